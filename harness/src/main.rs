@@ -1,0 +1,3 @@
+//! Compares, profiles and tracks readers of gate-level Verilog netlists.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! A hand-written, vectorised reader of gate-level Verilog netlists.

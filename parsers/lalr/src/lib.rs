@@ -1,0 +1,1 @@
+//! An LALR(1) reader of gate-level Verilog netlists.

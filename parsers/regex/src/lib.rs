@@ -1,0 +1,1 @@
+//! A reader of gate-level Verilog netlists built on regular expressions.
