@@ -1,3 +1,11 @@
 //! Compares, profiles and tracks readers of gate-level Verilog netlists.
 
-fn main() {}
+mod cli;
+mod home;
+mod output;
+mod store;
+mod sys;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,24 @@
+//! `gatebench completions`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+/// Print a completion script for a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(gatebench completions bash)")]
+pub struct Args {
+    /// The shell that will load the script
+    shell: Shell,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    // clap_complete panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "gatebench", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}

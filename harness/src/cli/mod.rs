@@ -1,0 +1,57 @@
+//! The command line: one file per subcommand, each with `Args` and `run`.
+
+mod completions;
+mod measure_args;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Compares, profiles and tracks readers of gate-level Verilog netlists.
+#[derive(Parser)]
+#[command(name = "gatebench", version, after_help = "Example:\n  gatebench run --setup")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+/// Runs the subcommand that the arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Completions(args) => completions::run(args),
+    };
+    outcome.unwrap_or_else(|error| fail(&error))
+}
+
+/// A mistake on the command line that clap cannot see. It exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UsageError(pub String);
+
+/// The user asked us to stop. It exits with status 130, as shells do.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
+pub struct Interrupted;
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        // The reader, such as `head`, has all that it wanted.
+        return ExitCode::SUCCESS;
+    }
+    // With standard error closed too, only the status is left to speak.
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    if error.is::<UsageError>() {
+        ExitCode::from(2)
+    } else if error.is::<Interrupted>() {
+        ExitCode::from(130)
+    } else {
+        ExitCode::FAILURE
+    }
+}

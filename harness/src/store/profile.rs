@@ -1,0 +1,40 @@
+//! What a run keeps of each profile.
+
+use serde::{Deserialize, Serialize};
+
+/// The profile of one tool parsing one corpus, or the reason why there is none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProfileRecord {
+    pub tool: String,
+    pub corpus: String,
+    /// Why there is no profile. The fields below are then empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<String>,
+    /// `pprof`, `py-spy` or `perf`.
+    pub profiler: String,
+    pub samples: u64,
+    /// The rate that the profiler achieved, not the one that it was asked for.
+    pub rate_hz: f64,
+    /// How many parses the samples cover.
+    pub parses: u64,
+    /// Hottest first, by self samples.
+    pub hottest: Vec<HotFunction>,
+    /// The flamegraph. Like the other files, it is named relative to `results.json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub svg: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folded: Option<String>,
+    /// The profile as pprof's protobuf.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protobuf: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HotFunction {
+    pub name: String,
+    /// Samples in the function itself.
+    pub self_samples: u64,
+    /// Samples in the function or in what it calls.
+    pub total_samples: u64,
+}

@@ -1,0 +1,128 @@
+//! What one tool did with one corpus.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::is_false;
+
+/// One tool, corpus and workload. Only a row whose status is `ok` may be ranked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub tool: String,
+    pub corpus: String,
+    pub workload: Workload,
+    pub status: Status,
+    /// Why the status is not `ok`, in one line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// The end of the error output of a tool that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stderr_tail: Option<String>,
+    /// The tool reported nothing that could be compared with the reference.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub unverified: bool,
+    /// In the order taken, without the warm-up.
+    #[serde(default)]
+    pub samples: Vec<Sample>,
+}
+
+impl Row {
+    /// An `ok` row with no samples yet.
+    pub fn new(tool: &str, corpus: &str, workload: Workload) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            corpus: corpus.to_owned(),
+            workload,
+            status: Status::Ok,
+            cause: None,
+            stderr_tail: None,
+            unverified: false,
+            samples: Vec::new(),
+        }
+    }
+
+    pub fn seconds(&self) -> Vec<f64> {
+        self.samples.iter().map(|sample| sample.seconds).collect()
+    }
+}
+
+/// One fresh process. Time spent on checking its answer is in none of the durations.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    /// The workload alone where the tool reports it, else the whole process.
+    pub seconds: f64,
+    /// The whole process.
+    pub wall_seconds: f64,
+    pub peak_rss_bytes: u64,
+    /// What lies outside reading, the workload and teardown. Absent if the tool has no clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub startup_seconds: Option<f64>,
+    /// Reading the netlist: all of `parse`, a part of `edit`, and before the clock of `write`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parse_seconds: Option<f64>,
+    /// Freeing what was built.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teardown_seconds: Option<f64>,
+    /// User and system time of the whole process.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpu_seconds: Option<f64>,
+    /// Minor and major faults of the whole process.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page_faults: Option<u64>,
+    /// Calls that asked the allocator for memory during the workload. Our backends only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocations: Option<u64>,
+    /// Hardware counters of the whole process, by `perf`'s names, where the kernel offers them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub counters: BTreeMap<String, u64>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Workload {
+    /// Read the netlist
+    Parse,
+    /// Write a netlist that has been read
+    Write,
+    /// Read, remove the commonest cell, and write
+    Edit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Ok,
+    Wrong,
+    Refused,
+    Crashed,
+    Timeout,
+    MemoryLimit,
+    Unavailable,
+}
+
+// These print as they are stored.
+impl fmt::Display for Workload {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

@@ -1,0 +1,5 @@
+//! Everything that only Linux offers.
+
+mod machine;
+
+pub use self::machine::*;
