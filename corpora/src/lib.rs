@@ -1,1 +1,25 @@
-//! A seeded generator of realistic gate-level Verilog netlists.
+//! Realistic gate-level Verilog netlists of any size, and a manifest that names them.
+//!
+//! A [`Spec`] stands for the same bytes on every platform. It is streamed in constant memory,
+//! and knows what a reader must find in it.
+//!
+//! ```
+//! use gatebench_corpora::{Size, Spec, Style};
+//!
+//! let mut verilog = Vec::new();
+//! let counts = Spec::new(Style::Yosys, Size::Instances(1000)).write(&mut verilog)?;
+//! assert_eq!(counts.instances, 1000);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod design;
+mod layout;
+mod library;
+mod manifest;
+mod names;
+mod random;
+mod spec;
+mod verilog;
+
+pub use manifest::{Corpus, Entry, Error, Manifest};
+pub use spec::{Counts, Size, Spec, Style};
