@@ -45,7 +45,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let bytes = text.parse::<ByteSize>().ok().map(|size| size.as_u64());
     bytes.filter(|&bytes| bytes > 0).ok_or("expected a size such as 500MB or 4GiB")
 }
