@@ -3,6 +3,7 @@
 mod cli;
 mod home;
 mod output;
+mod report;
 mod stats;
 mod store;
 mod sys;

@@ -3,6 +3,7 @@
 mod completions;
 mod generate;
 mod measure_args;
+mod report;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -20,6 +21,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Generate(generate::Args),
+    Report(report::Args),
     Completions(completions::Args),
 }
 
@@ -27,6 +29,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Generate(args) => generate::run(args),
+        Command::Report(args) => report::run(args),
         Command::Completions(args) => completions::run(args),
     };
     outcome.unwrap_or_else(|error| fail(&error))

@@ -9,7 +9,7 @@ pub const MIN_SAMPLES: usize = 5;
 const RESAMPLES: usize = 2000;
 const SEED: u64 = 1364;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Interval {
     pub low: f64,
     pub high: f64,

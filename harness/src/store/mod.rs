@@ -6,6 +6,7 @@
 mod context;
 mod profile;
 mod row;
+mod study;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::context::*;
 pub use self::profile::*;
 pub use self::row::*;
+pub use self::study::*;
 use crate::output;
 
 /// The newest format that this version reads, and the one that it writes.
@@ -49,6 +51,8 @@ pub struct Results {
     pub rows: Vec<Row>,
     #[serde(default)]
     pub profiles: Vec<ProfileRecord>,
+    #[serde(default, skip_serializing_if = "Study::is_empty")]
+    pub study: Study,
 }
 
 impl Default for Results {
@@ -65,6 +69,7 @@ impl Default for Results {
             corpora: Vec::new(),
             rows: Vec::new(),
             profiles: Vec::new(),
+            study: Study::default(),
         }
     }
 }

@@ -23,6 +23,9 @@ pub struct Row {
     /// The tool reported nothing that could be compared with the reference.
     #[serde(default, skip_serializing_if = "is_false")]
     pub unverified: bool,
+    /// A `parse` row whose samples are the reading half of the `write` row's processes.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub from_write: bool,
     /// In the order taken, without the warm-up.
     #[serde(default)]
     pub samples: Vec<Sample>,
@@ -39,6 +42,7 @@ impl Row {
             cause: None,
             stderr_tail: None,
             unverified: false,
+            from_write: false,
             samples: Vec::new(),
         }
     }

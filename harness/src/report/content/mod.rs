@@ -1,0 +1,58 @@
+//! What a report says: one file for each section.
+
+mod coverage;
+mod profiles;
+mod setting;
+mod speed;
+
+use super::document::{Block, Cell, Document, Section, Tone};
+use super::ranking::{Ranking, distinct};
+use crate::store::{Results, Row, Status};
+
+pub fn document(machines: &[Results]) -> Document {
+    let mut document = Document { title: "Netlist readers compared".into(), ..Document::default() };
+    if let [results] = machines {
+        document.lead = setting::lead(results);
+        document.sections = sections(results);
+        return document;
+    }
+    document.lead = format!("{} machines, whose times are kept apart.", machines.len());
+    for (index, results) in machines.iter().enumerate() {
+        let mut sections = sections(results);
+        sections[0].blocks.insert(0, Block::Text(setting::lead(results)));
+        for section in &mut sections {
+            section.title = format!("Machine {}: {}", index + 1, section.title);
+        }
+        document.sections.extend(sections);
+    }
+    document
+}
+
+fn sections(results: &Results) -> Vec<Section> {
+    let mut rankings = Ranking::all(results);
+    rankings.retain(|ranking| !results.study.sweep.iter().any(|name| name == ranking.corpus));
+    let mut sections = vec![
+        Section::new("Results", speed::blocks(results, &rankings)),
+        Section::new("Which tool read which file", coverage::blocks(&rankings)),
+        Section::new("Profiles", profiles::blocks(results)),
+        Section::new("Machine and versions", setting::blocks(results)),
+    ];
+    sections.retain(|section| !section.blocks.is_empty());
+    sections[0].blocks.splice(..0, setting::warnings(results));
+    sections
+}
+
+/// The tools that have a row, in the order of their first.
+fn tools(results: &Results) -> Vec<&str> {
+    distinct(results.rows.iter().map(|row| row.tool.as_str()))
+}
+
+fn status(row: &Row) -> Cell {
+    match row.status {
+        Status::Ok if row.samples.is_empty() => Cell::text("not measured").toned(Tone::Muted),
+        Status::Ok if row.unverified => Cell::text("ok, unverified").toned(Tone::Doubt),
+        Status::Ok => Cell::text(row.status).toned(Tone::Good),
+        Status::Unavailable => Cell::text(row.status).toned(Tone::Muted),
+        _ => Cell::text(row.status).toned(Tone::Bad),
+    }
+}

@@ -1,0 +1,211 @@
+//! The headline: a table and bars for each corpus and workload.
+
+use super::status;
+use crate::report::chart::Bars;
+use crate::report::document::{Block, Cell, Table, Tone};
+use crate::report::ranking::{
+    Figure, MEMORY, Ranked, Ranking, SECONDS, STARTUP, TEARDOWN, WALL, distinct, median,
+};
+use crate::report::units::{bytes, count, number, percent, seconds, times};
+use crate::stats::{Difference, Interval};
+use crate::store::{Results, Row, Workload};
+
+/// With more tables than this, a summary comes first and the page folds them.
+const OPEN_TABLES: usize = 4;
+const KEY: &str = "Times are medians of fresh processes, and leave out start-up and exit. Spread is \
+    the median distance from the median. Brackets hold the 95% interval, where there are five \
+    samples or more. Each tool builds something different, so equal times are not equal work.";
+
+pub fn blocks(results: &Results, rankings: &[Ranking]) -> Vec<Block> {
+    let is_few = rankings.len() <= OPEN_TABLES;
+    let mut blocks = Vec::new();
+    if !is_few && results.study.reproduction.is_none() {
+        let workloads = distinct(rankings.iter().map(|ranking| ranking.workload));
+        blocks.extend(workloads.into_iter().filter_map(|workload| summary(rankings, workload)));
+    }
+    for ranking in rankings {
+        let open = is_few || blocks.is_empty();
+        blocks.push(Block::Group { title: title(ranking), open, blocks: one(results, ranking) });
+    }
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Detail(vec![Block::text(KEY)]));
+    }
+    blocks
+}
+
+fn title(ranking: &Ranking) -> String {
+    let size = ranking
+        .info
+        .map(|info| format!(" ({}, {} lines)", bytes(info.bytes as f64), count(info.lines)));
+    format!("{}{}: {}", ranking.corpus, size.unwrap_or_default(), ranking.workload)
+}
+
+/// Each tool over all the corpora of one workload.
+fn summary(rankings: &[Ranking], workload: Workload) -> Option<Block> {
+    let rankings: Vec<_> = rankings.iter().filter(|ranking| ranking.workload == workload).collect();
+    let entries = || rankings.iter().flat_map(|ranking| &ranking.ranked);
+    let mut rows = Vec::new();
+    for tool in distinct(entries().map(|entry| &entry.row.tool)) {
+        let own: Vec<_> = entries().filter(|entry| &entry.row.tool == tool).collect();
+        let mean = |figure: fn(&Ranked) -> Option<f64>| {
+            let logs: Vec<f64> = own.iter().filter_map(|entry| Some(figure(entry)?.ln())).collect();
+            (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+        };
+        let unverified = own.iter().filter(|entry| entry.row.unverified).count();
+        rows.push(vec![
+            Cell::text(tool),
+            Cell::number(mean(|entry| Some(entry.to_fastest?.value)), times),
+            Cell::number(mean(|entry| entry.megabytes_per_second), number),
+            Cell::number(own.len() as f64, |done| format!("{done} of {}", rankings.len())),
+            Cell::number((unverified > 0).then_some(unverified as f64), whole).toned(Tone::Doubt),
+        ]);
+    }
+    rows.sort_by(|a, b| a[1].value.unwrap_or(f64::MAX).total_cmp(&b[1].value.unwrap_or(f64::MAX)));
+    let table = Table::new(&["Tool", "To fastest", "MB/s", "Finished", "Unverified"], rows);
+    let note = "Geometric means over the corpora that the tool finished.".to_owned();
+    (rankings.len() > 1).then(|| Block::Group {
+        title: format!("All {} corpora: {workload}", rankings.len()),
+        open: true,
+        blocks: vec![Block::Table(table), Block::Notes(vec![note])],
+    })
+}
+
+fn one(results: &Results, ranking: &Ranking) -> Vec<Block> {
+    let mut details = Vec::new();
+    if !ranking.ranked.is_empty() {
+        details.push(Block::Bars(bars(results, ranking)));
+        details.push(Block::folded("Phases and resources", vec![resources(ranking)]));
+    }
+    for row in &ranking.unranked {
+        if let Some(tail) = row.stderr_tail.as_ref().filter(|tail| !tail.trim().is_empty()) {
+            let title = format!("The end of the error output of {}", row.tool);
+            details.push(Block::folded(title, vec![Block::Code(tail.clone())]));
+        }
+    }
+    vec![table(results, ranking), Block::Notes(notes(results, ranking)), Block::Detail(details)]
+}
+
+fn table(results: &Results, ranking: &Ranking) -> Block {
+    let line = |row: &Row, figures: [Cell; 6]| {
+        let builds = results.tool(&row.tool).and_then(|tool| tool.builds.as_deref());
+        let builds = Cell::text(builds.unwrap_or_default()).toned(Tone::Muted);
+        [Cell::text(&row.tool), status(row)].into_iter().chain(figures).chain([builds]).collect()
+    };
+    let ranked = ranking.ranked.iter().map(|entry| {
+        let tone = if entry.time.is_noisy() { Tone::Doubt } else { Tone::Muted };
+        let interval = bracketed(entry.to_fastest.and_then(|ratio| ratio.interval), number);
+        let figures = [
+            Cell::number(entry.time.median, seconds),
+            Cell::number(entry.time.spread, |spread| format!("±{}", percent(spread))).toned(tone),
+            Cell::number(entry.row.samples.len() as f64, whole).toned(Tone::Muted),
+            Cell::number(entry.megabytes_per_second, number),
+            Cell::number(median(entry.row, MEMORY), bytes),
+            Cell::number(entry.to_fastest.map(|ratio| ratio.value), |r| times(r) + &interval),
+        ];
+        line(entry.row, figures)
+    });
+    let unranked = ranking.unranked.iter().map(|row| line(row, Default::default()));
+    let titles =
+        ["Tool", "Status", "Median", "Spread", "Runs", "MB/s", "Memory", "To fastest", "Builds"];
+    Block::Table(Table::new(&titles, ranked.chain(unranked).collect()))
+}
+
+fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
+    let mut notes = Vec::new();
+    for pair in ranking.ranked.windows(2) {
+        let (a, b) = (&pair[0].row.tool, &pair[1].row.tool);
+        match pair[1].ratio_to(&pair[0]).map(|ratio| ratio.difference()) {
+            Some(Difference::CannotBeToldApart) => {
+                notes.push(format!("{a} and {b} cannot be told apart."));
+            }
+            Some(Difference::TooFewSamples) => {
+                notes.push(format!("{a} and {b} cannot be told apart with so few samples."));
+            }
+            _ => {}
+        }
+    }
+    let mut remark = |text: &str, applies: fn(&Ranked) -> bool| {
+        let entries = ranking.ranked.iter().filter(|entry| applies(entry));
+        let tools: Vec<_> = entries.map(|entry| entry.row.tool.as_str()).collect();
+        if !tools.is_empty() {
+            notes.push(format!("{text}: {}.", tools.join(", ")));
+        }
+    };
+    remark("The machine was too noisy for a steady time", |entry| entry.time.is_noisy());
+    remark("Unverified, for want of a count to compare", |entry| entry.row.unverified);
+    remark("Timed as a whole process, with start-up and exit", |entry| {
+        entry.row.samples.iter().all(|sample| sample.seconds == sample.wall_seconds)
+    });
+    remark("Timed in a process that went on to write, which its memory includes", |entry| {
+        entry.row.from_write
+    });
+    for row in &ranking.unranked {
+        notes.extend(row.cause.iter().map(|cause| format!("{}: {cause}", row.tool)));
+    }
+    for skipped in &results.study.skipped {
+        if skipped.corpus == ranking.corpus && skipped.workload == ranking.workload {
+            notes.push(format!("{}: not run, as {}.", skipped.tool, skipped.cause));
+        }
+    }
+    notes
+}
+
+fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
+    let rows = || ranking.ranked.iter().map(|entry| entry.row);
+    let values = |figure: Figure| -> Vec<_> {
+        let is_ours = |row: &Row| results.tool(&row.tool).is_some_and(|tool| tool.ours);
+        let style = |row| if is_ours(row) { "ours" } else { "peer" };
+        rows().filter_map(|row| Some((&*row.tool, style(row), median(row, figure)?))).collect()
+    };
+    let mut phases = vec![("start-up", STARTUP), ("parse", SECONDS), ("teardown", TEARDOWN)];
+    match ranking.workload {
+        Workload::Parse => {}
+        Workload::Edit => phases[1].0 = "edit",
+        Workload::Write => {
+            phases[1].0 = "write";
+            phases.insert(1, ("parse", |sample| sample.parse_seconds));
+        }
+    }
+    let parts = |row| phases.iter().map(|phase| median(row, phase.1).unwrap_or(0.0)).collect();
+    let clocked = rows().filter(|row| median(row, STARTUP).is_some());
+    let shares: Vec<_> = clocked.map(|row| (&*row.tool, parts(row))).collect();
+    let legend = phases.iter().map(|phase| phase.0).collect();
+    vec![
+        Bars::log("Time, on a log scale", &values(SECONDS), seconds),
+        Bars::log("Peak memory, on a log scale", &values(MEMORY), bytes),
+        Bars::shares("Where the whole process's time goes", legend, &shares, seconds),
+    ]
+}
+
+fn resources(ranking: &Ranking) -> Block {
+    let samples = ranking.ranked.iter().flat_map(|entry| &entry.row.samples);
+    let counters = distinct(samples.flat_map(|sample| sample.counters.keys().map(String::as_str)));
+    let rows = ranking.ranked.iter().map(|&Ranked { row, time, .. }| {
+        let mut cells = vec![
+            Cell::text(&row.tool),
+            Cell::number(median(row, STARTUP), seconds),
+            Cell::number(time.median, |time_| seconds(time_) + &bracketed(time.interval, seconds)),
+            Cell::number(median(row, TEARDOWN), seconds),
+            Cell::number(median(row, WALL), seconds),
+            Cell::number(median(row, |sample| sample.cpu_seconds), seconds),
+            Cell::number(median(row, |sample| Some(sample.page_faults? as f64)), whole),
+            Cell::number(median(row, |sample| Some(sample.allocations? as f64)), whole),
+        ];
+        for &name in &counters {
+            let counted = median(row, |sample| Some(*sample.counters.get(name)? as f64));
+            cells.push(Cell::number(counted, whole));
+        }
+        cells
+    });
+    let times = ["Tool", "Start-up", "Workload", "Teardown", "Whole process", "CPU time"];
+    let titles = [&times[..], &["Page faults", "Allocations"], &counters].concat();
+    Block::Table(Table::new(&titles, rows.collect()))
+}
+
+fn bracketed(interval: Option<Interval>, show: fn(f64) -> String) -> String {
+    interval.map_or(String::new(), |range| format!(" [{}, {}]", show(range.low), show(range.high)))
+}
+
+fn whole(value: f64) -> String {
+    count(value as u64)
+}

@@ -1,0 +1,47 @@
+//! A document as text for a terminal.
+
+use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
+
+use super::document::{Block, Document, Table, printable};
+
+/// Long cells wrap rather than make a table wider than this.
+const WIDTH: u16 = 132;
+
+pub fn render(document: &Document) -> String {
+    let sections = document.sections.iter().filter_map(|section| {
+        let title = printable(&section.title);
+        let underline = "═".repeat(title.chars().count());
+        let body = blocks(&section.blocks);
+        (!body.is_empty()).then(|| format!("{title}\n{underline}\n{body}"))
+    });
+    sections.collect::<String>().trim_end().to_owned() + "\n"
+}
+
+fn blocks(list: &[Block]) -> String {
+    let parts = list.iter().map(|block| match block {
+        Block::Text(text) | Block::Code(text) => printable(text) + "\n\n",
+        Block::Warning(text) => format!("Note: {}\n\n", printable(text)),
+        Block::Notes(notes) if !notes.is_empty() => {
+            notes.iter().map(|note| format!(" · {}\n", printable(note))).collect::<String>() + "\n"
+        }
+        Block::Table(body) if !body.rows.is_empty() => table(body) + "\n\n",
+        Block::Group { title, blocks: inner, .. } => {
+            format!("{}\n{}", printable(title), blocks(inner))
+        }
+        _ => String::new(),
+    });
+    parts.collect()
+}
+
+pub fn table(table: &Table) -> String {
+    let mut text = comfy_table::Table::new();
+    text.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─')))
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(WIDTH)
+        .set_header(table.columns.iter().map(|column| printable(&column.title)))
+        .add_rows(table.rows.iter().map(|row| row.iter().map(|cell| printable(&cell.text))));
+    for (column, _) in text.column_iter_mut().zip(&table.columns).filter(|pair| pair.1.numeric) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+    text.trim_fmt()
+}

@@ -1,0 +1,53 @@
+//! What ties rows together in a sweep or a reproduction.
+
+use serde::{Deserialize, Serialize};
+
+use super::Workload;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Study {
+    /// The corpora that serve only as points of a curve.
+    pub sweep: Vec<String>,
+    pub skipped: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reproduction: Option<Reproduction>,
+}
+
+/// A measurement that was not started, and so has no row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub tool: String,
+    pub corpus: String,
+    pub workload: Workload,
+    /// A clause, such as "its projected 31 GB is past the limit of 19 GB".
+    pub cause: String,
+}
+
+/// The corpora of a reproduction, by their part in it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reproduction {
+    /// In Design Compiler's layout, at the size asked for.
+    pub full: String,
+    /// The same design in yosys's layout.
+    pub relaid: String,
+    /// The largest that every tool was expected to finish. It may be the full one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub common: Option<String>,
+}
+
+impl Study {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Every mention of a corpus.
+    pub fn corpus_names(&mut self) -> impl Iterator<Item = &mut String> {
+        let parts = self.reproduction.iter_mut().flat_map(|parts| {
+            [&mut parts.full, &mut parts.relaid].into_iter().chain(&mut parts.common)
+        });
+        let skipped = self.skipped.iter_mut().map(|skipped| &mut skipped.corpus);
+        self.sweep.iter_mut().chain(skipped).chain(parts)
+    }
+}
