@@ -1,12 +1,17 @@
 //! Compares, profiles and tracks readers of gate-level Verilog netlists.
 
+mod backends;
 mod cli;
 mod home;
+mod measure;
 mod output;
 mod report;
 mod stats;
 mod store;
+mod suggest;
 mod sys;
+mod tools;
+mod worker;
 
 fn main() -> std::process::ExitCode {
     cli::main()

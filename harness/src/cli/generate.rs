@@ -51,5 +51,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn styles() -> impl TypedValueParser<Value = Style> {
-    PossibleValuesParser::new(Style::ALL.iter().map(|style| style.name())).try_map(|name| name.parse::<Style>())
+    PossibleValuesParser::new(Style::ALL.iter().map(|style| style.name()))
+        .try_map(|name| name.parse::<Style>())
 }

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Result;
 use bytesize::ByteSize;
 
-use crate::store::Workload;
+use crate::measure::Pace;
+use crate::store::{Limits, Workload};
+use crate::tools::{Tool, Toolbox, setup};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Measuring")]
@@ -37,6 +40,34 @@ pub struct MeasureArgs {
     /// Install the pinned external tools first
     #[arg(long)]
     pub setup: bool,
+}
+
+impl MeasureArgs {
+    /// The tools that were asked for, else `default`, else all. It runs `setup` if that was asked.
+    pub fn select_tools(&self, default: &[&str]) -> Result<Vec<Tool>> {
+        let toolbox = Toolbox::load(self.config.as_deref())?;
+        if self.setup
+            && let Err(error) = setup::install()
+        {
+            eprintln!("warning: {error:#}\nGoing on with the tools that are here.");
+        }
+        if self.tools.is_empty() { toolbox.select(default) } else { toolbox.select(&self.tools) }
+    }
+
+    pub fn limits(&self) -> Limits {
+        let default = Limits::with_timeout(self.timeout.as_secs_f64());
+        Limits { memory_bytes: self.memory_limit.unwrap_or(default.memory_bytes), ..default }
+    }
+
+    pub fn pace(&self) -> Pace {
+        self.runs.map_or(Pace::Budget(Pace::DEFAULT_BUDGET_SECONDS), Pace::Runs)
+    }
+
+    /// `--out`, or a folder named for the present second. It may not exist yet.
+    pub fn out_folder(&self) -> PathBuf {
+        let now = jiff::Timestamp::now().strftime("reports/%Y-%m-%d-%H%M%S");
+        self.out.clone().unwrap_or_else(|| now.to_string().into())
+    }
 }
 
 /// Reads a positive number of seconds.

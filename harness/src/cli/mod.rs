@@ -4,11 +4,14 @@ mod completions;
 mod generate;
 mod measure_args;
 mod report;
+mod setup;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::measure::launcher;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
 #[derive(Parser)]
@@ -22,7 +25,10 @@ struct Cli {
 enum Command {
     Generate(generate::Args),
     Report(report::Args),
+    Setup(setup::Args),
     Completions(completions::Args),
+    #[command(hide = true)]
+    Launch(launcher::Args),
 }
 
 /// Runs the subcommand that the arguments name.
@@ -30,6 +36,8 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Generate(args) => generate::run(args),
         Command::Report(args) => report::run(args),
+        Command::Setup(args) => setup::run(args),
+        Command::Launch(args) => launcher::run(args),
         Command::Completions(args) => completions::run(args),
     };
     outcome.unwrap_or_else(|error| fail(&error))

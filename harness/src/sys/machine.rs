@@ -46,7 +46,7 @@ pub(super) fn proc_bytes(file: &str, name: &str) -> Option<u64> {
     Some(proc_field(file, name)?.strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
 }
 
-fn proc_field(file: &str, name: &str) -> Option<String> {
+pub(super) fn proc_field(file: &str, name: &str) -> Option<String> {
     let text = fs::read(file).ok()?;
     let text = String::from_utf8_lossy(&text);
     let mut fields = text.lines().filter_map(|line| line.split_once(':'));

@@ -1,0 +1,94 @@
+//! Checking a tool's answer, after its clock has stopped.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::reference::{Reference, describe};
+use super::{Corpus, Site};
+use crate::backends::BACKENDS;
+use crate::store::{Counts, Workload};
+use crate::tools::Tool;
+use crate::worker::{Answer, Job};
+
+/// The counts that removing a cell changes by an amount that the reference does not hold.
+const UNKNOWN_AFTER_EDIT: [&str; 2] = ["connections", "nets"];
+
+/// Whether anything could be compared, or else what is wrong.
+pub type Verdict = Result<bool, String>;
+
+/// Compares what the tool says that it holds with the reference.
+pub fn answer(
+    tool: &Tool,
+    answer: &Answer,
+    reference: &Reference,
+    workload: Workload,
+    site: &Site,
+) -> Verdict {
+    if tool.is_ours() && reference.disputed {
+        return Err("our backends disagree on this corpus; `gatebench verify` shows where".into());
+    }
+    let mut expected = expected_counts(reference, workload);
+    if let Some(entry) = tool.entry() {
+        expected.retain(|name, _| {
+            let declared = entry.counts.iter().find(|(count, _)| count.to_string() == *name);
+            declared.is_some_and(|(_, when)| when.unless.is_disjoint(&reference.features))
+        });
+    }
+    compare("reported", &answer.counts, &expected)?;
+    // Another commit may define the digest differently.
+    let same_digest = tool.is_ours() && site.worker.is_none() && workload != Workload::Edit;
+    if same_digest && reference.digest.is_some() && answer.digest != reference.digest {
+        return Err("its counts are right, but its digest differs from the reference".into());
+    }
+    Ok(!expected.is_empty())
+}
+
+/// Reads back the netlist that the tool wrote.
+pub fn written(
+    tool: &Tool,
+    answer: &Answer,
+    corpus: &Corpus,
+    workload: Workload,
+    output: &Path,
+    site: &Site,
+) -> Result<Verdict> {
+    let reference = corpus.reference()?;
+    if !output.is_file() {
+        return Ok(Err("it wrote no netlist".into()));
+    }
+    // Other writers may lower gates, unroll arrays and resolve macros.
+    if !tool.is_ours() && (reference.counts.is_empty() || !reference.features.is_empty()) {
+        return Ok(Ok(false));
+    }
+    let job = Job { files: vec![output.to_owned()], ..corpus.job(BACKENDS[0].name) };
+    let found = match describe(&job)? {
+        Ok(found) => found,
+        Err(failure) => return Ok(Err(format!("what it wrote cannot be read: {}", failure.cause))),
+    };
+    let mut expected = expected_counts(reference, workload);
+    expected.retain(|name, _| tool.is_ours() || name == "instances");
+    if tool.is_ours() && site.worker.is_none() && answer.digest != Some(found.digest) {
+        return Ok(Err("what it wrote differs from the netlist that it held".into()));
+    }
+    Ok(compare("wrote", &found.counts, &expected).map(|()| !expected.is_empty()))
+}
+
+fn expected_counts(reference: &Reference, workload: Workload) -> Counts {
+    let mut counts = reference.counts.clone();
+    if workload == Workload::Edit {
+        counts.retain(|name, _| !UNKNOWN_AFTER_EDIT.contains(&name.as_str()));
+        if let Some(instances) = counts.get_mut("instances") {
+            *instances = instances.saturating_sub(reference.cell_to_remove().1);
+        }
+    }
+    counts
+}
+
+fn compare(verb: &str, found: &Counts, expected: &Counts) -> Result<(), String> {
+    expected.iter().try_for_each(|(name, expected)| match found.get(name) {
+        Some(found) if found == expected => Ok(()),
+        Some(found) => Err(format!("it {verb} {found} {name}; there should be {expected}")),
+        None => Err(format!("it {verb} no count of {name}; there should be {expected}")),
+    })
+}

@@ -1,0 +1,112 @@
+//! Turning the way a tool ended into a status and a cause.
+
+use std::path::Path;
+
+use bytesize::ByteSize;
+
+use super::{Ending, Finished};
+use crate::store::{Limits, Status};
+
+const TAIL_LINES: usize = 12;
+const LINE_CHARS: usize = 240;
+/// What a Rust program exits with after a panic.
+const PANIC: i32 = 101;
+/// What a shell exits with when it cannot find a program.
+const NOT_FOUND: i32 = 127;
+
+/// Why there is no sample. Its texts hold no absolute paths, so they may be stored.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{status}: {cause}")]
+pub struct Failure {
+    pub status: Status,
+    pub cause: String,
+    pub stderr_tail: Option<String>,
+}
+
+impl Failure {
+    pub fn new(status: Status, cause: impl AsRef<str>) -> Self {
+        Self { status, cause: without_folders(cause.as_ref()), stderr_tail: None }
+    }
+
+    /// `None` if the command succeeded.
+    pub fn of(finished: &Finished, limits: &Limits) -> Option<Self> {
+        // Many EDA tools print their errors on standard output.
+        let silent = finished.stderr.trim().is_empty();
+        let lines = last_lines(if silent { &finished.stdout } else { &finished.stderr });
+        let exited = |code| match complaint(&lines) {
+            Some(line) => format!("exit status {code}: {line}"),
+            None => format!("exit status {code}"),
+        };
+        let (status, cause) = match finished.ending {
+            Ending::Exited(0) => return None,
+            Ending::Exited(NOT_FOUND) => (Status::Unavailable, exited(NOT_FOUND)),
+            // A wrapping shell reports a signal as 128 plus its number.
+            Ending::Exited(code @ (PANIC | 129..=159)) => (Status::Crashed, exited(code)),
+            Ending::Exited(code) => (Status::Refused, exited(code)),
+            Ending::Signalled(signal) => {
+                let name = signal_hook::low_level::signal_name(signal);
+                let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
+                (Status::Crashed, format!("killed by {name}"))
+            }
+            Ending::Timeout => {
+                (Status::Timeout, format!("still running after {} s", limits.timeout_seconds))
+            }
+            Ending::MemoryLimit => {
+                let limit = ByteSize(limits.memory_bytes).display().si();
+                (Status::MemoryLimit, format!("used more than {limit}"))
+            }
+            Ending::NotStarted(ref why) => (Status::Unavailable, format!("cannot start: {why}")),
+            Ending::Interrupted => (Status::Crashed, "interrupted".to_owned()),
+        };
+        Some(Self { status, cause, stderr_tail: (!lines.is_empty()).then(|| lines.join("\n")) })
+    }
+}
+
+fn last_lines(output: &str) -> Vec<String> {
+    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let printable = |line: &&str| {
+        // A tool's escape codes must not reach the terminal of whoever reads the report.
+        let line = without_folders(line.trim_end());
+        line.chars().take(LINE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    };
+    lines[lines.len().saturating_sub(TAIL_LINES)..].iter().map(printable).collect()
+}
+
+/// The line that most likely says what went wrong.
+fn complaint(lines: &[String]) -> Option<&str> {
+    let error = lines.iter().find(|line| line.to_lowercase().contains("error:"));
+    error.or(lines.last()).map(|line| line.trim())
+}
+
+/// Cuts each absolute path of this machine down to its last part.
+pub fn without_folders(text: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some(slash) = rest.find('/') {
+        kept += &rest[..slash];
+        rest = &rest[slash..];
+        let starts_word = !kept.ends_with(|c: char| c.is_alphanumeric() || "._-/".contains(c));
+        // Asking the file system finds the end of a folder whose name holds spaces or quotes.
+        let ends = rest.match_indices('/').map(|(end, _)| end);
+        let folder_end = ends.take_while(|&end| starts_word && Path::new(&rest[..=end]).is_dir());
+        match folder_end.last().filter(|&end| !rest[..end].trim_matches('/').is_empty()) {
+            Some(end) => rest = &rest[end + 1..],
+            None => {
+                kept.push('/');
+                rest = &rest[1..];
+            }
+        }
+    }
+    kept + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_go_and_other_slashes_stay() {
+        let folder = tempfile::Builder::new().prefix("my 'work' ").tempdir().unwrap();
+        let text = format!("File \"{}/a.v\": u1/usr/x // 3 / 4", folder.path().display());
+        assert_eq!(without_folders(&text), "File \"a.v\": u1/usr/x // 3 / 4");
+    }
+}

@@ -1,0 +1,44 @@
+//! Ctrl-C. It ends the process at once, except while there is something to clean up or save.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Mutex};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::cli::Interrupted;
+
+static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// How many [`Deferral`]s are alive. `None` until the handlers are installed.
+static DEFERRALS: Mutex<Option<usize>> = Mutex::new(None);
+
+/// While one lives, Ctrl-C only makes [`check`] fail.
+pub struct Deferral(());
+
+pub fn defer() -> io::Result<Deferral> {
+    let mut deferrals = DEFERRALS.lock().expect("no holder panics");
+    if deferrals.is_none() {
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_conditional_default(signal, Arc::clone(&AT_ONCE))?;
+            flag::register(signal, Arc::clone(&REQUESTED))?;
+        }
+    }
+    *deferrals.get_or_insert(0) += 1;
+    AT_ONCE.store(false, SeqCst);
+    Ok(Deferral(()))
+}
+
+pub fn check() -> Result<(), Interrupted> {
+    if REQUESTED.load(SeqCst) { Err(Interrupted) } else { Ok(()) }
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        if let Some(deferrals) = DEFERRALS.lock().expect("no holder panics").as_mut() {
+            *deferrals -= 1;
+            AT_ONCE.store(*deferrals == 0, SeqCst);
+        }
+    }
+}

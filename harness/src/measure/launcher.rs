@@ -1,0 +1,151 @@
+//! The small process that stands between the harness and each tool.
+//!
+//! It forks the tool, so that the tool's peak memory owes nothing to the harness; holds the clock;
+//! enforces the limits; and leaves no descendant alive. Its standard input is a socket to the
+//! harness. The account goes back over it, and when the harness hangs up or dies, the tool dies.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::sys;
+
+/// How often the limits are checked. The tool's end is noticed at once.
+const TICK: Duration = Duration::from_millis(25);
+/// How long to keep killing a process that will not die, such as one stuck on a network disk.
+const KILL_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Args {
+    timeout_seconds: f64,
+    memory_bytes: u64,
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+/// How a command ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    Timeout,
+    MemoryLimit,
+    NotStarted(String),
+    Interrupted,
+}
+
+/// What a command and all its descendants used.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub wall_seconds: f64,
+    pub cpu_seconds: f64,
+    pub peak_rss_bytes: u64,
+    pub page_faults: u64,
+    pub counters: BTreeMap<String, u64>,
+}
+
+enum Event {
+    Reaped(sys::Reaped, Instant),
+    NoneLeft,
+    Stop,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let harness = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    serde_json::to_writer(&harness, &launch(&args, harness.try_clone()?)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
+    let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+    let mut descendants = sys::Descendants::track()?;
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]).stdin(Stdio::null());
+    let counters = sys::Counters::open();
+
+    let start = Instant::now();
+    let tool = match sys::fork_and_exec(&mut command) {
+        Ok(pid) => pid,
+        Err(error) => return Ok((Ending::NotStarted(error.to_string()), Usage::default())),
+    };
+    let events = listen(harness, signals);
+    let mut usage = Usage::default();
+    let (ending, end) = loop {
+        match events.recv_timeout(TICK) {
+            Ok(Event::Reaped(child, when)) => {
+                usage.add(&child);
+                if child.pid == tool {
+                    let signalled = Ending::Signalled(child.status.signal().unwrap_or(0));
+                    break (child.status.code().map_or(signalled, Ending::Exited), when);
+                }
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                usage.peak_rss_bytes = usage.peak_rss_bytes.max(descendants.resident_bytes());
+            }
+            _ => break (Ending::Interrupted, Instant::now()),
+        }
+        if usage.peak_rss_bytes > args.memory_bytes {
+            break (Ending::MemoryLimit, Instant::now());
+        }
+        if start.elapsed().as_secs_f64() > args.timeout_seconds {
+            break (Ending::Timeout, Instant::now());
+        }
+    };
+    usage.wall_seconds = (end - start).as_secs_f64();
+
+    descendants.kill();
+    while end.elapsed() < KILL_PATIENCE {
+        match events.recv_timeout(TICK) {
+            Ok(Event::NoneLeft) => break,
+            Ok(Event::Reaped(child, _)) => usage.add(&child),
+            _ => descendants.kill(),
+        }
+    }
+    usage.counters = counters.read();
+    // A peak between two ticks counts too, so that the verdict does not hang on luck.
+    let passed_limit = ending != Ending::Interrupted && usage.peak_rss_bytes > args.memory_bytes;
+    Ok((if passed_limit { Ending::MemoryLimit } else { ending }, usage))
+}
+
+fn listen(mut harness: UnixStream, mut signals: Signals) -> Receiver<Event> {
+    fn spawn(sender: &Sender<Event>, wait: impl FnOnce(&Sender<Event>) -> Event + Send + 'static) {
+        let sender = sender.clone();
+        thread::spawn(move || sender.send(wait(&sender)).is_ok());
+    }
+    let (sender, events) = mpsc::channel();
+    spawn(&sender, |sender| {
+        while let Some(child) = sys::reap() {
+            let _ = sender.send(Event::Reaped(child, Instant::now()));
+        }
+        Event::NoneLeft
+    });
+    spawn(&sender, move |_| {
+        let _ = harness.read_to_end(&mut Vec::new());
+        Event::Stop
+    });
+    spawn(&sender, move |_| {
+        signals.forever().next();
+        Event::Stop
+    });
+    events
+}
+
+impl Usage {
+    fn add(&mut self, child: &sys::Reaped) {
+        self.cpu_seconds += child.cpu_seconds;
+        self.page_faults += child.page_faults;
+        self.peak_rss_bytes = self.peak_rss_bytes.max(child.peak_rss_bytes);
+    }
+}

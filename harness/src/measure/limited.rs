@@ -1,0 +1,120 @@
+//! Running any command under the limits.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Read};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::interrupt;
+use super::launcher::{Ending, Usage};
+use crate::cli::Interrupted;
+use crate::store::Limits;
+use crate::sys;
+
+/// How much of each output stream is kept, however much a tool prints.
+const KEPT_BYTES: usize = 64 << 10;
+const INTERRUPT_POLL: Duration = Duration::from_millis(50);
+
+/// A command to run. A profiler may put its own words in front of `argv`.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    pub argv: Vec<OsString>,
+    /// Added to this process's environment.
+    pub env: Vec<(String, OsString)>,
+    /// The working folder, if not ours.
+    pub folder: Option<PathBuf>,
+}
+
+impl Invocation {
+    pub fn new(argv: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self { argv: argv.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+/// A command that has ended, with all its descendants.
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub usage: Usage,
+    /// The end of its standard output.
+    pub stdout: String,
+    /// The end of its error output.
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+}
+
+/// Runs a command to its end or to a limit. Whatever the command does is an `Ok`; an error is a
+/// fault of ours, or [`Interrupted`].
+pub fn run_limited(invocation: &Invocation, limits: &Limits) -> Result<Finished> {
+    let _deferral = interrupt::defer()?;
+    interrupt::check()?;
+    let (socket, their_socket) = UnixStream::pair()?;
+    let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
+    // The expression owns the far ends, so it must be gone before we wait for them to close.
+    let launcher = launcher(invocation, limits)
+        .stdin_file(their_socket)
+        .stdout_file(their_stdout)
+        .stderr_file(their_stderr)
+        .start()
+        .context("cannot start the launcher")?;
+    let (stdout, stderr) = (thread::spawn(|| tail(stdout)), thread::spawn(|| tail(stderr)));
+    let account = read_account(socket)?;
+    let status = launcher.wait()?.status;
+    interrupt::check()?;
+    ensure!(status.success(), "the launcher failed ({status})");
+    let (ending, usage) = serde_json::from_slice(&account)?;
+    ensure!(ending != Ending::Interrupted, Interrupted);
+    let text = |reader: thread::JoinHandle<_>| reader.join().expect("reading does not panic");
+    Ok(Finished { ending, usage, stdout: text(stdout)?, stderr: text(stderr)? })
+}
+
+fn launcher(invocation: &Invocation, limits: &Limits) -> duct::Expression {
+    let (timeout, memory) = (limits.timeout_seconds.to_string(), limits.memory_bytes.to_string());
+    let args = ["launch", &timeout, &memory, "--"].map(OsString::from);
+    let mut launcher = duct::cmd(sys::own_executable(), args.iter().chain(&invocation.argv));
+    for (name, value) in &invocation.env {
+        launcher = launcher.env(name, value);
+    }
+    if let Some(folder) = &invocation.folder {
+        launcher = launcher.dir(folder);
+    }
+    // In a group of its own, it outlives a kill of our group, and can clean up.
+    launcher.unchecked().before_spawn(|command| {
+        command.process_group(0);
+        Ok(())
+    })
+}
+
+fn read_account(mut socket: UnixStream) -> io::Result<Vec<u8>> {
+    socket.set_read_timeout(Some(INTERRUPT_POLL))?;
+    let mut account = Vec::new();
+    loop {
+        match socket.read_to_end(&mut account) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                if interrupt::check().is_err() {
+                    socket.shutdown(Shutdown::Write)?;
+                }
+            }
+            done => return done.map(|_| account),
+        }
+    }
+}
+
+fn tail(mut stream: impl Read) -> io::Result<String> {
+    let mut kept = Vec::new();
+    while stream.by_ref().take(KEPT_BYTES as u64).read_to_end(&mut kept)? > 0 {
+        kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
+    }
+    Ok(String::from_utf8_lossy(&kept).into_owned())
+}

@@ -1,0 +1,82 @@
+//! How many samples a row needs.
+
+use crate::store::Sample;
+
+/// A first run this long is kept: what a warm-up saves is lost in it.
+const LONG_RUN_SECONDS: f64 = 1.0;
+/// Below this many samples, the budget stretches by `PATIENCE`.
+const FEW_SAMPLES: usize = 3;
+const PATIENCE: f64 = 10.0;
+const MIN_SAMPLES_TO_JUDGE: usize = 10;
+const MAX_SAMPLES: usize = 200;
+/// A row is tight when the 95% interval of its median is within ±1%.
+const TIGHT_WIDTH: f64 = 0.02;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    /// Exactly this many samples.
+    Runs(u32),
+    /// Until the row is tight, or has had this many seconds.
+    Budget(f64),
+}
+
+impl Pace {
+    pub const DEFAULT_BUDGET_SECONDS: f64 = 3.0;
+
+    pub fn wants_more(self, samples: &[Sample]) -> bool {
+        let budget = match self {
+            Self::Runs(runs) => return samples.len() < runs as usize,
+            Self::Budget(seconds) => seconds,
+        };
+        let spent: f64 = samples.iter().map(|sample| sample.wall_seconds).sum();
+        match samples.len() {
+            0 => true,
+            1..FEW_SAMPLES => spent < budget * PATIENCE,
+            MAX_SAMPLES.. => false,
+            _ => spent < budget && !is_tight(samples),
+        }
+    }
+}
+
+/// Whether a tool's first run is only a warm-up.
+pub fn is_warm_up(first: &Sample) -> bool {
+    first.wall_seconds < LONG_RUN_SECONDS
+}
+
+/// The interval comes from order statistics, which is cheap enough to ask after every sample.
+fn is_tight(samples: &[Sample]) -> bool {
+    let count = samples.len();
+    if count < MIN_SAMPLES_TO_JUDGE {
+        return false;
+    }
+    let mut seconds: Vec<f64> = samples.iter().map(|sample| sample.seconds).collect();
+    seconds.sort_by(f64::total_cmp);
+    let outside = ((count as f64 - 1.96 * (count as f64).sqrt()) / 2.0) as usize;
+    seconds[count - 1 - outside] - seconds[outside] <= TIGHT_WIDTH * seconds[count / 2]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many samples a tool gets whose runs take `times`, over and over.
+    fn samples_taken(pace: Pace, times: &[f64]) -> usize {
+        let mut samples = Vec::new();
+        while pace.wants_more(&samples) {
+            let seconds = times[samples.len() % times.len()];
+            samples.push(Sample { seconds, wall_seconds: seconds, ..Sample::default() });
+        }
+        samples.len()
+    }
+
+    #[test]
+    fn samples_go_where_they_are_needed_and_affordable() {
+        let pace = Pace::Budget(3.0);
+        assert_eq!(samples_taken(pace, &[0.01]), MIN_SAMPLES_TO_JUDGE, "steady");
+        assert_eq!(samples_taken(pace, &[0.001, 0.002]), MAX_SAMPLES, "noisy and quick");
+        assert_eq!(samples_taken(pace, &[0.0625, 0.125]), 32, "noisy, until the time is up");
+        assert_eq!(samples_taken(pace, &[5.0]), FEW_SAMPLES, "slow");
+        assert_eq!(samples_taken(pace, &[300.0]), 1, "very slow");
+        assert_eq!(samples_taken(Pace::Runs(4), &[300.0]), 4);
+    }
+}

@@ -1,0 +1,66 @@
+//! The right answer for a corpus, against which every sample is checked.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+
+use super::{Corpus, Failure, run_limited};
+use crate::backends::BACKENDS;
+use crate::store::{Counts, Limits};
+use crate::tools::worker_invocation;
+use crate::worker::{self, Description, Feature, Job};
+
+/// The user's limits are for the tools under test; finding the answer has its own.
+const TIMEOUT_SECONDS: f64 = 3600.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Reference {
+    /// Empty if there is no reference, as for a file that our backends refuse.
+    pub counts: Counts,
+    pub digest: Option<String>,
+    pub features: BTreeSet<Feature>,
+    /// Our backends read the corpus, and no two of them alike.
+    pub disputed: bool,
+    commonest_cell: Option<(String, u64)>,
+}
+
+impl Reference {
+    /// Asks one backend after another, until two agree. The generator's counts overrule them.
+    pub(super) fn establish(corpus: &Corpus) -> Result<Self> {
+        let quorum = BACKENDS.len().min(2);
+        let mut votes = Vec::new();
+        let mut reference = Self::default();
+        for backend in BACKENDS {
+            let Ok(vote) = describe(&corpus.job(backend.name))? else { continue };
+            votes.push(vote.clone());
+            if votes.iter().filter(|&other| *other == vote).count() == quorum {
+                let Description { counts, digest, features, commonest_cell } = vote;
+                let digest = Some(digest);
+                reference = Self { counts, digest, features, commonest_cell, disputed: false };
+                break;
+            }
+            reference.disputed = votes.len() > 1;
+        }
+        if !corpus.info.counts.is_empty() {
+            reference.counts = corpus.info.counts.clone();
+        }
+        reference.features.extend(&corpus.text_features);
+        Ok(reference)
+    }
+
+    /// The cell that `edit` removes, and how many instances go with it.
+    pub fn cell_to_remove(&self) -> (&str, u64) {
+        self.commonest_cell.as_ref().map_or(("NO_SUCH_CELL", 0), |(cell, count)| (cell, *count))
+    }
+}
+
+/// Reads a netlist in a child, which keeps this process small and alive whatever the file holds.
+pub(super) fn describe(job: &Job) -> Result<Result<Description, Failure>> {
+    let limits = Limits::with_timeout(TIMEOUT_SECONDS);
+    let job = Job { threads: 0, ..job.clone() };
+    let finished = run_limited(&worker_invocation(None, ["--describe".into()], &job), &limits)?;
+    Ok(match Failure::of(&finished, &limits) {
+        Some(failure) => Err(failure),
+        None => Ok(worker::last_answer(&finished.stdout)?.context("the worker gave no answer")?),
+    })
+}

@@ -1,0 +1,111 @@
+//! Starting, watching, reaping and killing a tree of processes.
+#![allow(unsafe_code)]
+
+use std::collections::{HashMap, HashSet};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
+use std::process::{self, Command, ExitStatus};
+use std::{fs, io, mem};
+
+use rustix::process::{Pid, Signal};
+
+/// A path to the running program that stays true when a new build replaces its file.
+pub fn own_executable() -> PathBuf {
+    format!("/proc/{}/exe", process::id()).into()
+}
+
+/// Starts `command` by a true `fork`, and returns its process id.
+///
+/// A child's `ru_maxrss` starts at the memory that it had before `exec`. With `vfork`, which the
+/// standard library prefers, that is the parent's peak; with `fork`, only its few written pages.
+pub fn fork_and_exec(command: &mut Command) -> io::Result<i32> {
+    let die_with_parent =
+        || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?);
+    // SAFETY: the hook makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(die_with_parent) };
+    Ok(command.process_group(0).spawn()?.id() as i32)
+}
+
+/// A child that has ended, with what it and the children that it waited for have used.
+pub struct Reaped {
+    pub pid: i32,
+    pub status: ExitStatus,
+    pub peak_rss_bytes: u64,
+    pub cpu_seconds: f64,
+    pub page_faults: u64,
+}
+
+/// Waits for any child. `None` once there are no more.
+pub fn reap() -> Option<Reaped> {
+    let mut status = 0;
+    // SAFETY: `rusage` holds only integers, for which zero is valid.
+    let mut usage: libc::rusage = unsafe { mem::zeroed() };
+    let pid = loop {
+        // SAFETY: both pointers are to locals that outlive the call.
+        match unsafe { libc::wait4(-1, &mut status, 0, &mut usage) } {
+            -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
+            -1 => return None,
+            pid => break pid,
+        }
+    };
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    Some(Reaped {
+        pid,
+        status: ExitStatus::from_raw(status),
+        peak_rss_bytes: usage.ru_maxrss as u64 * 1024,
+        cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        page_faults: (usage.ru_minflt + usage.ru_majflt) as u64,
+    })
+}
+
+/// The descendants of this process, even those that leave their group or lose their parent.
+pub struct Descendants {
+    /// Whether each process on the machine is one. Each is looked at once, which keeps a scan cheap.
+    known: HashMap<i32, bool>,
+}
+
+impl Descendants {
+    /// Call this before starting the first child.
+    pub fn track() -> io::Result<Self> {
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        Ok(Self { known: all_pids().into_iter().map(|pid| (pid, false)).collect() })
+    }
+
+    pub fn resident_bytes(&mut self) -> u64 {
+        let resident = |pid| super::machine::proc_bytes(&format!("/proc/{pid}/status"), "VmRSS");
+        self.scan().into_iter().filter_map(resident).sum()
+    }
+
+    pub fn kill(&mut self) {
+        for pid in self.scan().into_iter().filter_map(Pid::from_raw) {
+            // It may have ended by itself since the scan.
+            let _ = rustix::process::kill_process(pid, Signal::KILL);
+        }
+    }
+
+    fn scan(&mut self) -> Vec<i32> {
+        let alive = all_pids();
+        self.known.retain(|pid, _| alive.contains(pid));
+        alive.into_iter().filter(|&pid| self.includes(pid) == Some(true)).collect()
+    }
+
+    /// `None` if the process or an ancestor has just ended; the next scan will tell.
+    fn includes(&mut self, pid: i32) -> Option<bool> {
+        if let Some(&known) = self.known.get(&pid) {
+            return Some(known);
+        }
+        let parent = parent_of(pid)?;
+        let included = parent as u32 == process::id() || (parent != 0 && self.includes(parent)?);
+        self.known.insert(pid, included);
+        Some(included)
+    }
+}
+
+fn all_pids() -> HashSet<i32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+fn parent_of(pid: i32) -> Option<i32> {
+    super::machine::proc_field(&format!("/proc/{pid}/status"), "PPid")?.parse().ok()
+}

@@ -1,0 +1,132 @@
+//! From an entry's argument list to a command that can run.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::config::Entry;
+use super::{drivers, setup};
+use crate::measure::{Corpus, Invocation};
+
+pub const PLACEHOLDERS: [&str; 8] =
+    ["input", "define", "include", "output", "cell", "scratch", "python", "drivers"];
+
+/// What the placeholders stand for in one run.
+#[derive(Default)]
+pub struct Values {
+    pub inputs: Vec<PathBuf>,
+    pub defines: Vec<String>,
+    pub includes: Vec<PathBuf>,
+    pub output: PathBuf,
+    pub cell: String,
+    pub scratch: PathBuf,
+}
+
+impl Values {
+    /// Names a corpus's files: as they are, or for an isolated tool by plain links in `scratch`.
+    pub fn with_corpus(mut self, corpus: &Corpus, isolate: bool) -> Result<Self> {
+        self.defines = corpus.defines.clone();
+        if !isolate {
+            (self.inputs, self.includes) = (corpus.files.clone(), corpus.include_dirs.clone());
+            return Ok(self);
+        }
+        for (index, file) in corpus.files.iter().enumerate() {
+            let folder = PathBuf::from(format!("input{index}"));
+            fs::create_dir(self.scratch.join(&folder))?;
+            let link = folder.join(plain_name(file));
+            symlink(file, self.scratch.join(&link))?;
+            self.inputs.push(link);
+        }
+        // Beside a link, a tool would not find the files that the original includes.
+        let mut folders: Vec<&Path> =
+            corpus.files.iter().filter_map(|file| file.parent()).collect();
+        folders.dedup();
+        folders.extend(corpus.include_dirs.iter().map(PathBuf::as_path));
+        for (index, folder) in folders.into_iter().enumerate() {
+            let link = PathBuf::from(format!("include{index}"));
+            symlink(folder, self.scratch.join(&link))?;
+            self.includes.push(link);
+        }
+        if let Ok(relative) = self.output.strip_prefix(&self.scratch) {
+            self.output = relative.to_owned();
+        }
+        Ok(self)
+    }
+
+    /// `folder` is where a tool runs that is not isolated.
+    pub fn fill(
+        &self,
+        entry: &Entry,
+        words: &[String],
+        folder: Option<&Path>,
+    ) -> Result<Invocation> {
+        let mut invocation = Invocation::default();
+        for word in words {
+            invocation.argv.extend(self.expand(word)?);
+        }
+        for (name, value) in &entry.env {
+            invocation.env.push((name.clone(), self.expand(value)?.join(OsStr::new("\n"))));
+        }
+        let folder = if entry.isolate { Some(self.scratch.as_path()) } else { folder };
+        invocation.folder = folder.map(Path::to_owned);
+        Ok(invocation)
+    }
+
+    /// A word is repeated for each value of its placeholder. Values are never expanded again.
+    fn expand(&self, word: &str) -> Result<Vec<OsString>> {
+        let positions = PLACEHOLDERS.map(|name| Some((word.find(&format!("{{{name}}}"))?, name)));
+        let Some((start, name)) = positions.into_iter().flatten().min() else {
+            return Ok(vec![word.into()]);
+        };
+        let rests = self.expand(&word[start + name.len() + 2..])?;
+        let mut words = Vec::new();
+        for value in self.lookup(name)? {
+            let joined = |rest| [OsStr::new(&word[..start]), &value, rest].into_iter().collect();
+            words.extend(rests.iter().map(|rest| -> OsString { joined(rest) }));
+        }
+        Ok(words)
+    }
+
+    fn lookup(&self, name: &str) -> Result<Vec<OsString>> {
+        Ok(match name {
+            "input" => self.inputs.iter().map(Into::into).collect(),
+            "define" => self.defines.iter().map(Into::into).collect(),
+            "include" => self.includes.iter().map(Into::into).collect(),
+            "output" => vec![self.output.clone().into()],
+            "cell" => vec![self.cell.clone().into()],
+            "scratch" => vec![self.scratch.clone().into()],
+            "python" => vec![setup::installed("python").unwrap_or("python3".into()).into()],
+            "drivers" => vec![drivers::folder()?.into()],
+            _ => unreachable!("`{name}` is not in PLACEHOLDERS"),
+        })
+    }
+}
+
+/// Each `word` in `{word}`, but not in a shell's `${word}`.
+pub fn braced_words(text: &str) -> impl Iterator<Item = &str> {
+    let opens = text.match_indices('{').filter(|(start, _)| !text[..*start].ends_with('$'));
+    opens.filter_map(|(start, _)| Some(text[start + 1..].split_once('}')?.0))
+}
+
+/// A name that means nothing special to a yosys script, Tcl or a glob.
+fn plain_name(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    stem.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>() + ".v"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_repeat_their_word_and_values_stay_text() {
+        let inputs = vec!["a b.v".into(), "{cell}.v".into()];
+        let values = Values { inputs, cell: "INV".into(), ..Values::default() };
+        assert_eq!(values.expand("{input}:{cell}").unwrap(), ["a b.v:INV", "{cell}.v:INV"]);
+        assert_eq!(values.expand("{print}").unwrap(), ["{print}"]);
+        assert!(values.expand("-D{define}").unwrap().is_empty());
+    }
+}

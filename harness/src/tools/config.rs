@@ -1,0 +1,186 @@
+//! The TOML format that describes an external tool, built in or a user's own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::command::{PLACEHOLDERS, braced_words};
+use crate::backends::BACKENDS;
+use crate::store::Workload;
+use crate::suggest;
+use crate::worker::Feature;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    tool: Vec<Spanned<Entry>>,
+    /// The manifest of corpora may share the file.
+    #[serde(default, rename = "corpus")]
+    _corpus: IgnoredAny,
+}
+
+/// One `[[tool]]`. `docs/tools.md` explains each key.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Entry {
+    pub name: String,
+    pub command: Vec<String>,
+    pub write: Option<Vec<String>>,
+    pub edit: Option<Vec<String>>,
+    pub build: Option<Vec<String>>,
+    pub version: Option<Vec<String>>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    pub builds: Option<String>,
+    pub install: Option<String>,
+    #[serde(default)]
+    pub optional: bool,
+    #[serde(default)]
+    pub isolate: bool,
+    #[serde(default)]
+    pub profiler: Profiler,
+    /// The counts that it reports, each with the features that make it incomparable.
+    #[serde(default)]
+    pub counts: BTreeMap<Count, Comparable>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Profiler {
+    /// In-process, so for our backends only.
+    #[serde(skip)]
+    Pprof,
+    #[default]
+    Perf,
+    PySpy,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Count {
+    Modules,
+    Ports,
+    Instances,
+    Connections,
+    Assigns,
+    Nets,
+    Opaque,
+}
+
+impl std::fmt::Display for Count {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Comparable {
+    #[serde(default)]
+    pub unless: BTreeSet<Feature>,
+}
+
+impl Entry {
+    pub fn command_for(&self, workload: Workload) -> Option<&[String]> {
+        match workload {
+            Workload::Parse => Some(&self.command),
+            Workload::Write => self.write.as_deref(),
+            Workload::Edit => self.edit.as_deref(),
+        }
+    }
+
+    fn validate(&self) -> Result<()> {
+        let name = &self.name;
+        ensure!(
+            !name.is_empty() && !name.contains(|c: char| c == ',' || c.is_control()),
+            "a tool's name must not be empty or hold a comma"
+        );
+        let stem = name.split([':', '@']).next();
+        ensure!(
+            BACKENDS.iter().all(|ours| Some(ours.name) != stem),
+            "`{name}` is a backend's name"
+        );
+        let optional = [&self.write, &self.edit, &self.build, &self.version];
+        for words in optional.into_iter().flatten().chain([&self.command]) {
+            ensure!(!words.is_empty(), "a command of `{name}` is empty");
+            // Other words in braces belong to the tool, as in an awk program.
+            for word in words.iter().flat_map(|word| braced_words(word)) {
+                let is_slip = |known: &&str| strsim::damerau_levenshtein(word, known) == 1;
+                if let Some(known) = PLACEHOLDERS.into_iter().find(is_slip) {
+                    bail!("there is no placeholder `{{{word}}}`. Did you mean `{{{known}}}`?");
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads the tools in `text`. `origin` names it in errors.
+pub fn parse(text: &str, origin: &str) -> Result<Vec<Entry>> {
+    let text = text.trim_start_matches('\u{feff}');
+    let located = |offset: usize, message: String| {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        anyhow!("{origin}:{line}:{column}: {message}")
+    };
+    let file: File = toml::from_str(text).map_err(|error: toml::de::Error| {
+        located(error.span().map_or(0, |span| span.start), with_hint(error.message()))
+    })?;
+    let validated = |entry: Spanned<Entry>| match entry.get_ref().validate() {
+        Ok(()) => Ok(entry.into_inner()),
+        Err(error) => Err(located(entry.span().start, error.to_string())),
+    };
+    file.tool.into_iter().map(validated).collect()
+}
+
+/// Serde says "unknown field `a`, expected one of `b`, `c`".
+fn with_hint(message: &str) -> String {
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first() {
+        Some((typed, known)) if message.starts_with("unknown field") => {
+            suggest::unknown("key", typed, known)
+        }
+        Some((typed, known)) if message.starts_with("unknown variant") => {
+            suggest::unknown("choice", typed, known)
+        }
+        _ if message.ends_with("expected a sequence") => {
+            format!("{message}; write a list, such as [\"my-parser\", \"{{input}}\"]")
+        }
+        _ => message.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mistakes_are_located_and_explained() {
+        let cases = [
+            ("comand = ['x']", "3:1: there is no key `comand`. Did you mean `command`?"),
+            ("command = 'x {input}'", "write a list"),
+            ("command = []", "1:1: a command of `mine` is empty"),
+            ("command = ['x', '{inptu}']", "Did you mean `{input}`?"),
+            ("command = ['x']\nprofiler = 'pyspy'", "Did you mean `py-spy`?"),
+            ("command = ['x']\ncounts.instance = {}", "Did you mean `instances`?"),
+            ("command = ['x']\ncounts.nets.unless = ['gate']", "Did you mean `gates`?"),
+        ];
+        for (keys, expected) in cases {
+            let error = parse(&format!("[[tool]]\nname = 'mine'\n{keys}"), "my.toml").unwrap_err();
+            let error = error.to_string();
+            assert!(error.starts_with("my.toml:") && error.contains(expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads() {
+        let text = "\u{feff}[[tool]]\r\nname = 'mine'\r\ncommand = ['awk', '{print}']\r\n";
+        assert_eq!(parse(text, "my.toml").unwrap()[0].command, ["awk", "{print}"]);
+    }
+}

@@ -1,0 +1,30 @@
+# What the Tcl drivers share. Their arguments come in the environment, one to a line,
+# so that none is ever read as Tcl.
+
+proc argument {name} {
+    if {[info exists ::env($name)]} { return [split $::env($name) "\n"] }
+    return {}
+}
+
+# Runs a script in the caller's scope, and returns the seconds that it took.
+proc timed {script} {
+    set start [clock microseconds]
+    uplevel 1 $script
+    return [expr {([clock microseconds] - $start) / 1e6}]
+}
+
+proc json_object {pairs} {
+    set members {}
+    foreach {name value} $pairs { lappend members "\"$name\": $value" }
+    return "{[join $members {, }]}"
+}
+
+proc answer {times counts} {
+    puts "\ngatebench-result [json_object [concat $times [list counts [json_object $counts]]]]"
+    flush stdout
+}
+
+proc refuse {why} {
+    puts "error: $why"
+    exit 1
+}

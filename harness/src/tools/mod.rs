@@ -1,0 +1,190 @@
+//! The readers that can be measured: our backends, and external tools described in TOML.
+
+mod command;
+mod config;
+mod drivers;
+pub mod setup;
+mod toolbox;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use self::command::Values;
+pub use self::config::{Entry, Profiler};
+pub use self::toolbox::Toolbox;
+use crate::measure::{Corpus, Failure, Invocation, Site, run_limited};
+use crate::store::{Limits, Status, ToolInfo, Workload};
+use crate::sys;
+use crate::worker::{self, Job};
+
+const VERSION_TIMEOUT_SECONDS: f64 = 60.0;
+
+#[derive(Clone, Debug)]
+pub struct Tool {
+    pub name: String,
+    kind: Kind,
+    /// Its version, or why it cannot run here.
+    probe: OnceLock<Result<Option<String>, Failure>>,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Ours(Ours),
+    External(Box<Entry>),
+}
+
+#[derive(Clone, Debug)]
+struct Ours {
+    backend: &'static str,
+    cpu: Option<String>,
+    /// 0 for all cores.
+    threads: usize,
+}
+
+/// One run of a tool, ready to start. Its scratch folder lasts as long as this does.
+pub struct Prepared {
+    pub invocation: Invocation,
+    /// Where `write` and `edit` put their netlist.
+    pub output: PathBuf,
+    _scratch: TempDir,
+}
+
+impl Tool {
+    fn new(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, probe: OnceLock::new() }
+    }
+
+    pub fn is_ours(&self) -> bool {
+        matches!(self.kind, Kind::Ours(_))
+    }
+
+    /// The description of an external tool.
+    pub fn entry(&self) -> Option<&Entry> {
+        match &self.kind {
+            Kind::Ours(_) => None,
+            Kind::External(entry) => Some(entry),
+        }
+    }
+
+    pub fn profiler(&self) -> Profiler {
+        self.entry().map_or(Profiler::Pprof, |entry| entry.profiler)
+    }
+
+    pub fn supports(&self, workload: Workload) -> bool {
+        self.entry().is_none_or(|entry| entry.command_for(workload).is_some())
+    }
+
+    /// What one of our backends is asked to read.
+    pub fn job(&self, corpus: &Corpus) -> Option<Job> {
+        let Kind::Ours(ours) = &self.kind else { return None };
+        Some(Job { cpu: ours.cpu.clone(), threads: ours.threads, ..corpus.job(ours.backend) })
+    }
+
+    /// Why it cannot run on this machine, and how to get it.
+    pub fn missing(&self) -> Option<&Failure> {
+        self.probe().as_ref().err()
+    }
+
+    pub fn info(&self) -> ToolInfo {
+        let version = self.probe().clone().ok().flatten();
+        let info = ToolInfo { name: self.name.clone(), version, ..ToolInfo::default() };
+        match &self.kind {
+            Kind::External(entry) => ToolInfo { builds: entry.builds.clone(), ..info },
+            Kind::Ours(ours) => ToolInfo {
+                ours: true,
+                builds: Some("netlist, names resolved".to_owned()),
+                cpu_variant: ours.cpu.clone(),
+                threads: Some(if ours.threads == 0 { sys::cores() } else { ours.threads }),
+                ..info
+            },
+        }
+    }
+
+    /// The command for one run of `workload` on `corpus`.
+    pub fn prepare(&self, corpus: &Corpus, workload: Workload, site: &Site) -> Result<Prepared> {
+        let scratch = scratch_folder()?;
+        let output = scratch.path().join("output.v");
+        let cell = match workload {
+            Workload::Edit => corpus.reference()?.cell_to_remove().0.to_owned(),
+            Workload::Parse | Workload::Write => String::new(),
+        };
+        let invocation = if let Some(entry) = self.entry() {
+            let words = entry.command_for(workload);
+            let words = words.with_context(|| format!("{} has no `{workload}`", self.name))?;
+            let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
+            let scratch = scratch.path().to_owned();
+            let values = Values { scratch, output, cell, ..Values::default() };
+            values.with_corpus(corpus, entry.isolate)?.fill(entry, words, site.folder.as_deref())?
+        } else {
+            let task = [
+                worker::flag("workload", workload.to_string()),
+                worker::flag(
+                    "output",
+                    if site.discard_output { Path::new("/dev/null") } else { &output },
+                ),
+                worker::flag("cell", cell),
+            ];
+            let job = self.job(corpus).expect("it is one of ours");
+            worker_invocation(site.worker.as_deref(), task, &job)
+        };
+        Ok(Prepared { invocation, output, _scratch: scratch })
+    }
+
+    fn probe(&self) -> &Result<Option<String>, Failure> {
+        self.probe.get_or_init(|| {
+            let Some(entry) = self.entry() else {
+                return Ok(Some(env!("CARGO_PKG_VERSION").to_owned()));
+            };
+            let unavailable = |cause: String| Failure::new(Status::Unavailable, cause);
+            let probed =
+                probe(entry).unwrap_or_else(|error| Err(unavailable(format!("{error:#}"))));
+            probed.map_err(|failure| Failure {
+                status: Status::Unavailable,
+                cause: match &entry.install {
+                    Some(how) => format!("not installed; {how}"),
+                    None => failure.cause,
+                },
+                stderr_tail: failure.stderr_tail,
+            })
+        })
+    }
+}
+
+/// The command that has `executable`, or else this gatebench, do `task` for `job`.
+pub fn worker_invocation(
+    executable: Option<&Path>,
+    task: impl IntoIterator<Item = OsString>,
+    job: &Job,
+) -> Invocation {
+    let executable = executable.map_or_else(sys::own_executable, Path::to_owned);
+    let protocol = worker::flag("protocol", worker::PROTOCOL.to_string());
+    let start = [executable.into(), "worker".into(), protocol];
+    Invocation::new(start.into_iter().chain(task).chain(job.to_args()))
+}
+
+fn probe(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
+    let scratch = scratch_folder()?;
+    let values = Values { scratch: scratch.path().to_owned(), ..Values::default() };
+    let words = entry.version.as_ref().unwrap_or(&entry.command);
+    let invocation = values.fill(entry, words, None)?;
+    let program = invocation.argv.first().context("its command names no program")?;
+    which::which(program).with_context(|| format!("`{}`", program.display()))?;
+    if entry.version.is_none() {
+        return Ok(Ok(None));
+    }
+    let limits = Limits::with_timeout(VERSION_TIMEOUT_SECONDS);
+    let finished = run_limited(&invocation, &limits)?;
+    let lines = finished.stdout.lines().chain(finished.stderr.lines());
+    let version = lines.map(str::trim).find(|line| !line.is_empty());
+    let version = version.map(crate::measure::without_folders);
+    Ok(Failure::of(&finished, &limits).map_or(Ok(version), Err))
+}
+
+pub fn scratch_folder() -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("gatebench-").tempdir();
+    folder.context("cannot create a temporary folder (TMPDIR chooses where)")
+}

@@ -1,0 +1,96 @@
+//! All the tools that there are, and choosing among them by name.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::config::{self, Entry};
+use super::{Kind, Ours, Tool};
+use crate::backends::BACKENDS;
+use crate::cli::UsageError;
+use crate::suggest;
+
+/// Shown beside the plain rows, which use one thread as the external tools do.
+const ALL_CORES: &str = "hand@all";
+
+pub struct Toolbox {
+    /// Entries of one name are alternatives: the first that is installed is the tool.
+    entries: Vec<Entry>,
+}
+
+impl Toolbox {
+    /// The built-in tools and those in `config`, which replace built-in ones of the same name.
+    pub fn load(config: Option<&Path>) -> Result<Self> {
+        let mut entries = config::parse(include_str!("builtin.toml"), "builtin.toml")?;
+        if let Some(path) = config {
+            let origin = path.display().to_string();
+            let text = fs::read_to_string(path).with_context(|| format!("cannot read {origin}"))?;
+            let own = config::parse(&text, &origin)?;
+            entries.retain(|builtin| own.iter().all(|entry| entry.name != builtin.name));
+            entries.extend(own);
+        }
+        Ok(Self { entries })
+    }
+
+    /// Our backends, then the external tools.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = BACKENDS.iter().map(|backend| backend.name).collect();
+        for entry in &self.entries {
+            if !names.contains(&entry.name.as_str()) {
+                names.push(&entry.name);
+            }
+        }
+        names
+    }
+
+    /// The named tools, each once. With no names, all but the optional ones that are missing.
+    pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Vec<Tool>> {
+        if names.is_empty() {
+            let mut names = self.names();
+            if crate::sys::cores() > 1 {
+                names.insert(1, ALL_CORES);
+            }
+            let mut tools = self.select(&names)?;
+            tools.retain(|tool| {
+                !tool.entry().is_some_and(|entry| entry.optional) || tool.missing().is_none()
+            });
+            return Ok(tools);
+        }
+        let mut tools: Vec<Tool> = Vec::new();
+        for name in names.iter().map(|name| name.as_ref().trim()) {
+            if tools.iter().all(|tool| tool.name != name) {
+                tools.push(self.get(name)?);
+            }
+        }
+        Ok(tools)
+    }
+
+    pub fn get(&self, name: &str) -> Result<Tool> {
+        let entries = self.entries.iter().filter(|entry| entry.name == name);
+        let external = |entry: &Entry| Tool::new(name, Kind::External(Box::new(entry.clone())));
+        let mut alternatives: Vec<Tool> = entries.map(external).collect();
+        let chosen = match alternatives.len() {
+            0 => return Ok(Tool::new(name, Kind::Ours(self.ours(name).map_err(UsageError)?))),
+            1 => 0,
+            _ => alternatives.iter().position(|tool| tool.missing().is_none()).unwrap_or(0),
+        };
+        Ok(alternatives.swap_remove(chosen))
+    }
+
+    /// Reads `BACKEND[:CPU][@THREADS]`.
+    fn ours(&self, name: &str) -> Result<Ours, String> {
+        let (rest, threads) = name.split_once('@').unwrap_or((name, "1"));
+        let (stem, cpu) =
+            rest.split_once(':').map_or((rest, None), |(stem, cpu)| (stem, Some(cpu)));
+        let Some(backend) = BACKENDS.iter().find(|backend| backend.name == stem) else {
+            return Err(suggest::unknown("tool", name, &self.names()));
+        };
+        let threads = match (threads, threads.parse()) {
+            ("all", _) => 0,
+            (_, Ok(count @ 1..)) => count,
+            _ => return Err(format!("in `{name}`, `@` takes a number of threads or `all`")),
+        };
+        Ok(Ours { backend: backend.name, cpu: cpu.map(str::to_owned), threads })
+    }
+}
