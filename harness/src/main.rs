@@ -5,6 +5,7 @@ mod cli;
 mod home;
 mod measure;
 mod output;
+mod profile;
 mod report;
 mod stats;
 mod store;

@@ -3,6 +3,7 @@
 mod completions;
 mod generate;
 mod measure_args;
+mod profile;
 mod report;
 mod setup;
 
@@ -23,6 +24,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Profile(profile::Args),
     Generate(generate::Args),
     Report(report::Args),
     Setup(setup::Args),
@@ -34,6 +36,7 @@ enum Command {
 /// Runs the subcommand that the arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Profile(args) => profile::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Report(args) => report::run(args),
         Command::Setup(args) => setup::run(args),

@@ -3,7 +3,9 @@
 mod counters;
 mod machine;
 mod process;
+mod threads;
 
 pub use self::counters::Counters;
 pub use self::machine::*;
 pub use self::process::*;
+pub use self::threads::*;

@@ -43,6 +43,8 @@ pub struct Entry {
     pub isolate: bool,
     #[serde(default)]
     pub profiler: Profiler,
+    /// For a Python tool, the function that parses, as `name (file.py)`.
+    pub profile_root: Option<String>,
     /// The counts that it reports, each with the features that make it incomparable.
     #[serde(default)]
     pub counts: BTreeMap<Count, Comparable>,

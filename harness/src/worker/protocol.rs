@@ -62,6 +62,8 @@ pub struct Answer {
     /// The workload alone.
     pub seconds: Option<f64>,
     pub parse_seconds: Option<f64>,
+    /// When the parse began on `CLOCK_MONOTONIC`, which lets perf leave start-up out.
+    pub parse_start: Option<f64>,
     pub teardown_seconds: Option<f64>,
     /// Time spent on counting for this answer, which is taken off the process's time.
     pub check_seconds: Option<f64>,

@@ -26,6 +26,7 @@ class Clock:
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
+        self.starts: dict[str, float] = {}
         self.peak_rss_bytes = 0
 
     @contextmanager
@@ -34,7 +35,7 @@ class Clock:
             # The memory that counting takes is not the tool's.
             usage = resource.getrusage(resource.RUSAGE_SELF)
             self.peak_rss_bytes = usage.ru_maxrss * 1024
-        start = time.perf_counter()
+        start = self.starts[name] = time.perf_counter()
         yield
         self.seconds[name] = time.perf_counter() - start
 
@@ -46,6 +47,7 @@ class Clock:
         answer = {
             "seconds": workload,
             "parse_seconds": seconds["parse"],
+            "parse_start": self.starts["parse"],
             "teardown_seconds": seconds["teardown"],
             "check_seconds": seconds["check"],
             "peak_rss_bytes": self.peak_rss_bytes,

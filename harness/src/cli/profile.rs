@@ -1,0 +1,149 @@
+//! `gatebench profile`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::measure_args::{seconds, size};
+use crate::measure::{Corpus, Site};
+use crate::profile::{self, Difference, Request, Side};
+use crate::store::{Limits, ProfileRecord};
+use crate::tools::{Tool, Toolbox};
+
+/// Show where one tool spends its time
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gatebench profile chip.v --tool hand --out profiles\n  \
+                        gatebench profile dc-small --tool hand:avx2 --against hand:scalar --out profiles")]
+pub struct Args {
+    /// A netlist, or the name of a corpus
+    #[arg(value_name = "FILE")]
+    corpus: PathBuf,
+    /// The tool to profile; `hand:avx2` names a CPU variant, `hand@4` a thread count
+    #[arg(long, value_name = "NAME", default_value = "hand")]
+    tool: String,
+    /// The folder that receives the flamegraph, the folded stacks and the pprof protobuf
+    #[arg(long, value_name = "DIR", default_value = "reports/profiles")]
+    out: PathBuf,
+    /// Also draw what differs from another tool, or from an earlier profile
+    #[arg(long, value_name = "TOOL or FILE.folded")]
+    against: Option<String>,
+    /// Time every call of a Python tool with cProfile, which gives a table and no files
+    #[arg(long, conflicts_with = "against")]
+    cprofile: bool,
+    /// Kill a tool whose one run takes longer
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    timeout: Duration,
+    /// Kill a tool that holds more memory, such as 4GB [default: 80% of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
+    /// A TOML file with your own tools and corpora
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let toolbox = Toolbox::load(args.config.as_deref())?;
+    let tool = toolbox.get(&args.tool)?;
+    let corpus = Corpus::from_files(
+        &args.corpus.file_name().unwrap_or_default().to_string_lossy(),
+        std::slice::from_ref(&args.corpus),
+    )?;
+    let mut limits = Limits::with_timeout(args.timeout.as_secs_f64());
+    limits.memory_bytes = args.memory_limit.unwrap_or(limits.memory_bytes);
+    let take = |tool: &Tool| {
+        eprintln!("Profiling {} on {}", tool.name, corpus.info.name);
+        let (site, out) = (&Site::default(), &args.out);
+        let request = Request {
+            tool,
+            corpus: &corpus,
+            site,
+            limits: &limits,
+            expected_seconds: None,
+            out,
+            subfolder: "",
+        };
+        let record =
+            if args.cprofile { profile::take_cprofile(&request) } else { profile::take(&request) }?;
+        match record.missing {
+            Some(why) => bail!("no profile of {}: {why}", tool.name),
+            None => Ok(record),
+        }
+    };
+    let side = |record: &ProfileRecord| {
+        Side::load(&record.tool, &args.out.join(record.folded.as_deref().unwrap_or_default()))
+    };
+
+    // This comes first, because the new profile may replace the very file.
+    let before = match args.against.as_deref() {
+        Some(file)
+            if file.ends_with(".folded") || (file.contains('/') && Path::new(file).is_file()) =>
+        {
+            let label = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+            Some(Side::load(&label, Path::new(file))?)
+        }
+        Some(name) => Some(side(&take(&toolbox.get(name)?)?)?),
+        None => None,
+    };
+    let record = take(&tool)?;
+    let difference = before
+        .map(|before| profile::difference(&before, &side(&record)?, &args.out, ""))
+        .transpose()?;
+
+    let mut stdout = io::stdout().lock();
+    print_hottest(&mut stdout, &record)?;
+    let mut files: Vec<&String> =
+        [&record.svg, &record.folded, &record.protobuf].into_iter().flatten().collect();
+    if let Some(difference) = &difference {
+        print_growth(&mut stdout, difference)?;
+        files.extend([&difference.after_svg, &difference.before_svg]);
+    }
+    for file in files {
+        eprintln!("Wrote {}", args.out.join(file).display());
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_hottest(out: &mut impl Write, record: &ProfileRecord) -> io::Result<()> {
+    writeln!(out, "{} on {}, by {}\n", record.tool, record.corpus, record.summary())?;
+    let percent = |samples| format!("{:.1}%", 100.0 * samples as f64 / record.samples as f64);
+    let rows = record
+        .hottest
+        .iter()
+        .map(|hot| [percent(hot.self_samples), percent(hot.total_samples), hot.name.clone()]);
+    print_table(out, ["Self", "Total", "Function"], rows)
+}
+
+fn print_growth(out: &mut impl Write, difference: &Difference) -> io::Result<()> {
+    if !difference.timed {
+        eprintln!(
+            "warning: the earlier profile has no .scale.json beside it, so only shares are compared"
+        );
+    }
+    if difference.grown.is_empty() {
+        return writeln!(out, "\nNo function grew by more than sampling noise.");
+    }
+    writeln!(out, "\nFunctions that grew, in their own time per parse\n")?;
+    let time = |seconds: f64| format!("{:.3} ms", seconds * 1e3);
+    let rows = difference.grown.iter().map(|growth| {
+        [time(growth.before_seconds), time(growth.after_seconds), growth.name.clone()]
+    });
+    print_table(out, ["Before", "After", "Function"], rows)
+}
+
+fn print_table(
+    out: &mut impl Write,
+    header: [&str; 3],
+    rows: impl Iterator<Item = [String; 3]>,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
+    table
+        .column_iter_mut()
+        .take(2)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    writeln!(out, "{}", table.trim_fmt())
+}

@@ -1,0 +1,37 @@
+//! Profiling one of our backends, in a child that may hang or crash without harm.
+
+use std::fs;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Missing, Profile, Request};
+use crate::measure::{Failure, run_limited};
+use crate::store::{Limits, Status};
+use crate::{tools, worker};
+
+const ATTEMPTS: usize = 3;
+
+pub(super) fn profile(request: &Request) -> Result<Profile> {
+    let scratch = tools::scratch_folder()?;
+    let result = scratch.path().join("profile.json");
+    let job = request.tool.job(request.corpus).expect("only our backends use pprof");
+    let worker = tools::worker_invocation(
+        request.site.worker.as_deref(),
+        [worker::flag("profile", &result)],
+        &job,
+    );
+    // A deadlock in the unwinder should not cost the whole time-out. No backend is as slow as 1 MB/s.
+    let parse_seconds = request.expected_seconds.unwrap_or(request.corpus.info.bytes as f64 / 1e6);
+    let timeout_seconds = request.limits.timeout_seconds.min((30.0 + 5.0 * parse_seconds).ceil());
+    let limits = Limits { timeout_seconds, ..*request.limits };
+    let mut attempts = 1;
+    while let Some(failure) = Failure::of(&run_limited(&worker, &limits)?, &limits) {
+        // Sampling can cause a hang or a crash. Any other failure would only happen again.
+        if attempts == ATTEMPTS || !matches!(failure.status, Status::Timeout | Status::Crashed) {
+            bail!(Missing(failure.cause));
+        }
+        attempts += 1;
+    }
+    let profile = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    profile.context(Missing("the worker wrote no profile".into()))
+}

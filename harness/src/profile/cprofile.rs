@@ -1,0 +1,46 @@
+//! Timing every call of a Python tool, which is how pyverilog's hottest functions were published.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+
+use super::files::HOTTEST_KEPT;
+use super::{Missing, Request};
+use crate::store::{HotFunction, ProfileRecord, Workload};
+use crate::tools::{self, Profiler};
+
+pub const NAME: &str = "cProfile";
+const SCRIPT: &str = include_str!("time_calls.py");
+
+pub(super) fn profile(request: &Request) -> Result<ProfileRecord> {
+    ensure!(
+        request.tool.profiler() == Profiler::PySpy,
+        Missing("cProfile is for Python tools".into())
+    );
+    let scratch = tools::scratch_folder()?;
+    let result = scratch.path().join("functions.json");
+    let mut prepared = request.tool.prepare(request.corpus, Workload::Parse, request.site)?;
+    // Between the interpreter and its script.
+    let wrapper = [
+        "-c".into(),
+        SCRIPT.into(),
+        result.clone().into(),
+        request.root().unwrap_or_default().into(),
+    ];
+    prepared.invocation.argv.splice(1..1, wrapper);
+    request.run(&prepared.invocation)?;
+    let functions = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let mut hottest: Vec<HotFunction> =
+        functions.context(Missing("cProfile gave no result".into()))?;
+    let samples = hottest.iter().map(|function| function.self_samples).sum();
+    ensure!(samples > 0, Missing("the parse was too short for cProfile".into()));
+    hottest.truncate(HOTTEST_KEPT);
+    Ok(ProfileRecord {
+        profiler: NAME.into(),
+        samples,
+        rate_hz: 1000.0,
+        parses: 1,
+        hottest,
+        ..ProfileRecord::default()
+    })
+}
