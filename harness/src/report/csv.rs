@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::ranking::{MEMORY, Ranked, Ranking, STARTUP, TEARDOWN, WALL, median};
+use super::ranking::{Ranked, Ranking};
+use crate::store::figures::{MEMORY, STARTUP, TEARDOWN, WALL};
 use crate::store::{Results, Row, Status, Workload};
 
 #[derive(Serialize)]
@@ -67,13 +68,13 @@ fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> Line {
         ratio_to_fastest: ratio.map(|ratio| ratio.value),
         ratio_low: ratio.and_then(|ratio| Some(ratio.interval?.low)),
         ratio_high: ratio.and_then(|ratio| Some(ratio.interval?.high)),
-        peak_rss_bytes: median(row, MEMORY),
-        wall_seconds: median(row, WALL),
-        startup_seconds: median(row, STARTUP),
-        teardown_seconds: median(row, TEARDOWN),
-        cpu_seconds: median(row, |sample| sample.cpu_seconds),
-        page_faults: median(row, |sample| Some(sample.page_faults? as f64)),
-        allocations: median(row, |sample| Some(sample.allocations? as f64)),
+        peak_rss_bytes: row.median(MEMORY),
+        wall_seconds: row.median(WALL),
+        startup_seconds: row.median(STARTUP),
+        teardown_seconds: row.median(TEARDOWN),
+        cpu_seconds: row.median(|sample| sample.cpu_seconds),
+        page_faults: row.median(|sample| Some(sample.page_faults? as f64)),
+        allocations: row.median(|sample| Some(sample.allocations? as f64)),
         corpus_bytes: results.corpus(&row.corpus).map(|corpus| corpus.bytes),
         machine: results.machine.as_ref().map(|machine| inert(&machine.key)),
         cause: row.cause.as_deref().map(inert),

@@ -1,7 +1,7 @@
 //! The tools of one corpus and workload, in order of speed.
 
-use crate::stats::{self, CONFIDENCE, Ratio, Summary};
-use crate::store::{CorpusInfo, Results, Row, Sample, Status, Workload};
+use crate::stats::{CONFIDENCE, Ratio, Summary};
+use crate::store::{CorpusInfo, Results, Row, Status, Workload};
 
 pub struct Ranking<'a> {
     pub corpus: &'a str,
@@ -60,21 +60,6 @@ impl Ranked<'_> {
     pub fn ratio_to(&self, other: &Self) -> Option<Ratio> {
         Ratio::of(&self.row.seconds(), &other.row.seconds(), CONFIDENCE)
     }
-}
-
-/// Reads one figure from a sample, if the tool reported it.
-pub type Figure = fn(&Sample) -> Option<f64>;
-
-pub const SECONDS: Figure = |sample| Some(sample.seconds);
-pub const WALL: Figure = |sample| Some(sample.wall_seconds);
-pub const MEMORY: Figure = |sample| Some(sample.peak_rss_bytes as f64);
-pub const STARTUP: Figure = |sample| sample.startup_seconds;
-pub const TEARDOWN: Figure = |sample| sample.teardown_seconds;
-
-/// The median of a figure. A row that is not `ok` has none.
-pub fn median(row: &Row, figure: impl Fn(&Sample) -> Option<f64>) -> Option<f64> {
-    let values: Vec<f64> = row.samples.iter().filter_map(figure).collect();
-    stats::median(&values).filter(|_| row.status == Status::Ok)
 }
 
 /// Each item once, in the order first seen.

@@ -4,6 +4,7 @@
 //! can be added within a format. Nothing here holds an absolute path.
 
 mod context;
+pub mod figures;
 mod profile;
 mod row;
 mod study;

@@ -38,6 +38,13 @@ pub struct Reproduction {
 }
 
 impl Study {
+    pub fn skipped(&self, tool: &str, corpus: &str, workload: Workload) -> Option<&Skipped> {
+        let mut all = self.skipped.iter();
+        all.find(|skipped| {
+            (&*skipped.tool, &*skipped.corpus, skipped.workload) == (tool, corpus, workload)
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

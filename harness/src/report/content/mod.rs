@@ -1,7 +1,11 @@
 //! What a report says: one file for each section.
 
 mod coverage;
+mod findings;
 mod profiles;
+mod published;
+mod reproduction;
+mod scaling;
 mod setting;
 mod speed;
 
@@ -31,12 +35,22 @@ pub fn document(machines: &[Results]) -> Document {
 fn sections(results: &Results) -> Vec<Section> {
     let mut rankings = Ranking::all(results);
     rankings.retain(|ranking| !results.study.sweep.iter().any(|name| name == ranking.corpus));
-    let mut sections = vec![
-        Section::new("Results", speed::blocks(results, &rankings)),
+    let (mut sections, mut speeds) = (Vec::new(), speed::blocks(results, &rankings));
+    if let Some(parts) = &results.study.reproduction {
+        sections.extend([
+            Section::new("At full size", reproduction::tables(results, parts)),
+            Section::new("Beside the published figures", reproduction::beside(results, parts)),
+            Section::new("Which findings hold", findings::blocks(results)),
+        ]);
+        speeds = vec![Block::Detail(speeds)];
+    }
+    sections.extend([
+        Section::new("Results", speeds),
+        Section::new("Scaling", scaling::blocks(results)),
         Section::new("Which tool read which file", coverage::blocks(&rankings)),
         Section::new("Profiles", profiles::blocks(results)),
         Section::new("Machine and versions", setting::blocks(results)),
-    ];
+    ]);
     sections.retain(|section| !section.blocks.is_empty());
     sections[0].blocks.splice(..0, setting::warnings(results));
     sections
@@ -45,6 +59,11 @@ fn sections(results: &Results) -> Vec<Section> {
 /// The tools that have a row, in the order of their first.
 fn tools(results: &Results) -> Vec<&str> {
     distinct(results.rows.iter().map(|row| row.tool.as_str()))
+}
+
+/// A figure that was not measured.
+fn projected(value: Option<f64>, show: fn(f64) -> String) -> Cell {
+    Cell::number(value, |value| format!("≈ {}", show(value))).toned(Tone::Doubt)
 }
 
 fn status(row: &Row) -> Cell {

@@ -3,11 +3,10 @@
 use super::status;
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
-use crate::report::ranking::{
-    Figure, MEMORY, Ranked, Ranking, SECONDS, STARTUP, TEARDOWN, WALL, distinct, median,
-};
+use crate::report::ranking::{Ranked, Ranking, distinct};
 use crate::report::units::{bytes, count, number, percent, seconds, times};
 use crate::stats::{Difference, Interval};
+use crate::store::figures::{Figure, MEMORY, SECONDS, STARTUP, TEARDOWN, WALL};
 use crate::store::{Results, Row, Workload};
 
 /// With more tables than this, a summary comes first and the page folds them.
@@ -86,7 +85,7 @@ fn one(results: &Results, ranking: &Ranking) -> Vec<Block> {
 }
 
 fn table(results: &Results, ranking: &Ranking) -> Block {
-    let line = |row: &Row, figures: [Cell; 6]| {
+    let line = |row: &Row, figures: [Cell; 7]| {
         let builds = results.tool(&row.tool).and_then(|tool| tool.builds.as_deref());
         let builds = Cell::text(builds.unwrap_or_default()).toned(Tone::Muted);
         [Cell::text(&row.tool), status(row)].into_iter().chain(figures).chain([builds]).collect()
@@ -99,14 +98,25 @@ fn table(results: &Results, ranking: &Ranking) -> Block {
             Cell::number(entry.time.spread, |spread| format!("±{}", percent(spread))).toned(tone),
             Cell::number(entry.row.samples.len() as f64, whole).toned(Tone::Muted),
             Cell::number(entry.megabytes_per_second, number),
-            Cell::number(median(entry.row, MEMORY), bytes),
-            Cell::number(entry.to_fastest.map(|ratio| ratio.value), |r| times(r) + &interval),
+            Cell::number(entry.row.median(MEMORY), bytes),
+            Cell::number(entry.to_fastest.map(|ratio| ratio.value), times),
+            Cell::text(interval.trim_start()).toned(Tone::Muted),
         ];
         line(entry.row, figures)
     });
     let unranked = ranking.unranked.iter().map(|row| line(row, Default::default()));
-    let titles =
-        ["Tool", "Status", "Median", "Spread", "Runs", "MB/s", "Memory", "To fastest", "Builds"];
+    let titles = [
+        "Tool",
+        "Status",
+        "Median",
+        "Spread",
+        "Runs",
+        "MB/s",
+        "Memory",
+        "To fastest",
+        "Interval",
+        "Builds",
+    ];
     Block::Table(Table::new(&titles, ranked.chain(unranked).collect()))
 }
 
@@ -155,7 +165,7 @@ fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
     let values = |figure: Figure| -> Vec<_> {
         let is_ours = |row: &Row| results.tool(&row.tool).is_some_and(|tool| tool.ours);
         let style = |row| if is_ours(row) { "ours" } else { "peer" };
-        rows().filter_map(|row| Some((&*row.tool, style(row), median(row, figure)?))).collect()
+        rows().filter_map(|row| Some((&*row.tool, style(row), row.median(figure)?))).collect()
     };
     let mut phases = vec![("start-up", STARTUP), ("parse", SECONDS), ("teardown", TEARDOWN)];
     match ranking.workload {
@@ -166,8 +176,8 @@ fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
             phases.insert(1, ("parse", |sample| sample.parse_seconds));
         }
     }
-    let parts = |row| phases.iter().map(|phase| median(row, phase.1).unwrap_or(0.0)).collect();
-    let clocked = rows().filter(|row| median(row, STARTUP).is_some());
+    let parts = |row: &Row| phases.iter().map(|phase| row.median(phase.1).unwrap_or(0.0)).collect();
+    let clocked = rows().filter(|row| row.median(STARTUP).is_some());
     let shares: Vec<_> = clocked.map(|row| (&*row.tool, parts(row))).collect();
     let legend = phases.iter().map(|phase| phase.0).collect();
     vec![
@@ -183,16 +193,16 @@ fn resources(ranking: &Ranking) -> Block {
     let rows = ranking.ranked.iter().map(|&Ranked { row, time, .. }| {
         let mut cells = vec![
             Cell::text(&row.tool),
-            Cell::number(median(row, STARTUP), seconds),
+            Cell::number(row.median(STARTUP), seconds),
             Cell::number(time.median, |time_| seconds(time_) + &bracketed(time.interval, seconds)),
-            Cell::number(median(row, TEARDOWN), seconds),
-            Cell::number(median(row, WALL), seconds),
-            Cell::number(median(row, |sample| sample.cpu_seconds), seconds),
-            Cell::number(median(row, |sample| Some(sample.page_faults? as f64)), whole),
-            Cell::number(median(row, |sample| Some(sample.allocations? as f64)), whole),
+            Cell::number(row.median(TEARDOWN), seconds),
+            Cell::number(row.median(WALL), seconds),
+            Cell::number(row.median(|sample| sample.cpu_seconds), seconds),
+            Cell::number(row.median(|sample| Some(sample.page_faults? as f64)), whole),
+            Cell::number(row.median(|sample| Some(sample.allocations? as f64)), whole),
         ];
         for &name in &counters {
-            let counted = median(row, |sample| Some(*sample.counters.get(name)? as f64));
+            let counted = row.median(|sample| Some(*sample.counters.get(name)? as f64));
             cells.push(Cell::number(counted, whole));
         }
         cells

@@ -1,0 +1,91 @@
+//! Figures drawn from stored samples: medians, curves over size, and projections.
+
+use super::{CorpusInfo, Generated, Results, Row, Sample, Status, Workload};
+use crate::stats;
+
+/// Reads one figure from a sample, if the tool reported it.
+pub type Figure = fn(&Sample) -> Option<f64>;
+
+pub const SECONDS: Figure = |sample| Some(sample.seconds);
+pub const WALL: Figure = |sample| Some(sample.wall_seconds);
+pub const MEMORY: Figure = |sample| Some(sample.peak_rss_bytes as f64);
+pub const STARTUP: Figure = |sample| sample.startup_seconds;
+pub const TEARDOWN: Figure = |sample| sample.teardown_seconds;
+
+impl Row {
+    /// A row that is not `ok` has none.
+    pub fn median(&self, figure: impl Fn(&Sample) -> Option<f64>) -> Option<f64> {
+        let values: Vec<f64> = self.samples.iter().filter_map(figure).collect();
+        stats::median(&values).filter(|_| self.status == Status::Ok)
+    }
+
+    pub fn hit_a_limit(&self) -> bool {
+        matches!(self.status, Status::Timeout | Status::MemoryLimit)
+    }
+}
+
+impl CorpusInfo {
+    /// Whether both were generated alike, apart from their size.
+    pub fn is_shaped_like(&self, other: &Self) -> bool {
+        let shape = |corpus: &Self| Some(Generated { size: None, ..corpus.generated.clone()? });
+        self.generated.is_some() && shape(self) == shape(other)
+    }
+}
+
+/// One tool and workload, over the corpora of one shape.
+#[derive(Clone, Copy)]
+pub struct Curve<'a> {
+    pub results: &'a Results,
+    pub tool: &'a str,
+    pub workload: Workload,
+    pub shape: &'a CorpusInfo,
+}
+
+impl Curve<'_> {
+    /// The measured `(bytes, median)`, smallest first.
+    pub fn points(&self, figure: Figure) -> Vec<(f64, f64)> {
+        let alike = self.results.corpora.iter().filter(|corpus| corpus.is_shaped_like(self.shape));
+        let point = |corpus: &CorpusInfo| {
+            let row = self.results.row(self.tool, &corpus.name, self.workload)?;
+            Some((corpus.bytes as f64, row.median(figure)?))
+        };
+        let mut points: Vec<_> = alike.filter_map(point).collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points
+    }
+
+    /// The figure at `bytes`, projected from the smaller corpora.
+    pub fn project(&self, figure: Figure, bytes: u64) -> Option<f64> {
+        let mut points = self.points(figure);
+        points.retain(|point| point.0 < bytes as f64);
+        stats::project(&points, bytes as f64)
+    }
+}
+
+impl Results {
+    pub fn row(&self, tool: &str, corpus: &str, workload: Workload) -> Option<&Row> {
+        let key = (tool, corpus, workload);
+        self.rows.iter().find(|row| (&*row.tool, &*row.corpus, row.workload) == key)
+    }
+
+    /// What `tool` would need for a generated corpus.
+    pub fn projection(
+        &self,
+        tool: &str,
+        corpus: &CorpusInfo,
+        workload: Workload,
+        figure: Figure,
+    ) -> Option<f64> {
+        let curve = Curve { results: self, tool, workload, shape: corpus };
+        // A design in a second layout has no curve of its own, and costs about what it did before.
+        match self.study.reproduction.as_ref().filter(|parts| parts.relaid == corpus.name) {
+            Some(parts) => {
+                let full = self.corpus(&parts.full)?;
+                let measured =
+                    self.row(tool, &full.name, workload).and_then(|row| row.median(figure));
+                measured.or_else(|| Curve { shape: full, ..curve }.project(figure, full.bytes))
+            }
+            None => curve.project(figure, corpus.bytes),
+        }
+    }
+}
