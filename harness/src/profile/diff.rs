@@ -58,6 +58,10 @@ pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> R
         sample_seconds: side.seconds_per_parse.unwrap_or(either) / side.stacks.samples() as f64,
     });
 
+    // inferno counts in whole units, and its `factor` would falsify the percentages.
+    let fine = old.sample_seconds.min(new.sample_seconds) < 1e-4;
+    let (unit, per_second) = if fine { ("ns", 1e9) } else { ("µs", 1e6) };
+
     let title = format!("{} against {}", after.label, before.label);
     let scale = if timed { "time per parse" } else { "shares only: one side has no timing" };
     let stem = files::stem(&[&after.label, "against", &before.label]);
@@ -65,14 +69,13 @@ pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> R
         let subtitle =
             format!("Widths from {label}. Red is slower in {}, blue faster ({scale})", after.label);
         let mut options = flamegraph::options(&title, &subtitle);
-        (options.count_name, options.factor, options.negate_differentials) =
-            ("µs".into(), 1e-3, is_before);
+        (options.count_name, options.negate_differentials) = (unit.into(), is_before);
         let name = format!("{stem}.{}.svg", if is_before { "before" } else { "after" });
         files::write(
             out,
             subfolder,
             &name,
-            &flamegraph::draw(&shape.folded_against(other), options)?,
+            &flamegraph::draw(&shape.folded_against(other, per_second), options)?,
         )
     };
     Ok(Difference {
@@ -90,17 +93,17 @@ struct Scaled<'a> {
 }
 
 impl Scaled<'_> {
-    fn nanoseconds(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.stacks.iter().map(|(stack, samples)| {
-            (stack, (samples as f64 * self.sample_seconds * 1e9).round() as u64)
+    fn times(&self, per_second: f64) -> impl Iterator<Item = (&str, u64)> {
+        self.stacks.iter().map(move |(stack, samples)| {
+            (stack, (samples as f64 * self.sample_seconds * per_second).round() as u64)
         })
     }
 
     /// Lines of `stack other own`. inferno takes widths from the last column.
-    fn folded_against(&self, other: &Self) -> String {
+    fn folded_against(&self, other: &Self, per_second: f64) -> String {
         let mut times = BTreeMap::<&str, (u64, u64)>::new();
-        other.nanoseconds().for_each(|(stack, time)| times.entry(stack).or_default().0 = time);
-        self.nanoseconds().for_each(|(stack, time)| times.entry(stack).or_default().1 = time);
+        other.times(per_second).for_each(|(stack, time)| times.entry(stack).or_default().0 = time);
+        self.times(per_second).for_each(|(stack, time)| times.entry(stack).or_default().1 = time);
         times.iter().map(|(stack, (other, own))| format!("{stack} {other} {own}\n")).collect()
     }
 }

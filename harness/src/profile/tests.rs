@@ -22,9 +22,9 @@ fn alone(workload: fn(), check: fn(&Profile)) {
     assert!(text.contains("ok. 1 passed"), "{text}");
 }
 
-/// The per cent of all samples that lie under a frame whose name ends in one of `names`.
+/// The per cent of all samples that lie under a frame whose name holds one of `names`.
 fn share(profile: &Profile, names: &[&str]) -> f64 {
-    let named = |frame: &str| names.iter().any(|name| frame.ends_with(name));
+    let named = |frame: &str| names.iter().any(|name| frame.contains(name));
     let under = profile.stacks.iter().filter(|(stack, _)| stack.split(';').any(named));
     100.0 * under.map(|(_, samples)| samples).sum::<u64>() as f64 / profile.stacks.samples() as f64
 }
@@ -79,7 +79,7 @@ fn time_in_the_allocator_is_not_lost() {
     // Clearing these blocks, which the allocator does, is nearly all the work.
     let workload = || (0..1000).for_each(|_| drop(black_box(vec![0_u8; 60_000])));
     alone(workload, |profile| {
-        let share = share(profile, &["calloc", "free", "[libc.so.6]"]);
+        let share = share(profile, &["calloc", "memset", "free", "[libc.so.6]"]);
         assert!(share > 50.0, "{share}%:\n{}", profile.stacks);
     });
 }
