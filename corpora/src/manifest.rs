@@ -110,6 +110,11 @@ impl Entry {
         &self.name
     }
 
+    /// What it is generated from, unless it names files.
+    pub fn spec(&self) -> Option<&Spec> {
+        if let Origin::Generated(spec) = &self.origin { Some(spec) } else { None }
+    }
+
     /// Whether it is used when no corpus is named.
     pub fn is_default(&self) -> bool {
         self.default

@@ -2,9 +2,11 @@
 
 mod completions;
 mod generate;
+mod list;
 mod measure_args;
 mod profile;
 mod report;
+mod run;
 mod setup;
 
 use std::io::{self, Write};
@@ -24,9 +26,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Profile(profile::Args),
     Generate(generate::Args),
     Report(report::Args),
+    List(list::Args),
     Setup(setup::Args),
     Completions(completions::Args),
     #[command(hide = true)]
@@ -36,9 +40,11 @@ enum Command {
 /// Runs the subcommand that the arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(args),
         Command::Profile(args) => profile::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Report(args) => report::run(args),
+        Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),
         Command::Launch(args) => launcher::run(args),
         Command::Completions(args) => completions::run(args),

@@ -3,6 +3,7 @@
 //! From the bottom up: [`run_limited`] runs any command, [`take_sample`] runs and checks one tool
 //! once, and [`Plan::measure`] fills a table. None of them knows how results are shown.
 
+mod catalog;
 mod check;
 mod corpus;
 mod failure;
@@ -14,6 +15,7 @@ mod plan;
 mod reference;
 mod sample;
 
+pub use self::catalog::Catalog;
 pub use self::corpus::Corpus;
 pub use self::failure::{Failure, without_folders};
 pub use self::launcher::{Ending, Usage};

@@ -125,6 +125,12 @@ pub struct Generated {
 /// Counts by the names that `stats --json` gives them. A tool may report only some.
 pub type Counts = BTreeMap<String, u64>;
 
+/// Names all the counts, given in the order in which `stats` prints them.
+pub fn named_counts(values: [u64; 7]) -> Counts {
+    let names = ["modules", "ports", "instances", "connections", "assigns", "nets", "opaque"];
+    names.map(str::to_owned).into_iter().zip(values).collect()
+}
+
 /// This process's arguments as a shell line, without the machine's own folders.
 pub(super) fn command_line() -> String {
     let args = env::args_os().skip(1).map(|arg| match arg.to_string_lossy().split_once('=') {

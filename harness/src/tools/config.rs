@@ -1,9 +1,10 @@
 //! The TOML format that describes an external tool, built in or a user's own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use serde::de::IgnoredAny;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -18,9 +19,22 @@ use crate::worker::Feature;
 struct File {
     #[serde(default)]
     tool: Vec<Spanned<Entry>>,
-    /// The manifest of corpora may share the file.
-    #[serde(default, rename = "corpus")]
-    _corpus: IgnoredAny,
+    #[serde(default)]
+    corpus: Vec<gatebench_corpora::Entry>,
+}
+
+/// What a configuration file adds.
+#[derive(Debug)]
+pub struct Config {
+    pub tools: Vec<Entry>,
+    pub corpora: Vec<gatebench_corpora::Entry>,
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self> {
+        let origin = path.display().to_string();
+        parse(&fs::read_to_string(path).with_context(|| format!("cannot read {origin}"))?, &origin)
+    }
 }
 
 /// One `[[tool]]`. `docs/tools.md` explains each key.
@@ -122,8 +136,8 @@ impl Entry {
     }
 }
 
-/// Reads the tools in `text`. `origin` names it in errors.
-pub fn parse(text: &str, origin: &str) -> Result<Vec<Entry>> {
+/// `origin` names the text in errors.
+pub fn parse(text: &str, origin: &str) -> Result<Config> {
     let text = text.trim_start_matches('\u{feff}');
     let located = |offset: usize, message: String| {
         let before = &text[..text.floor_char_boundary(offset)];
@@ -138,7 +152,10 @@ pub fn parse(text: &str, origin: &str) -> Result<Vec<Entry>> {
         Ok(()) => Ok(entry.into_inner()),
         Err(error) => Err(located(entry.span().start, error.to_string())),
     };
-    file.tool.into_iter().map(validated).collect()
+    Ok(Config {
+        tools: file.tool.into_iter().map(validated).collect::<Result<_>>()?,
+        corpora: file.corpus,
+    })
 }
 
 /// Serde says "unknown field `a`, expected one of `b`, `c`".
@@ -183,6 +200,6 @@ mod tests {
     #[test]
     fn a_file_saved_on_windows_reads() {
         let text = "\u{feff}[[tool]]\r\nname = 'mine'\r\ncommand = ['awk', '{print}']\r\n";
-        assert_eq!(parse(text, "my.toml").unwrap()[0].command, ["awk", "{print}"]);
+        assert_eq!(parse(text, "my.toml").unwrap().tools[0].command, ["awk", "{print}"]);
     }
 }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use self::command::Values;
-pub use self::config::{Entry, Profiler};
+pub use self::config::{Config, Entry, Profiler};
 pub use self::toolbox::Toolbox;
 use crate::measure::{Corpus, Failure, Invocation, Site, run_limited};
 use crate::store::{Limits, Status, ToolInfo, Workload};

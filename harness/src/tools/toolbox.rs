@@ -1,11 +1,10 @@
 //! All the tools that there are, and choosing among them by name.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::config::{self, Entry};
+use super::config::{self, Config, Entry};
 use super::{Kind, Ours, Tool};
 use crate::backends::BACKENDS;
 use crate::cli::UsageError;
@@ -22,11 +21,9 @@ pub struct Toolbox {
 impl Toolbox {
     /// The built-in tools and those in `config`, which replace built-in ones of the same name.
     pub fn load(config: Option<&Path>) -> Result<Self> {
-        let mut entries = config::parse(include_str!("builtin.toml"), "builtin.toml")?;
+        let mut entries = config::parse(include_str!("builtin.toml"), "builtin.toml")?.tools;
         if let Some(path) = config {
-            let origin = path.display().to_string();
-            let text = fs::read_to_string(path).with_context(|| format!("cannot read {origin}"))?;
-            let own = config::parse(&text, &origin)?;
+            let own = Config::load(path)?.tools;
             entries.retain(|builtin| own.iter().all(|entry| entry.name != builtin.name));
             entries.extend(own);
         }

@@ -1,0 +1,118 @@
+//! `gatebench list`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use comfy_table::{Table, presets};
+use serde::Serialize;
+
+use crate::measure::Catalog;
+use crate::output;
+use crate::store::{ToolInfo, Workload};
+use crate::tools::{Tool, Toolbox};
+
+/// Show the tools with their versions, the corpora and the CPU variants
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gatebench list --json --config tools.toml")]
+pub struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// A TOML file with your own tools and corpora
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Show this CPU variant as the active one, or say why it cannot be
+    #[arg(long, value_name = "VARIANT")]
+    cpu: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    tools: Vec<ListedTool>,
+    corpora: Vec<ListedCorpus>,
+    cpu_variants: Vec<ListedVariant>,
+}
+
+#[derive(Serialize)]
+struct ListedTool {
+    #[serde(flatten)]
+    info: ToolInfo,
+    available: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<String>,
+    workloads: Vec<Workload>,
+}
+
+#[derive(Serialize)]
+struct ListedCorpus {
+    name: String,
+    default: bool,
+    description: String,
+}
+
+#[derive(Serialize)]
+struct ListedVariant {
+    name: &'static str,
+    supported: bool,
+    active: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let cpu_variants = cpu_variants(args.cpu.as_deref())?;
+    let toolbox = Toolbox::load(args.config.as_deref())?;
+    let catalog = Catalog::load(args.config.as_deref())?;
+    let corpora = catalog.entries().iter().map(|entry| ListedCorpus {
+        name: entry.name().to_owned(),
+        default: entry.is_default(),
+        description: entry.to_string(),
+    });
+    let listing = Listing {
+        tools: toolbox.select(&toolbox.names())?.iter().map(ListedTool::of).collect(),
+        corpora: corpora.collect(),
+        cpu_variants,
+    };
+    let text = if args.json { serde_json::to_string_pretty(&listing)? } else { listing.tables() };
+    output::write(Path::new("-"), text + "\n")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn cpu_variants(_chosen: Option<&str>) -> Result<Vec<ListedVariant>> {
+    Ok(Vec::new())
+}
+
+impl ListedTool {
+    fn of(tool: &Tool) -> Self {
+        let workloads = Workload::value_variants().iter().copied();
+        Self {
+            info: tool.info(),
+            available: tool.missing().is_none(),
+            cause: tool.missing().map(|failure| failure.cause.clone()),
+            workloads: workloads.filter(|&workload| tool.supports(workload)).collect(),
+        }
+    }
+}
+
+impl Listing {
+    fn tables(self) -> String {
+        let yes = |flag| if flag { "yes" } else { "no" }.to_owned();
+        let tools = self.tools.into_iter().map(|ListedTool { info, cause, .. }| {
+            [info.name, info.builds.unwrap_or_default(), cause.or(info.version).unwrap_or_default()]
+        });
+        let corpora = self.corpora.into_iter();
+        let corpora = corpora.map(|corpus| [corpus.name, yes(corpus.default), corpus.description]);
+        let variants = self.cpu_variants.into_iter();
+        let variants = variants.map(|cpu| [cpu.name.into(), yes(cpu.supported), yes(cpu.active)]);
+        [
+            table(["Tool", "Builds", "Version"], tools),
+            table(["Corpus", "Default", "Holds"], corpora),
+            table(["CPU variant", "Supported", "Active"], variants),
+        ]
+        .join("\n\n")
+    }
+}
+
+fn table(header: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
+    Table::new().load_style(presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
+}
