@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use comfy_table::{CellAlignment, Table, presets};
 
 use super::measure_args::{seconds, size};
-use crate::measure::{Corpus, Site};
+use crate::measure::{Catalog, Site};
 use crate::profile::{self, Difference, Request, Side};
 use crate::store::{Limits, ProfileRecord};
 use crate::tools::{Tool, Toolbox};
@@ -48,10 +48,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let toolbox = Toolbox::load(args.config.as_deref())?;
     let tool = toolbox.get(&args.tool)?;
-    let corpus = Corpus::from_files(
-        &args.corpus.file_name().unwrap_or_default().to_string_lossy(),
-        std::slice::from_ref(&args.corpus),
-    )?;
+    let corpus = Catalog::load(args.config.as_deref())?
+        .select(std::slice::from_ref(&args.corpus))?
+        .remove(0);
     let mut limits = Limits::with_timeout(args.timeout.as_secs_f64());
     limits.memory_bytes = args.memory_limit.unwrap_or(limits.memory_bytes);
     let take = |tool: &Tool| {

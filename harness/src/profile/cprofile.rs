@@ -32,7 +32,9 @@ pub(super) fn profile(request: &Request) -> Result<ProfileRecord> {
     let functions = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());
     let mut hottest: Vec<HotFunction> =
         functions.context(Missing("cProfile gave no result".into()))?;
-    let samples = hottest.iter().map(|function| function.self_samples).sum();
+    // Rounding each function down can leave their sum short of the outermost one's total.
+    let own = hottest.iter().map(|function| function.self_samples).sum();
+    let samples = hottest.iter().map(|function| function.total_samples).fold(own, u64::max);
     ensure!(samples > 0, Missing("the parse was too short for cProfile".into()));
     hottest.truncate(HOTTEST_KEPT);
     Ok(ProfileRecord {

@@ -172,7 +172,9 @@ mod tests {
             ("main;gone 500\nmain;same 500", 1.0),
             ("main;fresh 490\nmain;same 510", 1.0),
         ]);
-        assert!(before.contains("gone (500,000 µs, 50.00%; -50.00%)") && !before.contains("fresh"));
+        assert!(
+            before.contains("gone (500,000 µs, 50.00%; -50.00%)") && !before.contains("fresh (")
+        );
         assert!(after.contains("fresh (") && !after.contains("gone ("));
         assert_eq!(
             difference.grown.iter().map(|growth| &growth.name).collect::<Vec<_>>(),
