@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use inferno::flamegraph::color::{Color, StrokeColor};
 use serde::{Deserialize, Serialize};
 
 use super::stacks::Stacks;
@@ -70,6 +71,8 @@ pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> R
             format!("Widths from {label}. Red is slower in {}, blue faster ({scale})", after.label);
         let mut options = flamegraph::options(&title, &subtitle);
         (options.count_name, options.negate_differentials) = (unit.into(), is_before);
+        // Unchanged frames are white, and would run together.
+        options.stroke_color = StrokeColor::Color(Color { r: 200, g: 200, b: 200 });
         let name = format!("{stem}.{}.svg", if is_before { "before" } else { "after" });
         files::write(
             out,
