@@ -1,11 +1,13 @@
 //! The command line: one file per subcommand, each with `Args` and `run`.
 
+mod bench;
 mod completions;
 mod generate;
 mod list;
 mod measure_args;
 mod profile;
 mod report;
+mod reproduce;
 mod run;
 mod setup;
 
@@ -30,6 +32,8 @@ enum Command {
     Profile(profile::Args),
     Generate(generate::Args),
     Report(report::Args),
+    Reproduce(reproduce::Args),
+    Bench(bench::Args),
     List(list::Args),
     Setup(setup::Args),
     Completions(completions::Args),
@@ -43,6 +47,8 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Profile(args) => profile::run(args),
         Command::Generate(args) => generate::run(args),
+        Command::Reproduce(args) => reproduce::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Report(args) => report::run(args),
         Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),

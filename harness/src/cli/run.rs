@@ -7,8 +7,8 @@ use std::slice;
 use anyhow::{Result, ensure};
 
 use super::Interrupted;
-use super::measure_args::{MeasureArgs, seconds};
-use crate::measure::{Catalog, Pace, Plan, Site};
+use super::measure_args::{MeasureArgs, seconds, size};
+use crate::measure::{Catalog, Pace, Plan, Site, sweep};
 use crate::store::{FILE_NAME, Results, Status};
 use crate::{output, report};
 
@@ -32,6 +32,12 @@ pub struct Args {
     /// Stop sampling a row that is not yet tight after this long [default: 3]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
     budget: Option<std::time::Duration>,
+    /// Also measure how time and memory grow with size, on hierarchical and flat netlists
+    #[arg(long)]
+    sweep: bool,
+    /// The sweep's largest size
+    #[arg(long, value_name = "SIZE", default_value = "16MB", value_parser = size, requires = "sweep")]
+    sweep_to: u64,
     #[command(flatten)]
     measure: MeasureArgs,
 }
@@ -55,10 +61,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         site: Site::default(),
         save_to: Some(&out),
     };
-    let resumable = args.resume && out.join(FILE_NAME).exists();
-    let mut results = if resumable { resume(&out, &plan)? } else { Results::begin() };
+    let mut results = begin(args.resume, &out, &plan)?;
 
-    let measured = plan.measure(&mut results);
+    let mut measured = plan.measure(&mut results);
+    if args.sweep && measured.is_ok() {
+        let pace = if args.budget.is_some() || args.measure.runs.is_some() {
+            plan.pace
+        } else {
+            sweep::PACE
+        };
+        measured = sweep::sweep(&Plan { pace, ..plan.clone() }, args.sweep_to, &mut results);
+    }
     if measured.as_ref().is_err_and(|error| error.is::<Interrupted>()) && !results.rows.is_empty() {
         eprintln!("To go on, repeat the command with `--resume --out {}`", out.display());
     }
@@ -84,14 +97,19 @@ pub fn conclude(results: &Results, out: &Path) -> Result<ExitCode> {
     Ok(status)
 }
 
-/// The stored run, if new samples would be comparable with its own.
-fn resume(out: &Path, plan: &Plan) -> Result<Results> {
+/// A new run or, to resume, the stored one if new samples would be comparable with its own.
+pub fn begin(resume: bool, out: &Path, plan: &Plan) -> Result<Results> {
+    if !resume || !out.join(FILE_NAME).exists() {
+        return Ok(Results::begin());
+    }
     let (stored, now) = (Results::load(out)?, Results::begin());
     let key = |results: &Results| results.machine.as_ref().map(|machine| machine.key.clone());
     ensure!(key(&stored) == key(&now), "cannot resume a run that began on another machine");
     ensure!(stored.build == now.build, "cannot resume a run that another build of gatebench began");
     let has_tool = |name: &str| plan.tools.iter().any(|tool| tool.name == name);
-    let has_corpus = |name: &str| plan.corpora.iter().any(|corpus| corpus.info.name == name);
+    let has_corpus = |name: &str| {
+        stored.study.mentions(name) || plan.corpora.iter().any(|corpus| corpus.info.name == name)
+    };
     ensure!(
         stored.tools.iter().all(|tool| has_tool(&tool.name))
             && stored.corpora.iter().all(|corpus| has_corpus(&corpus.name)),

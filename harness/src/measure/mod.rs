@@ -3,6 +3,7 @@
 //! From the bottom up: [`run_limited`] runs any command, [`take_sample`] runs and checks one tool
 //! once, and [`Plan::measure`] fills a table. None of them knows how results are shown.
 
+pub mod bench;
 mod catalog;
 mod check;
 mod corpus;
@@ -13,7 +14,9 @@ mod limited;
 mod pace;
 mod plan;
 mod reference;
+pub mod reproduce;
 mod sample;
+pub mod sweep;
 
 pub use self::catalog::Catalog;
 pub use self::corpus::Corpus;

@@ -6,6 +6,7 @@ pub mod chart;
 mod content;
 mod csv;
 pub mod document;
+pub mod goals;
 pub mod html;
 pub mod markdown;
 mod merge;

@@ -76,16 +76,17 @@ impl Results {
         workload: Workload,
         figure: Figure,
     ) -> Option<f64> {
-        let curve = Curve { results: self, tool, workload, shape: corpus };
-        // A design in a second layout has no curve of its own, and costs about what it did before.
-        match self.study.reproduction.as_ref().filter(|parts| parts.relaid == corpus.name) {
-            Some(parts) => {
-                let full = self.corpus(&parts.full)?;
-                let measured =
-                    self.row(tool, &full.name, workload).and_then(|row| row.median(figure));
-                measured.or_else(|| Curve { shape: full, ..curve }.project(figure, full.bytes))
-            }
-            None => curve.project(figure, corpus.bytes),
-        }
+        let original = self.original_of(corpus);
+        let measured = original.and_then(|it| self.row(tool, &it.name, workload)?.median(figure));
+        let shape = original.unwrap_or(corpus);
+        measured
+            .or_else(|| Curve { results: self, tool, workload, shape }.project(figure, shape.bytes))
+    }
+
+    /// The design of which `corpus` is a second layout. Having no curve of its own, it is expected
+    /// to cost what that does.
+    pub fn original_of(&self, corpus: &CorpusInfo) -> Option<&CorpusInfo> {
+        let parts = self.study.reproduction.as_ref().filter(|parts| parts.relaid == corpus.name)?;
+        self.corpus(&parts.full)
     }
 }

@@ -49,6 +49,10 @@ impl Study {
         *self == Self::default()
     }
 
+    pub fn mentions(&self, corpus: &str) -> bool {
+        self.clone().corpus_names().any(|name| name == corpus)
+    }
+
     /// Every mention of a corpus.
     pub fn corpus_names(&mut self) -> impl Iterator<Item = &mut String> {
         let parts = self.reproduction.iter_mut().flat_map(|parts| {

@@ -2,7 +2,7 @@
 
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::report::ranking::distinct;
-use crate::report::units::{count, percent};
+use crate::report::units::percent;
 use crate::store::{ProfileRecord, Results};
 
 const SHOWN_FUNCTIONS: usize = 10;
@@ -38,13 +38,7 @@ fn one(profile: &ProfileRecord, open: bool) -> Block {
         link("Folded stacks", &profile.folded),
         link("pprof protobuf", &profile.protobuf),
     ];
-    let mut blocks = vec![Block::Text(format!(
-        "{} samples at {:.0} Hz, over {} {}.",
-        count(profile.samples),
-        profile.rate_hz,
-        count(profile.parses),
-        if profile.parses == 1 { "parse" } else { "parses" },
-    ))];
+    let mut blocks = vec![Block::Text(profile.summary())];
     blocks.extend(link(&format!("Flamegraph of {title}"), &profile.svg).map(Block::Flamegraph));
     blocks.push(Block::Table(Table::new(&["Self", "Total", "Function"], hottest.collect())));
     blocks.push(Block::Links(files.into_iter().flatten().collect()));

@@ -1,0 +1,44 @@
+//! `gatebench bench`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::slice;
+
+use anyhow::Result;
+
+use super::measure_args::size;
+use crate::measure::{Corpus, bench};
+use crate::output;
+use crate::report::{goals, table};
+
+/// Measure our backends against their speed goals
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  gatebench bench\n  gatebench bench --size 34MB --runs 9 netlists/*.v"
+)]
+pub struct Args {
+    /// Also print the speed of `hand` on each of these netlists
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The size of the generated netlists; the goals are set for the default
+    #[arg(long, value_name = "SIZE", default_value = "340MB", value_parser = size)]
+    size: u64,
+    /// How many runs each median of `hand` and `md5sum` is taken from
+    #[arg(long, value_name = "N", default_value = "7", value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build, so its times mean little");
+    }
+    let open = |file: &PathBuf| Corpus::from_files(&file.to_string_lossy(), slice::from_ref(file));
+    let corpora = args.files.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let print = |text: String| output::write(Path::new("-"), text + "\n");
+    print(table::table(&goals::table(&bench::goals(args.size, args.runs)?)))?;
+    if !corpora.is_empty() {
+        let speeds = goals::speeds(&bench::files(&corpora, args.runs)?);
+        print(format!("\nhand, 1 thread, the parse alone\n{}", table::table(&speeds)))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

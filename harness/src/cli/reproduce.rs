@@ -1,0 +1,96 @@
+//! `gatebench reproduce`
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::slice;
+
+use anyhow::Result;
+
+use super::measure_args::{MeasureArgs, size};
+use super::run::{begin, conclude};
+use crate::measure::reproduce::Schedule;
+use crate::measure::{Corpus, Plan, Site};
+use crate::profile::{self, Request};
+use crate::report;
+use crate::store::figures::SECONDS;
+use crate::store::{Results, Workload};
+
+/// What all the default tools need for each byte of `--size`, on a 2-core server.
+const SECONDS_PER_BYTE: f64 = 17e-6;
+/// The same for the pilot and the profiles.
+const FIXED_SECONDS: f64 = 200.0;
+
+/// Repeat the published comparison of netlist readers, and say which of its findings hold
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  gatebench reproduce --setup --size 20MB\n  \
+        gatebench reproduce --out reports/full --resume",
+    mut_arg("timeout", |timeout| timeout.default_value("3600")),
+    mut_arg("workloads", |workloads| workloads.default_value("parse,write"))
+)]
+pub struct Args {
+    /// The netlist's size. The default takes about two hours, and 20MB about ten minutes
+    #[arg(long, value_name = "SIZE", default_value = "340MB", value_parser = size)]
+    size: u64,
+    /// Finish the interrupted run in the folder of --out
+    #[arg(long, requires = "out")]
+    resume: bool,
+    #[command(flatten)]
+    measure: MeasureArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let Args { size, resume, measure } = args;
+    let (tools, out) = (measure.select_tools(&[])?, measure.out_folder());
+    eprintln!(
+        "With every tool and no limit in the way, this takes about {}. A short sweep will tell more.",
+        minutes(FIXED_SECONDS + size as f64 * SECONDS_PER_BYTE)
+    );
+    let mut workloads = [&[Workload::Parse], &measure.workloads[..]].concat();
+    workloads.sort();
+    workloads.dedup();
+    let plan = Plan {
+        tools: &tools,
+        corpora: &[],
+        workloads: &workloads,
+        pace: measure.pace(),
+        limits: measure.limits(),
+        site: Site::default(),
+        save_to: Some(&out),
+    };
+    let mut results = begin(resume, &out, &plan)?;
+    let schedule =
+        Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
+    if !measure.no_profile {
+        take_profiles(&plan, &schedule.small, &out, &mut results)?;
+    }
+    schedule.measure(&mut results, |results| {
+        eprintln!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
+        results.save(&out)?;
+        report::write(slice::from_ref(results), &out)
+    })?;
+    conclude(&results, &out)
+}
+
+/// Every tool by its sampling profiler, and pyverilog by cProfile too, as published.
+fn take_profiles(plan: &Plan, corpus: &Corpus, out: &Path, results: &mut Results) -> Result<()> {
+    for tool in plan.tools {
+        if results.profiles.iter().any(|profile| profile.tool == tool.name) {
+            continue;
+        }
+        eprintln!("Profiling {} on {}", tool.name, corpus.info.name);
+        let read = results.row(&tool.name, &corpus.info.name, Workload::Parse);
+        let expected_seconds = read.and_then(|row| row.median(SECONDS));
+        let (site, limits, subfolder) = (&plan.site, &plan.limits, "profiles");
+        let request = Request { tool, corpus, site, limits, expected_seconds, out, subfolder };
+        results.profiles.push(profile::take(&request)?);
+        if tool.name == "pyverilog" {
+            results.profiles.push(profile::take_cprofile(&request)?);
+        }
+    }
+    Ok(())
+}
+
+fn minutes(seconds: f64) -> String {
+    format!("{} min", (seconds / 60.0).ceil())
+}
