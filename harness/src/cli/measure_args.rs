@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use crate::measure::Pace;
+use crate::measure::{Corpus, Pace};
 use crate::store::{Limits, Workload};
 use crate::tools::{Tool, Toolbox, setup};
 
@@ -22,9 +22,9 @@ pub struct MeasureArgs {
     /// Take exactly this many samples [default: until the result is tight or its time is up]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub runs: Option<u32>,
-    /// Kill a tool whose one run takes longer
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
-    pub timeout: Duration,
+    /// Kill a tool whose one run takes longer [default: 600; for `run`, 60 and 15 more per MB]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
     /// Kill a tool that holds more memory, such as 4GB [default: 80% of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<u64>,
@@ -55,7 +55,17 @@ impl MeasureArgs {
     }
 
     pub fn limits(&self) -> Limits {
-        let default = Limits::with_timeout(self.timeout.as_secs_f64());
+        self.limits_or(600.0)
+    }
+
+    /// Like `limits`, but by default a hang on small files costs little and large ones get time.
+    pub fn limits_for(&self, corpora: &[Corpus]) -> Limits {
+        let largest = corpora.iter().map(|corpus| corpus.info.bytes).max().unwrap_or(0);
+        self.limits_or((60.0 + 15.0 * largest as f64 / 1e6).round())
+    }
+
+    fn limits_or(&self, seconds: f64) -> Limits {
+        let default = Limits::with_timeout(self.timeout.map_or(seconds, |time| time.as_secs_f64()));
         Limits { memory_bytes: self.memory_limit.unwrap_or(default.memory_bytes), ..default }
     }
 

@@ -3,14 +3,17 @@
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::slice;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::Interrupted;
 use super::measure_args::{MeasureArgs, seconds, size};
-use crate::measure::{Catalog, Pace, Plan, Site, sweep};
+use crate::measure::{Catalog, Corpus, Pace, Plan, Site, interrupt, sweep};
 use crate::store::{FILE_NAME, Results, Status};
-use crate::{output, report};
+use crate::{output, profile, report};
+
+const QUICK_PARSE_SECONDS: f64 = 30.0;
 
 /// Compare the tools: measure, verify, profile and report
 #[derive(clap::Args)]
@@ -31,7 +34,7 @@ pub struct Args {
     resume: bool,
     /// Stop sampling a row that is not yet tight after this long [default: 3]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
-    budget: Option<std::time::Duration>,
+    budget: Option<Duration>,
     /// Also measure how time and memory grow with size, on hierarchical and flat netlists
     #[arg(long)]
     sweep: bool,
@@ -57,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         corpora: &corpora,
         workloads: &args.measure.workloads,
         pace: args.budget.map_or(args.measure.pace(), |budget| Pace::Budget(budget.as_secs_f64())),
-        limits: args.measure.limits(),
+        limits: if args.sweep { args.measure.limits() } else { args.measure.limits_for(&corpora) },
         site: Site::default(),
         save_to: Some(&out),
     };
@@ -72,11 +75,47 @@ pub fn run(args: Args) -> Result<ExitCode> {
         };
         measured = sweep::sweep(&Plan { pace, ..plan.clone() }, args.sweep_to, &mut results);
     }
+    if measured.is_ok() && !args.measure.no_profile {
+        measured = take_profiles(&plan, &mut results, &out);
+    }
     if measured.as_ref().is_err_and(|error| error.is::<Interrupted>()) && !results.rows.is_empty() {
         eprintln!("To go on, repeat the command with `--resume --out {}`", out.display());
     }
     measured?;
     conclude(&results, &out)
+}
+
+/// Profiles each tool on one corpus: the largest that it reads quickly, or else its quickest.
+fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<()> {
+    let _deferral = interrupt::defer()?;
+    for tool in plan.tools {
+        let parse_seconds = |corpus: &Corpus| {
+            let rows = results.rows.iter();
+            let rows = rows.filter(|row| row.tool == tool.name && row.corpus == corpus.info.name);
+            let mut samples = rows.flat_map(|row| &row.samples);
+            samples.next().map(|sample| sample.parse_seconds.unwrap_or(sample.seconds))
+        };
+        let read = plan.corpora.iter().filter_map(|corpus| Some((corpus, parse_seconds(corpus)?)));
+        let quick = read.clone().filter(|&(_, seconds)| seconds < QUICK_PARSE_SECONDS);
+        let largest = quick.max_by_key(|(corpus, _)| corpus.info.bytes);
+        let chosen = largest.or_else(|| read.min_by(|a, b| a.1.total_cmp(&b.1)));
+        let Some((corpus, seconds)) = chosen else { continue };
+        if results.profiles.iter().any(|done| done.tool == tool.name) {
+            continue;
+        }
+        eprintln!("Profiling {} on {}", tool.name, corpus.info.name);
+        results.profiles.push(profile::take(&profile::Request {
+            tool,
+            corpus,
+            site: &plan.site,
+            limits: &plan.limits,
+            expected_seconds: Some(seconds),
+            out,
+            subfolder: "profiles",
+        })?);
+        results.save(out)?;
+    }
+    Ok(())
 }
 
 /// Stores, renders and prints a finished run. It has failed if one of our backends has.

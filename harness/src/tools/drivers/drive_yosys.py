@@ -18,7 +18,7 @@ def count(design: Any) -> dict[str, int]:
 
 
 def main() -> None:
-    parser = arguments(libyosys.Globals.yosys_version_str)
+    parser = arguments(libyosys.Globals.yosys_version_str.split(" (")[0])
     parser.add_argument("--defer", action="store_true")
     args = parser.parse_args()
     read = ["read_verilog", "-defer"] if args.defer else ["read_verilog"]

@@ -1,0 +1,8 @@
+//! The binary, as users run it. One target holds all topics, to save link time.
+
+mod failures;
+mod own_tools;
+mod peers;
+mod resume;
+mod run;
+mod support;

@@ -1,0 +1,125 @@
+//! The built-in external tools.
+
+use std::io::Write;
+use std::{env, fs};
+
+use assert_cmd::assert::OutputAssertExt;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::support::{Folder, NETLIST, install_peers, stderr};
+
+const ODD_PATH: &str = "a b'c\"; $d [e] {input}/-f *#.v";
+
+fn assert_all_ok(folder: &Folder, rows: usize) {
+    assert_eq!(folder.rows().len(), rows);
+    for row in folder.rows() {
+        assert!(row["status"] == "ok" && row["unverified"].is_null(), "{row}");
+        assert!(row["samples"][0]["startup_seconds"].is_number(), "{row}");
+    }
+}
+
+fn with_programs(folder: &Folder) -> String {
+    format!("{}:{}", folder.path("bin").display(), env::var("PATH").unwrap())
+}
+
+#[test]
+fn peers_read_write_and_edit_a_design_of_odd_files_and_leave_nothing_behind() {
+    install_peers();
+    let folder = Folder::new();
+    folder.write(&format!("design/{ODD_PATH}"), NETLIST);
+    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+    packed.write_all(NETLIST.replace("top", "other").as_bytes()).unwrap();
+    folder.write("design/other.v.gz", packed.finish().unwrap());
+    let files = "files = ['design/*/*.v', 'design/*.gz']";
+    folder.write("tools.toml", format!("[[corpus]]\nname = 'both'\n{files}"));
+
+    let tools = "--tools hand,yosys,yosys-defer,pyverilog,slang";
+    folder.run(&format!("both {tools} --runs 1 --workloads parse,write,edit")).assert().success();
+    assert_all_ok(&folder, 5 + 3 + 3);
+    assert_eq!(folder.results()["corpora"][0]["counts"]["instances"], 6);
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 4, "ours, and `out`");
+}
+
+#[test]
+fn a_peer_that_counts_differently_is_not_wrong() {
+    install_peers();
+    let folder = Folder::new();
+    let items = "input [1:0] a; output [1:0] y; nand (n, a[0], a[1]); INV u[1:0] (.A(~a), .Y(y));";
+    folder.write("top.v", format!("module top (a, y); {items} endmodule module empty; endmodule"));
+    folder.run("top.v --tools yosys,slang --runs 1").assert().success();
+    assert_all_ok(&folder, 2);
+}
+
+#[test]
+fn peers_refuse_what_they_cannot_read() {
+    install_peers();
+    let folder = Folder::new();
+    folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1 n2;"));
+    folder.run("top.v --tools yosys,pyverilog,slang --runs 1").assert().success();
+    assert_eq!(folder.rows().len(), 3);
+    for row in folder.rows() {
+        assert!(
+            row["status"] == "refused" && row["cause"].as_str().unwrap().contains(":4"),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_failed_setup_still_compares_our_backends() {
+    let folder = Folder::new();
+    folder.write_program("bin/python3", "#!/bin/sh\necho 'no network' >&2; exit 1");
+    let mut run = folder.run("top.v --setup --tools hand,pyverilog --runs 1");
+    run.env("GATEBENCH_HOME", folder.path("home")).env("PATH", with_programs(&folder));
+    assert!(stderr(&run.assert().success()).contains("no network"));
+    assert_eq!(folder.row("hand")["status"], "ok");
+    assert_eq!(folder.row("pyverilog")["cause"], "not installed; run `gatebench setup`");
+}
+
+/// Gives the driver the few commands that it uses, as Design Compiler's manual describes them.
+const DC_STAND_IN: &str = r#"#!/usr/bin/env tclsh
+if {$argv eq "-version"} { puts "\ndc_shell version - stand-in"; exit }
+close [open command.log w]
+set designs {}
+proc read_verilog {flag files} {
+    foreach file $files { lappend ::designs {*}[regexp -all -inline {\mmodule \w+} [read [open $file]]] }
+}
+proc get_designs {args} { return $::designs }
+proc sizeof_collection {collection} { llength $collection }
+source [lindex $argv 1]
+"#;
+
+#[test]
+#[ignore = "needs tclsh"]
+fn dc_works_against_a_stand_in() {
+    let folder = Folder::new();
+    folder.write_program("bin/dc_shell", DC_STAND_IN);
+    folder.write(ODD_PATH, NETLIST);
+    let mut run = folder.run("--tools dc --runs 1");
+    run.arg(ODD_PATH).env("PATH", with_programs(&folder)).assert().success();
+    assert_all_ok(&folder, 1);
+    assert_eq!(folder.results()["tools"][0]["version"], "dc_shell version - stand-in");
+    assert!(!folder.path("command.log").exists());
+}
+
+#[test]
+#[ignore = "needs opensta"]
+fn opensta_reads_and_refuses() {
+    let folder = Folder::new();
+    folder.write(ODD_PATH, NETLIST);
+    folder.write("bad.v", "module m; wire a b; endmodule");
+    folder.run("bad.v --tools opensta --runs 1").arg(ODD_PATH).assert().success();
+    let statuses: Vec<_> = folder.rows().iter().map(|row| row["status"].clone()).collect();
+    assert_eq!(statuses, ["refused", "ok"]);
+}
+
+#[test]
+#[ignore = "needs yosys on PATH"]
+fn without_setup_a_yosys_on_the_path_is_used() {
+    let folder = Folder::new();
+    folder.write(ODD_PATH, format!("{NETLIST} module empty; endmodule"));
+    let mut run = folder.run("--tools yosys,yosys-defer --runs 1 --workloads parse,write,edit");
+    run.arg(ODD_PATH).env("GATEBENCH_HOME", folder.path("the home")).assert().success();
+    assert_all_ok(&folder, 4);
+}

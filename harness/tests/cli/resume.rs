@@ -1,0 +1,44 @@
+//! An interrupted run keeps its samples, and can be finished.
+
+use std::process::Stdio;
+
+use assert_cmd::assert::OutputAssertExt;
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Folder, NETLIST, stderr, wait_until};
+
+#[test]
+fn an_interrupted_run_is_finished_without_repeating_a_sample() {
+    let folder = Folder::new();
+    let stalls_once = "echo >> runs; [ $(wc -l < runs) != 4 ] || sleep 100";
+    folder.add_tool("mine", stalls_once, "");
+    let mut run = folder.run("top.v --tools mine --runs 5").stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| folder.read("runs").len() == 4);
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    run.wait().unwrap();
+    assert_eq!(folder.results()["unfinished"], true);
+    let kept = folder.row("mine")["samples"].as_array().unwrap().clone();
+    assert!(kept.len() >= 2, "all but the warm-up and the stalled run");
+
+    folder.run("top.v --tools mine --runs 5 --resume").assert().success();
+    let all = folder.row("mine")["samples"].as_array().unwrap().clone();
+    assert!(all.len() == 5 && all.starts_with(&kept));
+    assert!(folder.results()["unfinished"].is_null());
+}
+
+#[test]
+fn samples_of_different_things_are_not_mixed() {
+    let folder = Folder::new();
+    folder.add_tool("mine", "", "version = ['cat', 'version']");
+    folder.write("version", "1");
+    folder.run("top.v --tools mine --runs 1").assert().success();
+    let saved = folder.results();
+    let refusal = |args| stderr(&folder.run(&format!("{args} --resume")).assert().code(1));
+
+    assert!(refusal("top.v --tools hand").contains("same corpora and tools"));
+    folder.write("top.v", NETLIST.replace("u1", "u9"));
+    assert!(refusal("top.v --tools mine").contains("`top.v` has changed"));
+    folder.write("version", "2");
+    assert!(refusal("top.v --tools mine").contains("`mine` has changed"));
+    assert_eq!(folder.results(), saved);
+}

@@ -1,0 +1,95 @@
+//! The comparison of our own backends, and what it stores.
+
+use std::fs;
+
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::Value;
+
+use crate::support::{Folder, NETLIST, gatebench, stderr, stdout};
+
+#[test]
+fn a_generated_corpus_is_measured_verified_profiled_and_reported() {
+    let folder = Folder::new();
+    folder.write("c.toml", "[[corpus]]\nname = 'tiny'\nsize = '100kB'\ndefault = true");
+    let mut run = folder.command("run --config c.toml --tools hand --runs 3 --out out");
+    assert!(stdout(&run.assert().success()).contains("hand"));
+
+    let (results, row) = (folder.results(), folder.row("hand"));
+    assert!(row["status"] == "ok" && row["unverified"].is_null(), "{row}");
+    assert_eq!(row["samples"].as_array().unwrap().len(), 3);
+    let number = |name: &str| row["samples"][0][name].as_f64().expect(name);
+    assert!(number("seconds") + number("teardown_seconds") < number("wall_seconds"));
+    assert!(number("allocations") > 0.0 && number("page_faults") > 0.0);
+    assert_eq!(results["corpora"][0]["generated"]["size"], 100_000);
+    assert!(results["build"]["compiler"].as_str().unwrap().starts_with("rustc"));
+    let flamegraph = results["profiles"][0]["svg"].as_str().unwrap();
+    for file in ["report.md", "index.html", flamegraph] {
+        assert!(folder.path("out").join(file).is_file(), "{file}");
+    }
+}
+
+#[test]
+fn rows_record_their_cpu_variant_and_threads() {
+    let folder = Folder::new();
+    folder.run("top.v --tools hand:scalar,hand@2 --runs 1").assert().success();
+    let tools = &folder.results()["tools"];
+    assert!(tools[0]["cpu_variant"] == "scalar" && tools[0]["threads"] == 1, "{tools}");
+    assert_eq!(tools[1]["threads"], 2);
+
+    let listing = stdout(&folder.command("list --json").assert().success());
+    let listing: Value = serde_json::from_str(&listing).unwrap();
+    let variants = listing["cpu_variants"].as_array().unwrap();
+    let active: Vec<_> = variants.iter().filter(|variant| variant["active"] == true).collect();
+    assert!(active.len() == 1 && active[0]["name"] == tools[1]["cpu_variant"], "{listing}");
+
+    for name in ["hand:mmx", "hand@0"] {
+        folder.run(&format!("top.v --tools {name}")).assert().code(2);
+    }
+}
+
+#[test]
+fn a_file_that_we_refuse_is_a_row_and_a_failure() {
+    let folder = Folder::new();
+    folder.write("bad.v", "module m;\nwire a b;\nendmodule\n");
+    let run = folder.run("bad.v top.v --tools hand --runs 1").assert().code(1);
+    assert!(stderr(&run).contains("bad.v:2:"), "{}", stderr(&run));
+    let statuses: Vec<_> = folder.rows().iter().map(|row| row["status"].clone()).collect();
+    assert_eq!(statuses, ["refused", "ok"]);
+}
+
+#[test]
+fn files_of_one_name_stay_apart_and_no_folder_is_stored() {
+    let (folder, elsewhere) = (Folder::new(), Folder::new());
+    elsewhere.write("top.v", NETLIST.replace("u1", "u9"));
+    let mut run = folder.run("top.v ./top.v --tools hand --runs 1");
+    run.arg(elsewhere.path("top.v")).assert().success();
+    let corpora: Vec<_> = folder.rows().iter().map(|row| row["corpus"].clone()).collect();
+    assert_eq!(corpora, ["top.v", "top.v (2)"]);
+    assert!(!folder.read("out/results.json").contains(elsewhere.path("").to_str().unwrap()));
+}
+
+#[test]
+fn the_stored_sample_of_each_format_still_renders() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/results-format-1.json");
+    let table = stdout(&gatebench().args(["report", sample]).assert().success());
+    assert!(table.contains("pyverilog") && table.contains("unavailable"), "{table}");
+
+    let folder = Folder::new();
+    let newer = fs::read_to_string(sample).unwrap().replace("\"format\": 1", "\"format\": 2");
+    folder.write("newer/results.json", newer);
+    assert!(stderr(&folder.command("report newer").assert().code(1)).contains("format 2"));
+}
+
+#[test]
+fn every_command_has_an_example_and_completes() {
+    let help = stdout(&gatebench().arg("--help").assert().success());
+    let listed =
+        help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let completions = stdout(&gatebench().args(["completions", "bash"]).assert().success());
+    for name in
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help")
+    {
+        let help = stdout(&gatebench().args([name, "--help"]).assert().success());
+        assert!(help.contains("Example") && completions.contains(name), "{name}");
+    }
+}

@@ -1,0 +1,117 @@
+//! What the tests share.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use assert_cmd::assert::{Assert, OutputAssertExt};
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// One module, three instances and seven connections.
+pub const NETLIST: &str = "module top (a, b, y);
+  input a, b;
+  output y;
+  wire n1, n2;
+  INV u1 (.A(a), .Y(n1));
+  INV u2 (.A(b), .Y(n2));
+  NAND2 u3 (.A(n1), .B(n2), .Y(y));
+endmodule
+";
+
+/// The binary, with a cache that all tests share and that outlives them.
+pub fn gatebench() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gatebench"));
+    command.env("GATEBENCH_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("home"));
+    command
+}
+
+/// Puts the real yosys, pyverilog, slang and py-spy into that cache.
+pub fn install_peers() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| drop(gatebench().arg("setup").assert().success()));
+}
+
+/// A user's working folder. It starts with [`NETLIST`] in `top.v`.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("top.v", NETLIST);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn write_program(&self, name: &str, script: &str) {
+        self.write(name, script);
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// Adds a tool to `tools.toml`. Its script gets the input as `$1`.
+    pub fn add_tool(&self, name: &str, script: &str, more_keys: &str) {
+        self.write(&format!("{name}.sh"), script);
+        let command = format!("command = ['sh', '{name}.sh', '{{input}}']");
+        let entry = format!("[[tool]]\nname = '{name}'\n{command}\n{more_keys}\n");
+        self.write("tools.toml", self.read("tools.toml") + &entry);
+    }
+
+    /// The binary, in this folder, with arguments that are split at spaces.
+    pub fn command(&self, args: &str) -> Command {
+        let mut command = gatebench();
+        command.current_dir(self.0.path()).args(args.split_whitespace());
+        command
+    }
+
+    /// A `run` without profiles, into `out`, with `tools.toml` if there is one.
+    pub fn run(&self, args: &str) -> Command {
+        let config = if self.path("tools.toml").exists() { "--config tools.toml" } else { "" };
+        self.command(&format!("run --no-profile --out out {config} {args}"))
+    }
+
+    pub fn results(&self) -> Value {
+        serde_json::from_str(&self.read("out/results.json")).unwrap()
+    }
+
+    pub fn rows(&self) -> Vec<Value> {
+        self.results()["results"].as_array().unwrap().clone()
+    }
+
+    /// The first row of a tool.
+    pub fn row(&self, tool: &str) -> Value {
+        self.rows().into_iter().find(|row| row["tool"] == tool).expect("the tool has a row")
+    }
+}
+
+pub fn stdout(finished: &Assert) -> String {
+    String::from_utf8_lossy(&finished.get_output().stdout).into_owned()
+}
+
+pub fn stderr(finished: &Assert) -> String {
+    String::from_utf8_lossy(&finished.get_output().stderr).into_owned()
+}
+
+#[track_caller]
+pub fn wait_until(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        sleep(Duration::from_millis(10));
+    }
+}
