@@ -1,4 +1,5 @@
 """Drives pyverilog's parser and code generator, without its external preprocessor."""
+# mypy: disable-error-code="import-untyped"
 
 from __future__ import annotations
 
@@ -47,10 +48,8 @@ def count(trees: list[Any]) -> dict[str, int]:
 
 def main() -> None:
     args = arguments(pyverilog.__version__).parse_args()
-    # Building the grammar's tables is start-up. They are kept for the next run.
-    tables = Path(__file__).parent / "tables"
-    sys.path.append(str(tables))
-    parser = VerilogParser(outputdir=str(tables), debug=False)
+    # Building the grammar's tables is start-up. They land in the scratch folder.
+    parser = VerilogParser(outputdir=".", debug=False)
 
     clock = Clock()
     with clock.phase("parse"):

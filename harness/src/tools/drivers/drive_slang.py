@@ -45,7 +45,7 @@ def count(tree: Any) -> dict[str, int]:
 
 
 def main() -> None:
-    args = arguments(pyslang.__version__).parse_args()
+    args = arguments(pyslang.__version__).parse_args()  # type: ignore[attr-defined]
     bag = options(args.defines, args.includes)
     sources = pyslang.SourceManager()
 

@@ -1,4 +1,5 @@
 """Drives yosys through pyosys, its makers' native build for Python."""
+# mypy: disable-error-code="import-untyped"
 
 from __future__ import annotations
 
