@@ -2,6 +2,7 @@
 
 mod backends;
 mod cli;
+mod history;
 mod home;
 mod measure;
 mod output;

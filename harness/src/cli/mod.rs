@@ -1,8 +1,12 @@
 //! The command line: one file per subcommand, each with `Args` and `run`.
 
 mod bench;
+mod bisect;
+mod commit_args;
+mod compare;
 mod completions;
 mod generate;
+mod history;
 mod list;
 mod measure_args;
 mod profile;
@@ -10,6 +14,7 @@ mod report;
 mod reproduce;
 mod run;
 mod setup;
+mod track;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -30,6 +35,10 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Profile(profile::Args),
+    Compare(compare::Args),
+    Track(track::Args),
+    History(history::Args),
+    Bisect(bisect::Args),
     Generate(generate::Args),
     Report(report::Args),
     Reproduce(reproduce::Args),
@@ -46,6 +55,10 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
         Command::Profile(args) => profile::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Track(args) => track::run(args),
+        Command::History(args) => history::run(args),
+        Command::Bisect(args) => bisect::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Reproduce(args) => reproduce::run(args),
         Command::Bench(args) => bench::run(args),

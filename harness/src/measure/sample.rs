@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Corpus, Failure, Usage, check, interrupt, run_limited};
-use crate::store::{Limits, Row, Sample, Status, Workload};
+use crate::store::{Counts, Limits, Row, Sample, Status, Workload};
 use crate::tools::Tool;
 use crate::worker::{self, Answer};
 
@@ -25,6 +25,8 @@ pub struct Checked {
     pub sample: Sample,
     /// Whether the tool said anything that could be compared with the reference.
     pub verified: bool,
+    /// All that it reported, compared or not.
+    pub counts: Counts,
 }
 
 pub type Outcome = Result<Checked, Failure>;
@@ -71,7 +73,11 @@ pub fn take_sample(
         verdict = written.map(|read_back| verified || read_back);
     }
     let checked = verdict.and_then(|verified| {
-        Ok(Checked { sample: combine(&answer, finished.usage, workload)?, verified })
+        Ok(Checked {
+            sample: combine(&answer, finished.usage, workload)?,
+            verified,
+            counts: answer.counts,
+        })
     });
     Ok(checked.map_err(wrong))
 }
@@ -111,7 +117,7 @@ impl Row {
     /// Adds a sample. A failure voids the row's earlier samples: a flaky tool is not ranked.
     pub fn record(&mut self, outcome: Outcome) {
         match outcome {
-            Ok(Checked { sample, verified }) => {
+            Ok(Checked { sample, verified, .. }) => {
                 self.unverified |= !verified;
                 self.samples.push(sample);
             }

@@ -6,3 +6,4 @@ mod peers;
 mod resume;
 mod run;
 mod support;
+mod regressions;

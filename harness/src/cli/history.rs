@@ -1,0 +1,79 @@
+//! `gatebench history`
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::UsageError;
+use super::commit_args::Threshold;
+use crate::history::{Export, Repository, page, progress, records, series};
+use crate::output;
+use crate::report::{html, table};
+use crate::store::Machine;
+
+pub const REPORTS: &str = "reports";
+
+/// Show the recorded series and their steps, and write them as a page
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gatebench history
+  gatebench history main --export bencher > results.json")]
+pub struct Args {
+    /// Only these commits, along first parents [default: all that are recorded]
+    range: Option<String>,
+    /// The git repository that RANGE refers to
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// The folder that holds `history`, and receives history.html
+    #[arg(long, value_name = "DIR", default_value = REPORTS)]
+    out: PathBuf,
+    /// Only the machine with this key [default: all; for --export, this one]
+    #[arg(long, value_name = "KEY")]
+    machine: Option<String>,
+    #[command(flatten)]
+    threshold: Threshold,
+    /// Print only the newest commit's results, as JSON for another tracker
+    #[arg(long, value_name = "FORMAT")]
+    export: Option<Export>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut records = records::load(&args.out)?;
+    if let Some(range) = &args.range {
+        let commits = Repository::open(&args.repo)?.first_parents(range)?;
+        let hashes: HashSet<_> = commits.iter().map(|commit| &commit.hash).collect();
+        records.retain(|record| hashes.contains(&record.commit.hash));
+    }
+    let folder = records::folder(&args.out);
+    ensure!(
+        !records.is_empty(),
+        "found no records in {}; `gatebench track` makes them",
+        folder.display()
+    );
+
+    let keys: BTreeSet<_> = records.iter().map(|record| record.machine.key.clone()).collect();
+    let must_choose = args.export.is_some() && keys.len() > 1;
+    if let Some(key) = args.machine.or_else(|| must_choose.then(|| Machine::current().key)) {
+        let known = Vec::from_iter(keys.iter().map(String::as_str)).join(", ");
+        ensure!(
+            keys.contains(&key),
+            UsageError(format!("machine {key} has no records; --machine may be {known}"))
+        );
+        records.retain(|record| record.machine.key == key);
+    }
+
+    let series = series::arrange(&records);
+    if let Some(export) = args.export {
+        writeln!(io::stdout(), "{:#}", export.render(&series))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let document = page::document(&series, args.threshold.fraction, &args.out);
+    let file = args.out.join(page::FILE_NAME);
+    output::write(&file, html::render(&document)?)?;
+    progress(format_args!("Wrote {}", file.display()));
+    write!(io::stdout(), "{}", table::render(&document))?;
+    Ok(ExitCode::SUCCESS)
+}

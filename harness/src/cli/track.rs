@@ -1,0 +1,41 @@
+//! `gatebench track`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::commit_args::{CommitArgs, SHORT_BUDGET};
+use super::history::REPORTS;
+use crate::history::{records, track};
+use crate::store::Machine;
+
+/// Record each commit of a range, along first parents, in the history
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  gatebench track HEAD~10..HEAD && gatebench history",
+    mut_arg("out", |arg| arg.help("The folder that holds `history` [default: reports]"))
+)]
+pub struct Args {
+    /// Commits as git names them: `A..B`, or `B` for all up to B
+    range: String,
+    /// Also measure commits that are recorded, gaps included
+    #[arg(long)]
+    again: bool,
+    #[command(flatten)]
+    shared: CommitArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let bench = args.shared.bench(SHORT_BUDGET)?;
+    let reports = args.shared.measure.out.unwrap_or(REPORTS.into());
+    let machine = Machine::current();
+    let recorded = track::record(&bench, &args.range, args.again, &machine, &reports)?;
+    if bench.settings.profile {
+        track::explain_steps(&bench, &machine, &reports)?;
+    }
+    let plural = if recorded == 1 { "" } else { "s" };
+    let folder = records::folder(&reports);
+    writeln!(io::stdout(), "Recorded {recorded} commit{plural} in {}", folder.display())?;
+    Ok(ExitCode::SUCCESS)
+}
