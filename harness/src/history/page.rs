@@ -43,7 +43,8 @@ fn section(series: &Series, threshold: f64, reports: &Path) -> Section {
         let mut plot = plot(series);
         for (step, cause) in steps.iter().zip(&causes) {
             let link = cause.as_ref().and_then(|cause| cause.flamegraph());
-            plot.mark(step.at as f64, &step.after.to_string(), link);
+            let label = format!("{:.7} {}", step.after.hash, step.after.subject);
+            plot.mark(step.at as f64, &label, link);
         }
         blocks.push(Block::Plots(vec![plot]));
     }

@@ -47,9 +47,7 @@ pub fn take_sample(
             format!("it has no {workload} workload"),
         )));
     }
-    // A tool that is built in a checkout need not exist in the working folder.
-    let from_checkout = site.folder.is_some() && tool.entry().is_some_and(|entry| !entry.isolate);
-    if !from_checkout && let Some(missing) = tool.missing() {
+    if let Some(missing) = tool.missing_at(site) {
         interrupt::check()?;
         return Ok(Err(missing.clone()));
     }

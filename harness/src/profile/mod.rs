@@ -91,7 +91,7 @@ pub fn take_cprofile(request: &Request) -> Result<ProfileRecord> {
 impl Request<'_> {
     fn record(&self, take: impl FnOnce() -> Result<ProfileRecord>) -> Result<ProfileRecord> {
         let missing = |why| ProfileRecord { missing: Some(why), ..ProfileRecord::default() };
-        let record = if let Some(failure) = self.tool.missing() {
+        let record = if let Some(failure) = self.tool.missing_at(self.site) {
             missing(failure.cause.clone())
         } else if self.expected_seconds.is_some_and(|seconds| seconds > LONGEST_PARSE_SECONDS) {
             missing(format!(

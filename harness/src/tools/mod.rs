@@ -89,6 +89,12 @@ impl Tool {
         self.probe().as_ref().err()
     }
 
+    /// A tool that is built in a checkout need not exist in the working folder.
+    pub fn missing_at(&self, site: &Site) -> Option<&Failure> {
+        let in_checkout = site.folder.is_some() && self.entry().is_some_and(|entry| !entry.isolate);
+        if in_checkout { None } else { self.missing() }
+    }
+
     pub fn info(&self) -> ToolInfo {
         let version = self.probe().clone().ok().flatten();
         let info = ToolInfo { name: self.name.clone(), version, ..ToolInfo::default() };

@@ -250,6 +250,46 @@ fn history_survives_two_writers_and_damage_and_refuses_a_newer_format() {
     scratch.run("history").exits(1).says(tidy).says("format 2");
 }
 
+#[test]
+fn a_lost_reference_starts_a_new_series() {
+    let scratch = Scratch::new();
+    scratch.commit("100 1", "Begin");
+    scratch.commit("101 1", "Draft");
+    scratch.run("track HEAD~..HEAD").exits(0);
+    scratch.git(&["commit", "--quiet", "--amend", "--message", "Final"]);
+    scratch.git(&["reflog", "expire", "--expire=now", "--all"]);
+    scratch.git(&["gc", "--quiet", "--prune=now"]);
+    scratch.run("track HEAD").exits(0).says("Recorded 2 commits");
+    assert_eq!(scratch.run("history").exits(0).stdout.matches("Reference:").count(), 2);
+}
+
+#[test]
+#[ignore = "needs perf and cc"]
+fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
+    let scratch = Scratch::new();
+    let tool = "[[tool]]\nname = 'mine'\ncommand = ['./parser', '{input}']\n";
+    scratch.write("mine.toml", &format!("{tool}build = ['cc', '-xc', 'source', '-oparser']"));
+    for rounds in ["0", "9e6"] {
+        let source = format!(
+            r#"#include <stdio.h>
+            void scan(void) {{ for (volatile int i = 0; i < 9e6; i++); }}
+            void planted(void) {{ for (volatile int i = 0; i < {rounds}; i++); }}
+            int main(void) {{
+                scan(); planted();
+                printf("gatebench-result {{\"seconds\": %g}}\n", (9e6 + {rounds}) * 1e-11);
+            }}"#
+        );
+        scratch.commit(&source, "Work");
+    }
+    scratch.run("compare HEAD~ HEAD").exits(1).says("planted");
+    scratch.run("track HEAD").exits(0);
+    scratch.run("history").exits(0);
+    let page = scratch.read("reports/history.html").replace("&#x2f;", "/");
+    let (_, link) = page.split_once("class=\"mark\" href=\"").unwrap();
+    let graph = Path::new("reports").join(link.split('"').next().unwrap());
+    assert!(scratch.read(graph).contains("planted"));
+}
+
 /// A stale binary would be the worst fault, so the real cargo builds a tiny stand-in for gatebench.
 #[test]
 fn commits_that_share_a_target_folder_each_get_their_own_binary() {
@@ -268,4 +308,11 @@ fn commits_that_share_a_target_folder_each_get_their_own_binary() {
     let gaps = track.lines().filter(|line| line.contains("gap:"));
     let causes: Vec<&str> = gaps.filter_map(|line| line.rsplit(": ").next()).collect();
     assert_eq!(causes, ["first", "other", "first", "does not build", "final"]);
+
+    // The shared checkout now stands on a commit that the repository forgets.
+    scratch.git(&["reset", "--quiet", "--hard", "HEAD~3"]);
+    scratch.git(&["reflog", "expire", "--expire=now", "--all"]);
+    scratch.git(&["gc", "--quiet", "--prune=now"]);
+    scratch.write("repo/source", "dirty");
+    scratch.run("compare HEAD --tools hand").exits(1).says("1: other").says("1: dirty");
 }
