@@ -3,7 +3,7 @@
 mod failures;
 mod own_tools;
 mod peers;
+mod regressions;
 mod resume;
 mod run;
 mod support;
-mod regressions;
