@@ -1,1 +1,22 @@
 //! A compact model of gate-level Verilog netlists, with its preprocessor and writer.
+//!
+//! [`read`] turns [`Source`]s into a [`Netlist`] with the help of a [`Backend`], which lives in a
+//! crate of its own: `gatebench-hand` is the fast one. Everything else here is a cheap, copyable
+//! view into that netlist. Names are byte strings, without the backslash of an escaped name.
+
+#[doc(hidden)]
+pub mod backend;
+mod diagnostic;
+mod keywords;
+mod limits;
+mod model;
+mod read;
+
+pub use backend::Backend;
+pub use bstr::BStr;
+pub use diagnostic::Diagnostic;
+pub use model::{
+    Assignment, Connection, Counts, DataType, Declaration, DeclarationKind, Direction, Expr,
+    ExprKind, Instance, Item, Module, NamedValue, Net, Netlist, Operator, Range, Text, TextKind,
+};
+pub use read::{Options, Source, read};

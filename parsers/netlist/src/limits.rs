@@ -1,0 +1,18 @@
+//! The limits past which input is refused. `docs/language.md` states them for users.
+
+/// Brackets of any kind that may be open at once.
+pub const NESTING: usize = 256;
+/// Bytes in one name, number or string.
+pub const TOKEN_BYTES: usize = 1 << 20;
+/// Bytes in one statement, comment or encrypted region. Offsets into a chunk then fit in a `u32`.
+pub const STATEMENT_BYTES: usize = 1 << 29;
+/// Files that may be open at once through `include`.
+pub const INCLUDE_DEPTH: usize = 64;
+/// `include`s that one `include` in a top-level file may lead to.
+pub const NESTED_INCLUDES: usize = 20_000;
+/// Macros that may be expanding at once.
+pub const MACRO_DEPTH: usize = 64;
+/// Bytes that one use of a macro may expand to, nested uses included.
+pub const MACRO_BYTES: usize = 4 << 20;
+/// Distinct names in one module.
+pub const MODULE_NAMES: usize = 1 << 30;

@@ -1,0 +1,139 @@
+//! Declarations of ports, nets and parameters.
+
+use super::segment::{CONTINUES, DeclarationDetail, Declarator};
+use super::{Context, Expr, NamedValue, Net, Range, debug_as, expr};
+use bstr::{BStr, ByteSlice};
+
+/// One name of a declaration. A port that is declared again as a wire has two.
+#[derive(Clone, Copy)]
+pub struct Declaration<'a> {
+    pub(crate) context: Context<'a>,
+    pub(crate) declarator: Declarator,
+}
+
+impl<'a> Declaration<'a> {
+    #[inline]
+    pub(crate) fn new(context: Context<'a>, index: u32) -> Self {
+        Self { context, declarator: context.segment.declarators[index as usize] }
+    }
+
+    /// The name that is declared.
+    #[inline]
+    pub fn name(self) -> &'a BStr {
+        self.context.scope.names.get(self.declarator.name).as_bstr()
+    }
+
+    /// The net that is declared, unless it is a parameter.
+    pub fn net(self) -> Option<Net<'a>> {
+        self.context.scope.net(self.declarator.name)
+    }
+
+    /// Whether it declares a port, a net or a parameter.
+    pub fn kind(self) -> DeclarationKind {
+        self.detail().head.kind
+    }
+
+    /// The type, where the declaration states one.
+    pub fn data_type(self) -> Option<DataType> {
+        self.detail().head.data_type
+    }
+
+    /// Whether it says `signed`.
+    pub fn is_signed(self) -> bool {
+        self.detail().head.signed
+    }
+
+    /// The range before the name.
+    pub fn range(self) -> Option<Range<'a>> {
+        self.detail().head.range.map(|tree| Range::of(self.context, tree))
+    }
+
+    /// The ranges after the name.
+    pub fn dimensions(self) -> impl Iterator<Item = Range<'a>> {
+        let ranges = expr::children(self.context, self.detail().dimensions);
+        ranges.map(move |tree| Range::of(self.context, tree))
+    }
+
+    /// A net's initialiser, or a parameter's value.
+    pub fn value(self) -> Option<Expr<'a>> {
+        self.detail().value.map(|tree| Expr::of(self.context, tree))
+    }
+
+    /// The keywords of its drive or charge strength.
+    pub fn strength(self) -> impl Iterator<Item = &'a BStr> {
+        expr::words(self.context, self.detail().head.strength)
+    }
+
+    /// The values after `#`.
+    pub fn delays(self) -> impl Iterator<Item = Expr<'a>> {
+        expr::values(self.context, self.detail().head.delay)
+    }
+
+    /// The attributes of its statement.
+    pub fn attributes(self) -> impl Iterator<Item = NamedValue<'a>> {
+        expr::named_values(self.context, self.detail().head.attributes)
+    }
+
+    #[inline]
+    pub(crate) fn detail(self) -> &'a DeclarationDetail {
+        &self.context.segment.declaration_details[(self.declarator.detail & !CONTINUES) as usize]
+    }
+}
+
+debug_as!(Declaration, name);
+
+/// What a declaration declares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeclarationKind {
+    /// A net or a `reg`.
+    #[default]
+    Net,
+    /// A port.
+    Port(Direction),
+    /// A `parameter`.
+    Parameter,
+    /// A `localparam`.
+    LocalParameter,
+}
+
+macro_rules! keyword_enum {
+    ($(#[$attribute:meta])* $name:ident { $($variant:ident = $keyword:literal),* $(,)? }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[doc = concat!("`", $keyword, "`")] $variant),*
+        }
+
+        impl $name {
+            /// The keyword that stands for it.
+            pub fn keyword(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $keyword),*
+                }
+            }
+
+            /// What `keyword` stands for.
+            pub fn from_keyword(keyword: &[u8]) -> Option<Self> {
+                $(if keyword == $keyword.as_bytes() { return Some(Self::$variant); })*
+                None
+            }
+        }
+    };
+}
+
+keyword_enum! {
+    /// The direction of a port.
+    Direction { Input = "input", Output = "output", Inout = "inout" }
+}
+
+keyword_enum! {
+    /// The type of a net, a port or a parameter.
+    DataType {
+        Wire = "wire", Reg = "reg", Supply0 = "supply0", Supply1 = "supply1", Tri = "tri",
+        Tri0 = "tri0", Tri1 = "tri1", Triand = "triand", Trior = "trior", Trireg = "trireg",
+        Uwire = "uwire", Wand = "wand", Wor = "wor", Integer = "integer", Real = "real",
+        Realtime = "realtime", Time = "time",
+    }
+}

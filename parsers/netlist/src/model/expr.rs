@@ -1,0 +1,226 @@
+//! Expressions, and the ranges and lists that are made of them.
+
+use super::segment::{Form, Leaf, Link, Node, Tree};
+use super::{Context, Net, Operator, debug_as};
+use bstr::{BStr, ByteSlice};
+
+/// An expression. Parentheses are not kept: the tree's shape says what they said.
+#[derive(Clone, Copy)]
+pub struct Expr<'a> {
+    pub(crate) context: Context<'a>,
+    pub(crate) shape: Shape,
+}
+
+/// Common connections have no nodes, but users see them as expressions all the same.
+#[derive(Clone, Copy)]
+pub(crate) enum Shape {
+    Tree(Tree),
+    Scoped(u32),
+    Bit(u32, u16),
+    BitNumber(u16),
+}
+
+/// What an expression is. The comments name its [`Expr::operands`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExprKind<'a> {
+    /// A net, in a connection, a port, an `assign` or an initialiser.
+    Net(Net<'a>),
+    /// Any other name: a parameter, a variable, a function or a part of a hierarchical name.
+    Name(&'a BStr),
+    /// A name that starts with `$`, such as `$signed`.
+    SystemName(&'a BStr),
+    /// A number as it was spelled, without spaces.
+    Number(&'a BStr),
+    /// A string as it was spelled, with its quotes.
+    String(&'a BStr),
+    /// `~operand`
+    Unary(Operator),
+    /// `left & right`
+    Binary(Operator),
+    /// `condition ? then : otherwise`
+    Conditional,
+    /// `minimum : typical : maximum`
+    MinTypMax,
+    /// `{part, ...}`
+    Concatenation,
+    /// `{count concatenation}`
+    Replication,
+    /// `base[index]`
+    Index,
+    /// `base[left : right]`
+    PartSelect,
+    /// `base[start +: width]`
+    PartSelectUp,
+    /// `base[start -: width]`
+    PartSelectDown,
+    /// `base.name`
+    Member,
+    /// `function(argument, ...)`
+    Call,
+}
+
+impl<'a> Expr<'a> {
+    pub(crate) fn of(context: Context<'a>, tree: Tree) -> Self {
+        Self { context, shape: Shape::Tree(tree) }
+    }
+
+    /// What kind of expression it is.
+    pub fn kind(self) -> ExprKind<'a> {
+        let symbol = |id| self.context.segment.symbols.get(id).as_bstr();
+        let node = match self.shape {
+            Shape::Tree(tree) => self.context.segment.nodes[tree.index()],
+            Shape::Scoped(id) => Node::Leaf(Leaf::Scoped, id),
+            Shape::Bit(..) => return ExprKind::Index,
+            Shape::BitNumber(bit) => return ExprKind::Number(bit_digits(bit).as_bstr()),
+        };
+        match node {
+            Node::Leaf(Leaf::Scoped, id) => match self.context.scope.net(id) {
+                Some(net) => ExprKind::Net(net),
+                None => ExprKind::Name(self.context.scope.names.get(id).as_bstr()),
+            },
+            Node::Leaf(Leaf::Name | Leaf::Label, id) => ExprKind::Name(symbol(id)),
+            Node::Leaf(Leaf::SystemName, id) => ExprKind::SystemName(symbol(id)),
+            Node::Leaf(Leaf::Number, id) => ExprKind::Number(symbol(id)),
+            Node::Leaf(Leaf::String, id) => ExprKind::String(symbol(id)),
+            Node::Branch(form, _) => match form {
+                Form::Unary(operator) => ExprKind::Unary(operator),
+                Form::Binary(operator) => ExprKind::Binary(operator),
+                Form::Conditional => ExprKind::Conditional,
+                Form::MinTypMax => ExprKind::MinTypMax,
+                Form::Concatenation => ExprKind::Concatenation,
+                Form::Replication => ExprKind::Replication,
+                Form::Index => ExprKind::Index,
+                Form::PartSelect => ExprKind::PartSelect,
+                Form::PartSelectUp => ExprKind::PartSelectUp,
+                Form::PartSelectDown => ExprKind::PartSelectDown,
+                Form::Member => ExprKind::Member,
+                Form::Call => ExprKind::Call,
+                Form::Range | Form::Named | Form::Attributes | Form::List => {
+                    unreachable!("lists have views of their own")
+                }
+            },
+        }
+    }
+
+    /// The operands, from left to right. A long chain of operators is a deep tree.
+    pub fn operands(self) -> impl Iterator<Item = Expr<'a>> {
+        let bit = match self.shape {
+            Shape::Bit(id, bit) => Some([Shape::Scoped(id), Shape::BitNumber(bit)]),
+            _ => None,
+        };
+        let trees = children(self.context, self.tree()).filter(move |&t| !self.is_attributes(t));
+        let shapes = bit.into_iter().flatten().chain(trees.map(Shape::Tree));
+        shapes.map(move |shape| Expr { context: self.context, shape })
+    }
+
+    /// The attributes after its operator, or after the name of its function.
+    pub fn attributes(self) -> impl Iterator<Item = NamedValue<'a>> {
+        let nodes = &self.context.segment.nodes;
+        let mut children = self.tree().into_iter().flat_map(|tree| tree.children_reversed(nodes));
+        named_values(self.context, children.find(|&child| self.is_attributes(child)))
+    }
+
+    /// Each net that the expression names, as often as it names it.
+    pub fn nets(self) -> impl Iterator<Item = Net<'a>> {
+        let nodes = &self.context.segment.nodes;
+        let (single, nodes) = match self.shape {
+            Shape::Tree(tree) => (None, &nodes[tree.start(nodes)..=tree.index()]),
+            Shape::Scoped(id) | Shape::Bit(id, _) => (Some(id), &[][..]),
+            Shape::BitNumber(_) => (None, &[][..]),
+        };
+        let in_nodes = nodes.iter().filter_map(|node| match node {
+            Node::Leaf(Leaf::Scoped, id) => Some(*id),
+            _ => None,
+        });
+        single.into_iter().chain(in_nodes).filter_map(move |id| self.context.scope.net(id))
+    }
+
+    fn tree(self) -> Option<Tree> {
+        match self.shape {
+            Shape::Tree(tree) => Some(tree),
+            _ => None,
+        }
+    }
+
+    fn is_attributes(self, tree: Tree) -> bool {
+        matches!(self.context.segment.nodes[tree.index()], Node::Branch(Form::Attributes, _))
+    }
+}
+
+debug_as!(Expr, kind);
+
+/// The two bounds of `[left:right]`.
+#[derive(Clone, Copy, Debug)]
+pub struct Range<'a> {
+    /// The bound before the colon.
+    pub left: Expr<'a>,
+    /// The bound after the colon.
+    pub right: Expr<'a>,
+}
+
+impl<'a> Range<'a> {
+    pub(crate) fn of(context: Context<'a>, tree: Tree) -> Self {
+        let right = Tree::at(tree.index() - 1);
+        let left = Tree::at(right.start(&context.segment.nodes) - 1);
+        Self { left: Expr::of(context, left), right: Expr::of(context, right) }
+    }
+}
+
+/// An attribute, or a parameter value of an instance.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedValue<'a> {
+    /// The name, unless the value is given by position.
+    pub name: Option<&'a BStr>,
+    /// The value, unless there is only a name.
+    pub value: Option<Expr<'a>>,
+}
+
+pub(crate) fn children(context: Context<'_>, tree: Option<Tree>) -> impl Iterator<Item = Tree> + use<> {
+    let reversed = tree.map(|tree| tree.children_reversed(&context.segment.nodes).collect());
+    Vec::into_iter(reversed.unwrap_or_default()).rev()
+}
+
+pub(super) fn values(context: Context<'_>, list: Option<Tree>) -> impl Iterator<Item = Expr<'_>> {
+    children(context, list).map(move |tree| Expr::of(context, tree))
+}
+
+pub(super) fn words(context: Context<'_>, list: Option<Tree>) -> impl Iterator<Item = &BStr> {
+    children(context, list).filter_map(move |tree| word(context, tree.index()))
+}
+
+pub(super) fn named_values(
+    context: Context<'_>,
+    list: Option<Tree>,
+) -> impl Iterator<Item = NamedValue<'_>> {
+    children(context, list).map(move |tree| match context.segment.nodes[tree.index()] {
+        Node::Branch(Form::Named, name) => {
+            let last = tree.index() - 1;
+            let value = (last > name as usize).then(|| Expr::of(context, Tree::at(last)));
+            NamedValue { name: word(context, name as usize), value }
+        }
+        _ => NamedValue { name: None, value: Some(Expr::of(context, tree)) },
+    })
+}
+
+fn word(context: Context<'_>, node: usize) -> Option<&BStr> {
+    match context.segment.nodes[node] {
+        Node::Leaf(_, symbol) => Some(context.segment.symbols.get(symbol).as_bstr()),
+        Node::Branch(..) => None,
+    }
+}
+
+/// The decimal digits of a bit that a link holds as a number.
+pub(crate) fn bit_digits(bit: u16) -> &'static [u8] {
+    static DIGITS: [[u8; 4]; Link::BITS as usize] = {
+        let mut digits = [[0; 4]; Link::BITS as usize];
+        let mut n = 0;
+        while n < digits.len() {
+            let places = [n / 1000, n / 100 % 10, n / 10 % 10, n % 10];
+            digits[n] = [b'0' + places[0] as u8, b'0' + places[1] as u8, b'0' + places[2] as u8, b'0' + places[3] as u8];
+            n += 1;
+        }
+        digits
+    };
+    &DIGITS[usize::from(bit)][3 - bit.checked_ilog10().unwrap_or(0) as usize..]
+}

@@ -1,0 +1,132 @@
+//! The items of a netlist or a module, and the two smallest kinds: assignments and kept text.
+
+use super::segment::{AssignmentEntry, RunKind, TextEntry};
+use super::{Context, Declaration, Expr, Instance, Module, NamedValue, debug_as, expr};
+use bstr::{BStr, ByteSlice};
+
+/// One thing in a netlist or in a module's body.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Item<'a> {
+    /// A module definition. Modules do not nest.
+    Module(Module<'a>),
+    /// One name of a port, net or parameter declaration.
+    Declaration(Declaration<'a>),
+    /// One instance.
+    Instance(Instance<'a>),
+    /// One `lhs = rhs` of an `assign`.
+    Assign(Assignment<'a>),
+    /// One `path = value` of a `defparam`.
+    Defparam(Assignment<'a>),
+    /// Something that is kept as text.
+    Text(Text<'a>),
+}
+
+impl<'a> Item<'a> {
+    #[inline]
+    pub(crate) fn new(context: Context<'a>, kind: RunKind, index: u32) -> Option<Self> {
+        Some(match kind {
+            RunKind::Header | RunKind::EndModule => return None,
+            RunKind::Declarations => Self::Declaration(Declaration::new(context, index)),
+            RunKind::Instances => Self::Instance(Instance::new(context, index)),
+            RunKind::Assigns => Self::Assign(Assignment::new(context, index)),
+            RunKind::Defparams => Self::Defparam(Assignment::new(context, index)),
+            RunKind::Text => Self::Text(Text::new(context, index)),
+        })
+    }
+}
+
+/// A continuous assignment or a `defparam`.
+#[derive(Clone, Copy)]
+pub struct Assignment<'a> {
+    pub(crate) context: Context<'a>,
+    pub(crate) entry: &'a AssignmentEntry,
+}
+
+impl<'a> Assignment<'a> {
+    pub(crate) fn new(context: Context<'a>, index: u32) -> Self {
+        Self { context, entry: &context.segment.assignments[index as usize] }
+    }
+
+    /// The left side.
+    pub fn target(self) -> Expr<'a> {
+        Expr::of(self.context, self.entry.target)
+    }
+
+    /// The right side.
+    pub fn value(self) -> Expr<'a> {
+        Expr::of(self.context, self.entry.value)
+    }
+
+    /// The attributes of its statement.
+    pub fn attributes(self) -> impl Iterator<Item = NamedValue<'a>> {
+        expr::named_values(self.context, self.entry.modifiers.attributes)
+    }
+
+    /// The keywords of its drive strength.
+    pub fn strength(self) -> impl Iterator<Item = &'a BStr> {
+        expr::words(self.context, self.entry.modifiers.strength)
+    }
+
+    /// The values after `#`.
+    pub fn delays(self) -> impl Iterator<Item = Expr<'a>> {
+        expr::values(self.context, self.entry.modifiers.parameters)
+    }
+}
+
+/// An item that is kept as text and written back unchanged.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    context: Context<'a>,
+    entry: &'a TextEntry,
+}
+
+/// The kinds of item that are kept as text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TextKind {
+    /// A compiler directive such as `timescale`.
+    Directive,
+    /// An `initial` block.
+    Initial,
+    /// An `always` block.
+    Always,
+    /// A function.
+    Function,
+    /// A task.
+    Task,
+    /// A `generate` region, or a `for`, `if` or `case` that stands for one.
+    Generate,
+    /// A `specify` block or a `specparam`.
+    Specify,
+    /// A user-defined primitive.
+    Primitive,
+    /// A declaration of variables, such as `integer` or `genvar`.
+    Variable,
+    /// An encrypted region.
+    Protected,
+}
+
+impl<'a> Text<'a> {
+    pub(crate) fn new(context: Context<'a>, index: u32) -> Self {
+        Self { context, entry: &context.segment.texts[index as usize] }
+    }
+
+    /// What kind of item it is.
+    pub fn kind(self) -> TextKind {
+        self.entry.kind
+    }
+
+    /// Its text after preprocessing, from its first token to its last, with LF line ends.
+    pub fn text(self) -> &'a BStr {
+        self.entry.text.as_bstr()
+    }
+
+    /// The attributes before it.
+    pub fn attributes(self) -> impl Iterator<Item = NamedValue<'a>> {
+        expr::named_values(self.context, self.entry.attributes)
+    }
+}
+
+debug_as!(Assignment, target);
+debug_as!(Text, text);
