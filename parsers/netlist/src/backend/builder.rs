@@ -50,8 +50,8 @@ impl<'a> Builder<'a> {
     pub(crate) fn finish(mut self, complete: bool) -> Draft {
         if complete {
             self.place_kept_before(usize::MAX);
-            self.intern_leaves();
         }
+        self.intern_leaves();
         self.draft
     }
 

@@ -43,13 +43,21 @@ impl Builder<'_> {
     }
 
     #[inline(always)]
-    fn link(&mut self, pin: Option<Span>, attributes: Option<Tree>, target: u32, select: u16) -> Link {
+    fn link(
+        &mut self,
+        pin: Option<Span>,
+        attributes: Option<Tree>,
+        target: u32,
+        select: u16,
+    ) -> Link {
         let link = Link { target, pin: Link::POSITIONAL, select };
         let Some(pin) = pin else {
             return if attributes.is_none() { link } else { self.widen(None, attributes, link) };
         };
         match self.symbol(pin) {
-            pin if pin < Link::POSITIONAL.into() && attributes.is_none() => Link { pin: pin as u16, ..link },
+            pin if pin < Link::POSITIONAL.into() && attributes.is_none() => {
+                Link { pin: pin as u16, ..link }
+            }
             pin => self.widen(Some(pin), attributes, link),
         }
     }
@@ -67,9 +75,11 @@ impl Builder<'_> {
         let span = |index: u32| self.draft.leaf_spans[index as usize];
         let compact = match self.draft.nodes[start..] {
             [Node::Leaf(Leaf::Name, net)] => Some((net, Link::WHOLE)),
-            [Node::Leaf(Leaf::Name, net), Node::Leaf(Leaf::Number, index), Node::Branch(Form::Index, _)] => {
-                bit_number(&self.padded[span(index).range()]).map(|bit| (net, bit))
-            }
+            [
+                Node::Leaf(Leaf::Name, net),
+                Node::Leaf(Leaf::Number, index),
+                Node::Branch(Form::Index, _),
+            ] => bit_number(&self.padded[span(index).range()]).map(|bit| (net, bit)),
             _ => None,
         };
         if let Some((net, select)) = compact {
@@ -89,6 +99,8 @@ fn bit_number(digits: &[u8]) -> Option<u16> {
     if digits.len() > 4 || (digits.len() > 1 && digits[0] == b'0') {
         return None;
     }
-    let add = |value: u16, digit: &u8| digit.is_ascii_digit().then(|| 10 * value + u16::from(digit - b'0'));
+    let add = |value: u16, digit: &u8| {
+        digit.is_ascii_digit().then(|| 10 * value + u16::from(digit - b'0'))
+    };
     digits.iter().try_fold(0, add)
 }

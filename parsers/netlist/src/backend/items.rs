@@ -14,7 +14,8 @@ impl Builder<'_> {
     /// declarations without [`Self::end_declaration`]; other ports follow by [`Self::port`].
     pub fn header(&mut self, at: usize, name: Span, attributes: Option<Tree>) {
         let name = self.symbol(name);
-        let (ports, declarators) = (self.draft.ports.len() as u32, self.draft.declared.len() as u32);
+        let (ports, declarators) =
+            (self.draft.ports.len() as u32, self.draft.declared.len() as u32);
         self.draft.headers.push(DraftHeader {
             at: at as u32,
             name,
@@ -84,7 +85,11 @@ impl Builder<'_> {
             _ => value.into_iter().for_each(|value| self.resolve_names_in(value)),
         }
         let detail = self.draft.declaration_details.len() as u32;
-        self.draft.declaration_details.push(DeclarationDetail { head: self.head, dimensions, value });
+        self.draft.declaration_details.push(DeclarationDetail {
+            head: self.head,
+            dimensions,
+            value,
+        });
         self.push_declarator(name, detail | self.tag & CONTINUES);
     }
 

@@ -115,7 +115,10 @@ impl<'a, Tokens: Iterator<Item = Range<usize>> + Clone> Cursor<'a, Tokens> {
                 b"function" => self.through("'endfunction'")?,
                 b"task" => self.through("'endtask'")?,
                 b"end" | b"join" | b"endcase" | b"else" => {
-                    return Err(SyntaxError::expected(self.last.start, "a statement that ends in ';'"));
+                    return Err(SyntaxError::expected(
+                        self.last.start,
+                        "a statement that ends in ';'",
+                    ));
                 }
                 _ => continue,
             }
@@ -126,7 +129,12 @@ impl<'a, Tokens: Iterator<Item = Range<usize>> + Clone> Cursor<'a, Tokens> {
         }
     }
 
-    fn balance(&mut self, openers: &[&[u8]], closer: &[u8], expected: &'static str) -> Result<(), SyntaxError> {
+    fn balance(
+        &mut self,
+        openers: &[&[u8]],
+        closer: &[u8],
+        expected: &'static str,
+    ) -> Result<(), SyntaxError> {
         let mut depth = 1_usize;
         while depth > 0 {
             match self.next(expected)? {

@@ -176,7 +176,10 @@ pub struct NamedValue<'a> {
     pub value: Option<Expr<'a>>,
 }
 
-pub(crate) fn children(context: Context<'_>, tree: Option<Tree>) -> impl Iterator<Item = Tree> + use<> {
+pub(crate) fn children(
+    context: Context<'_>,
+    tree: Option<Tree>,
+) -> impl Iterator<Item = Tree> + use<> {
     let reversed = tree.map(|tree| tree.children_reversed(&context.segment.nodes).collect());
     Vec::into_iter(reversed.unwrap_or_default()).rev()
 }
@@ -217,7 +220,12 @@ pub(crate) fn bit_digits(bit: u16) -> &'static [u8] {
         let mut n = 0;
         while n < digits.len() {
             let places = [n / 1000, n / 100 % 10, n / 10 % 10, n % 10];
-            digits[n] = [b'0' + places[0] as u8, b'0' + places[1] as u8, b'0' + places[2] as u8, b'0' + places[3] as u8];
+            digits[n] = [
+                b'0' + places[0] as u8,
+                b'0' + places[1] as u8,
+                b'0' + places[2] as u8,
+                b'0' + places[3] as u8,
+            ];
             n += 1;
         }
         digits

@@ -32,7 +32,8 @@ impl Name {
     #[inline(always)]
     pub fn new(text: &[u8], start: usize, length: usize) -> Self {
         if length > INLINE {
-            let mut hasher = foldhash::fast::FoldHasher::with_seed(0, foldhash::SharedSeed::global_fixed());
+            let mut hasher =
+                foldhash::fast::FoldHasher::with_seed(0, foldhash::SharedSeed::global_fixed());
             hasher.write(&text[start..start + length]);
             return Self::long(hasher.finish(), start, length);
         }
@@ -75,7 +76,8 @@ impl Name {
     fn hash(&self) -> u64 {
         let (low, high) = self.words();
         let high = if self.is_long() { 0 } else { high };
-        let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C20) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
+        let product =
+            u128::from(low ^ 0x9E37_79B9_7F4A_7C20) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
         (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xA076_1D64_78BD_642F)
     }
 }
@@ -163,25 +165,26 @@ impl NameTable {
         self.probe(&name, hash, text).unwrap_or_else(|_| self.add_growing(name, text))
     }
 
-    /// Interns each of `names`, and appends its id to `ids`.
+    /// Interns each of `names`, and writes its id to `ids`.
     #[inline(never)]
-    pub fn intern_all(&mut self, names: &[Name], text: &[u8], ids: &mut Vec<u32>) {
+    pub fn intern_all(&mut self, names: &[Name], text: &[u8], ids: &mut [u32]) {
         let mut hashes = [0; BATCH];
-        for batch in names.chunks(BATCH) {
+        for (batch, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
             self.reserve(batch.len());
             self.touch_slots(batch, &mut hashes);
-            ids.extend(batch.iter().zip(&hashes).map(|(name, &hash)| {
-                self.probe(name, hash, text).unwrap_or_else(|slot| self.add(*name, hash, slot, text))
-            }));
+            for ((name, &hash), id) in batch.iter().zip(&hashes).zip(ids) {
+                let found = self.probe(name, hash, text);
+                *id = found.unwrap_or_else(|slot| self.add(*name, hash, slot, text));
+            }
         }
     }
 
-    /// Appends the id of each of `names`, or [`ABSENT`], to `ids`.
+    /// Writes the id of each of `names`, or [`ABSENT`], to `ids`.
     #[inline(never)]
-    pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut Vec<u32>) {
+    pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) {
         let mask = self.mask();
         let mut hashes = [0; BATCH];
-        for batch in names.chunks(BATCH) {
+        for (batch, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
             self.touch_slots(batch, &mut hashes);
             let mut touched = 0;
             for &hash in &hashes[..batch.len()] {
@@ -189,8 +192,9 @@ impl NameTable {
                 touched ^= self.names.names.get(id as usize).map_or(0, |name| name.0[0]);
             }
             std::hint::black_box(touched);
-            let found = batch.iter().zip(&hashes);
-            ids.extend(found.map(|(name, &hash)| self.probe(name, hash, text).unwrap_or(ABSENT)));
+            for ((name, &hash), id) in batch.iter().zip(&hashes).zip(ids) {
+                *id = self.probe(name, hash, text).unwrap_or(ABSENT);
+            }
         }
     }
 

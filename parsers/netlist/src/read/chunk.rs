@@ -1,0 +1,158 @@
+//! A piece of preprocessed text, and the way back from it to the user's own files.
+
+use crate::backend::PADDING;
+use crate::backend::draft::recycle;
+use crate::diagnostic::Location;
+use crate::{Diagnostic, TextKind};
+use std::path::Path;
+use std::sync::Arc;
+
+/// Preprocessed text that starts at the start of a file or just after a `;`.
+#[derive(Default)]
+pub(super) struct Chunk {
+    /// The text, followed by [`PADDING`] spaces once it is complete.
+    pub padded: Vec<u8>,
+    /// Sorted by offset. The first is at 0.
+    pub anchors: Vec<Anchor>,
+    pub kept: Vec<KeptText>,
+    pub ending: Ending,
+}
+
+#[derive(Default)]
+pub(super) enum Ending {
+    /// The file goes on in the next chunk.
+    #[default]
+    More,
+    /// One of the design's own files ends here.
+    File { name: Arc<Path>, has_directives: bool, is_last: bool },
+    /// Reading or preprocessing failed here.
+    Failure(Diagnostic),
+}
+
+/// From `offset` on, the text follows the file from `location` on.
+#[derive(Clone)]
+pub(super) struct Anchor {
+    pub offset: usize,
+    pub location: Location,
+    /// The text comes from a macro, and all of it has the place where that was used.
+    pub pinned: bool,
+}
+
+/// A directive or an encrypted region, which backends never see.
+pub(crate) struct KeptText {
+    pub offset: usize,
+    pub kind: TextKind,
+    pub text: Box<[u8]>,
+}
+
+impl Chunk {
+    pub fn text(&self) -> &[u8] {
+        &self.padded[..self.padded.len() - PADDING]
+    }
+
+    pub fn reset(&mut self) {
+        recycle(&mut self.padded);
+        self.anchors.clear();
+        self.kept.clear();
+        self.ending = Ending::More;
+    }
+
+    pub fn pad(&mut self) {
+        self.padded.extend_from_slice(&[b' '; PADDING]);
+    }
+
+    pub fn locator(&self) -> Locator<'_> {
+        let Location { line, column, .. } = self.anchors[0].location;
+        Locator { text: &self.padded, anchors: &self.anchors, offset: 0, line, column }
+    }
+
+    /// An error at `offset`, with its source line.
+    pub fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.locator().location(offset), message)
+            .with_excerpt(self.text(), offset)
+    }
+
+    /// A chunk of the text from `offset` on, which takes the directives in it along.
+    pub fn take_tail(&mut self, offset: usize) -> Self {
+        let mut locator = self.locator();
+        let first = Anchor {
+            offset,
+            location: locator.location(offset),
+            pinned: locator.anchors[0].pinned,
+        };
+        let mut anchors: Vec<_> =
+            std::iter::once(&first).chain(&locator.anchors[1..]).cloned().collect();
+        let mut kept = self.kept.split_off(self.kept.partition_point(|kept| kept.offset < offset));
+        anchors.iter_mut().for_each(|anchor| anchor.offset -= offset);
+        kept.iter_mut().for_each(|kept| kept.offset -= offset);
+        Self { padded: self.padded[offset..].to_vec(), anchors, kept, ending: Ending::More }
+    }
+
+    pub fn append(&mut self, next: Self) {
+        let shift = self.text().len();
+        self.padded.truncate(shift);
+        self.padded.extend(next.padded);
+        self.anchors
+            .extend(next.anchors.into_iter().map(|a| Anchor { offset: a.offset + shift, ..a }));
+        self.kept.extend(next.kept.into_iter().map(|k| KeptText { offset: k.offset + shift, ..k }));
+        self.ending = next.ending;
+    }
+}
+
+/// Finds the places of offsets that it is given in rising order.
+pub(super) struct Locator<'a> {
+    text: &'a [u8],
+    /// The anchor in force, and those after it.
+    anchors: &'a [Anchor],
+    offset: usize,
+    line: u64,
+    column: u64,
+}
+
+impl<'a> Locator<'a> {
+    /// The file and the line of `offset`. This leaves the column behind, so a locator serves
+    /// either this or [`Self::location`].
+    #[inline]
+    pub fn line(&mut self, offset: usize) -> (&'a Arc<Path>, u64) {
+        let passed = self.advance(offset);
+        self.line += count_lines(passed);
+        (&self.anchors[0].location.file, self.line)
+    }
+
+    pub fn location(&mut self, offset: usize) -> Location {
+        let passed = self.advance(offset);
+        (self.line, self.column) = moved_over(passed, self.line, self.column);
+        Location {
+            file: self.anchors[0].location.file.clone(),
+            line: self.line,
+            column: self.column,
+        }
+    }
+
+    /// Moves to `offset`, and gives the text by which the line and the column lag behind it.
+    #[inline]
+    fn advance(&mut self, offset: usize) -> &'a [u8] {
+        while let [_, next, ..] = self.anchors
+            && next.offset <= offset
+        {
+            (self.offset, self.line, self.column) =
+                (next.offset, next.location.line, next.location.column);
+            self.anchors = &self.anchors[1..];
+        }
+        let from = std::mem::replace(&mut self.offset, offset);
+        if self.anchors[0].pinned { &[] } else { &self.text[from..offset] }
+    }
+}
+
+/// The line and the column after `text`, given those before it.
+pub(super) fn moved_over(text: &[u8], line: u64, column: u64) -> (u64, u64) {
+    match memchr::memrchr(b'\n', text) {
+        Some(newline) => (line + count_lines(text), (text.len() - newline) as u64),
+        None => (line, column + text.len() as u64),
+    }
+}
+
+#[inline]
+fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}

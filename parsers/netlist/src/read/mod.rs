@@ -1,0 +1,68 @@
+//! From sources to a netlist.
+//!
+//! The preprocessor cuts the text into chunks. Each thread then takes a chunk through the same
+//! steps: a backend parses it into a draft, the sequencer checks it against the chunks before it,
+//! its names are resolved, and it is sealed as one segment of the netlist. Where chunks are cut does
+//! not depend on the number of threads, so neither the netlist nor the first error does.
+
+mod chunk;
+mod explain;
+mod pipeline;
+mod preprocess;
+mod resolve;
+mod seal;
+mod sequencer;
+mod source;
+mod turnstile;
+mod warnings;
+
+pub(crate) use chunk::KeptText;
+pub use source::Source;
+
+use crate::{Backend, Diagnostic, Netlist};
+use std::num::NonZero;
+use std::path::PathBuf;
+
+/// Small enough that a chunk and its draft stay in a core's own cache.
+const CHUNK_BYTES: usize = 192 << 10;
+
+/// How to read. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The most threads to use, or 0 for one per core.
+    pub threads: usize,
+    /// Macros to define first, as name and text.
+    pub defines: Vec<(String, String)>,
+    /// Where `include` looks after the including file's folder and the working folder.
+    pub include_dirs: Vec<PathBuf>,
+    /// Refuse behavioural and encrypted items, which otherwise draw a warning.
+    pub strict: bool,
+}
+
+/// Reads `sources` as one design.
+///
+/// # Errors
+/// Gives the first fault in the text, or the reason why a source cannot be read.
+pub fn read(
+    backend: &dyn Backend,
+    sources: &[Source],
+    options: &Options,
+) -> Result<Netlist, Diagnostic> {
+    read_in_chunks(backend, sources, options, CHUNK_BYTES)
+}
+
+/// [`read`], with chunks and input buffers as small as a test likes.
+pub fn read_in_chunks(
+    backend: &dyn Backend,
+    sources: &[Source],
+    options: &Options,
+    chunk_bytes: usize,
+) -> Result<Netlist, Diagnostic> {
+    let threads = match options.threads {
+        0 => std::thread::available_parallelism().map_or(1, NonZero::get),
+        threads => threads,
+    };
+    let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
+    pipeline::run(backend, preprocessor, threads, options.strict)
+}

@@ -1,0 +1,160 @@
+//! A window onto a file, or the text of one macro expansion.
+
+use super::search;
+use crate::diagnostic::Location;
+use crate::read::chunk::moved_over;
+use crate::read::{Source, explain};
+use crate::{Diagnostic, limits};
+use std::io::{ErrorKind, Read};
+
+const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+pub(super) struct Input {
+    /// Absent once all is read.
+    reader: Option<Box<dyn Read + Send>>,
+    buffer: Vec<u8>,
+    /// `buffer[position..filled]` is still to be taken.
+    position: usize,
+    filled: usize,
+    /// The text from `position` to here is known to be plain.
+    plain_end: usize,
+    /// The place of `buffer[located]`, or that of the macro's use.
+    location: Location,
+    located: usize,
+    is_expansion: bool,
+}
+
+impl Input {
+    pub fn open(source: &Source, read_bytes: usize) -> Result<Self, Diagnostic> {
+        let start = Location::start_of(source.name.clone());
+        let cannot_read =
+            |cause| Diagnostic::error(start.clone(), format!("cannot read the file: {cause}"));
+        let mut input = Self {
+            reader: Some(source.open().map_err(cannot_read)?),
+            filled: 0,
+            is_expansion: false,
+            ..Self::expansion(vec![0; read_bytes.max(UTF8_MARK.len())], start.clone())
+        };
+        input.refill()?;
+        match input.rest() {
+            [0xFF, 0xFE, ..]
+            | [0xFE, 0xFF, ..]
+            | [1..=0xFF, 0, 1..=0xFF, ..]
+            | [0, 1..=0xFF, 0, ..] => {
+                let error = Diagnostic::error(start, "the file is in UTF-16 or UTF-32");
+                return Err(error.with_hint("save it as UTF-8 or ASCII"));
+            }
+            text if text.starts_with(UTF8_MARK) => (input.position, input.located) = (3, 3),
+            _ => {}
+        }
+        Ok(input)
+    }
+
+    pub fn expansion(text: Vec<u8>, used_at: Location) -> Self {
+        let filled = text.len();
+        Self {
+            reader: None,
+            buffer: text,
+            position: 0,
+            filled,
+            plain_end: 0,
+            location: used_at,
+            located: 0,
+            is_expansion: true,
+        }
+    }
+
+    pub fn is_expansion(&self) -> bool {
+        self.is_expansion
+    }
+
+    /// Whether [`Self::rest`] reaches to the end of the input.
+    pub fn is_complete(&self) -> bool {
+        self.reader.is_none()
+    }
+
+    pub fn rest(&self) -> &[u8] {
+        &self.buffer[self.position..self.filled]
+    }
+
+    /// The start of [`Self::rest`] that holds no directive, block comment or unfinished token.
+    pub fn plain_text(&mut self) -> &[u8] {
+        if self.plain_end <= self.position {
+            self.plain_end = self.position + search::plain_length(self.rest(), self.is_complete());
+        }
+        &self.buffer[self.position..self.plain_end]
+    }
+
+    pub fn take(&mut self, length: usize) -> &[u8] {
+        self.position += length;
+        &self.buffer[self.position - length..self.position]
+    }
+
+    pub fn location(&mut self) -> Location {
+        if !self.is_expansion {
+            let Location { line, column, .. } = &mut self.location;
+            (*line, *column) =
+                moved_over(&self.buffer[self.located..self.position], *line, *column);
+            self.located = self.position;
+        }
+        self.location.clone()
+    }
+
+    #[cold]
+    pub fn error(&mut self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.location(), message)
+            .with_excerpt(&self.buffer[..self.filled], self.position)
+    }
+
+    /// Reads on. The window doubles when the rest fills half of it, so searching that rest again
+    /// after each refill takes linear time in all.
+    #[inline(never)]
+    pub fn refill(&mut self) -> Result<(), Diagnostic> {
+        self.location();
+        let kept = self.rest().len();
+        if kept >= limits::STATEMENT_BYTES {
+            return Err(self.error(explain::statement_too_long()));
+        }
+        self.buffer.copy_within(self.position..self.filled, 0);
+        (self.position, self.located, self.plain_end, self.filled) = (0, 0, 0, kept);
+        if 2 * kept > self.buffer.len() {
+            self.buffer.resize((2 * self.buffer.len()).min(limits::STATEMENT_BYTES), 0);
+        }
+        while let Some(reader) = &mut self.reader
+            && self.filled < self.buffer.len()
+        {
+            match reader.read(&mut self.buffer[self.filled..]) {
+                Ok(0) => self.reader = None,
+                Ok(length) => self.filled += length,
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) => {
+                    self.position = self.filled;
+                    return Err(Diagnostic::error(
+                        self.location(),
+                        format!("cannot read the file: {cause}"),
+                    ));
+                }
+            }
+        }
+        let is_complete = self.is_complete();
+        replace_lone_returns(&mut self.buffer[kept.saturating_sub(1)..self.filled], is_complete);
+        Ok(())
+    }
+}
+
+/// Makes a line feed of each carriage return that ends a line alone, so that nothing after this has
+/// to know of such files. The last byte waits for the one after it.
+fn replace_lone_returns(text: &mut [u8], is_complete: bool) {
+    let Some(first) = memchr::memchr(b'\r', text) else { return };
+    let pairs = text[first..].iter().zip(&text[first + 1..]);
+    if pairs.fold(false, |found, (&byte, &next)| found | (byte == b'\r') & (next != b'\n')) {
+        for index in first..text.len() - 1 {
+            if text[index] == b'\r' && text[index + 1] != b'\n' {
+                text[index] = b'\n';
+            }
+        }
+    }
+    if is_complete && let Some(last @ b'\r') = text.last_mut() {
+        *last = b'\n';
+    }
+}

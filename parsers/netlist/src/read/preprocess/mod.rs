@@ -1,0 +1,324 @@
+//! The preprocessor: streams the sources into chunks, acting on directives on the way.
+//!
+//! It does not tokenise. It searches for the few bytes that concern it and copies the rest in bulk,
+//! so a directive costs its own length and no more. What it removes it replaces with blanks, which
+//! keeps lines and columns as they are.
+
+mod directive;
+mod input;
+mod macros;
+mod search;
+
+use super::chunk::{Anchor, Chunk, Ending, KeptText};
+use super::{Options, Source, explain};
+use crate::backend::lexical::block_comment_end;
+use crate::diagnostic::{Location, quoted};
+use crate::{Diagnostic, TextKind, limits};
+use bstr::ByteSlice;
+use directive::Directive;
+use input::Input;
+use macros::Macros;
+use std::path::{Path, PathBuf};
+
+/// Removed text up to this length is blanked; anything longer costs an anchor instead.
+const BLANKED_BYTES: usize = 512;
+/// Bytes that must be in view after a directive for its end to be certain.
+const DIRECTIVE_MARGIN: usize = 64;
+/// The most that is read at a time, unless one comment or directive needs more.
+const READ_BYTES: usize = 64 << 10;
+
+pub(super) struct Preprocessor<'a> {
+    sources: &'a [Source],
+    include_dirs: &'a [PathBuf],
+    chunk_bytes: usize,
+    /// The current file, below the includes and macro expansions that are under way.
+    inputs: Vec<Input>,
+    macros: Macros,
+    conditionals: Vec<Conditional>,
+    /// The bytes that the outermost macro has expanded to so far.
+    expanded_bytes: usize,
+    /// The files that the outermost `include` has led to so far.
+    included_files: usize,
+    has_directives: bool,
+}
+
+struct Conditional {
+    opened: Location,
+    /// The number of inputs when it was opened.
+    depth: usize,
+    is_active: bool,
+    /// No later branch can be active.
+    is_settled: bool,
+    has_else: bool,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(sources: &'a [Source], options: &'a Options, chunk_bytes: usize) -> Self {
+        Self {
+            sources,
+            include_dirs: &options.include_dirs,
+            chunk_bytes,
+            inputs: Vec::new(),
+            macros: Macros::new(&options.defines),
+            conditionals: Vec::new(),
+            expanded_bytes: 0,
+            included_files: 0,
+            has_directives: false,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    /// Replaces `chunk` with the next one.
+    #[inline(never)]
+    pub fn fill(&mut self, chunk: &mut Chunk) {
+        chunk.reset();
+        chunk.ending = self.try_fill(chunk).unwrap_or_else(|failure| {
+            if chunk.anchors.is_empty() {
+                let location = Location::start_of(self.sources[0].name.clone());
+                chunk.anchors.push(Anchor { offset: 0, location, pinned: false });
+            }
+            self.sources = &[];
+            Ending::Failure(failure)
+        });
+        chunk.pad();
+    }
+
+    fn try_fill(&mut self, chunk: &mut Chunk) -> Result<Ending, Diagnostic> {
+        if self.inputs.is_empty() {
+            self.has_directives = false;
+            self.inputs.push(Input::open(&self.sources[0], self.read_bytes())?);
+        }
+        self.anchor(chunk);
+        loop {
+            if self.pass_plain_text(chunk) {
+                return Ok(Ending::More);
+            }
+            if chunk.padded.len() > limits::STATEMENT_BYTES {
+                let start = chunk.anchors[0].location.clone();
+                return Err(Diagnostic::error(start, explain::statement_too_long()));
+            }
+            let (is_complete, rest) = (self.input().is_complete(), self.input().rest());
+            match rest {
+                [b'`', ..] => self.directive(chunk)?,
+                [b'/', b'*', ..] => match block_comment_end(rest, 0) {
+                    Some(length) => self.pass(length, chunk),
+                    None if is_complete => {
+                        return Err(self.input().error("this block comment is never closed"));
+                    }
+                    None => self.input().refill()?,
+                },
+                _ if !is_complete => self.input().refill()?,
+                _ => {
+                    if let Some(ending) = self.close_input(chunk)? {
+                        return Ok(ending);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Passes the text up to the next directive or block comment. Stops early, and says so, at the
+    /// first `;` past the size of a chunk.
+    fn pass_plain_text(&mut self, chunk: &mut Chunk) -> bool {
+        let (is_active, room) =
+            (self.is_active(), self.chunk_bytes.saturating_sub(chunk.padded.len()));
+        let plain = self.input().plain_text();
+        let cut =
+            if is_active && plain.len() > room { search::statement_end(plain, room) } else { None };
+        let length = cut.unwrap_or(plain.len());
+        self.pass(length, chunk);
+        cut.is_some()
+    }
+
+    fn pass(&mut self, length: usize, chunk: &mut Chunk) {
+        if self.is_active() {
+            chunk.padded.extend_from_slice(self.input().take(length));
+        } else {
+            self.remove(length, chunk);
+        }
+    }
+
+    fn remove(&mut self, length: usize, chunk: &mut Chunk) {
+        let removed = self.input().take(length);
+        if length <= BLANKED_BYTES {
+            chunk
+                .padded
+                .extend(removed.iter().map(|&byte| if byte == b'\n' { byte } else { b' ' }));
+        } else {
+            chunk.padded.push(b' ');
+            self.anchor(chunk);
+        }
+    }
+
+    fn directive(&mut self, chunk: &mut Chunk) -> Result<(), Diagnostic> {
+        self.has_directives = true;
+        let is_active = self.is_active();
+        let input = self.inputs.last_mut().expect("an input is open");
+        let (directive, length) = directive::parse(input.rest(), &self.macros, is_active);
+        if !input.is_complete() && length + DIRECTIVE_MARGIN > input.rest().len() {
+            return input.refill();
+        }
+        match directive {
+            Directive::Ignored => {}
+            Directive::Broken(cause) => return Err(input.error(cause)),
+            Directive::If(holds) => {
+                let (opened, depth) = (input.location(), self.inputs.len());
+                let (is_active, is_settled) = (is_active && holds, !is_active || holds);
+                self.conditionals.push(Conditional {
+                    opened,
+                    depth,
+                    is_active,
+                    is_settled,
+                    has_else: false,
+                });
+            }
+            Directive::ElseIf(holds) => self.next_branch(holds, false)?,
+            Directive::Else => self.next_branch(true, true)?,
+            Directive::EndIf => {
+                self.open_conditional()?;
+                self.conditionals.pop();
+            }
+            Directive::Define(name, definition) => self.macros.define(name, definition),
+            Directive::Undefine(name) => self.macros.undefine(name.as_deref()),
+            Directive::Keep(kind, text) => self.keep(kind, text, chunk),
+            Directive::Include(name) => {
+                let included = self.open_include(&name)?;
+                self.remove(length, chunk);
+                self.push_input(included, chunk);
+                return Ok(());
+            }
+            Directive::Expand(name, text) => {
+                let expansion = self.open_expansion(&name, text)?;
+                self.input().take(length);
+                self.push_input(expansion, chunk);
+                return Ok(());
+            }
+        }
+        self.remove(length, chunk);
+        Ok(())
+    }
+
+    fn keep(&self, kind: TextKind, text: Vec<u8>, chunk: &mut Chunk) {
+        chunk.kept.push(KeptText { offset: chunk.padded.len(), kind, text: text.into() });
+    }
+
+    fn next_branch(&mut self, holds: bool, is_else: bool) -> Result<(), Diagnostic> {
+        let conditional = self.open_conditional()?;
+        if conditional.has_else {
+            let line = conditional.opened.line;
+            return Err(self
+                .input()
+                .error(format!("the `ifdef on line {line} already has its `else")));
+        }
+        conditional.is_active = holds && !conditional.is_settled;
+        conditional.is_settled |= holds;
+        conditional.has_else = is_else;
+        Ok(())
+    }
+
+    fn open_conditional(&mut self) -> Result<&mut Conditional, Diagnostic> {
+        let depth = self.inputs.len();
+        match self.conditionals.last_mut() {
+            Some(conditional) if conditional.depth == depth => Ok(conditional),
+            _ => Err(self.inputs[depth - 1].error("no `ifdef or `ifndef is open here")),
+        }
+    }
+
+    fn open_include(&mut self, name: &[u8]) -> Result<Input, Diagnostic> {
+        let depth = self.inputs.iter().filter(|input| !input.is_expansion()).count();
+        self.included_files = if depth == 1 { 0 } else { self.included_files + 1 };
+        if depth > limits::INCLUDE_DEPTH || self.included_files > limits::NESTED_INCLUDES {
+            let (deep, many) = (limits::INCLUDE_DEPTH, limits::NESTED_INCLUDES);
+            let message = format!("includes nest past the limit of {deep} deep or {many} files");
+            return Err(self.input().error(message).with_hint("does a file include itself?"));
+        }
+        let including = self.input().location().file;
+        let folders = including.parent().into_iter().chain([Path::new("")]);
+        let folders = folders.chain(self.include_dirs.iter().map(PathBuf::as_path));
+        match folders.map(|folder| folder.join(name.to_path_lossy())).find(|path| path.is_file()) {
+            Some(path) => Input::open(&Source::file(path), self.read_bytes()),
+            None => Err(self
+                .input()
+                .error(format!("cannot find the included file {}", quoted(name)))
+                .with_hint("name its folder with -I DIR")),
+        }
+    }
+
+    fn open_expansion(&mut self, name: &[u8], text: Vec<u8>) -> Result<Input, Diagnostic> {
+        let depth = self.inputs.iter().filter(|input| input.is_expansion()).count();
+        self.expanded_bytes = text.len() + if depth == 0 { 0 } else { self.expanded_bytes };
+        let location = self.input().location();
+        if depth >= limits::MACRO_DEPTH {
+            let message = format!(
+                "macro {} nests past the limit of {} deep",
+                quoted(name),
+                limits::MACRO_DEPTH
+            );
+            return Err(Diagnostic::error(location, message).with_hint("is the macro recursive?"));
+        }
+        if self.expanded_bytes > limits::MACRO_BYTES {
+            let message =
+                format!("this macro expands past the limit of {} bytes", limits::MACRO_BYTES);
+            return Err(Diagnostic::error(location, message));
+        }
+        Ok(Input::expansion(text, location))
+    }
+
+    fn push_input(&mut self, input: Input, chunk: &mut Chunk) {
+        self.inputs.push(input);
+        self.anchor(chunk);
+    }
+
+    /// Ends the innermost input, and gives the chunk's ending if that was the file itself.
+    fn close_input(&mut self, chunk: &mut Chunk) -> Result<Option<Ending>, Diagnostic> {
+        if let Some(open) = self.conditionals.last().filter(|open| open.depth == self.inputs.len())
+        {
+            return Err(Diagnostic::error(
+                open.opened.clone(),
+                "this `ifdef or `ifndef has no `endif",
+            ));
+        }
+        let closed = self.inputs.pop().expect("an input is open");
+        if self.inputs.is_empty() {
+            let name = self.sources[0].name.clone();
+            self.sources = &self.sources[1..];
+            return Ok(Some(Ending::File {
+                name,
+                has_directives: self.has_directives,
+                is_last: self.is_done(),
+            }));
+        }
+        if !closed.is_expansion() {
+            // Ends a comment or an escaped name on the file's last line.
+            chunk.padded.push(b'\n');
+        }
+        self.anchor(chunk);
+        Ok(None)
+    }
+
+    fn anchor(&mut self, chunk: &mut Chunk) {
+        let input = self.input();
+        let anchor = Anchor {
+            offset: chunk.padded.len(),
+            location: input.location(),
+            pinned: input.is_expansion(),
+        };
+        chunk.anchors.pop_if(|last| last.offset == anchor.offset);
+        chunk.anchors.push(anchor);
+    }
+
+    fn input(&mut self) -> &mut Input {
+        self.inputs.last_mut().expect("an input is open")
+    }
+
+    fn is_active(&self) -> bool {
+        self.conditionals.last().is_none_or(|conditional| conditional.is_active)
+    }
+
+    fn read_bytes(&self) -> usize {
+        self.chunk_bytes.min(READ_BYTES)
+    }
+}

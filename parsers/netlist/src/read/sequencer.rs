@@ -1,0 +1,222 @@
+//! The one step that sees the chunks in their order: it pairs headers with their `endmodule`s,
+//! picks the first error, and says which module each stretch of a chunk belongs to.
+
+use super::chunk::{Chunk, Ending};
+use super::explain::{self, OpenModule};
+use super::resolve::{Part, SharedScope};
+use super::warnings::KeptItemWarnings;
+use crate::backend::draft::Draft;
+use crate::backend::lexical::skip_trivia;
+use crate::backend::{Builder, Fault};
+use crate::diagnostic::Location;
+use crate::model::segment::RunKind;
+use crate::model::{ModuleEntry, RunIndex, TopLevel};
+use crate::{Backend, Diagnostic, Netlist, TextKind, limits};
+
+/// A chunk, and what a backend made of it.
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub chunk: Chunk,
+    pub draft: Draft,
+    pub error: Option<Fault>,
+}
+
+impl Parsed {
+    pub fn parse(&mut self, backend: &dyn Backend) {
+        let draft = std::mem::take(&mut self.draft);
+        let mut builder = Builder::new(&self.chunk.padded, &self.chunk.kept, draft);
+        self.error = backend.parse(&mut builder).err().map(|error| *error.0);
+        self.draft = builder.finish(self.error.is_none());
+    }
+}
+
+/// What remains to be done for a chunk, by its own thread.
+pub(super) struct Plan {
+    pub segment: usize,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Default)]
+pub(super) struct Sequencer {
+    /// Without its segments and scopes.
+    netlist: Netlist,
+    segments: usize,
+    open: Option<OpenModule>,
+    /// The scope of the open module, once that spans chunks.
+    shared_scope: Option<SharedScope>,
+    /// A kept item, such as an `always` block, that a chunk's end cut through; and the length at
+    /// which it is worth parsing again.
+    unfinished: Option<(Chunk, usize)>,
+    /// The netlist's modules and top-level items when the current file began.
+    file_start: (usize, usize),
+    warnings: KeptItemWarnings,
+    strict: bool,
+    error: Option<Diagnostic>,
+}
+
+impl Sequencer {
+    pub fn new(strict: bool) -> Self {
+        Self { strict, ..Self::default() }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    pub fn finish(&mut self) -> Result<Netlist, Diagnostic> {
+        self.netlist.warnings = std::mem::take(&mut self.warnings).finish();
+        self.error.take().map_or_else(|| Ok(std::mem::take(&mut self.netlist)), Err)
+    }
+
+    /// Takes the next chunk. Gives no plan if the chunk is put aside, or after an error.
+    #[inline(never)]
+    pub fn admit(&mut self, parsed: &mut Parsed, backend: &dyn Backend) -> Option<Plan> {
+        if self.has_failed() {
+            return None;
+        }
+        self.try_admit(parsed, backend).unwrap_or_else(|error| {
+            self.error = Some(error);
+            None
+        })
+    }
+
+    fn try_admit(
+        &mut self,
+        parsed: &mut Parsed,
+        backend: &dyn Backend,
+    ) -> Result<Option<Plan>, Diagnostic> {
+        // The chunk was parsed on the guess that it starts between items. Here that proves wrong.
+        if let Some((mut joined, retry_at)) = self.unfinished.take() {
+            joined.append(std::mem::take(&mut parsed.chunk));
+            if joined.text().len() < retry_at && matches!(joined.ending, Ending::More) {
+                self.unfinished = Some((joined, retry_at));
+                return Ok(None);
+            }
+            parsed.chunk = joined;
+            parsed.parse(backend);
+        }
+        let (first_module, was_open) = (self.netlist.modules.len(), self.open.is_some());
+        self.walk_items(&parsed.chunk, &parsed.draft)?;
+        self.check_ending(parsed)?;
+        let parts = self.parts(first_module - usize::from(was_open));
+        self.segments += 1;
+        Ok(Some(Plan { segment: self.segments - 1, parts }))
+    }
+
+    /// Files the complete items of a chunk, up to the first that is wrong where it stands.
+    fn walk_items(&mut self, chunk: &Chunk, draft: &Draft) -> Result<(), Diagnostic> {
+        let fault = draft.fault.as_ref().filter(|fault| fault.at < draft.committed);
+        let (mut headers, mut texts) = (chunk.locator(), Vec::new());
+        let mut outcome = Ok(());
+        for (index, (run, &after)) in draft.runs.iter().zip(&draft.run_offsets).enumerate() {
+            if fault.is_some_and(|fault| fault.at < after as usize) {
+                break;
+            }
+            let here = RunIndex { segment: self.segments as u32, run: index as u32 };
+            let entry = run.entries.start as usize;
+            let text_kind = (run.kind == RunKind::Text).then(|| draft.texts[entry].kind);
+            let may_stand_here = match text_kind {
+                Some(TextKind::Directive | TextKind::Protected) => true,
+                Some(TextKind::Primitive) => self.open.is_none(),
+                _ => (run.kind == RunKind::Header) == self.open.is_none(),
+            };
+            if !may_stand_here {
+                let at = skip_trivia(chunk.text(), after as usize);
+                outcome = Err(explain::misplaced(chunk, at, self.open.as_ref()));
+                break;
+            }
+            match run.kind {
+                RunKind::Header => {
+                    let header = &draft.headers[entry];
+                    let name = draft.symbols.get(header.name).into();
+                    self.open = Some(OpenModule {
+                        name,
+                        line: headers.line(header.at as usize).1,
+                        names: 0,
+                    });
+                    self.netlist.top_level.push(TopLevel::Module(self.netlist.modules.len()));
+                    self.netlist
+                        .modules
+                        .push(ModuleEntry { header: here, ..ModuleEntry::default() });
+                }
+                RunKind::EndModule => {
+                    self.open = None;
+                    self.netlist.modules.last_mut().expect("a module was open").end = here;
+                }
+                RunKind::Text if self.open.is_none() => {
+                    self.netlist.top_level.push(TopLevel::Text(here))
+                }
+                _ => {}
+            }
+            texts.extend(text_kind.map(|kind| (draft.text_offsets[entry] as usize, kind)));
+        }
+        self.warnings.note(chunk, texts, self.strict)?;
+        outcome?;
+        fault.map_or(Ok(()), |fault| Err(explain::fault(chunk, draft, fault, self.open.as_ref())))
+    }
+
+    fn check_ending(&mut self, parsed: &mut Parsed) -> Result<(), Diagnostic> {
+        let Parsed { chunk, draft, error } = parsed;
+        let rest = error.as_ref().map_or(&[][..], |error| &chunk.text()[error.at..]);
+        match (&chunk.ending, &*error) {
+            // The failure may have cut a token short, and so be the cause of the syntax error.
+            (Ending::Failure(failure), _) if !rest.iter().any(u8::is_ascii_whitespace) => {
+                return Err(failure.clone());
+            }
+            (Ending::More, Some(_)) if rest.is_empty() => {
+                let tail = chunk.take_tail(draft.committed);
+                let length = tail.text().len();
+                if length > limits::STATEMENT_BYTES {
+                    return Err(
+                        tail.error(skip_trivia(tail.text(), 0), explain::statement_too_long())
+                    );
+                }
+                self.unfinished = Some((tail, (2 * length).min(limits::STATEMENT_BYTES + 1)));
+            }
+            (_, Some(error)) => {
+                return Err(explain::syntax_error(chunk, draft, error, self.open.as_ref()));
+            }
+            (Ending::File { name, has_directives, is_last }, None) => {
+                if let Some(open) = &self.open {
+                    return Err(explain::unclosed_module(chunk, open));
+                }
+                let now = (self.netlist.modules.len(), self.netlist.top_level.len());
+                let before = std::mem::replace(&mut self.file_start, now);
+                if (now == before && !has_directives) || (*is_last && now.0 == 0) {
+                    let is_empty = chunk.text().trim_ascii().is_empty() && !has_directives;
+                    let start = Location::start_of(name.clone());
+                    return Err(explain::no_module(
+                        start,
+                        is_empty,
+                        self.warnings.first_encrypted(),
+                    ));
+                }
+            }
+            _ => {}
+        }
+        if let Some(open) = &mut self.open {
+            open.names += draft.declared.len() + draft.uses.len();
+            if open.names > limits::MODULE_NAMES {
+                return Err(explain::too_many_names(chunk, open));
+            }
+        }
+        Ok(())
+    }
+
+    /// One part for each module from `first` on. Only the first and the last can span chunks.
+    fn parts(&mut self, first: usize) -> Vec<Part> {
+        let count = self.netlist.modules.len();
+        let part = |module| {
+            let closes = module + 1 < count || self.open.is_none();
+            if !closes {
+                self.shared_scope.get_or_insert_default();
+            }
+            let share = self.shared_scope.as_mut().map(SharedScope::share);
+            if closes {
+                self.shared_scope = None;
+            }
+            Part { module, closes, share }
+        };
+        (first..count).map(part).collect()
+    }
+}
