@@ -28,11 +28,16 @@ impl Failure {
         Self { status, cause: without_folders(cause.as_ref()), stderr_tail: None }
     }
 
+    /// A refusal that the tool stated in its answer.
+    pub(super) fn refusal(finished: &Finished) -> Self {
+        let lines = last_lines(finished);
+        let cause = complaint(&lines).unwrap_or_default().to_owned();
+        Self { status: Status::Refused, cause, stderr_tail: Some(lines.join("\n")) }
+    }
+
     /// `None` if the command succeeded.
     pub fn of(finished: &Finished, limits: &Limits) -> Option<Self> {
-        // Many EDA tools print their errors on standard output.
-        let silent = finished.stderr.trim().is_empty();
-        let lines = last_lines(if silent { &finished.stdout } else { &finished.stderr });
+        let lines = last_lines(finished);
         let exited = |code| match complaint(&lines) {
             Some(line) => format!("exit status {code}: {line}"),
             None => format!("exit status {code}"),
@@ -62,7 +67,10 @@ impl Failure {
     }
 }
 
-fn last_lines(output: &str) -> Vec<String> {
+fn last_lines(finished: &Finished) -> Vec<String> {
+    // Many EDA tools print their errors on standard output.
+    let silent = finished.stderr.trim().is_empty();
+    let output = if silent { &finished.stdout } else { &finished.stderr };
     let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
     let printable = |line: &&str| {
         // A tool's escape codes must not reach the terminal of whoever reads the report.

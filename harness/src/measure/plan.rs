@@ -37,6 +37,8 @@ impl Plan<'_> {
             )?);
         progress.enable_steady_tick(Duration::from_millis(500));
         let mut run = Run { plan: self, results, progress, saved: Instant::now() };
+        self.tools.iter().try_for_each(|tool| run.add_tool(tool))?;
+        self.corpora.iter().try_for_each(|corpus| run.add_corpus(corpus))?;
         run.results.limits = Some(self.limits);
         let measured = run.measure_all();
         run.progress.finish_and_clear();
@@ -57,12 +59,6 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn measure_all(&mut self) -> Result<()> {
-        for tool in self.plan.tools {
-            self.add_tool(tool)?;
-        }
-        for corpus in self.plan.corpora {
-            self.add_corpus(corpus)?;
-        }
         self.results.unfinished = true;
         for corpus in self.plan.corpora {
             self.progress.set_message(format!("{}: finding the reference", corpus.info.name));

@@ -62,6 +62,9 @@ pub fn take_sample(
         Ok(answer) => answer.unwrap_or_default(),
         Err(error) => return Ok(Err(wrong(format!("its result line is malformed: {error}")))),
     };
+    if answer.refused {
+        return Ok(Err(Failure::refusal(&finished)));
+    }
     let mut verdict = check::answer(tool, &answer, reference, workload, site);
     if let Ok(verified) = verdict
         && workload != Workload::Parse

@@ -59,6 +59,8 @@ pub fn flag(name: &str, value: impl Into<OsString>) -> OsString {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Answer {
+    /// It could not read the netlist, whatever its exit status says.
+    pub refused: bool,
     /// The workload alone.
     pub seconds: Option<f64>,
     pub parse_seconds: Option<f64>,

@@ -55,7 +55,7 @@ fn a_peer_that_counts_differently_is_not_wrong() {
 fn peers_refuse_what_they_cannot_read() {
     install_peers();
     let folder = Folder::new();
-    folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1 n2;"));
+    folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1, , n2;"));
     folder.run("top.v --tools yosys,pyverilog,slang --runs 1").assert().success();
     assert_eq!(folder.rows().len(), 3);
     for row in folder.rows() {

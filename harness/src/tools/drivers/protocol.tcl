@@ -24,7 +24,9 @@ proc answer {times counts} {
     flush stdout
 }
 
+# Some tools' `exit` neither stops the script nor sets the status, so the answer says it too.
 proc refuse {why} {
-    puts "error: $why"
+    puts stderr "error: $why"
+    answer {refused true} {}
     exit 1
 }
