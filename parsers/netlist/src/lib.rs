@@ -7,16 +7,23 @@
 #[doc(hidden)]
 pub mod backend;
 mod diagnostic;
+mod digest;
 mod keywords;
 mod limits;
 mod model;
 mod read;
+mod remove;
+mod write;
 
 pub use backend::Backend;
-pub use bstr::BStr;
+pub use bstr::{BStr, BString};
 pub use diagnostic::Diagnostic;
+pub use digest::{Difference, Digest};
 pub use model::{
     Assignment, Connection, Counts, DataType, Declaration, DeclarationKind, Direction, Expr,
-    ExprKind, Instance, Item, Module, NamedValue, Net, Netlist, Operator, Range, Text, TextKind,
+    ExprKind, Instance, Item, Module, NamedValue, Net, Netlist, Operator, Pin, PinIndex, Range,
+    Text, TextKind,
 };
 pub use read::{Options, Source, read};
+pub use remove::{Removal, Removed};
+pub use write::Style;

@@ -97,6 +97,18 @@ pub enum DeclarationKind {
     LocalParameter,
 }
 
+impl DeclarationKind {
+    /// The keyword that starts such a declaration. That of a net starts with its type.
+    pub(crate) fn keyword(self) -> Option<&'static str> {
+        match self {
+            Self::Net => None,
+            Self::Port(direction) => Some(direction.keyword()),
+            Self::Parameter => Some("parameter"),
+            Self::LocalParameter => Some("localparam"),
+        }
+    }
+}
+
 macro_rules! keyword_enum {
     ($(#[$attribute:meta])* $name:ident { $($variant:ident = $keyword:literal),* $(,)? }) => {
         $(#[$attribute])*

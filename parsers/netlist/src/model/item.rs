@@ -77,8 +77,8 @@ impl<'a> Assignment<'a> {
 /// An item that is kept as text and written back unchanged.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
-    context: Context<'a>,
-    entry: &'a TextEntry,
+    pub(crate) context: Context<'a>,
+    pub(crate) entry: &'a TextEntry,
 }
 
 /// The kinds of item that are kept as text.

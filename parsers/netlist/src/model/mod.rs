@@ -7,6 +7,7 @@ mod item;
 mod module;
 pub(crate) mod names;
 mod operator;
+mod pins;
 pub(crate) mod segment;
 
 pub use declaration::{DataType, Declaration, DeclarationKind, Direction};
@@ -15,7 +16,9 @@ pub use instance::{Connection, Instance};
 pub use item::{Assignment, Item, Text, TextKind};
 pub use module::{Module, Net};
 pub use operator::Operator;
+pub use pins::{Pin, PinIndex};
 
+pub(crate) use expr::{bit_digits, children};
 pub(crate) use module::{ModuleEntry, RunIndex, Scope};
 
 use crate::Diagnostic;
@@ -94,6 +97,11 @@ impl Netlist {
             counts.opaque += opaque.count() as u64;
         }
         counts
+    }
+
+    /// The place of one of this netlist's segments.
+    pub(crate) fn index_of(&self, segment: &Segment) -> usize {
+        self.segments.element_offset(segment).expect("the segment is one of this netlist's")
     }
 }
 

@@ -1,0 +1,74 @@
+//! A fingerprint of what a netlist means, and the first place where two netlists differ.
+//!
+//! Both rest on one sequence of parts, each with a canonical encoding, so they always agree.
+
+mod difference;
+mod encoder;
+mod kept_text;
+
+pub use difference::Difference;
+
+use crate::{Item, Module, Netlist};
+use encoder::Encoder;
+use std::fmt;
+use xxhash_rust::xxh3::Xxh3;
+
+/// Encoded bytes that are hashed at once, while they are still in the first-level cache.
+const BLOCK_BYTES: usize = 16 << 10;
+
+/// A 128-bit fingerprint of a netlist, shown in hex. It guards against accidents, not forgery.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Digest(u128);
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Digest({self})")
+    }
+}
+
+impl Netlist {
+    /// A fingerprint of everything that the netlist means, in order: names, ranges, net types,
+    /// connections, parameters, attributes and kept text.
+    ///
+    /// Layout, comments, line numbers, the grouping of declarations, redundant parentheses and
+    /// needless escapes do not change it.
+    pub fn digest(&self) -> Digest {
+        let mut hasher = Xxh3::new();
+        let mut encoder = Encoder::default();
+        parts(self).for_each(|part| {
+            encoder.part(part);
+            if encoder.bytes.len() >= BLOCK_BYTES {
+                hasher.update(&encoder.bytes);
+                encoder.bytes.clear();
+            }
+        });
+        hasher.update(&encoder.bytes);
+        Digest(hasher.digest128())
+    }
+}
+
+/// A step of the walk over a whole netlist. An [`Item::Module`] stands for the header alone.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Item(Item<'a>),
+    EndModule,
+}
+
+fn parts(netlist: &Netlist) -> impl Iterator<Item = Part<'_>> {
+    netlist.items().flat_map(|item| {
+        let module = if let Item::Module(module) = item { Some(module) } else { None };
+        std::iter::once(Part::Item(item)).chain(module.into_iter().flat_map(parts_after_header))
+    })
+}
+
+/// What a header declares counts as if it stood first in the body.
+fn parts_after_header(module: Module<'_>) -> impl Iterator<Item = Part<'_>> {
+    let items = module.header_declarations().map(Item::Declaration).chain(module.items());
+    items.map(Part::Item).chain([Part::EndModule])
+}

@@ -1,0 +1,145 @@
+//! Decides which nets go with the removed instances.
+
+use super::{Marks, entries};
+use crate::backend::lexical::tokens;
+use crate::model::segment::{Form, Node, RunKind};
+use crate::{
+    Assignment, Declaration, DeclarationKind, Instance, Module, Net, Netlist, Text, TextKind,
+};
+use hashbrown::HashSet;
+
+pub(super) struct Wires {
+    pub declarators: Marks,
+    pub modules: Vec<ModuleWires>,
+    pub lost_a_pin: u64,
+}
+
+/// Ids in one module's scope.
+#[derive(Default)]
+pub(super) struct ModuleWires {
+    pub gone: Vec<u32>,
+    /// Implicit nets that kept text mentions, and that nothing else would bring into being.
+    pub to_declare: Vec<u32>,
+}
+
+/// What is known of a name in a module's scope, as bits.
+type Facts = u8;
+const LOST_A_PIN: Facts = 1;
+const STILL_USED: Facts = 2;
+const DECLARED: Facts = 4;
+
+pub(super) fn decide(netlist: &Netlist, instances: &Marks) -> Wires {
+    let declarators = Marks::none(netlist, |segment| segment.declarators.len());
+    let mut wires = Wires { declarators, modules: Vec::new(), lost_a_pin: 0 };
+    let members = hierarchical_members(netlist);
+    for module in netlist.modules() {
+        let facts = gather_facts(module, instances);
+        let mentions = Mentions::of(module);
+        let mut decided = ModuleWires::default();
+        for (id, &known) in (0..).zip(&facts).filter(|(_, known)| *known & LOST_A_PIN != 0) {
+            let Some(net) = module.entry.scope.net(id) else { continue };
+            let is_mentioned = || mentions.include(net.name()) || members.contains(&**net.name());
+            if known & STILL_USED == 0 && !is_mentioned() {
+                decided.gone.push(id);
+                continue;
+            }
+            wires.lost_a_pin += 1;
+            if known & (STILL_USED | DECLARED) == 0 {
+                decided.to_declare.push(id);
+            }
+        }
+        let mut goes = vec![false; facts.len()];
+        decided.gone.iter().for_each(|&id| goes[id as usize] = true);
+        for (segment, context, index) in entries(module, RunKind::Declarations) {
+            let name = context.segment.declarators[index as usize].name;
+            wires.declarators.0[segment][index as usize] = goes[name as usize];
+        }
+        wires.modules.push(decided);
+    }
+    wires
+}
+
+fn gather_facts(module: Module<'_>, instances: &Marks) -> Vec<Facts> {
+    let mut facts = vec![0; module.entry.scope.names.len()];
+    let mut note = |id: u32, fact: Facts| facts[id as usize] |= fact;
+    for (segment, context, index) in entries(module, RunKind::Instances) {
+        let fact = if instances.0[segment][index as usize] { LOST_A_PIN } else { STILL_USED };
+        for connection in Instance::new(context, index).connections() {
+            if connection.wide.link.names_a_net() {
+                note(connection.wide.link.target, fact);
+            } else {
+                connection.nets().for_each(|net| note(net.id, fact));
+            }
+        }
+    }
+    for (_, context, index) in entries(module, RunKind::Declarations) {
+        let declaration = Declaration::new(context, index);
+        let is_bare = declaration.kind() == DeclarationKind::Net && declaration.value().is_none();
+        note(declaration.declarator.name, if is_bare { DECLARED } else { STILL_USED });
+        if let Some(value) = declaration.value() {
+            value.nets().for_each(|net| note(net.id, STILL_USED));
+        }
+    }
+    let assigns =
+        entries(module, RunKind::Assigns).map(|(_, context, at)| Assignment::new(context, at));
+    let sides = assigns.flat_map(|assign| [assign.target(), assign.value()]);
+    let in_header = module.header_declarations().filter_map(Declaration::value);
+    let expressions = sides.chain(in_header).chain(module.ports().filter_map(|port| port.expr()));
+    expressions.flat_map(|expr| expr.nets()).for_each(|net: Net<'_>| note(net.id, STILL_USED));
+    facts
+}
+
+/// The names in a module's kept text.
+struct Mentions<'a> {
+    names: HashSet<&'a [u8]>,
+    /// Encrypted text may mention any net.
+    has_encrypted_text: bool,
+}
+
+impl<'a> Mentions<'a> {
+    fn of(module: Module<'a>) -> Self {
+        let mut mentions = Self { names: HashSet::new(), has_encrypted_text: false };
+        for (_, context, index) in entries(module, RunKind::Text) {
+            let text = Text::new(context, index);
+            match text.kind() {
+                TextKind::Directive => {}
+                TextKind::Protected => mentions.has_encrypted_text = true,
+                _ => mentions.names.extend(words(text.text()).map(unescaped)),
+            }
+        }
+        mentions
+    }
+
+    fn include(&self, name: &[u8]) -> bool {
+        self.has_encrypted_text || self.names.contains(name)
+    }
+}
+
+/// The names after the dots of hierarchical references, which may reach a net from any module.
+fn hierarchical_members(netlist: &Netlist) -> HashSet<&[u8]> {
+    let mut members = HashSet::new();
+    for segment in &netlist.segments {
+        for pair in segment.nodes.windows(2) {
+            if let [Node::Leaf(_, name), Node::Branch(Form::Member, _)] = *pair {
+                members.insert(segment.symbols.get(name));
+            }
+        }
+        for entry in segment.texts.iter().filter(|entry| entry.kind != TextKind::Protected) {
+            let words: Vec<_> = words(&entry.text).collect();
+            // After `(` or `,` a dot starts a pin.
+            let references = words
+                .windows(3)
+                .filter(|three| three[1] == b"." && !matches!(three[0], b"(" | b","));
+            members.extend(references.map(|three| unescaped(three[2])));
+        }
+    }
+    members
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    tokens(text, 0).map(|range| &text[range])
+}
+
+fn unescaped(word: &[u8]) -> &[u8] {
+    word.strip_prefix(b"\\").unwrap_or(word)
+}

@@ -1,0 +1,100 @@
+//! How names are spelled in the output: escaped where any Verilog reader would need it.
+
+use crate::keywords::{RESERVED_WORDS, is_word};
+use crate::model::names::Names;
+use hashbrown::HashSet;
+use std::sync::LazyLock;
+
+/// Words that we read as names, but that configurations (IEEE 1364) or SystemVerilog reserve.
+const RESERVED_ELSEWHERE: &str = "\
+    cell config design endconfig incdir include instance liblist library use \
+    accept_on alias always_comb always_ff always_latch assert assume before bind bins binsof bit \
+    break byte chandle checker class clocking const constraint context continue cover covergroup \
+    coverpoint cross dist do endchecker endclass endclocking endgroup endinterface endpackage \
+    endprogram endproperty endsequence enum eventually expect export extends extern final \
+    first_match foreach forkjoin global iff ignore_bins illegal_bins implements implies import \
+    inside int interconnect interface intersect join_any join_none let local logic longint matches \
+    modport nettype new nexttime null package packed priority program property protected pure rand \
+    randc randcase randsequence ref reject_on restrict return s_always s_eventually s_nexttime \
+    s_until s_until_with sequence shortint shortreal soft solve static string strong struct super \
+    sync_accept_on sync_reject_on tagged this throughout timeprecision timeunit type typedef union \
+    unique unique0 until until_with untyped var virtual void wait_order weak wildcard with within";
+
+/// Bytes that are copied at once. A copy of fixed size needs no call and no loop.
+const BLOCK: usize = 32;
+
+/// Whether `name` has the form of a plain name. It may still be a keyword.
+#[inline]
+pub(crate) fn is_identifier(name: &[u8]) -> bool {
+    static IS_WORD: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = is_word(byte as u8);
+            byte += 1;
+        }
+        table
+    };
+    matches!(name, [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..])
+        && name.iter().all(|&byte| IS_WORD[usize::from(byte)])
+}
+
+#[inline]
+fn is_keyword(name: &[u8]) -> bool {
+    static KEYWORDS: LazyLock<HashSet<&[u8]>> = LazyLock::new(|| {
+        let words = RESERVED_WORDS.iter().copied().chain(RESERVED_ELSEWHERE.split(' '));
+        words.map(str::as_bytes).collect()
+    });
+    matches!(name, [b'a'..=b'z', b'a'..=b'z' | b'_', ..]) && KEYWORDS.contains(name)
+}
+
+/// Appends the name at `text[..length]`. Bytes after it in `text` make the copy faster.
+#[inline(always)]
+pub(super) fn push_name(out: &mut Vec<u8>, text: &[u8], length: usize) {
+    let name = &text[..length];
+    if is_identifier(name) && !is_keyword(name) {
+        push_prefix(out, text, length);
+    } else {
+        out.push(b'\\');
+        push_prefix(out, text, length);
+        out.push(b' ');
+    }
+}
+
+#[inline(always)]
+fn push_prefix(out: &mut Vec<u8>, text: &[u8], length: usize) {
+    match text.first_chunk::<BLOCK>() {
+        Some(block) if length <= BLOCK => {
+            let end = out.len() + length;
+            out.extend_from_slice(block);
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(&text[..length]),
+    }
+}
+
+/// The spelling of each name in a table, so that a name is examined once however often it is used.
+pub(super) struct Spellings {
+    text: Vec<u8>,
+    bounds: Vec<usize>,
+}
+
+impl Spellings {
+    pub fn of(names: &Names) -> Self {
+        let mut text = Vec::with_capacity(8 * names.len() + BLOCK);
+        let mut bounds = Vec::with_capacity(names.len() + 1);
+        bounds.push(0);
+        for name in (0..names.len() as u32).map(|id| names.get(id)) {
+            push_name(&mut text, name, name.len());
+            bounds.push(text.len());
+        }
+        text.extend_from_slice(&[0; BLOCK]);
+        Self { text, bounds }
+    }
+
+    #[inline(always)]
+    pub fn push(&self, out: &mut Vec<u8>, id: u32) {
+        let (start, end) = (self.bounds[id as usize], self.bounds[id as usize + 1]);
+        push_prefix(out, &self.text[start..], end - start);
+    }
+}

@@ -1,0 +1,309 @@
+//! Prints expressions and lists, from a stack of steps: a chain of operators may be very deep.
+
+use super::printer::Printer;
+use crate::Operator;
+use crate::limits::NESTING;
+use crate::model::segment::{Form, Leaf, Node, Tree};
+
+/// How tightly a form binds. Binary operators lie between `CONDITIONAL` and `UNARY`.
+type Binding = u8;
+const MIN_TYP_MAX: Binding = 0;
+const CONDITIONAL: Binding = 1;
+const UNARY: Binding = 13;
+const PRIMARY: Binding = 14;
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    /// What binds less tightly than this needs parentheses.
+    needs: Binding,
+    /// Whether pyverilog puts any operator here in parentheses.
+    wraps: bool,
+    /// Whether pyverilog leaves out the spaces, as it does in ranges.
+    tight: bool,
+    in_attributes: bool,
+}
+
+impl Place {
+    pub const VALUE: Self =
+        Self { needs: MIN_TYP_MAX, wraps: false, tight: false, in_attributes: false };
+    pub const PARAMETER: Self = Self { wraps: true, ..Self::VALUE };
+    pub const EXPRESSION: Self = Self { needs: CONDITIONAL, ..Self::VALUE };
+
+    fn inner(self, needs: Binding) -> Self {
+        Self { needs, wraps: false, in_attributes: false, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Tree(Tree, Place),
+    Text(&'static str),
+    Open(&'static str),
+    Close(&'static str),
+    Prefix(Operator),
+    HangingLine,
+}
+
+impl Printer<'_> {
+    /// Attributes and a space, if there are any.
+    #[inline(always)]
+    pub fn attributes(&mut self, attributes: Option<Tree>) {
+        if let Some(attributes) = attributes {
+            self.tree(attributes, Place::EXPRESSION);
+        }
+    }
+
+    /// A strength and a space, if there is one.
+    #[inline(always)]
+    pub fn strength(&mut self, strength: Option<Tree>) {
+        let Some(strength) = strength else { return };
+        let segment = self.context.segment;
+        let words = &segment.nodes[strength.start(&segment.nodes)..strength.index()];
+        for (index, word) in words.iter().enumerate() {
+            self.put(if index == 0 { "(" } else { ", " });
+            if let Node::Leaf(_, symbol) = *word {
+                self.out.extend_from_slice(segment.symbols.get(symbol));
+            }
+        }
+        self.put(") ");
+    }
+
+    /// A delay and a space, if there is one.
+    #[inline(always)]
+    pub fn delay(&mut self, delay: Option<Tree>) {
+        if let Some(delay) = delay {
+            self.put("#(");
+            self.list(delay, ", ");
+            self.put(") ");
+        }
+    }
+
+    /// The children of a [`Form::List`].
+    pub fn list(&mut self, list: Tree, separator: &str) {
+        for (index, child) in crate::model::children(self.context, Some(list)).enumerate() {
+            self.put(if index == 0 { "" } else { separator });
+            self.tree(child, Place::VALUE);
+        }
+    }
+
+    pub fn tree(&mut self, tree: Tree, place: Place) {
+        if let Node::Leaf(leaf, id) = self.context.segment.nodes[tree.index()] {
+            return self.leaf(leaf, id);
+        }
+        // Parentheses that are only good style must not take the text past the limit on nesting.
+        // The item around a tree opens at most two brackets.
+        let start = self.out.len();
+        if self.walk(tree, place, false) + 2 > NESTING {
+            self.out.truncate(start);
+            self.walk(tree, place, true);
+        }
+    }
+
+    /// Prints a tree, and gives the most brackets that were open at once.
+    fn walk(&mut self, tree: Tree, place: Place, fewest_parentheses: bool) -> usize {
+        let nodes = &self.context.segment.nodes;
+        let (mut depth, mut deepest) = (0, 0);
+        self.steps.push(Step::Tree(tree, place));
+        while let Some(step) = self.steps.pop() {
+            match step {
+                Step::Tree(tree, place) => match nodes[tree.index()] {
+                    Node::Leaf(leaf, id) => self.leaf(leaf, id),
+                    Node::Branch(form, _) => {
+                        let (steps, pyverilog) =
+                            (&mut self.steps, self.pyverilog && !fewest_parentheses);
+                        Planner { steps, nodes, pyverilog, fewest_parentheses }
+                            .branch(tree, form, place);
+                    }
+                },
+                Step::Text(text) => self.put(text),
+                Step::Open(text) => {
+                    depth += 1;
+                    deepest = deepest.max(depth);
+                    self.put(text);
+                }
+                Step::Close(text) => {
+                    depth -= 1;
+                    self.put(text);
+                }
+                Step::Prefix(operator) => {
+                    // `a&&b` is not `a& &b`, nor is `~&a` `~ &a`.
+                    if self.out.last().is_some_and(|last| b"+-*/%&|^~!<>=".contains(last)) {
+                        self.put(" ");
+                    }
+                    self.put(operator.symbol());
+                }
+                Step::HangingLine => {
+                    self.put("\n");
+                    self.out.resize(self.out.len() + self.hanging_indent, b' ');
+                }
+            }
+        }
+        deepest
+    }
+
+    #[inline]
+    fn leaf(&mut self, leaf: Leaf, id: u32) {
+        match leaf {
+            Leaf::Scoped => self.scoped.push(&mut self.out, id),
+            Leaf::Name | Leaf::Label => self.symbols.push(&mut self.out, id),
+            Leaf::SystemName | Leaf::Number | Leaf::String => {
+                self.out.extend_from_slice(self.context.segment.symbols.get(id));
+            }
+        }
+    }
+}
+
+/// Turns one branch into steps. Both its children and the steps go from last to first.
+struct Planner<'a> {
+    steps: &'a mut Vec<Step>,
+    nodes: &'a [Node],
+    pyverilog: bool,
+    fewest_parentheses: bool,
+}
+
+impl Planner<'_> {
+    fn branch(&mut self, tree: Tree, form: Form, place: Place) {
+        let binding = binding(form);
+        if binding < place.needs || (self.pyverilog && place.wraps && binding < PRIMARY) {
+            let inside = Step::Tree(tree, place.inner(MIN_TYP_MAX));
+            return self.prepend(&[Step::Open("("), inside, Step::Close(")")]);
+        }
+        let nodes = self.nodes;
+        let last = Tree::at(tree.index() - 1);
+        let is_attributes =
+            |child: &Tree| matches!(nodes[child.index()], Node::Branch(Form::Attributes, _));
+        let attributes = tree.children_reversed(nodes).find(is_attributes);
+        let attributes =
+            attributes.map_or(Step::Text(""), |tree| Step::Tree(tree, Place::EXPRESSION));
+        let operands = || tree.children_reversed(nodes).filter(|child| !is_attributes(child));
+        let operand = |from_last| operands().nth(from_last).expect("a form has all its operands");
+        let expression = |tree| Step::Tree(tree, place.inner(CONDITIONAL));
+        let bound = |tree| Step::Tree(tree, Place { tight: true, ..place.inner(CONDITIONAL) });
+        use Step::{Close, Open, Text};
+        match form {
+            Form::Unary(operator) => {
+                // The standard wants a primary here, though most readers take `- -a` too.
+                let needs = if self.fewest_parentheses { UNARY } else { PRIMARY };
+                self.prepend(&[
+                    Step::Prefix(operator),
+                    attributes,
+                    Step::Tree(last, place.inner(needs)),
+                ]);
+            }
+            Form::Binary(operator) => {
+                let space = Text(if self.pyverilog && place.tight { "" } else { " " });
+                let left = self.side(operand(1), place.inner(binding));
+                let right = self.side(last, place.inner(binding + 1));
+                self.prepend(&[left, space, Text(operator.symbol()), space, attributes, right]);
+            }
+            Form::Conditional => {
+                let (condition, then) = (operand(2), expression(operand(1)));
+                self.prepend(&[expression(last)]);
+                if self.pyverilog
+                    && matches!(nodes[last.index()], Node::Branch(Form::Conditional, _))
+                {
+                    self.prepend(&[Step::HangingLine]);
+                }
+                self.prepend(&[attributes, then, Text(" : ")]);
+                if self.pyverilog {
+                    self.prepend(&[Open("("), expression(condition), Close(")? ")]);
+                } else {
+                    self.prepend(&[
+                        Step::Tree(condition, place.inner(CONDITIONAL + 1)),
+                        Text(" ? "),
+                    ]);
+                }
+            }
+            Form::MinTypMax => self.separated(operands().map(expression), ":"),
+            Form::Concatenation | Form::Replication => {
+                self.prepend(&[Close(if self.pyverilog { " }" } else { "}" })]);
+                self.separated(
+                    operands().map(expression),
+                    if form == Form::Replication { "" } else { ", " },
+                );
+                self.prepend(&[Open(if self.pyverilog { "{ " } else { "{" })]);
+            }
+            Form::Index => {
+                self.prepend(&[expression(operand(1)), Open("["), expression(last), Close("]")])
+            }
+            Form::Range | Form::PartSelect | Form::PartSelectUp | Form::PartSelectDown => {
+                let colon = match form {
+                    Form::PartSelectUp => "+:",
+                    Form::PartSelectDown => "-:",
+                    _ => ":",
+                };
+                self.prepend(&[Open("["), bound(operand(1)), Text(colon), bound(last), Close("]")]);
+                self.steps.extend(operands().nth(2).map(expression));
+            }
+            Form::Member => self.separated(operands().map(expression), "."),
+            Form::Call => {
+                let arguments = operands().count() - 1;
+                let wrapped = Place { wraps: true, ..place.inner(CONDITIONAL) };
+                self.prepend(&[Close(")")]);
+                self.separated(
+                    operands().take(arguments).map(|tree| Step::Tree(tree, wrapped)),
+                    ", ",
+                );
+                self.prepend(&[expression(operand(arguments)), attributes, Open("(")]);
+            }
+            Form::Named if place.in_attributes => self.separated(operands().map(expression), " = "),
+            Form::Named => {
+                let name = Tree::at(tree.start(nodes));
+                let value = if name == last { Text("") } else { Step::Tree(last, Place::VALUE) };
+                self.prepend(&[Text("."), expression(name), Open("("), value, Close(")")]);
+            }
+            Form::Attributes => {
+                let entry = Place { in_attributes: true, ..Place::EXPRESSION };
+                self.prepend(&[Close(" *) ")]);
+                self.separated(operands().map(|tree| Step::Tree(tree, entry)), ", ");
+                self.prepend(&[Open("(* ")]);
+            }
+            Form::List => {
+                self.separated(operands().map(|tree| Step::Tree(tree, Place::VALUE)), ", ")
+            }
+        }
+    }
+
+    /// An operand of a binary operator. pyverilog never drops the parentheses of some.
+    fn side(&self, tree: Tree, place: Place) -> Step {
+        let wraps = match self.nodes[tree.index()] {
+            Node::Branch(form @ Form::Binary(_), _) => (EQUALITY..=SHIFT).contains(&binding(form)),
+            _ => false,
+        };
+        Step::Tree(tree, Place { wraps, ..place })
+    }
+
+    /// Puts `steps`, given in the order of the text, before all that is planned.
+    fn prepend(&mut self, steps: &[Step]) {
+        self.steps.extend(steps.iter().rev());
+    }
+
+    fn separated(&mut self, reversed: impl Iterator<Item = Step>, separator: &'static str) {
+        self.steps.extend(reversed.flat_map(|step| [Step::Text(separator), step]).skip(1));
+    }
+}
+
+const EQUALITY: Binding = 7;
+const SHIFT: Binding = 9;
+
+fn binding(form: Form) -> Binding {
+    use Operator::*;
+    match form {
+        Form::MinTypMax => MIN_TYP_MAX,
+        Form::Conditional => CONDITIONAL,
+        Form::Binary(LogicalOr) => 2,
+        Form::Binary(LogicalAnd) => 3,
+        Form::Binary(Or) => 4,
+        Form::Binary(Xor | Xnor) => 5,
+        Form::Binary(And) => 6,
+        Form::Binary(Equal | NotEqual | CaseEqual | CaseNotEqual) => EQUALITY,
+        Form::Binary(Less | LessOrEqual | Greater | GreaterOrEqual) => 8,
+        Form::Binary(ShiftLeft | ShiftRight | ArithmeticShiftLeft | ArithmeticShiftRight) => SHIFT,
+        Form::Binary(Plus | Minus) => 10,
+        Form::Binary(Multiply | Divide | Modulo) => 11,
+        Form::Binary(_) => 12,
+        Form::Unary(_) => UNARY,
+        _ => PRIMARY,
+    }
+}
