@@ -1,1 +1,62 @@
 //! A hand-written, vectorised reader of gate-level Verilog netlists.
+//!
+//! ```
+//! use gatebench_hand::Hand;
+//! use gatebench_hand::netlist::{Options, Source, read};
+//!
+//! let text = "module top (a, y); input a; output y; INV i0 (.A(a), .Y(y)); endmodule";
+//! let netlist = read(&Hand::default(), &[Source::bytes("top.v", text)], &Options::default())?;
+//! assert_eq!(netlist.counts().connections, 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cpu;
+mod keywords;
+mod number;
+mod parse;
+mod scan;
+
+pub use cpu::{CpuError, CpuVariant, cpu_variants};
+pub use gatebench_netlist as netlist;
+
+use gatebench_netlist::Backend;
+use gatebench_netlist::backend::{Builder, SyntaxError};
+
+/// The hand-written backend. By default it uses the best vector instructions that the CPU has.
+#[derive(Clone, Copy, Debug)]
+pub struct Hand {
+    cpu: &'static str,
+    scanner: scan::Scanner,
+}
+
+impl Hand {
+    /// The backend with one of the [`cpu_variants`].
+    ///
+    /// # Errors
+    /// Fails if there is no such variant, or if this CPU cannot run it.
+    pub fn with_cpu(name: &str) -> Result<Self, CpuError> {
+        cpu::select(name).map(|(cpu, scanner)| Self { cpu, scanner })
+    }
+
+    /// The name of the CPU variant in use.
+    pub fn cpu(&self) -> &'static str {
+        self.cpu
+    }
+}
+
+impl Default for Hand {
+    fn default() -> Self {
+        let (cpu, scanner) = cpu::best();
+        Self { cpu, scanner }
+    }
+}
+
+impl Backend for Hand {
+    fn name(&self) -> &'static str {
+        "hand"
+    }
+
+    fn parse(&self, builder: &mut Builder<'_>) -> Result<(), SyntaxError> {
+        parse::items(builder, self.scanner)
+    }
+}

@@ -1,0 +1,140 @@
+//! Tells keywords from names with one multiplication and one load.
+
+use gatebench_netlist::backend::RESERVED_WORDS;
+use gatebench_netlist::{DataType, DeclarationKind, Direction};
+
+/// What a reserved word means to the parser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Keyword {
+    Module,
+    EndModule,
+    Direction(Direction),
+    NetType(DataType),
+    VariableType(DataType),
+    Parameter(DeclarationKind),
+    Assign,
+    Defparam,
+    Gate,
+    /// Starts an item that is kept as text.
+    Kept,
+    Signed,
+    Vectored(bool),
+    Strength,
+    Other,
+}
+
+impl Keyword {
+    pub fn is_strength(self) -> bool {
+        matches!(self, Self::Strength | Self::NetType(DataType::Supply0 | DataType::Supply1))
+    }
+}
+
+#[rustfmt::skip]
+const fn meaning(word: &[u8]) -> Keyword {
+    use DataType::*;
+    use Keyword::{NetType, VariableType};
+    match word {
+        b"module" | b"macromodule" => Keyword::Module,
+        b"endmodule" => Keyword::EndModule,
+        b"input" => Keyword::Direction(Direction::Input),
+        b"output" => Keyword::Direction(Direction::Output),
+        b"inout" => Keyword::Direction(Direction::Inout),
+        b"wire" => NetType(Wire), b"reg" => NetType(Reg), b"uwire" => NetType(Uwire),
+        b"supply0" => NetType(Supply0), b"supply1" => NetType(Supply1),
+        b"tri" => NetType(Tri), b"tri0" => NetType(Tri0), b"tri1" => NetType(Tri1),
+        b"triand" => NetType(Triand), b"trior" => NetType(Trior), b"trireg" => NetType(Trireg),
+        b"wand" => NetType(Wand), b"wor" => NetType(Wor),
+        b"integer" => VariableType(Integer), b"real" => VariableType(Real),
+        b"realtime" => VariableType(Realtime), b"time" => VariableType(Time),
+        b"parameter" => Keyword::Parameter(DeclarationKind::Parameter),
+        b"localparam" => Keyword::Parameter(DeclarationKind::LocalParameter),
+        b"assign" => Keyword::Assign,
+        b"defparam" => Keyword::Defparam,
+        b"and" | b"nand" | b"or" | b"nor" | b"xor" | b"xnor" | b"buf" | b"not" | b"bufif0"
+        | b"bufif1" | b"notif0" | b"notif1" | b"nmos" | b"pmos" | b"rnmos" | b"rpmos" | b"cmos"
+        | b"rcmos" | b"tran" | b"rtran" | b"tranif0" | b"tranif1" | b"rtranif0" | b"rtranif1"
+        | b"pullup" | b"pulldown" => Keyword::Gate,
+        b"always" | b"initial" | b"function" | b"task" | b"generate" | b"for" | b"if" | b"case"
+        | b"specify" | b"specparam" | b"primitive" | b"event" | b"genvar" => Keyword::Kept,
+        b"signed" => Keyword::Signed,
+        b"vectored" => Keyword::Vectored(true),
+        b"scalared" => Keyword::Vectored(false),
+        b"strong0" | b"strong1" | b"pull0" | b"pull1" | b"weak0" | b"weak1" | b"highz0" | b"highz1"
+        | b"small" | b"medium" | b"large" => Keyword::Strength,
+        _ => Keyword::Other,
+    }
+}
+
+/// The reserved words and a lone backslash, which the scanner takes for a name and which is none.
+const COUNT: usize = RESERVED_WORDS.len() + 1;
+const SLOT_BITS: u32 = 13;
+
+struct Entry {
+    word: &'static [u8],
+    head: u64,
+    keyword: Keyword,
+}
+
+/// Entry 0 is unused, so that 0 can be an empty slot.
+static ENTRIES: [Entry; COUNT + 1] = {
+    let mut entries =
+        [const { Entry { word: b"\\", head: b'\\' as u64, keyword: Keyword::Other } }; COUNT + 1];
+    let mut index = 0;
+    while index < RESERVED_WORDS.len() {
+        let word = RESERVED_WORDS[index].as_bytes();
+        let (mut head, mut at) = (0, 0);
+        while at < word.len() && at < 8 {
+            head |= (word[at] as u64) << (8 * at);
+            at += 1;
+        }
+        index += 1;
+        entries[index] = Entry { word, head, keyword: meaning(word) };
+    }
+    entries
+};
+
+/// Any odd number under which no two words share a slot. The build fails if two do.
+const MULTIPLIER: u64 = 0xCD61_3E30_D8F1_6ADF;
+
+static SLOTS: [u8; 1 << SLOT_BITS] = {
+    let mut slots = [0; 1 << SLOT_BITS];
+    let mut index = 1;
+    while index <= COUNT {
+        let slot = slot(ENTRIES[index].head, ENTRIES[index].word.len());
+        assert!(slots[slot] == 0, "two keywords share a slot");
+        slots[slot] = index as u8;
+        index += 1;
+    }
+    slots
+};
+
+static HEAD_MASKS: [u64; 9] = {
+    let mut masks = [u64::MAX; 9];
+    let mut length = 0;
+    while length < 8 {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
+#[inline(always)]
+const fn slot(head: u64, length: usize) -> usize {
+    (head.wrapping_add(length as u64).wrapping_mul(MULTIPLIER) >> (64 - SLOT_BITS)) as usize
+}
+
+/// The keyword at `padded[start..start + length]`, if that is one.
+#[inline(always)]
+pub(crate) fn lookup(padded: &[u8], start: usize, length: usize) -> Option<Keyword> {
+    let loaded = u64::from_le_bytes(padded[start..start + 8].try_into().expect("8 bytes"));
+    let head = loaded & HEAD_MASKS[length.min(8)];
+    let index = SLOTS[slot(head, length)];
+    if index == 0 {
+        return None;
+    }
+    let entry = &ENTRIES[usize::from(index)];
+    let is_same = entry.head == head
+        && entry.word.len() == length
+        && (length <= 8 || entry.word == &padded[start..start + length]);
+    is_same.then_some(entry.keyword)
+}

@@ -1,0 +1,59 @@
+//! The variant for x86-64 CPUs with AVX2.
+#![allow(unsafe_code)]
+
+use super::{BLOCK, Classes, Scanner, Vector, Window, nibbles, scan};
+use std::arch::x86_64::*;
+
+pub(crate) fn detect() -> Option<Scanner> {
+    let supported = is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("popcnt");
+    // SAFETY: this CPU has the features that `scan_avx2` is compiled for.
+    supported.then_some(Scanner(|padded, window| unsafe { scan_avx2(padded, window) }))
+}
+
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+fn scan_avx2(padded: &[u8], window: &mut Window) {
+    scan(Avx2, padded, window);
+}
+
+/// Made only in `scan_avx2`.
+#[derive(Clone, Copy)]
+struct Avx2;
+
+impl Vector for Avx2 {
+    #[inline(always)]
+    fn classify(self, block: &[u8; BLOCK]) -> Classes {
+        let mut classes = Classes::default();
+        for (index, half) in block.as_chunks::<32>().0.iter().enumerate() {
+            // SAFETY: `self` proves AVX2, and each load reads exactly one array.
+            let [no_space, no_word, backslash, opener] = unsafe {
+                let bytes = _mm256_loadu_si256(half.as_ptr().cast());
+                let low =
+                    _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
+                let high =
+                    _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::HIGH.as_ptr().cast()));
+                let rows = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), _mm256_set1_epi8(0x0F));
+                let bits = _mm256_and_si256(
+                    _mm256_shuffle_epi8(low, bytes),
+                    _mm256_shuffle_epi8(high, rows),
+                );
+                let space = _mm256_and_si256(bits, _mm256_set1_epi8(nibbles::SPACE as i8));
+                let word = _mm256_and_si256(bits, _mm256_set1_epi8(nibbles::WORD as i8));
+                const { assert!(nibbles::OPENER == 0x80, "the mask of `bits` is that of its top bits") };
+                [
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(space, _mm256_setzero_si256())),
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(word, _mm256_setzero_si256())),
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\\' as i8))),
+                    _mm256_movemask_epi8(bits),
+                ]
+            };
+            let placed = |mask: i32| u64::from(mask as u32) << (32 * index);
+            classes.space |= placed(!no_space);
+            classes.word |= placed(!no_word);
+            classes.backslash |= placed(backslash);
+            classes.opener |= placed(opener);
+        }
+        classes
+    }
+}

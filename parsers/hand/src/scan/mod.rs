@@ -1,0 +1,234 @@
+//! The scanner: turns 64 bytes at a time into the kinds and bounds of tokens.
+//!
+//! The algorithm stands once, in [`scan`], over the [`Vector`] trait. Each CPU variant implements
+//! that trait and has an entry point of its own, into which all of this is inlined.
+//!
+//! A token here is a word, an escaped name, a string or one other byte. The parser joins the pieces
+//! of numbers and of longer operators, which are rare in a netlist.
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx2;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx512;
+#[cfg(target_arch = "aarch64")]
+pub(crate) mod neon;
+pub(crate) mod scalar;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub(crate) use tokens::Tokens;
+
+use memchr::{memchr, memchr3, memmem};
+
+/// The kind of a token is its first byte, but for these.
+pub(crate) mod kind {
+    /// A plain name, an escaped name or a keyword.
+    pub const NAME: u8 = b'a';
+    /// A word that starts with a digit.
+    pub const DIGITS: u8 = b'0';
+    /// A string or a block comment that is never closed.
+    pub const BROKEN: u8 = b'\\';
+    pub const END: u8 = b' ';
+}
+
+const BLOCK: usize = 64;
+/// Tokens after which a scan stops: few enough that they stay in the first-level cache.
+const WINDOW: usize = 1024;
+/// Room for the block that crosses [`WINDOW`], and for stores of a whole vector past its tokens.
+const CAPACITY: usize = WINDOW + 2 * BLOCK;
+
+/// One variant's entry point: scans on in padded text until the window is full or the text ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scanner(fn(&[u8], &mut Window));
+
+/// The tokens scanned so far, and where scanning stands.
+struct Window {
+    kinds: [u8; CAPACITY],
+    starts: [u32; CAPACITY],
+    ends: [u32; CAPACITY],
+    started: usize,
+    /// One less than `started` while a token reaches into the next block.
+    ended: usize,
+    offset: usize,
+    carry: Carry,
+}
+
+/// What the last byte of the block before was, each as 0 or 1.
+#[derive(Clone, Copy, Default)]
+struct Carry {
+    visible: u64,
+    word: u64,
+    escaped: u64,
+}
+
+/// One bit for each byte of a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Classes {
+    space: u64,
+    word: u64,
+    backslash: u64,
+    /// `"` and `/`, which may start text that hides tokens.
+    opener: u64,
+}
+
+/// What a CPU variant provides. A value of the type proves that the CPU has its instructions.
+trait Vector: Copy {
+    fn classify(self, block: &[u8; BLOCK]) -> Classes;
+
+    /// Writes `base` plus the position of each set bit. The rest of `out` may be overwritten.
+    #[inline(always)]
+    fn positions(self, mut bits: u64, base: u32, out: &mut [u32; BLOCK]) {
+        // Groups of a fixed size keep the number of bits from the branch predictor.
+        for group in out.as_chunks_mut::<8>().0 {
+            for position in group {
+                *position = base + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+    }
+
+    /// Writes the position and the kind of each token that starts at a set bit.
+    #[inline(always)]
+    fn starts(
+        self,
+        block: &[u8; BLOCK],
+        mut bits: u64,
+        base: u32,
+        out: &mut [u32; BLOCK],
+        kinds: &mut [u8; BLOCK],
+    ) {
+        for (group, kinds) in
+            out.as_chunks_mut::<8>().0.iter_mut().zip(kinds.as_chunks_mut::<8>().0)
+        {
+            for (position, kind) in group.iter_mut().zip(kinds) {
+                let index = bits.trailing_zeros();
+                *position = base + index;
+                *kind = KINDS[usize::from(block[index as usize % BLOCK])];
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+    }
+}
+
+static KINDS: [u8; 256] = {
+    let mut kinds = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        kinds[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'\\' => kind::NAME,
+            b'0'..=b'9' => kind::DIGITS,
+            other => other,
+        };
+        byte += 1;
+    }
+    kinds
+};
+
+pub(crate) const fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+pub(crate) const fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
+
+#[inline(always)]
+fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
+    let Window { mut started, mut ended, mut offset, mut carry, .. } = *window;
+    while started < WINDOW
+        && ended < WINDOW
+        && let Some(block) = padded.get(offset..).and_then(<[u8]>::first_chunk)
+    {
+        let classes = vector.classify(block);
+        let visible = !classes.space;
+        // Adding a backslash's bit to a run of visible bytes carries to the end of that run.
+        let sum = visible.wrapping_add(classes.backslash).wrapping_add(carry.escaped);
+        let escaped = (sum ^ visible | classes.backslash) & visible;
+        let word = classes.word & !escaped;
+        let continues = word & (word << 1 | carry.word) | escaped & (escaped << 1 | carry.escaped);
+        let mut starts = visible & !continues;
+        let mut ends = (visible << 1 | carry.visible) & !continues;
+        carry = Carry { visible: visible >> 63, word: word >> 63, escaped: escaped >> 63 };
+
+        let openers = classes.opener & !escaped;
+        if openers != 0 {
+            let through_first = openers ^ (openers - 1);
+            starts &= through_first >> 1;
+            ends &= through_first;
+        }
+        let room = "the window has room for a block";
+        let kinds = window.kinds[started..].first_chunk_mut().expect(room);
+        vector.starts(
+            block,
+            starts,
+            offset as u32,
+            window.starts[started..].first_chunk_mut().expect(room),
+            kinds,
+        );
+        vector.positions(ends, offset as u32, window.ends[ended..].first_chunk_mut().expect(room));
+        started += starts.count_ones() as usize;
+        ended += ends.count_ones() as usize;
+
+        if openers == 0 {
+            offset += BLOCK;
+            continue;
+        }
+        let at = offset + openers.trailing_zeros() as usize;
+        let (kind, end) = step_over(padded, at);
+        if let Some(kind) = kind {
+            (window.kinds[started], window.starts[started], window.ends[ended]) =
+                (kind, at as u32, end as u32);
+            (started, ended) = (started + 1, ended + 1);
+        }
+        (offset, carry) = (end, Carry::default());
+    }
+    (window.started, window.ended, window.offset, window.carry) = (started, ended, offset, carry);
+}
+
+/// The kind, unless it is a comment, and the end of what starts with the `"` or `/` at `at`.
+fn step_over(text: &[u8], at: usize) -> (Option<u8>, usize) {
+    let broken = (Some(kind::BROKEN), text.len());
+    match text[at..] {
+        [b'/', b'/', ..] => {
+            (None, memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length))
+        }
+        [b'/', b'*', ..] => {
+            memmem::find(&text[at + 2..], b"*/").map_or(broken, |length| (None, at + length + 4))
+        }
+        [b'/', ..] => (Some(b'/'), at + 1),
+        _ => {
+            let mut from = at + 1;
+            while let Some(length) = memchr3(b'"', b'\\', b'\n', &text[from..]) {
+                match text[from + length..] {
+                    [b'"', ..] => return (Some(b'"'), from + length + 1),
+                    [b'\\', next, ..] if next != b'\n' => from += length + 2,
+                    _ => break,
+                }
+            }
+            broken
+        }
+    }
+}
+
+/// Looking a byte's two halves up in these tables, and joining the results, gives its classes.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod nibbles {
+    /// Bits 0 to 4 are kinds of word byte; see [`HIGH`].
+    pub const WORD: u8 = 0x1F;
+    pub const SPACE: u8 = 0x60;
+    pub const OPENER: u8 = 0x80;
+    /// By row: tab to return; space, `$`, `"` and `/`; digits; `A`-`O`; `P`-`Z` and `_`; `a`-`o`; `p`-`z`.
+    pub const HIGH: [u8; 16] =
+        [0x20, 0, 0xC1, 0x02, 0x04, 0x18, 0x04, 0x08, 0, 0, 0, 0, 0, 0, 0, 0];
+    pub const LOW: [u8; 16] = [
+        0x4A, 0x0E, 0x8E, 0x0E, 0x0F, 0x0E, 0x0E, 0x0E, 0x0E, 0x2E, 0x2C, 0x24, 0x24, 0x24, 0x04,
+        0x94,
+    ];
+}

@@ -1,0 +1,50 @@
+//! The variant for any CPU: eight bytes at a time in ordinary registers.
+
+use super::{BLOCK, Classes, Scanner, Vector, Window, is_space, is_word, scan};
+
+pub(crate) fn detect() -> Option<Scanner> {
+    Some(Scanner(scan_scalar))
+}
+
+fn scan_scalar(padded: &[u8], window: &mut Window) {
+    scan(Scalar, padded, window);
+}
+
+#[derive(Clone, Copy)]
+struct Scalar;
+
+/// For each byte, a 1 in the lane of each class that it is in.
+static LANES: [u32; 256] = {
+    let mut lanes = [0; 256];
+    let mut index = 0;
+    while index < 256 {
+        let byte = index as u8;
+        let is_opener = byte == b'"' || byte == b'/';
+        lanes[index] = u32::from_le_bytes([
+            is_space(byte) as u8,
+            is_word(byte) as u8,
+            (byte == b'\\') as u8,
+            is_opener as u8,
+        ]);
+        index += 1;
+    }
+    lanes
+};
+
+impl Vector for Scalar {
+    #[inline(always)]
+    fn classify(self, block: &[u8; BLOCK]) -> Classes {
+        let mut classes = Classes::default();
+        for (index, bytes) in block.as_chunks::<8>().0.iter().enumerate() {
+            let lanes =
+                bytes.iter().rev().fold(0, |lanes, &byte| 2 * lanes + LANES[usize::from(byte)]);
+            let [space, word, backslash, opener] =
+                lanes.to_le_bytes().map(|lane| u64::from(lane) << (8 * index));
+            classes.space |= space;
+            classes.word |= word;
+            classes.backslash |= backslash;
+            classes.opener |= opener;
+        }
+        classes
+    }
+}

@@ -1,0 +1,101 @@
+//! Every variant that this CPU can run, against a scanner that takes one byte at a time.
+
+use super::{BLOCK, KINDS, Tokens, WINDOW, is_space, is_word, kind, step_over};
+use crate::{cpu, cpu_variants};
+use gatebench_netlist::backend::{PADDING, Span};
+
+fn naive(padded: &[u8]) -> Vec<(u8, Span)> {
+    let (mut tokens, mut at) = (Vec::new(), 0);
+    while let Some(&first) = padded.get(at) {
+        let run =
+            |belongs: fn(u8) -> bool| at + padded[at..].iter().take_while(|&&b| belongs(b)).count();
+        let kind = Some(KINDS[usize::from(first)]);
+        let (kind, end) = match first {
+            b'"' | b'/' => step_over(padded, at),
+            b'\\' => (kind, run(|byte| !is_space(byte))),
+            _ if is_space(first) => (None, at + 1),
+            _ => (kind, run(is_word).max(at + 1)),
+        };
+        tokens.extend(kind.map(|kind| (kind, Span::new(at, end))));
+        at = end;
+    }
+    tokens
+}
+
+fn assert_variants_agree(text: &[u8]) {
+    let padded = [text, &[b' '; PADDING]].concat();
+    let expected = naive(&padded);
+    for variant in cpu_variants().filter(|variant| variant.supported) {
+        let mut tokens = Tokens::new(&padded, cpu::select(variant.name).unwrap().1);
+        let mut found = Vec::new();
+        while tokens.kind(0) != kind::END {
+            found.push((tokens.kind(0), tokens.span(0)));
+            tokens.advance(1);
+        }
+        assert!(found == expected, "{} on {:?}", variant.name, text.escape_ascii().to_string());
+        assert_eq!(tokens.offset(), text.len());
+    }
+}
+
+const PIECES: [&str; 16] = [
+    "name_$1",
+    "\\a\\b/*\";[3] ",
+    "a\\b\t",
+    "\\ ",
+    "\"s \\\" // \\\\\"",
+    "/* \" \\ */",
+    "// \" /*\n",
+    "/",
+    "8'hF_f",
+    "(*",
+    ";",
+    ".",
+    " ",
+    "\r\n",
+    "$f",
+    "\u{b5}",
+];
+
+#[test]
+fn every_byte_has_the_same_class_in_every_lane() {
+    for byte in 0..=u8::MAX {
+        for lane in 0..BLOCK {
+            assert_variants_agree(&[&b"x".repeat(lane)[..], &[byte], b"y z\"\n"].concat());
+        }
+    }
+}
+
+#[test]
+fn tokens_may_straddle_any_block_boundary() {
+    for first in PIECES {
+        for second in PIECES {
+            for shift in BLOCK - 24..=BLOCK {
+                assert_variants_agree(format!("{:shift$}{first}{second}", "").as_bytes());
+            }
+        }
+    }
+}
+
+#[test]
+fn tokens_may_straddle_any_window_boundary() {
+    for before in WINDOW - BLOCK..WINDOW + BLOCK + 2 {
+        for piece in PIECES {
+            assert_variants_agree((",".repeat(before) + &piece.repeat(12)).as_bytes());
+        }
+    }
+}
+
+#[test]
+fn tokens_may_be_longer_than_a_window() {
+    let long = "x".repeat(3 * WINDOW * BLOCK);
+    assert_variants_agree(format!("{long} \\{long};\n\"{long}\" /*{long}*/ a /*{long}").as_bytes());
+}
+
+#[test]
+fn each_variant_has_a_scanner_of_its_own() {
+    let supported = cpu_variants().filter(|variant| variant.supported);
+    let scanners: Vec<_> =
+        supported.map(|v| crate::Hand::with_cpu(v.name).unwrap().scanner.0 as usize).collect();
+    assert_eq!(scanners.iter().collect::<std::collections::HashSet<_>>().len(), scanners.len());
+    assert_eq!(crate::Hand::default().scanner.0 as usize, scanners[0]);
+}

@@ -1,0 +1,106 @@
+//! The parser's cursor over the scanner's window.
+
+use super::{CAPACITY, Carry, Scanner, WINDOW, Window, kind};
+use gatebench_netlist::backend::{PADDING, Span};
+
+/// Tokens that are always in view from the current one on.
+const LOOKAHEAD: usize = 16;
+
+pub(crate) struct Tokens<'a> {
+    padded: &'a [u8],
+    scanner: Scanner,
+    /// Below [`WINDOW`].
+    position: usize,
+    /// The position at which fewer than [`LOOKAHEAD`] tokens are in view.
+    refill_at: usize,
+    window: Window,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(padded: &'a [u8], scanner: Scanner) -> Self {
+        let window = Window {
+            kinds: [0; CAPACITY],
+            starts: [0; CAPACITY],
+            ends: [0; CAPACITY],
+            started: 0,
+            ended: 0,
+            offset: 0,
+            carry: Carry::default(),
+        };
+        let mut tokens = Self { padded, scanner, position: 0, refill_at: 0, window };
+        tokens.refill();
+        tokens
+    }
+
+    /// The remainder changes nothing, but it spares each access its bounds check.
+    #[inline(always)]
+    fn index(&self, ahead: usize) -> usize {
+        self.position % WINDOW + ahead
+    }
+
+    #[inline(always)]
+    pub fn kind(&self, ahead: usize) -> u8 {
+        self.window.kinds[self.index(ahead)]
+    }
+
+    /// Whether the next tokens have these kinds: one comparison for up to eight tokens.
+    #[inline(always)]
+    pub fn are<const N: usize>(&self, kinds: &[u8; N]) -> bool {
+        let mut wanted = [0; 8];
+        wanted[..N].copy_from_slice(kinds);
+        let found = self.window.kinds[self.index(0)..][..8].try_into().expect("8 bytes");
+        (u64::from_le_bytes(found) ^ u64::from_le_bytes(wanted)) << (64 - 8 * N) == 0
+    }
+
+    #[inline(always)]
+    pub fn span(&self, ahead: usize) -> Span {
+        Span {
+            start: self.window.starts[self.index(ahead)],
+            end: self.window.ends[self.index(ahead)],
+        }
+    }
+
+    /// The offset of the current token.
+    #[inline(always)]
+    pub fn offset(&self) -> usize {
+        self.window.starts[self.index(0)] as usize
+    }
+
+    /// Steps over `count` tokens, at most [`LOOKAHEAD`].
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize) {
+        self.position += count;
+        if self.position >= self.refill_at {
+            self.refill();
+        }
+    }
+
+    /// Steps over every token that starts before `offset`.
+    pub fn advance_to(&mut self, offset: usize) {
+        while self.offset() < offset {
+            self.advance(1);
+        }
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) {
+        let window = &mut self.window;
+        let rest = self.position..window.started;
+        window.kinds.copy_within(rest.clone(), 0);
+        window.starts.copy_within(rest.clone(), 0);
+        window.ends.copy_within(rest, 0);
+        window.started -= self.position;
+        window.ended -= self.position;
+        self.position = 0;
+        (self.scanner.0)(self.padded, window);
+        if window.started < WINDOW {
+            let (filler, end) =
+                (window.started..window.started + LOOKAHEAD, (self.padded.len() - PADDING) as u32);
+            window.kinds[filler.clone()].fill(kind::END);
+            window.starts[filler.clone()].fill(end);
+            window.ends[filler.clone()].fill(end);
+            (window.started, window.ended) = (filler.end, filler.end);
+        }
+        self.refill_at = WINDOW.min(window.ended + 1 - LOOKAHEAD);
+    }
+}
