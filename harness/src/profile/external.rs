@@ -71,9 +71,19 @@ pub(super) fn perf(request: &Request) -> Result<Profile> {
         let mut folded = Vec::new();
         let mut options = perf::Options::default();
         options.nthreads = 1;
-        perf::Folder::from(options).collapse_file(Some(&script), &mut folded)?;
+        let script = without_spaces_in_paths(&String::from_utf8_lossy(&fs::read(&script)?));
+        perf::Folder::from(options).collapse(script.as_bytes(), &mut folded)?;
         Ok(tidy(&Stacks::parse(&String::from_utf8_lossy(&folded))?, names::readable, None))
     })
+}
+
+/// A frame's line ends in `(/its/binary)`, and inferno drops the frame if that holds a space.
+fn without_spaces_in_paths(script: &str) -> String {
+    let mend = |line: &str| match line.split_once(" (/") {
+        Some((frame, path)) => format!("{frame} (/{}\n", path.replace(' ', "_")),
+        None => format!("{line}\n"),
+    };
+    script.lines().map(mend).collect()
 }
 
 pub(super) fn py_spy(request: &Request) -> Result<Profile> {

@@ -66,8 +66,7 @@ impl Scratch {
     }
 
     fn git(&self, arguments: &[&str]) -> String {
-        let settings =
-            ["user.name=test", "user.email=test@example.com", "advice.addEmbeddedRepo=false"];
+        let settings = ["user.name=test", "user.email=test@example.com"];
         let settings = settings.iter().flat_map(|setting| ["-c", setting]);
         let git =
             duct::cmd("git", settings.chain(arguments.iter().copied())).dir(self.path("repo"));
@@ -76,7 +75,7 @@ impl Scratch {
 
     fn commit(&self, source: &str, subject: &str) -> String {
         self.write("repo/source", &format!("{source}\n"));
-        self.git(&["add", "--all"]);
+        self.git(&["add", "--all", "--no-warn-embedded-repo"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message", subject]);
         self.git(&["rev-parse", "HEAD"])
     }
