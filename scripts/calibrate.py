@@ -145,7 +145,7 @@ def planted_commit(clone: Clone, steps: int) -> str:
     pattern = (
         r"impl Backend for Hand\b.*?fn parse\b[^{]*?(\w+): &(?:'\w+ )?\[u8\][^{]*\{"
     )
-    source = insert(clone.read(PARSER), pattern, PLANTED + r"(\1.len());")
+    source = insert(clone.read(PARSER), pattern, PLANTED + r"(\1.text().len());")
     source += PLANT.format(name=PLANTED, steps=steps)
     return clone.commit(f"Plant a slowdown of {steps} steps per kB", PARSER, source)
 

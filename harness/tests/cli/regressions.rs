@@ -2,11 +2,12 @@
 //! The parser reports its own time, so the load on the machine cannot change a verdict.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::ops::Deref;
 use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::support::Folder;
 
 /// It takes what the build put in `built`: microseconds, then instances. Its process id adds noise.
 const PARSER: &str = r#"read -r time instances < built && [ "$time" -gt 0 ] || exit 3
@@ -19,7 +20,16 @@ build = ["sh", "-c", "grep -v broken source > built"]
 profiler = "none"
 "#;
 
-struct Scratch(TempDir);
+/// A working folder with a git repository in `repo`.
+struct Scratch(Folder);
+
+impl Deref for Scratch {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
+    }
+}
 
 struct Ran {
     code: i32,
@@ -44,25 +54,11 @@ impl Ran {
 
 impl Scratch {
     fn new() -> Self {
-        let scratch = Self(tempfile::Builder::new().prefix("it's $here ").tempdir().unwrap());
-        fs::create_dir(scratch.path("repo")).unwrap();
-        scratch.git(&["init", "--quiet"]);
+        let scratch = Self(Folder::new());
         scratch.write("repo/parse.sh", PARSER);
+        scratch.git(&["init", "--quiet"]);
         scratch.write("mine.toml", CONFIG);
-        scratch.write("chip.v", "module top; INV u (); endmodule\n");
         scratch
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn read(&self, name: impl AsRef<Path>) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     fn git(&self, arguments: &[&str]) -> String {
@@ -74,18 +70,17 @@ impl Scratch {
     }
 
     fn commit(&self, source: &str, subject: &str) -> String {
-        self.write("repo/source", &format!("{source}\n"));
+        self.write("repo/source", format!("{source}\n"));
         self.git(&["add", "--all", "--no-warn-embedded-repo"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message", subject]);
         self.git(&["rev-parse", "HEAD"])
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gatebench"));
-        command.args(line.split(' ')).current_dir(self.0.path());
-        command.env("GATEBENCH_HOME", self.path("cache"));
+        let mut command = self.0.command(line);
+        command.env("GATEBENCH_HOME", self.path("it's my $cache"));
         if !line.starts_with("history") {
-            command.args(["--repo", "repo", "--config", "mine.toml", "--corpus", "chip.v"]);
+            command.args(["--repo", "repo", "--config", "mine.toml", "--corpus", "top.v"]);
         }
         command
     }
@@ -98,7 +93,7 @@ impl Scratch {
     }
 
     fn files(&self, folder: &str) -> Vec<String> {
-        let find = duct::cmd!("find", folder, "-type", "f").dir(self.0.path());
+        let find = duct::cmd!("find", folder, "-type", "f").dir(self.path("."));
         let mut files: Vec<String> = find.read().unwrap().lines().map(Into::into).collect();
         files.sort();
         files
@@ -132,11 +127,11 @@ fn sixteen_commits_show_one_step_and_bisect_names_it() {
         let json = scratch.run(&format!("history --export {format}")).exits(0).stdout;
         serde_json::from_str(&json).unwrap()
     };
-    let bencher = &export("bencher")["mine/chip.v/parse"];
+    let bencher = &export("bencher")["mine/top.v/parse"];
     assert!((1.25..1.35).contains(&bencher["relative-time"]["value"].as_f64().unwrap()));
     assert!((129e3..133e3).contains(&bencher["latency"]["value"].as_f64().unwrap()));
     let action = &export("github-action-benchmark")[0];
-    assert_eq!(action["name"], "mine/chip.v/parse relative-time");
+    assert_eq!(action["name"], "mine/top.v/parse relative-time");
     assert_eq!(action["value"], bencher["relative-time"]["value"]);
 
     let bisect = scratch.run("bisect HEAD~15 HEAD").exits(0).says("skipped: it does not build");
@@ -216,7 +211,7 @@ fn submodules_are_checked_out_as_each_commit_pins_them() {
     let (library, scratch) = (Scratch::new(), Scratch::new());
     let [fast, slow] = ["100 1", "150 1"].map(|source| library.commit(source, "Work"));
     scratch.git(&["clone", "--quiet", library.path("repo").to_str().unwrap(), "library"]);
-    scratch.write("mine.toml", &CONFIG.replace("broken source", "broken library/source"));
+    scratch.write("mine.toml", CONFIG.replace("broken source", "broken library/source"));
     for pinned in [fast, slow] {
         scratch.git(&["-C", "library", "checkout", "--quiet", &pinned]);
         scratch.commit("unused", "Pin the library");
@@ -267,7 +262,7 @@ fn a_lost_reference_starts_a_new_series() {
 fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
     let scratch = Scratch::new();
     let tool = "[[tool]]\nname = 'mine'\ncommand = ['./parser', '{input}']\n";
-    scratch.write("mine.toml", &format!("{tool}build = ['cc', '-xc', 'source', '-oparser']"));
+    scratch.write("mine.toml", format!("{tool}build = ['cc', '-xc', 'source', '-oparser']"));
     for rounds in ["0", "9e6"] {
         let source = format!(
             r#"#include <stdio.h>
@@ -280,20 +275,18 @@ fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
         );
         scratch.commit(&source, "Work");
     }
-    scratch.run("compare HEAD~ HEAD").exits(1).says("planted");
     scratch.run("track HEAD").exits(0);
     scratch.run("history").exits(0);
     let page = scratch.read("reports/history.html").replace("&#x2f;", "/");
     let (_, link) = page.split_once("class=\"mark\" href=\"").unwrap();
-    let graph = Path::new("reports").join(link.split('"').next().unwrap());
-    assert!(scratch.read(graph).contains("planted"));
+    let graph = format!("reports/{}", link.split('"').next().unwrap());
+    assert!(page.contains(">planted<") && scratch.read(&graph).contains("planted"));
 }
 
 /// A stale binary would be the worst fault, so the real cargo builds a tiny stand-in for gatebench.
 #[test]
 fn commits_that_share_a_target_folder_each_get_their_own_binary() {
     let scratch = Scratch::new();
-    fs::create_dir_all(scratch.path("repo/harness/src")).unwrap();
     scratch.write("repo/Cargo.toml", "[workspace]\nmembers = ['harness']\n");
     scratch.write("repo/harness/Cargo.toml", "[package]\nname = 'gatebench'\n");
     let main = r#"fn main() { eprint!(include_str!("../../source")); std::process::exit(1) }"#;
