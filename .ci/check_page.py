@@ -58,7 +58,8 @@ def zoom_flamegraph(page: Page) -> None:
     embedded = page.locator(".flamegraph object:visible")
     require(embedded.count(), "the page shows no flamegraph")
     embedded.first.scroll_into_view_if_needed()
-    graph = embedded.first.element_handle().content_frame()
+    url = embedded.first.evaluate("object => object.data")
+    graph = next((frame for frame in page.frames if frame.url == url), None)
     if graph is None:
         sys.exit("error: the flamegraph did not load")
     graph.wait_for_load_state()

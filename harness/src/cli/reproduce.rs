@@ -7,12 +7,11 @@ use std::slice;
 use anyhow::Result;
 
 use super::measure_args::{MeasureArgs, size};
-use super::run::{begin, conclude};
+use super::run::{begin, conclude, take_profiles};
 use crate::measure::reproduce::Schedule;
 use crate::measure::{Corpus, Plan, Site};
 use crate::profile::{self, Request};
 use crate::report;
-use crate::store::figures::SECONDS;
 use crate::store::{Results, Workload};
 
 /// What all the default tools need for each byte of `--size`, on a 2-core server.
@@ -62,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let schedule =
         Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
     if !measure.no_profile {
-        take_profiles(&plan, &schedule.small, &out, &mut results)?;
+        profile_all(&plan, &schedule.one_module, &out, &mut results)?;
     }
     schedule.measure(&mut results, |results| {
         eprintln!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
@@ -73,20 +72,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Every tool by its sampling profiler, and pyverilog by cProfile too, as published.
-fn take_profiles(plan: &Plan, corpus: &Corpus, out: &Path, results: &mut Results) -> Result<()> {
-    for tool in plan.tools {
-        if results.profiles.iter().any(|profile| profile.tool == tool.name) {
-            continue;
-        }
-        eprintln!("Profiling {} on {}", tool.name, corpus.info.name);
-        let read = results.row(&tool.name, &corpus.info.name, Workload::Parse);
-        let expected_seconds = read.and_then(|row| row.median(SECONDS));
-        let (site, limits, subfolder) = (&plan.site, &plan.limits, "profiles");
-        let request = Request { tool, corpus, site, limits, expected_seconds, out, subfolder };
-        results.profiles.push(profile::take(&request)?);
-        if tool.name == "pyverilog" {
-            results.profiles.push(profile::take_cprofile(&request)?);
-        }
+fn profile_all(plan: &Plan, corpus: &Corpus, out: &Path, results: &mut Results) -> Result<()> {
+    take_profiles(&Plan { corpora: slice::from_ref(corpus), ..plan.clone() }, results, out)?;
+    let taken = results.profiles.iter().filter(|profile| profile.tool == "pyverilog").count();
+    if let Some(tool) = plan.tools.iter().find(|tool| tool.name == "pyverilog")
+        && taken == 1
+    {
+        let (site, limits, subfolder) = (&plan.site, &plan.limits, "");
+        let request =
+            Request { tool, corpus, site, limits, expected_seconds: None, out, subfolder };
+        results.profiles.push(profile::take_cprofile(&request)?);
     }
     Ok(())
 }

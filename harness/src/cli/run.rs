@@ -86,7 +86,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Profiles each tool on one corpus: the largest that it reads quickly, or else its quickest.
-fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<()> {
+pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<()> {
     let _deferral = interrupt::defer()?;
     for tool in plan.tools {
         let parse_seconds = |corpus: &Corpus| {

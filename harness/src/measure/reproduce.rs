@@ -14,6 +14,8 @@ use crate::tools::Tool;
 
 /// The pilot's largest size. Below it the generator's modules still grow with the file.
 const PILOT_BYTES: u64 = 10_000_000;
+/// One module of a large generated netlist.
+const MODULE_BYTES: u64 = 2_000_000;
 /// The share of each limit that the common size is chosen to use.
 const HEADROOM: f64 = 0.75;
 /// Tools that read faster than this take turns, for enough samples to give an interval.
@@ -31,8 +33,8 @@ pub struct Schedule<'a> {
     full: Corpus,
     relaid: Corpus,
     common: Corpus,
-    /// The pilot's first corpus, small enough to profile every tool on.
-    pub small: Corpus,
+    /// What to profile: small, but as long as the full netlist's modules, which some costs depend on.
+    pub one_module: Corpus,
 }
 
 impl<'a> Schedule<'a> {
@@ -49,15 +51,17 @@ impl<'a> Schedule<'a> {
         }
         let top = PILOT_BYTES.min(size / 4);
         let pilot = Plan { pace: sweep::PACE, ..plan.clone() };
-        let small = sweep::corpus(top / 4, false)?;
-        for corpus in [&small, &sweep::corpus(top / 2, false)?, &sweep::corpus(top, false)?] {
-            sweep::add_point(corpus, results);
-            measure(&pilot, corpus, results)?;
+        for halvings in [2, 1, 0] {
+            let corpus = sweep::corpus(top >> halvings, false)?;
+            sweep::add_point(&corpus, results);
+            measure(&pilot, &corpus, results)?;
         }
-        // Shows what the layout costs a tool that cannot finish the full size.
-        let small_relaid = relaid(top)?;
-        sweep::add_point(&small_relaid, results);
-        measure_within_limits(&pilot, &small_relaid, Workload::Parse, results)?;
+        // The second shows what the layout costs a tool that cannot finish the full size.
+        let one_module = sweep::corpus(MODULE_BYTES.min(size / 5), true)?;
+        for corpus in [&one_module, &relaid(top)?] {
+            sweep::add_point(corpus, results);
+            measure_within_limits(&pilot, corpus, Workload::Parse, results)?;
+        }
 
         let (full, relaid) = (sweep::corpus(size, false)?, relaid(size)?);
         // A resumed run keeps its choice, whatever the projections say by now.
@@ -79,7 +83,7 @@ impl<'a> Schedule<'a> {
         // An empty plan stores the corpora, which the projections need.
         let corpora = [full.clone(), relaid.clone(), common.clone()];
         Plan { corpora: &corpora, workloads: &[], ..plan.clone() }.measure(results)?;
-        Ok(Self { plan, pace, full, relaid, common, small })
+        Ok(Self { plan, pace, full, relaid, common, one_module })
     }
 
     /// The projected time of the processes that [`measure`](Self::measure) still has to run.

@@ -8,12 +8,12 @@ use gatebench_corpora::{Size, Spec, Style};
 use super::{Corpus, Pace, Plan};
 use crate::report::units::{bytes, seconds};
 use crate::store::figures::{MEMORY, WALL};
-use crate::store::{CorpusInfo, Limits, Results, Row, Skipped, Workload};
+use crate::store::{CorpusInfo, Limits, Results, Skipped, Status, Workload};
 
 const STEPS: u32 = 7;
 /// Three samples of a quick tool and one of a slow one: a curve gains more from another size.
 pub const PACE: Pace = Pace::Budget(0.15);
-/// A projection may be this much too high, so a tool that close to a limit gets its chance.
+/// A projection may be this much too high, so a read that close to a limit gets its chance.
 const MARGIN: f64 = 1.15;
 
 /// Measures the plan's tools and workloads at sizes that double up to `largest` bytes,
@@ -86,25 +86,32 @@ pub fn obstacle(
     workload: Workload,
     limits: &Limits,
 ) -> Option<String> {
+    let is_parse = workload == Workload::Parse;
     let past = |figure, limit: f64, show: fn(f64) -> String| {
         let need = results.projection(tool, corpus, workload, figure)?;
-        (need > limit * MARGIN)
+        (need > limit * if is_parse { MARGIN } else { 1.0 })
             .then(|| format!("its projected {} is past the limit of {}", show(need), show(limit)))
     };
     let original = results.original_of(corpus).unwrap_or(corpus);
-    let stopped_by = results.corpora.iter().find(|other| {
-        let was_stopped = results.row(tool, &other.name, workload).is_some_and(Row::hit_a_limit);
-        was_stopped && other.is_shaped_like(original) && other.bytes <= original.bytes
+    let smaller =
+        |other: &&CorpusInfo| other.is_shaped_like(original) && other.bytes <= original.bytes;
+    let failure = results.corpora.iter().filter(smaller).find_map(|other| {
+        let status = results.row(tool, &other.name, workload)?.status;
+        (!matches!(status, Status::Ok | Status::Unavailable))
+            .then(|| format!("it failed at {} ({status})", bytes(other.bytes as f64)))
     });
     past(MEMORY, limits.memory_bytes as f64, bytes)
         .or_else(|| past(WALL, limits.timeout_seconds, seconds))
-        .or_else(|| Some(format!("it hit a limit at {}", bytes(stopped_by?.bytes as f64))))
+        .or(failure)
+        .or_else(|| {
+            (!is_parse).then(|| obstacle(results, tool, corpus, Workload::Parse, limits))?
+        })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::{Generated, Sample, Status};
+    use crate::store::{Generated, Row, Sample};
 
     fn info(megabytes: u64, flat: bool) -> CorpusInfo {
         let generated = Some(Generated { flat, ..Generated::default() });
@@ -153,6 +160,6 @@ mod tests {
         let mut results = measured();
         results.rows[1].status = Status::Timeout;
         results.rows.truncate(2);
-        assert_eq!(why(&results, info(4, true), 1e6).unwrap(), "it hit a limit at 2.00 MB");
+        assert_eq!(why(&results, info(4, true), 1e6).unwrap(), "it failed at 2.00 MB (timeout)");
     }
 }

@@ -19,12 +19,25 @@ pub struct Axis {
 impl Axis {
     /// The whole powers of ten around the positive `values`.
     pub fn log(values: impl IntoIterator<Item = f64>, show: fn(f64) -> String) -> Self {
-        let (low, high) = extent(values.into_iter().filter(|&value| value > 0.0).map(f64::log10));
-        let (low, high) = ((low - 0.02).floor(), (high + 0.02).ceil());
-        let step = ((high - low + 1.0) as usize).div_ceil(MAX_TICKS);
-        let ticks = (low as i32..=high as i32).step_by(step).map(|power| 10f64.powi(power));
+        let (low, high) = log_extent(values);
+        Self::log_between((low - 0.02).floor(), (high + 0.02).ceil(), &[1.0], show)
+    }
+
+    /// Little more than the positive `values` need, which suits lines better than bars.
+    pub fn log_close(values: impl IntoIterator<Item = f64>, show: fn(f64) -> String) -> Self {
+        let (low, high) = log_extent(values);
+        let margin = ((1.1 - (high - low)) / 2.0).max(0.1);
+        let factors: &[f64] = if high - low < 2.5 { &[1.0, 3.0] } else { &[1.0] };
+        Self::log_between(low - margin, high + margin, factors, show)
+    }
+
+    fn log_between(low: f64, high: f64, factors: &[f64], show: fn(f64) -> String) -> Self {
+        let powers = (low.floor() as i32..=high as i32).map(|power| 10f64.powi(power));
+        let ticks = powers.flat_map(|power| factors.iter().map(move |factor| factor * power));
+        let ticks: Vec<f64> = ticks.filter(|tick| (low..=high).contains(&tick.log10())).collect();
         let label = |tick| show(tick).replace(".00 ", " ").replace(".0 ", " ");
-        Self::new((low, high), true, ticks.map(|tick| (tick, label(tick))))
+        let shown = ticks.iter().step_by(ticks.len().div_ceil(MAX_TICKS).max(1));
+        Self::new((low, high), true, shown.map(|&tick| (tick, label(tick))))
     }
 
     /// Round numbers around `values`.
@@ -60,6 +73,10 @@ impl Axis {
         let value = if self.logarithmic { value.log10() } else { value };
         ((value - self.range.0) / (self.range.1 - self.range.0)).clamp(0.0, 1.0)
     }
+}
+
+fn log_extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    extent(values.into_iter().filter(|&value| value > 0.0).map(f64::log10))
 }
 
 fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
@@ -190,7 +207,7 @@ mod tests {
     #[test]
     fn one_value_or_none_still_makes_an_axis() {
         for values in [vec![], vec![0.0], vec![1.0], vec![7.0, 7.0]] {
-            for make in [Axis::log, Axis::linear] {
+            for make in [Axis::log, Axis::log_close, Axis::linear] {
                 let axis = make(values.clone(), units::number);
                 assert!(axis.ticks.len() >= 2 && axis.place(1.0).is_finite(), "{axis:?}");
             }

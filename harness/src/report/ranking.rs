@@ -22,9 +22,11 @@ pub struct Ranked<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    /// One for each corpus and workload, in the order of their first rows.
+    /// One for each corpus and workload, with the corpora in the order measured.
     pub fn all(results: &'a Results) -> Vec<Self> {
-        let keys = distinct(results.rows.iter().map(|row| (row.corpus.as_str(), row.workload)));
+        let corpora = distinct(results.rows.iter().map(|row| row.corpus.as_str()));
+        let mut keys = distinct(results.rows.iter().map(|row| (row.corpus.as_str(), row.workload)));
+        keys.sort_by_key(|key| (corpora.iter().position(|&name| name == key.0), key.1));
         keys.into_iter().map(|(corpus, workload)| Self::of(results, corpus, workload)).collect()
     }
 

@@ -4,6 +4,8 @@ mod failures;
 mod own_tools;
 mod peers;
 mod regressions;
+mod report;
 mod resume;
 mod run;
+mod studies;
 mod support;

@@ -56,9 +56,10 @@ fn sections(results: &Results) -> Vec<Section> {
     sections
 }
 
-/// The tools that have a row, in the order of their first.
+/// In the order asked for.
 fn tools(results: &Results) -> Vec<&str> {
-    distinct(results.rows.iter().map(|row| row.tool.as_str()))
+    let described = results.tools.iter().map(|tool| tool.name.as_str());
+    distinct(described.chain(results.rows.iter().map(|row| row.tool.as_str())))
 }
 
 /// A figure that was not measured.

@@ -1,9 +1,10 @@
 //! Time and memory over growing sizes.
 
+use std::collections::BTreeSet;
+
 use super::{projected, tools};
 use crate::report::chart::{Axis, Plot, Point};
 use crate::report::document::{Block, Cell, Table, Tone};
-use crate::report::ranking::distinct;
 use crate::report::units::{bytes, seconds};
 use crate::stats;
 use crate::store::figures::{Curve, Figure, MEMORY, SECONDS};
@@ -26,7 +27,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         let is_first = !swept[..index].iter().any(|earlier| earlier.is_shaped_like(shape));
         if is_first && swept[index + 1..].iter().any(|later| later.is_shaped_like(shape)) {
             let rows = results.rows.iter().filter(|row| row.corpus == shape.name);
-            let workloads = distinct(rows.map(|row| row.workload));
+            let workloads: BTreeSet<_> = rows.map(|row| row.workload).collect();
             blocks.extend(workloads.into_iter().map(|workload| group(results, &sizes, workload)));
         }
     }
@@ -118,8 +119,8 @@ fn plot(
     };
     let line = |curve| sizes.iter().filter_map(|corpus| point(curve, corpus)).collect();
     let lines: Vec<Vec<Point>> = curves.iter().map(line).collect();
-    let x = Axis::log(lines.iter().flatten().map(|point| point.x), bytes);
-    let y = Axis::log(lines.iter().flatten().map(|point| point.y), show);
+    let x = Axis::log_close(lines.iter().flatten().map(|point| point.x), bytes);
+    let y = Axis::log_close(lines.iter().flatten().map(|point| point.y), show);
     let mut plot = Plot::new(title, x, y);
     for (colour, line) in lines.into_iter().enumerate().filter(|(_, line)| !line.is_empty()) {
         plot.line(curves[colour].tool, colour, line);

@@ -1,0 +1,59 @@
+//! `report`, on stored results.
+
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::json;
+
+use crate::support::{Folder, stderr, stdout};
+
+fn store(folder: &Folder, name: &str, machine: &str, seconds: f64, svg: &str) {
+    let sample = json!({"seconds": seconds, "wall_seconds": 9.0, "peak_rss_bytes": 1});
+    let results = json!({
+        "format": 1,
+        "machine": {"key": machine},
+        "results": [{"tool": "t", "corpus": "c", "workload": "parse", "status": "ok", "samples": [sample]}],
+        "profiles": [{"tool": "t", "corpus": "c", "svg": svg}],
+    });
+    folder.write(&format!("{name}/results.json"), results.to_string());
+    folder.write(&format!("{name}/t.svg"), name);
+}
+
+#[test]
+fn merged_runs_keep_their_machines_and_their_flamegraphs() {
+    let folder = Folder::new();
+    for (name, machine, seconds) in [("a", "m", 1.0), ("b", "m", 2.0), ("c", "other", 7.0)] {
+        store(&folder, name, machine, seconds, "t.svg");
+    }
+    let csv = stdout(&folder.command("report a b c --format csv --out all").assert().success());
+    let lines: Vec<_> = csv.lines().skip(1).map(|line| &line[..24]).collect();
+    assert_eq!(lines, ["t,c,parse,ok,false,2,1.5", "t,c,parse,ok,false,1,7.0"]);
+    assert_eq!([1, 2, 3].map(|run| folder.read(&format!("all/run-{run}/t.svg"))), ["a", "b", "c"]);
+    assert!(folder.read("all/report.md").contains("(run-2/t.svg)"));
+}
+
+#[test]
+fn a_page_is_rendered_again_in_place_and_links_to_a_history() {
+    let folder = Folder::new();
+    store(&folder, "a", "m", 1.0, "t.svg");
+    folder.command("report a --out a").assert().success();
+    assert!(folder.read("a/index.html").contains("data=\"t.svg\""));
+    assert!(!folder.read("a/index.html").contains("history.html"));
+    folder.write("a/history.html", "");
+    folder.command("report a --out a").assert().success();
+    assert!(folder.read("a/index.html").contains("href=\"history.html\""));
+}
+
+#[test]
+fn results_cannot_pull_in_files_from_outside_their_folder() {
+    let folder = Folder::new();
+    store(&folder, "a", "m", 1.0, "../top.v");
+    let refused = folder.command("report a --out shared").assert().code(1);
+    assert!(stderr(&refused).contains("outside its folder"));
+}
+
+#[test]
+fn damaged_results_are_named() {
+    let folder = Folder::new();
+    folder.write("a/results.json", "{\"format\": 1,\n\"results\": [");
+    let message = stderr(&folder.command("report a").assert().code(1));
+    assert!(message.contains("a/results.json") && message.contains("line 2"), "{message}");
+}

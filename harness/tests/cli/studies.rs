@@ -1,0 +1,59 @@
+//! The commands that measure over several sizes: `run --sweep`, `reproduce` and `bench`.
+
+use assert_cmd::assert::OutputAssertExt;
+
+use crate::support::{Folder, install_peers, stderr, stdout};
+
+#[test]
+fn a_sweep_drops_a_tool_at_its_first_limit() {
+    let folder = Folder::new();
+    folder.add_tool("choker", "[ $(wc -c < \"$1\") -lt 60000 ] || sleep 60", "");
+    let args = "top.v --tools choker --runs 1 --timeout 1 --sweep --sweep-to 320kB";
+    let table = stdout(&folder.run(args).assert().success());
+    assert!(table.contains("Hierarchical") && table.contains("One flat module"), "{table}");
+
+    let rows = folder.rows();
+    let status =
+        |corpus: &str| rows.iter().find(|row| row["corpus"] == corpus).map(|row| &row["status"]);
+    assert_eq!(status("dc-flat-20.0kB").unwrap(), "ok");
+    assert_eq!((status("dc-160kB"), status("dc-flat-320kB")), (None, None));
+    assert!(folder.results()["study"]["skipped"].as_array().unwrap().len() >= 4);
+    assert!(folder.read("out/index.html").contains("at 320 kB: "), "it has a projected point");
+}
+
+#[test]
+fn a_reproduction_runs_a_writer_once_for_each_corpus_and_resumes() {
+    let folder = Folder::new();
+    let script = r#"echo "${2:+write}" >> log; [ -z "$2" ] || cp "$1" "$2"
+        echo 'gatebench-result {"seconds": 0.00002, "parse_seconds": 0.00001}'"#;
+    folder.add_tool("copier", script, "write = ['sh', 'copier.sh', '{input}', '{output}']");
+    let args = "reproduce --tools copier --config tools.toml --runs 1 --no-profile --out out";
+    let table = stdout(&folder.command(&format!("{args} --size 200kB")).assert().success());
+    assert!(table.contains("another machine") && table.contains("not measured"), "{table}");
+    for corpus in ["dc-200kB", "dc-200kB-as-yosys"] {
+        let rows = folder.rows();
+        let read = rows.iter().find(|row| row["corpus"] == corpus && row["workload"] == "parse");
+        assert_eq!(read.unwrap()["from_write"], true);
+        assert_eq!(read.unwrap()["samples"][0]["seconds"], 0.00001);
+    }
+    let home = folder.path("").display().to_string();
+    for file in ["out/results.json", "out/report.md"] {
+        assert!(!folder.read(file).contains(&home) && !folder.read(file).contains("/corpora/"));
+    }
+
+    let (log, rows) = (folder.read("log"), folder.rows().len());
+    let other = folder.command(&format!("{args} --size 300kB --resume")).assert().code(1);
+    assert!(stderr(&other).contains("the same --size"));
+    folder.command(&format!("{args} --size 200kB --resume")).assert().success();
+    assert_eq!((folder.read("log"), folder.rows().len()), (log, rows));
+}
+
+#[test]
+fn bench_judges_every_goal() {
+    install_peers();
+    let table =
+        stdout(&Folder::new().command("bench --size 200kB --runs 1 top.v").assert().success());
+    let judged = table.lines().filter(|line| line.ends_with(" met") || line.ends_with(" MISSED"));
+    assert_eq!(judged.count(), 14, "{table}");
+    assert!(table.contains("top.v"), "{table}");
+}
