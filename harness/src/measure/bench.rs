@@ -6,7 +6,7 @@ use std::slice;
 use anyhow::{Result, bail, ensure};
 
 use super::{Corpus, Failure, Invocation, Pace, Plan, Site, Usage, run_limited, sweep};
-use crate::report::goals::{BACKENDS, Case, File, Measured};
+use crate::report::goals::{BACKENDS, Case, File, FileTime, Measured};
 use crate::store::figures::{SECONDS, TEARDOWN};
 use crate::store::{Counts, Limits, Results, Row, Workload};
 use crate::tools::Toolbox;
@@ -81,8 +81,8 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
     })
 }
 
-/// The name and size of each corpus, and `hand`'s time for it or the reason why there is none.
-pub fn files(corpora: &[Corpus], runs: u32) -> Result<Vec<(&str, u64, Result<f64, String>)>> {
+/// Times `hand` on each corpus.
+pub fn files(corpora: &[Corpus], runs: u32) -> Result<Vec<FileTime<'_>>> {
     let times = corpora.iter().map(|corpus| {
         let read = row("hand", corpus, Workload::Parse, runs)?;
         let time = read.median(SECONDS).ok_or(read.cause.unwrap_or_default());

@@ -120,8 +120,10 @@ fn row(
     ]
 }
 
-/// `hand`'s speed on each `(name, bytes, seconds or why there are none)`.
-pub fn speeds(files: &[(&str, u64, Result<f64, String>)]) -> Table {
+/// A file's name and size, and the seconds that reading it took or why there are none.
+pub type FileTime<'a> = (&'a str, u64, Result<f64, String>);
+
+pub fn speeds(files: &[FileTime]) -> Table {
     let speed =
         |size: u64, time: &Result<f64, String>| Some(size as f64 / 1e6 / time.as_ref().ok()?);
     let speeds: Vec<f64> = files.iter().filter_map(|(_, size, time)| speed(*size, time)).collect();

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::{median, median_in_place};
 
 /// No resample leaves the samples' range, and the range of four misses the median one time in eight.
-pub const MIN_SAMPLES: usize = 5;
+const MIN_SAMPLES: usize = 5;
 const RESAMPLES: usize = 2000;
 const SEED: u64 = 1364;
 
@@ -21,7 +21,7 @@ impl Interval {
     }
 }
 
-/// Where the true median lies. `None` with fewer than [`MIN_SAMPLES`] values.
+/// Where the true median lies. `None` with fewer than five values.
 ///
 /// For paired samples, pass the ratio of each pair.
 pub fn median_interval(values: &[f64], confidence: f64) -> Option<Interval> {
@@ -32,7 +32,7 @@ pub fn median_interval(values: &[f64], confidence: f64) -> Option<Interval> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ratio {
     pub value: f64,
-    /// `None` if either set has fewer than [`MIN_SAMPLES`] values.
+    /// `None` if either set has fewer than five values.
     pub interval: Option<Interval>,
 }
 

@@ -3,7 +3,7 @@
 mod bootstrap;
 mod growth;
 
-pub use self::bootstrap::{Interval, MIN_SAMPLES, Ratio, median_interval};
+pub use self::bootstrap::{Interval, Ratio, median_interval};
 pub use self::growth::{exponent, project};
 
 /// The coverage of the intervals that reports show.
@@ -45,11 +45,6 @@ impl Summary {
         Some(Self { median: median(values)?, spread: spread(values), interval })
     }
 
-    /// Whether there is an interval, and half its width is at most `share` of the median.
-    pub fn is_tight(&self, share: f64) -> bool {
-        self.interval.is_some_and(|Interval { low, high }| high - low <= 2.0 * share * self.median)
-    }
-
     pub fn is_noisy(&self) -> bool {
         self.spread.is_some_and(|spread| spread > NOISY_SPREAD)
     }
@@ -83,7 +78,7 @@ mod tests {
     fn an_outlier_moves_neither_median_nor_spread() {
         let summary = Summary::of(&[10.0, 9.0, 11.0, 10.0, 500.0]).unwrap();
         assert_eq!((summary.median, summary.spread), (10.0, Some(0.1)));
-        assert!(!summary.is_noisy() && !summary.is_tight(0.5));
+        assert!(!summary.is_noisy());
         assert!(Summary::of(&[10.0, 7.0, 13.0]).unwrap().is_noisy());
     }
 
@@ -93,7 +88,6 @@ mod tests {
         for values in [&[3.0][..], &[2.0, 4.0]] {
             let summary = Summary::of(values).unwrap();
             assert_eq!(summary, Summary { median: 3.0, spread: None, interval: None });
-            assert!(!summary.is_tight(1.0));
         }
     }
 

@@ -15,7 +15,7 @@ fn a_sweep_drops_a_tool_at_its_first_limit() {
     let rows = folder.rows();
     let status =
         |corpus: &str| rows.iter().find(|row| row["corpus"] == corpus).map(|row| &row["status"]);
-    assert_eq!(status("dc-flat-20.0kB").unwrap(), "ok");
+    assert_eq!(status("dc-flat-10.0kB").unwrap(), "ok");
     assert_eq!((status("dc-160kB"), status("dc-flat-320kB")), (None, None));
     assert!(folder.results()["study"]["skipped"].as_array().unwrap().len() >= 4);
     assert!(folder.read("out/index.html").contains("at 320 kB: "), "it has a projected point");

@@ -39,7 +39,7 @@ fn sections(results: &Results) -> Vec<Section> {
     if let Some(parts) = &results.study.reproduction {
         sections.extend([
             Section::new("At full size", reproduction::tables(results, parts)),
-            Section::new("Beside the published figures", reproduction::beside(results, parts)),
+            Section::new("Published figures", reproduction::beside(results, parts)),
             Section::new("Which findings hold", findings::blocks(results)),
         ]);
         speeds = vec![Block::Detail(speeds)];

@@ -13,7 +13,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
     }
     let mut blocks = vec![Block::text(
         "Each profile comes from a run of its own, which is in no table. A frame's width is its \
-         share of the samples. Click one to zoom.",
+         share of the samples. Click one to zoom in, and the lowest to zoom out.",
     )];
     let taken = results.profiles.iter().filter(|profile| profile.missing.is_none());
     blocks.extend(taken.enumerate().map(|(index, profile)| one(profile, index == 0)));
