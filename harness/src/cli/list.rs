@@ -9,9 +9,9 @@ use comfy_table::{Table, presets};
 use serde::Serialize;
 
 use crate::measure::Catalog;
-use crate::output;
 use crate::store::{ToolInfo, Workload};
 use crate::tools::{Tool, Toolbox};
+use crate::{backends, output};
 
 /// Show the tools with their versions, the corpora and the CPU variants
 #[derive(clap::Args)]
@@ -78,8 +78,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn cpu_variants(_chosen: Option<&str>) -> Result<Vec<ListedVariant>> {
-    Ok(Vec::new())
+fn cpu_variants(chosen: Option<&str>) -> Result<Vec<ListedVariant>> {
+    let active = backends::build("hand", chosen)?.cpu;
+    let listed = gatebench_hand::cpu_variants().map(|variant| ListedVariant {
+        name: variant.name,
+        supported: variant.supported,
+        active: active == Some(variant.name),
+    });
+    Ok(listed.collect())
 }
 
 impl ListedTool {

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::measure::launcher;
+use crate::worker;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
 #[derive(Parser)]
@@ -48,6 +49,8 @@ enum Command {
     Completions(completions::Args),
     #[command(hide = true)]
     Launch(launcher::Args),
+    #[command(hide = true)]
+    Worker(worker::Args),
 }
 
 /// Runs the subcommand that the arguments name.
@@ -65,6 +68,7 @@ pub fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),
+        Command::Worker(args) => worker::run(args),
         Command::Launch(args) => launcher::run(args),
         Command::Completions(args) => completions::run(args),
     };

@@ -40,7 +40,9 @@ enum Kind {
 #[derive(Clone, Debug)]
 struct Ours {
     backend: &'static str,
+    /// The variant that was asked for. Without one, each commit's worker makes its own choice.
     cpu: Option<String>,
+    active_cpu: Option<&'static str>,
     /// 0 for all cores.
     threads: usize,
 }
@@ -103,7 +105,7 @@ impl Tool {
             Kind::Ours(ours) => ToolInfo {
                 ours: true,
                 builds: Some("netlist, names resolved".to_owned()),
-                cpu_variant: ours.cpu.clone(),
+                cpu_variant: ours.active_cpu.map(str::to_owned),
                 threads: Some(if ours.threads == 0 { sys::cores() } else { ours.threads }),
                 ..info
             },

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::config::{self, Config, Entry};
 use super::{Kind, Ours, Tool};
-use crate::backends::BACKENDS;
+use crate::backends::{self, BACKENDS};
 use crate::cli::UsageError;
 use crate::suggest;
 
@@ -88,6 +88,10 @@ impl Toolbox {
             (_, Ok(count @ 1..)) => count,
             _ => return Err(format!("in `{name}`, `@` takes a number of threads or `all`")),
         };
-        Ok(Ours { backend: backend.name, cpu: cpu.map(str::to_owned), threads })
+        let active_cpu = backends::build(stem, cpu).map_err(|UsageError(why)| why)?.cpu;
+        if cpu.is_some() && active_cpu.is_none() {
+            return Err(format!("`{stem}` has no CPU variants"));
+        }
+        Ok(Ours { backend: backend.name, cpu: cpu.map(str::to_owned), active_cpu, threads })
     }
 }

@@ -1,0 +1,73 @@
+//! The system allocator, with a count of the calls that ask it for memory.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+/// Each thread counts in a cache line of its own, with no locked instruction. Threads take the
+/// lines in rotation, so a count can be lost only between threads that started this far apart.
+const LINES: usize = 1024;
+
+#[repr(align(64))]
+struct Line(AtomicU64);
+
+static COUNTS: [Line; LINES] = [const { Line(AtomicU64::new(0)) }; LINES];
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    static OWN_LINE: Cell<Option<&'static Line>> = const { Cell::new(None) };
+}
+
+/// How often any thread has asked for memory so far.
+pub fn allocations() -> u64 {
+    COUNTS.iter().map(|line| line.0.load(Relaxed)).sum()
+}
+
+#[inline(always)]
+fn count() {
+    let Line(count) = OWN_LINE.get().unwrap_or_else(take_line);
+    count.store(count.load(Relaxed) + 1, Relaxed);
+}
+
+#[cold]
+fn take_line() -> &'static Line {
+    let line = &COUNTS[THREADS.fetch_add(1, Relaxed) % LINES];
+    OWN_LINE.set(Some(line));
+    line
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call goes to `System` unchanged, and counting neither allocates nor unwinds.
+unsafe impl GlobalAlloc for Counting {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count();
+        // SAFETY: the caller's promises are those that `System` needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count();
+        // SAFETY: as in `alloc`.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        count();
+        // SAFETY: as in `alloc`, and `pointer` came from `System`.
+        unsafe { System.realloc(pointer, layout, new_size) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as in `realloc`.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
