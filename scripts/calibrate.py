@@ -143,7 +143,7 @@ def neutral_commit(clone: Clone, index: int) -> str:
 def planted_commit(clone: Clone, steps: int) -> str:
     """Makes `Backend::parse` of `hand` do `steps` of needless work per 1,000 bytes."""
     pattern = (
-        r"impl Backend for Hand\b.*?fn parse\b[^{]*?(\w+): &(?:'\w+ )?\[u8\][^{]*\{"
+        r"impl Backend for Hand\b.*?fn parse\(\s*&self,\s*(\w+): &mut Builder[^{]*\{"
     )
     source = insert(clone.read(PARSER), pattern, PLANTED + r"(\1.text().len());")
     source += PLANT.format(name=PLANTED, steps=steps)
