@@ -1,0 +1,100 @@
+//! `profile`, with our backends and with the real peers.
+
+use assert_cmd::assert::OutputAssertExt;
+
+use crate::support::{Folder, install_peers, stderr, stdout};
+
+/// A folder with a generated `chip.v`.
+fn folder_with_chip() -> Folder {
+    let folder = Folder::new();
+    folder.command("generate --size 600KB -o chip.v").assert().success();
+    folder
+}
+
+/// The samples of the folded stacks that hold `text`.
+fn samples_with(folded: &str, text: &str) -> u64 {
+    let count = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
+    folded.lines().filter(|line| line.contains(text)).map(count).sum()
+}
+
+#[test]
+fn a_backend_gets_a_thousand_samples_with_readable_names() {
+    let folder = folder_with_chip();
+    let finished = folder.command("profile chip.v --tool hand --out out").assert().success();
+    assert!(stdout(&finished).contains(" Hz over "));
+    let folded = folder.read("out/hand--chip.v.folded");
+    let all = samples_with(&folded, "");
+    assert!(all >= 1000 && samples_with(&folded, "gatebench_netlist::") > all * 9 / 10, "{folded}");
+    assert!(
+        !folded.contains("_ZN") && !folded.contains("pprof") && !folded.contains("backtrace::")
+    );
+    assert!(folder.read("out/hand--chip.v.svg").contains("gatebench_hand::"));
+    assert!(folder.path("out/hand--chip.v.pb.gz").exists());
+}
+
+#[test]
+fn an_earlier_profile_is_read_before_it_is_replaced() {
+    let folder = folder_with_chip();
+    folder.write("out/hand--chip.v.folded", "main;long_gone 10\n");
+    let finished = folder
+        .command("profile chip.v --against out/hand--chip.v.folded --out out")
+        .assert()
+        .success();
+    assert!(stderr(&finished).contains("only shares are compared"));
+    assert!(stdout(&finished).contains("Functions that grew"));
+    assert!(folder.read("out/hand--against--hand--chip.v.before.svg").contains("long_gone"));
+    assert!(folder.read("out/hand--against--hand--chip.v.after.svg").contains("gatebench_hand::"));
+}
+
+#[test]
+fn what_cannot_be_profiled_is_explained() {
+    let folder = Folder::new();
+    folder.write("broken.v", "module top;\n  INV u1 (.A(a)\nendmodule\n");
+    folder.write("bad.folded", "main 1\nmain\n");
+    folder.add_tool("shy", "", "profiler = 'none'");
+    for (args, status, message) in [
+        ("broken.v", 1, "broken.v:3:"),
+        ("top.v --against bad.folded", 1, "bad.folded:2: expected a stack"),
+        ("top.v --cprofile", 1, "cProfile is for Python tools"),
+        ("top.v --config tools.toml --tool shy", 1, "turns profiling off"),
+        ("top.v --against hadn", 2, "`hand`"),
+    ] {
+        let finished = folder.command(&format!("profile {args} --out out")).assert().code(status);
+        assert!(stderr(&finished).contains(message), "{args}: {}", stderr(&finished));
+    }
+}
+
+/// Asserts that the five hottest functions on the terminal include each of `names`.
+fn assert_pyverilogs_hottest(flags: &str, names: &[&str]) {
+    install_peers();
+    let folder = folder_with_chip();
+    let finished =
+        folder.command(&format!("profile chip.v --tool pyverilog --out out {flags}")).assert();
+    let table = stdout(&finished.success());
+    let hottest: String = table.lines().filter(|line| line.contains('%')).take(5).collect();
+    assert!(names.iter().all(|name| hottest.contains(name)), "{table}");
+}
+
+#[test]
+fn cprofile_finds_pyverilogs_published_hottest_functions() {
+    assert_pyverilogs_hottest("--cprofile", &["parseopt_notrack", "token (lex.py)", "'match'"]);
+}
+
+#[test]
+#[ignore = "needs ptrace"]
+fn py_spy_finds_pyverilogs_lexer_and_parser_loop() {
+    assert_pyverilogs_hottest("", &["parseopt_notrack", "token (lex.py)"]);
+}
+
+#[test]
+#[ignore = "needs perf"]
+fn perf_shows_yosys_building_rtlil_beside_its_parser_and_no_start_up() {
+    install_peers();
+    let folder = folder_with_chip();
+    folder.command("profile chip.v --tool yosys --out out").assert().success();
+    let folded = folder.read("out/yosys--chip.v.folded");
+    let percent = |text| 100 * samples_with(&folded, text) / samples_with(&folded, "");
+    assert!(percent("VerilogFrontend::execute;Yosys::AST::process") > 30, "{folded}");
+    assert!(percent("VerilogFrontend::execute;frontend_verilog_yy::parser::parse") > 5, "{folded}");
+    assert!(percent("VerilogFrontend::execute") > 90, "{folded}");
+}
