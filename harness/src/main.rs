@@ -2,6 +2,7 @@
 
 mod backends;
 mod cli;
+mod design;
 mod history;
 mod home;
 mod measure;
@@ -13,6 +14,7 @@ mod store;
 mod suggest;
 mod sys;
 mod tools;
+mod verify;
 mod worker;
 
 fn main() -> std::process::ExitCode {

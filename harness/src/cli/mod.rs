@@ -9,12 +9,16 @@ mod generate;
 mod history;
 mod list;
 mod measure_args;
+mod parse_args;
 mod profile;
 mod report;
 mod reproduce;
 mod run;
 mod setup;
+mod stats;
 mod track;
+mod verify;
+mod write;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -40,6 +44,9 @@ enum Command {
     Track(track::Args),
     History(history::Args),
     Bisect(bisect::Args),
+    Stats(stats::Args),
+    Write(write::Args),
+    Verify(verify::Args),
     Generate(generate::Args),
     Report(report::Args),
     Reproduce(reproduce::Args),
@@ -62,6 +69,9 @@ pub fn main() -> ExitCode {
         Command::Track(args) => track::run(args),
         Command::History(args) => history::run(args),
         Command::Bisect(args) => bisect::run(args),
+        Command::Stats(args) => stats::run(args),
+        Command::Write(args) => write::run(args),
+        Command::Verify(args) => verify::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Reproduce(args) => reproduce::run(args),
         Command::Bench(args) => bench::run(args),
@@ -91,8 +101,11 @@ fn fail(error: &anyhow::Error) -> ExitCode {
         // The reader, such as `head`, has all that it wanted.
         return ExitCode::SUCCESS;
     }
+    // A diagnostic starts with its place, where editors look for it.
+    let is_diagnostic =
+        error.chain().next().is_some_and(|outer| outer.is::<gatebench_netlist::Diagnostic>());
     // With standard error closed too, only the status is left to speak.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    let _ = writeln!(io::stderr(), "{}{error:#}", if is_diagnostic { "" } else { "error: " });
     if error.is::<UsageError>() {
         ExitCode::from(2)
     } else if error.is::<Interrupted>() {

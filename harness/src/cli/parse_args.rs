@@ -1,0 +1,136 @@
+//! The options that all parsing commands share.
+
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use gatebench_netlist::{Backend, Netlist, Source};
+
+use super::UsageError;
+use crate::backends::{self, BACKENDS};
+use crate::design::{self, Design, RelativeTo};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Parsing")]
+pub struct ParseArgs {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = design::define)]
+    defines: Vec<(String, String)>,
+    /// Look for included files here too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Refuse behavioural and encrypted items, which otherwise draw a warning
+    #[arg(long)]
+    strict: bool,
+    /// The parser to use
+    #[arg(long, default_value = "hand", value_parser = backend_names())]
+    pub backend: String,
+    /// The most threads to use [default: one per core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// The CPU variant of `hand`, from `gatebench list` [default: the best that is supported]
+    #[arg(long, value_name = "VARIANT")]
+    cpu: Option<String>,
+}
+
+impl ParseArgs {
+    /// Reads the design with the chosen backend, and prints its warnings.
+    pub fn read(&self) -> Result<Netlist> {
+        let (backend, design) = (self.backend(&self.backend)?, self.design()?);
+        let source =
+            |path: &PathBuf| if path == "-" { Source::stdin() } else { Source::file(path) };
+        let sources: Vec<Source> = design.files.iter().map(source).collect();
+        let netlist = gatebench_netlist::read(&*backend, &sources, &design.options)?;
+        warn(&netlist);
+        Ok(netlist)
+    }
+
+    /// The files and options, with those from file lists. `-D` and `-I` take precedence.
+    pub fn design(&self) -> Result<Design> {
+        let mut design = Design::default();
+        (design.options.threads, design.options.strict) = (self.threads(), self.strict);
+        design.options.include_dirs.clone_from(&self.include_dirs);
+        for (path, list) in &self.inputs.0 {
+            match *list {
+                Some(relative_to) => design.add_list(path, relative_to)?,
+                None => design.files.push(path.clone()),
+            }
+        }
+        design.options.defines.extend_from_slice(&self.defines);
+        ensure!(!design.files.is_empty(), "the file lists name no file");
+        let from_stdin = design.files.iter().filter(|&path| path == Path::new("-")).count();
+        ensure!(from_stdin <= 1, UsageError("standard input can be read only once".to_owned()));
+        Ok(design)
+    }
+
+    /// The backend of that name, in the CPU variant that was asked for.
+    pub fn backend(&self, name: &str) -> Result<Box<dyn Backend>> {
+        Ok(backends::build(name, self.cpu.as_deref())?.backend)
+    }
+
+    /// 0 stands for one per core.
+    pub fn threads(&self) -> usize {
+        self.threads.map_or(0, NonZero::get)
+    }
+}
+
+pub fn warn(netlist: &Netlist) {
+    for warning in netlist.warnings() {
+        // A closed standard error is no reason to give up the result.
+        let _ = writeln!(io::stderr(), "{warning}");
+    }
+}
+
+fn backend_names() -> PossibleValuesParser {
+    BACKENDS.iter().map(|backend| backend.name).into()
+}
+
+/// Files and file lists in the order of the command line, which clap's derive would lose.
+struct Inputs(Vec<(PathBuf, Option<RelativeTo>)>);
+
+impl clap::FromArgMatches for Inputs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let kinds = [
+            ("files", None),
+            ("f", Some(RelativeTo::WorkingFolder)),
+            ("F", Some(RelativeTo::List)),
+        ];
+        let mut inputs = Vec::new();
+        for (id, list) in kinds {
+            let paths = matches.get_many::<PathBuf>(id).into_iter().flatten();
+            let positions = matches.indices_of(id).into_iter().flatten();
+            inputs.extend(positions.zip(paths.map(|path| (path.clone(), list))));
+        }
+        inputs.sort_by_key(|(position, _)| *position);
+        Ok(Self(inputs.into_iter().map(|(_, input)| input).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|inputs| *self = inputs)
+    }
+}
+
+impl clap::Args for Inputs {
+    fn augment_args(command: Command) -> Command {
+        let paths =
+            |id| Arg::new(id).action(ArgAction::Append).value_parser(value_parser!(PathBuf));
+        let list = |id, flag| paths(id).short(flag).value_name("FILELIST");
+        command.args([
+            paths("files")
+                .value_name("FILE")
+                .required_unless_present_any(["f", "F"])
+                .help("The files of one design, gzipped or not; - is standard input"),
+            list("f", 'f').help("Read a file list whose paths are relative to the working folder"),
+            list("F", 'F').help("Read a file list whose paths are relative to the list"),
+        ])
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}

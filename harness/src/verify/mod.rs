@@ -1,0 +1,133 @@
+//! The checks of `gatebench verify`.
+
+mod yosys;
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use gatebench_netlist::{Backend, Diagnostic, Netlist, Options, Source, Style};
+
+pub use self::yosys::check as yosys;
+use crate::design::Design;
+
+pub enum Verdict {
+    Passed(String),
+    Failed(String),
+    NotMade(String),
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Passed(what) => write!(f, "ok: {what}"),
+            Self::Failed(what) => write!(f, "FAILED: {what}"),
+            Self::NotMade(why) => write!(f, "this check was not made: {why}"),
+        }
+    }
+}
+
+/// A design that can be read again and again.
+pub struct Subject {
+    design: Design,
+    /// For each file that is a stream, all that it held.
+    streamed: Vec<Option<Vec<u8>>>,
+}
+
+type Outcome = Result<Netlist, Diagnostic>;
+
+impl Subject {
+    pub fn new(design: Design) -> Result<Self> {
+        let drain =
+            |path: &Path| drain(path).with_context(|| format!("cannot read {}", path.display()));
+        let streamed = design.files.iter().map(|path| drain(path)).collect::<Result<_>>()?;
+        Ok(Self { design, streamed })
+    }
+
+    pub fn read(&self, backend: &dyn Backend) -> Outcome {
+        let files = self.design.files.iter().zip(&self.streamed);
+        let sources = files.map(|(path, streamed)| match streamed {
+            Some(bytes) if path == "-" => Source::bytes("<stdin>", &bytes[..]),
+            Some(bytes) => Source::bytes(path, &bytes[..]),
+            None => Source::file(path),
+        });
+        gatebench_netlist::read(backend, &sources.collect::<Vec<_>>(), &self.design.options)
+    }
+
+    fn open(&self, file: usize) -> io::Result<Box<dyn Read + '_>> {
+        Ok(match &self.streamed[file] {
+            Some(bytes) => Box::new(Cursor::new(bytes)),
+            None => Box::new(File::open(&self.design.files[file])?),
+        })
+    }
+}
+
+fn drain(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    if path == "-" {
+        io::stdin().read_to_end(&mut bytes)?;
+    } else if fs::metadata(path)?.is_file() {
+        return Ok(None);
+    } else {
+        bytes = fs::read(path)?;
+    }
+    Ok(Some(bytes))
+}
+
+/// Whether `others` come to the `outcome` that the backend called `name` came to.
+pub fn backends(
+    subject: &Subject,
+    name: &str,
+    outcome: &Outcome,
+    others: &[Box<dyn Backend>],
+) -> Verdict {
+    for other in others {
+        if let Some(how) = disagreement(outcome.as_ref(), subject.read(&**other).as_ref()) {
+            return Verdict::Failed(format!("{name} and {} differ: {how}", other.name()));
+        }
+    }
+    let names: Vec<&str> =
+        [name].into_iter().chain(others.iter().map(|other| other.name())).collect();
+    Verdict::Passed(match outcome {
+        Ok(netlist) => format!("{} all give the digest {}", names.join(", "), netlist.digest()),
+        Err(error) => format!("{} all refuse line {}", names.join(", "), error.line()),
+    })
+}
+
+/// Whether the netlist is the same after it was written, in each style, and parsed again.
+pub fn round_trip(netlist: &Netlist, backend: &dyn Backend, threads: usize) -> Result<Verdict> {
+    let mut options = Options::default();
+    options.threads = threads;
+    for (name, style) in [("compact", Style::Compact), ("pyverilog", Style::Pyverilog)] {
+        let mut text = Vec::new();
+        netlist.write(&mut text, style, threads)?;
+        let reread =
+            gatebench_netlist::read(backend, &[Source::bytes("<written>", text)], &options);
+        if let Some(how) = disagreement(Ok(netlist), reread.as_ref()) {
+            return Ok(Verdict::Failed(format!("the original and the {name} style differ: {how}")));
+        }
+    }
+    Ok(Verdict::Passed("both styles keep the digest".to_owned()))
+}
+
+fn disagreement(
+    first: Result<&Netlist, &Diagnostic>,
+    second: Result<&Netlist, &Diagnostic>,
+) -> Option<String> {
+    match (first, second) {
+        (Ok(first), Ok(second)) => match first.first_difference(second) {
+            Some(difference) => Some(difference.to_string()),
+            None => {
+                let (first, second) = (first.counts(), second.counts());
+                (first != second).then(|| format!("the first has {first:?}, the second {second:?}"))
+            }
+        },
+        (Err(first), Err(second)) => ((first.file(), first.line())
+            != (second.file(), second.line()))
+            .then(|| format!("they refuse different lines\n{first}\n{second}")),
+        (Err(error), Ok(_)) => Some(format!("only the first is refused\n{error}")),
+        (Ok(_), Err(error)) => Some(format!("only the second is refused\n{error}")),
+    }
+}

@@ -1,0 +1,149 @@
+//! Asks yosys whether the original and the written netlist are the same design.
+//!
+//! yosys runs in a scratch folder, on copies and links with names of our own. So no path or macro
+//! of the user's is ever a part of its script.
+
+use std::fmt::Write;
+use std::fs;
+use std::io::Read;
+use std::os::unix::fs::symlink;
+use std::path::{self, Path};
+
+use anyhow::Result;
+use bstr::{ByteSlice, ByteVec};
+use flate2::read::MultiGzDecoder;
+use gatebench_netlist::{Netlist, Style};
+
+use super::{Subject, Verdict};
+use crate::measure::{Failure, Invocation, run_limited};
+use crate::store::{Limits, Status};
+use crate::tools::{self, Toolbox, setup};
+
+/// Without these flags, yosys defines `SYNTHESIS` and does not write modules that are empty.
+const READ: &str = "read_verilog -nosynthesis -noblackbox";
+/// yosys names cells after their file and line, and keeps both in attributes.
+const FORGET_PLACES: &str =
+    "proc\nrename -enumerate\nattrmap -remove src\nattrmap -modattr -remove src";
+const RUN_IN_PYOSYS: &str = "from pyosys import libyosys; libyosys.run_pass('script check.ys')";
+
+/// Takes the netlist, so that its memory is free before yosys needs far more.
+pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Verdict> {
+    let tool = Toolbox::load(None)?.get("yosys")?;
+    if let Some(missing) = tool.missing() {
+        return Ok(Verdict::NotMade(format!("yosys is {}", missing.cause)));
+    }
+    let scratch = tools::scratch_folder()?;
+    let folder = scratch.path();
+    let mut written = Vec::new();
+    netlist.write(&mut written, Style::Compact, subject.design.options.threads)?;
+    drop(netlist);
+    fs::write(folder.join("written.v"), as_we_read_it(written))?;
+    let read_original = stage_original(subject, folder)?;
+    let script = format!(
+        "{read_original}{FORGET_PLACES}\nwrite_verilog original.out\n\
+         design -reset\ntee -q -o halfway log done\n\
+         {READ} written.v\n{FORGET_PLACES}\nwrite_verilog written.out\n"
+    );
+    fs::write(folder.join("check.ys"), script)?;
+
+    let is_pyosys = tool.entry().is_some_and(|entry| entry.command[0] == "{python}");
+    let mut invocation = if is_pyosys {
+        let python = setup::installed("python").unwrap_or("python3".into());
+        Invocation::new([python.as_os_str(), "-c".as_ref(), RUN_IN_PYOSYS.as_ref()])
+    } else {
+        Invocation::new(["yosys", "-q", "-s", "check.ys"])
+    };
+    invocation.folder = Some(folder.to_owned());
+    Ok(match Failure::of(&run_limited(&invocation, limits)?, limits) {
+        None => {
+            compare(&fs::read(folder.join("original.out"))?, &fs::read(folder.join("written.out"))?)
+        }
+        Some(Failure { status: Status::Timeout | Status::MemoryLimit, cause, .. }) => {
+            Verdict::NotMade(format!("yosys was stopped: {cause}"))
+        }
+        Some(Failure { cause, .. }) if folder.join("halfway").exists() => Verdict::Failed(format!(
+            "yosys reads the original, but not the written netlist: {cause}"
+        )),
+        Some(Failure { cause, .. }) => {
+            Verdict::NotMade(format!("yosys cannot read the original: {cause}"))
+        }
+    })
+}
+
+/// Puts the design into `folder`, and gives the commands that read it.
+fn stage_original(subject: &Subject, folder: &Path) -> Result<String> {
+    let options = &subject.design.options;
+    let defines = options.defines.iter().map(|(name, text)| format!("`define {name} {text}\n"));
+    fs::write(folder.join("defines.v"), defines.collect::<String>())?;
+    let link = |target: &Path, name: String| -> Result<String> {
+        symlink(path::absolute(Path::new(".").join(target))?, folder.join(&name))?;
+        Ok(format!(" -I{name}"))
+    };
+    let mut includes = link(Path::new("."), "working".to_owned())?;
+    for (index, target) in options.include_dirs.iter().enumerate() {
+        includes += &link(target, format!("include{index}"))?;
+    }
+    let mut commands = format!("{READ} defines.v\n");
+    for (index, path) in subject.design.files.iter().enumerate() {
+        let beside = link(path.parent().unwrap_or(path), format!("beside{index}"))?;
+        let copy = format!("input{}.v", index + 1);
+        fs::write(folder.join(&copy), as_we_read_it(unpacked(subject, index)?))?;
+        writeln!(commands, "{READ}{beside}{includes} {copy}")?;
+    }
+    Ok(commands)
+}
+
+/// Not every build of yosys reads gzip.
+fn unpacked(subject: &Subject, file: usize) -> Result<Vec<u8>> {
+    let mut decoder = MultiGzDecoder::new(subject.open(file)?);
+    let mut text = Vec::new();
+    match decoder.header() {
+        Some(_) => decoder.read_to_end(&mut text)?,
+        None => subject.open(file)?.read_to_end(&mut text)?,
+    };
+    Ok(text)
+}
+
+/// To us, as to the standard, `// synopsys translate_off` is a comment, and `YOSYS` is no macro.
+/// Both sides are respelled alike, so a name that holds such a word stays one name.
+fn as_we_read_it(text: Vec<u8>) -> Vec<u8> {
+    let mut text = text.replace("translate_o", "translate_0");
+    text.insert_str(0, "`undef YOSYS ");
+    text
+}
+
+fn compare(original: &[u8], written: &[u8]) -> Verdict {
+    if original == written {
+        return Verdict::Passed(
+            "yosys sees the same design in the original and the written netlist".to_owned(),
+        );
+    }
+    let mut module = &b"(none)"[..];
+    let mut lines = (original.lines(), written.lines());
+    loop {
+        let (first, second) = (lines.0.next(), lines.1.next());
+        if let Some(header) = first.and_then(|line| line.strip_prefix(b"module ")) {
+            module = header.split_str("(").next().unwrap_or(header);
+        }
+        if first != second || first.is_none() {
+            let [first, second] =
+                [first, second].map(|line| line.unwrap_or_default().trim().as_bstr());
+            return Verdict::Failed(format!(
+                "in module {}, yosys has {first:?} for the original and {second:?} for the written netlist",
+                module.as_bstr()
+            ));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_difference_is_named_with_its_module() {
+        let original = "module a(x);\nendmodule\nmodule b(y);\n  wire [1:0] y;\nendmodule\n";
+        let verdict =
+            super::compare(original.as_bytes(), original.replace("1:0", "0:1").as_bytes());
+        let expected = r#"FAILED: in module b, yosys has "wire [1:0] y;" for the original and "wire [0:1] y;""#;
+        assert!(verdict.to_string().starts_with(expected), "{verdict}");
+    }
+}
