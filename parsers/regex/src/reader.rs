@@ -1,0 +1,202 @@
+//! A place in a statement, and the ways to match what stands there.
+
+use crate::engines::Piece;
+use crate::expressions::Pending;
+use crate::patterns::{Kind, Patterns, is_name_byte};
+use gatebench_netlist::backend::{Builder, NESTING, RESERVED_WORDS, Span, SyntaxError};
+use regex_automata::Anchored;
+
+pub(crate) type Parsed<T = ()> = Result<T, SyntaxError>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Token<'text> {
+    pub kind: Kind,
+    pub span: Span,
+    pub text: &'text [u8],
+}
+
+pub(crate) struct Reader<'a, 'text> {
+    pub builder: &'a mut Builder<'text>,
+    /// Operators that wait for their last operand.
+    pub pending: Vec<Pending>,
+    patterns: &'a mut Patterns,
+    /// The chunk, up to the end of the statement.
+    text: &'text [u8],
+    at: usize,
+    /// The token after `at`, once it has been matched.
+    next: Option<Token<'text>>,
+    open_brackets: usize,
+}
+
+impl<'a, 'text> Reader<'a, 'text> {
+    pub fn new(builder: &'a mut Builder<'text>, patterns: &'a mut Patterns) -> Self {
+        Self {
+            builder,
+            pending: Vec::new(),
+            patterns,
+            text: &[],
+            at: 0,
+            next: None,
+            open_brackets: 0,
+        }
+    }
+
+    pub fn begin(&mut self, text: &'text [u8], at: usize) {
+        (self.text, self.at, self.next) = (text, at, None);
+    }
+
+    /// The offset after what has been read.
+    pub fn at(&self) -> usize {
+        self.at
+    }
+
+    /// Reads a whole piece, if it stands here and its last byte is among `endings`.
+    ///
+    /// Gives its groups. The last byte, a mark, is left as the next token.
+    #[inline]
+    pub fn piece<const GROUPS: usize>(
+        &mut self,
+        pattern: impl FnOnce(&mut Patterns) -> &mut Piece<GROUPS>,
+        endings: &[u8],
+    ) -> Option<[Option<Span>; GROUPS]> {
+        let text = self.text;
+        let (mut groups, end) = pattern(self.patterns).captures(text, self.at)?;
+        let mark = &text[end - 1..end];
+        if !endings.contains(&mark[0]) || text[end - 1..].starts_with(b"(*") {
+            return None;
+        }
+        for group in groups.iter_mut().flatten() {
+            match &text[group.range()] {
+                [b'\\', ..] => group.end -= 1,
+                word if is_reserved(word) => return None,
+                _ => {}
+            }
+        }
+        self.at = end - 1;
+        self.next = Some(Token { kind: Kind::Mark, span: Span::new(end - 1, end), text: mark });
+        Some(groups)
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Token<'text> {
+        let token = self.next.unwrap_or_else(|| self.match_token(self.at));
+        self.next = Some(token);
+        token
+    }
+
+    /// The token after the next one.
+    pub fn peek_second(&mut self) -> Token<'text> {
+        let first = self.peek();
+        self.match_token(first.span.end as usize)
+    }
+
+    #[inline]
+    pub fn take(&mut self) -> Token<'text> {
+        let token = self.peek();
+        (self.at, self.next) = (token.span.end as usize, None);
+        token
+    }
+
+    #[inline(never)]
+    fn match_token(&mut self, mut start: usize) -> Token<'text> {
+        loop {
+            let unmatched = if start == self.text.len() { Kind::End } else { Kind::Invalid };
+            let found = self.patterns.token.find(self.text, start, Anchored::Yes);
+            let (kind, end) = found.unwrap_or((unmatched, start));
+            let text = &self.text[start..end];
+            let kind = match kind {
+                Kind::Gap => {
+                    start = end;
+                    continue;
+                }
+                Kind::Name if is_reserved(text) => Kind::Keyword,
+                Kind::Number if is_name_byte(self.text, end) => Kind::Invalid,
+                kind => kind,
+            };
+            return Token { kind, span: Span::new(start, end), text };
+        }
+    }
+
+    /// Whether this mark or keyword comes next.
+    #[inline]
+    pub fn sees(&mut self, spelling: &str) -> bool {
+        self.peek().text == spelling.as_bytes()
+    }
+
+    #[inline]
+    pub fn accept(&mut self, spelling: &str) -> bool {
+        self.accept_as(|text| (text == spelling.as_bytes()).then_some(())).is_some()
+    }
+
+    /// Reads the next token if `meaning` knows it.
+    #[inline]
+    pub fn accept_as<T>(&mut self, meaning: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        let meant = meaning(self.peek().text)?;
+        self.take();
+        Some(meant)
+    }
+
+    #[inline]
+    pub fn expect(&mut self, spelling: &str, expected: &'static str) -> Parsed {
+        if self.accept(spelling) { Ok(()) } else { self.fail(expected) }
+    }
+
+    pub fn name(&mut self) -> Parsed<Span> {
+        if self.peek().kind == Kind::Name { Ok(self.take().span) } else { self.fail("a name") }
+    }
+
+    /// Reads the opening `bracket`, if it comes next.
+    #[inline]
+    pub fn opens(&mut self, bracket: &str) -> Parsed<bool> {
+        if !self.accept(bracket) {
+            return Ok(false);
+        }
+        if self.open_brackets == NESTING {
+            return Err(SyntaxError::too_deep(self.at - bracket.len()));
+        }
+        self.open_brackets += 1;
+        Ok(true)
+    }
+
+    #[inline]
+    pub fn open_parenthesis(&mut self) -> Parsed {
+        if self.opens("(")? { Ok(()) } else { self.fail("'('") }
+    }
+
+    #[inline]
+    pub fn close(&mut self, bracket: &str, expected: &'static str) -> Parsed {
+        self.open_brackets -= 1;
+        self.expect(bracket, expected)
+    }
+
+    /// Reads entries with commas between them, and gives the first.
+    #[inline]
+    pub fn list<T>(&mut self, mut entry: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let first = entry(self)?;
+        while self.accept(",") {
+            entry(self)?;
+        }
+        Ok(first)
+    }
+
+    /// Reads the `;` after a list, and gives the offset after it.
+    #[inline]
+    pub fn end_of_list(&mut self) -> Parsed<usize> {
+        self.expect(";", "',' or ';'").map(|()| self.at)
+    }
+
+    #[cold]
+    pub fn fail<T>(&mut self, expected: &'static str) -> Parsed<T> {
+        Err(SyntaxError::expected(self.peek().span.start as usize, expected))
+    }
+}
+
+/// Most names have a capital or a digit that no keyword has, and need no search.
+#[inline]
+fn is_reserved(word: &[u8]) -> bool {
+    matches!(word, [b'a'..=b'z', b'a'..=b'z', ..])
+        && word.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0' | b'1' | b'_'))
+        && RESERVED_WORDS
+            .binary_search_by(|reserved| reserved.bytes().cmp(word.iter().copied()))
+            .is_ok()
+}
