@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -71,12 +71,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
     let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
     let mut descendants = sys::Descendants::track()?;
-    let mut command = Command::new(&args.command[0]);
-    command.args(&args.command[1..]).stdin(Stdio::null());
     let counters = sys::Counters::open();
 
     let start = Instant::now();
-    let tool = match sys::fork_and_exec(&mut command) {
+    let tool = match sys::fork_and_exec(&args.command) {
         Ok(pid) => pid,
         Err(error) => return Ok((Ending::NotStarted(error.to_string()), Usage::default())),
     };

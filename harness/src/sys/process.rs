@@ -2,10 +2,15 @@
 #![allow(unsafe_code)]
 
 use std::collections::{HashMap, HashSet};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::ffi::{CString, OsString};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::{self, Command, ExitStatus};
-use std::{fs, io, mem};
+use std::process::{self, ExitStatus};
+use std::{mem, ptr};
 
 use rustix::process::{Pid, Signal};
 
@@ -14,16 +19,48 @@ pub fn own_executable() -> PathBuf {
     format!("/proc/{}/exe", process::id()).into()
 }
 
-/// Starts `command` by a true `fork`, and returns its process id.
+/// Starts `argv` in a process group of its own, with no input, and returns its process id.
+/// It dies if the calling thread does.
 ///
-/// A child's `ru_maxrss` starts at the memory that it had before `exec`. With `vfork`, which the
-/// standard library prefers, that is the parent's peak; with `fork`, only its few written pages.
-pub fn fork_and_exec(command: &mut Command) -> io::Result<i32> {
-    let die_with_parent =
-        || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?);
-    // SAFETY: the hook makes one system call, and neither allocates nor locks.
-    unsafe { command.pre_exec(die_with_parent) };
-    Ok(command.process_group(0).spawn()?.id() as i32)
+/// A child's `ru_maxrss` starts at the memory that it had before `exec`. With `vfork`, that is the
+/// parent's peak. With `fork` it is the parent's written pages and the code that the child runs,
+/// which the kernel may map megabytes at a time. So the child runs this one function and libc,
+/// where `Command` would take it through several parts of the binary.
+pub fn fork_and_exec(argv: &[OsString]) -> io::Result<i32> {
+    let words = argv.iter().map(|word| CString::new(word.as_bytes()));
+    let words = words.collect::<Result<Vec<_>, _>>()?;
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect();
+    let program = words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ptr();
+    let null_device = File::open("/dev/null")?;
+    let (mut errors, error_sink) = io::pipe()?;
+    let (arguments, input, sink) =
+        (pointers.as_ptr(), null_device.as_raw_fd(), error_sink.as_raw_fd());
+
+    // SAFETY: the child neither allocates, locks nor returns. Its pointers are to strings, and to a
+    // null-terminated list of them, that live until this function ends.
+    let pid = unsafe {
+        let pid = libc::fork();
+        if pid == 0 {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            libc::setpgid(0, 0);
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::dup2(input, libc::STDIN_FILENO);
+            libc::execvp(program, arguments);
+            libc::write(sink, libc::__errno_location().cast(), size_of::<i32>());
+            libc::_exit(1);
+        }
+        pid
+    };
+    if pid < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // A successful `exec` closes the pipe without a word.
+    drop(error_sink);
+    let mut code = [0; size_of::<i32>()];
+    match errors.read_exact(&mut code) {
+        Ok(()) => Err(io::Error::from_raw_os_error(i32::from_ne_bytes(code))),
+        Err(_) => Ok(pid),
+    }
 }
 
 /// A child that has ended, with what it and the children that it waited for have used.
@@ -77,7 +114,10 @@ impl Descendants {
     }
 
     pub fn kill(&mut self) {
-        for pid in self.scan().into_iter().filter_map(Pid::from_raw) {
+        let mut pids = self.scan();
+        // Parents first, as far as ids tell, so that no shell lives to report its child's death.
+        pids.sort_unstable();
+        for pid in pids.into_iter().filter_map(Pid::from_raw) {
             // It may have ended by itself since the scan.
             let _ = rustix::process::kill_process(pid, Signal::KILL);
         }

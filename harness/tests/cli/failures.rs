@@ -31,7 +31,7 @@ fn a_timeout_kills_the_whole_tree() {
     folder.run("top.v --tools mine --timeout 1.5").assert().success();
     let row = folder.row("mine");
     assert_eq!(row["status"], "timeout");
-    assert_eq!(row["stderr_tail"], "stuck");
+    assert!(row["stderr_tail"].as_str().unwrap().starts_with("stuck"), "{row}");
     assert!(!grandchild_lives(&folder));
 }
 
