@@ -3,6 +3,8 @@
 //! At full size a slow tool takes half an hour, so nothing is run twice, and nothing is started
 //! that would only run into a limit.
 
+use std::slice;
+
 use anyhow::{Result, ensure};
 use gatebench_corpora::Style;
 
@@ -64,6 +66,8 @@ impl<'a> Schedule<'a> {
         }
 
         let (full, relaid) = (sweep::corpus(size, false)?, relaid(size)?);
+        // Found now, it is shared with the common corpus if that is the same.
+        full.reference()?;
         // A resumed run keeps its choice, whatever the projections say by now.
         let earlier = results
             .study
@@ -81,8 +85,9 @@ impl<'a> Schedule<'a> {
             common: Some(name(&common)),
         });
         // An empty plan stores the corpora, which the projections need.
-        let corpora = [full.clone(), relaid.clone(), common.clone()];
-        Plan { corpora: &corpora, workloads: &[], ..plan.clone() }.measure(results)?;
+        for corpora in [&full, &relaid, &common].map(slice::from_ref) {
+            Plan { corpora, workloads: &[], ..plan.clone() }.measure(results)?;
+        }
         Ok(Self { plan, pace, full, relaid, common, one_module })
     }
 

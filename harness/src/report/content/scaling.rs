@@ -14,7 +14,8 @@ use crate::store::{CorpusInfo, Results, Row, Workload};
 const SUPERLINEAR: f64 = 1.3;
 const KEY: &str = "Cost grows as size to the power of the exponent, fitted to the three largest \
     sizes: 1 is linear, 2 is quadratic, and under 1 a fixed cost still shows. A figure marked ≈, or \
-    a hollow point on a dashed line, is a projection and was not measured.";
+    a hollow point on a dashed line, is a projection and was not measured. A ? marks an unverified \
+    answer.";
 
 pub fn blocks(results: &Results) -> Vec<Block> {
     let swept: Vec<_> =
