@@ -1,7 +1,9 @@
 //! The one table of our backends. A new one is its crate and a line here.
 
 use gatebench_hand::Hand;
+use gatebench_lalr::Lalr;
 use gatebench_netlist::Backend;
+use gatebench_regex::Regex;
 
 use crate::cli::UsageError;
 use crate::suggest;
@@ -19,7 +21,11 @@ pub struct Built {
 }
 
 /// Fastest first.
-pub const BACKENDS: &[Entry] = &[Entry { name: "hand", build: hand }];
+pub const BACKENDS: &[Entry] = &[
+    Entry { name: "hand", build: hand },
+    Entry { name: "lalr", build: portable::<Lalr> },
+    Entry { name: "regex", build: portable::<Regex> },
+];
 
 /// The backend of this name, for the CPU variant `cpu` or else the best one.
 pub fn build(name: &str, cpu: Option<&str>) -> Result<Built, UsageError> {

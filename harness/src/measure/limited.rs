@@ -48,12 +48,6 @@ pub struct Finished {
     pub stderr: String,
 }
 
-impl Finished {
-    pub fn succeeded(&self) -> bool {
-        self.ending == Ending::Exited(0)
-    }
-}
-
 /// Runs a command to its end or to a limit. Whatever the command does is an `Ok`; an error is a
 /// fault of ours, or [`Interrupted`].
 pub fn run_limited(invocation: &Invocation, limits: &Limits) -> Result<Finished> {

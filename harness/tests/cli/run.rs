@@ -29,6 +29,15 @@ fn a_generated_corpus_is_measured_verified_profiled_and_reported() {
 }
 
 #[test]
+fn every_backend_does_every_workload() {
+    let folder = Folder::new();
+    let mut run = folder.run("top.v --tools hand,lalr,regex --workloads parse,write,edit --runs 1");
+    run.assert().success();
+    let is_verified = |row: &&Value| row["status"] == "ok" && row["unverified"].is_null();
+    assert_eq!(folder.rows().iter().filter(is_verified).count(), 9);
+}
+
+#[test]
 fn rows_record_their_cpu_variant_and_threads() {
     let folder = Folder::new();
     folder.run("top.v --tools hand:scalar,hand@2 --runs 1").assert().success();
@@ -42,7 +51,7 @@ fn rows_record_their_cpu_variant_and_threads() {
     let active: Vec<_> = variants.iter().filter(|variant| variant["active"] == true).collect();
     assert!(active.len() == 1 && active[0]["name"] == tools[1]["cpu_variant"], "{listing}");
 
-    for name in ["hand:mmx", "hand@0"] {
+    for name in ["hand:mmx", "hand@0", "lalr:avx2"] {
         folder.run(&format!("top.v --tools {name}")).assert().code(2);
     }
 }
