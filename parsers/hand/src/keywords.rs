@@ -1,5 +1,6 @@
-//! Tells keywords from names with one multiplication and one load.
+//! Tells keywords from names with one multiplication, and says what each means.
 
+use crate::scan::kind;
 use gatebench_netlist::backend::RESERVED_WORDS;
 use gatebench_netlist::{DataType, DeclarationKind, Direction};
 
@@ -75,7 +76,7 @@ struct Entry {
     keyword: Keyword,
 }
 
-/// Entry 0 is unused, so that 0 can be an empty slot.
+/// Entry 0 stands in every empty slot. It equals the last, whose own slot is not empty.
 static ENTRIES: [Entry; COUNT + 1] = {
     let mut entries =
         [const { Entry { word: b"\\", head: b'\\' as u64, keyword: Keyword::Other } }; COUNT + 1];
@@ -123,18 +124,22 @@ const fn slot(head: u64, length: usize) -> usize {
     (head.wrapping_add(length as u64).wrapping_mul(MULTIPLIER) >> (64 - SLOT_BITS)) as usize
 }
 
-/// The keyword at `padded[start..start + length]`, if that is one.
+/// The kind of the word at `padded[start..start + length]`: that of a name, or of its keyword.
 #[inline(always)]
-pub(crate) fn lookup(padded: &[u8], start: usize, length: usize) -> Option<Keyword> {
-    let loaded = u64::from_le_bytes(padded[start..start + 8].try_into().expect("8 bytes"));
+pub(crate) fn kind_of_word(padded: &[u8], start: usize, length: usize) -> u8 {
+    let loaded = u64::from_le_bytes(*padded[start..].first_chunk().expect("the text is padded"));
     let head = loaded & HEAD_MASKS[length.min(8)];
     let index = SLOTS[slot(head, length)];
-    if index == 0 {
-        return None;
-    }
     let entry = &ENTRIES[usize::from(index)];
-    let is_same = entry.head == head
-        && entry.word.len() == length
-        && (length <= 8 || entry.word == &padded[start..start + length]);
-    is_same.then_some(entry.keyword)
+    let is_likely = (entry.head == head) & (entry.word.len() == length);
+    if is_likely & (length > 8) && entry.word != &padded[start..start + length] {
+        return kind::NAME;
+    }
+    std::hint::select_unpredictable(is_likely, kind::KEYWORDS + index, kind::NAME)
+}
+
+/// The keyword that a token's kind stands for.
+#[inline(always)]
+pub(crate) fn of_kind(kind: u8) -> Option<Keyword> {
+    kind.checked_sub(kind::KEYWORDS).map(|index| ENTRIES[usize::from(index)].keyword)
 }

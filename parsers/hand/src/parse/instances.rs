@@ -1,7 +1,7 @@
 //! Instantiations and their connections: most of any netlist.
 
 use super::{Parse, Parser};
-use crate::keywords::Keyword;
+use crate::keywords::{self, Keyword};
 use gatebench_netlist::backend::{Form, Modifiers, Span, Tree};
 
 impl Parser<'_, '_> {
@@ -9,7 +9,9 @@ impl Parser<'_, '_> {
     pub(super) fn instantiation(&mut self, attributes: Option<Tree>, primitive: bool) -> Parse {
         let cell = self.take();
         let mut modifiers = Modifiers { attributes, ..Modifiers::default() };
-        if self.tokens.are(b"(a") && self.keyword_at(1).is_some_and(Keyword::is_strength) {
+        if self.tokens.kind(0) == b'('
+            && keywords::of_kind(self.tokens.kind(1)).is_some_and(Keyword::is_strength)
+        {
             modifiers.strength = self.strength()?;
         }
         if self.tokens.kind(0) == b'#' {
@@ -73,7 +75,7 @@ impl Parser<'_, '_> {
     #[inline(always)]
     fn named_connections(&mut self, mut attributes: Option<Tree>) -> Parse {
         loop {
-            if attributes.is_none() && self.tokens.are(b".a(a)") && self.are_names(1, 3) {
+            if attributes.is_none() && self.tokens.are(b".a(a)") {
                 self.builder.connect_net(Some(self.tokens.span(1)), self.tokens.span(3));
                 self.tokens.advance(5);
             } else {
@@ -88,11 +90,7 @@ impl Parser<'_, '_> {
 
     #[inline(never)]
     fn named_connection(&mut self, attributes: Option<Tree>) -> Parse {
-        if attributes.is_none()
-            && self.tokens.are(b".a(a[0])")
-            && self.are_names(1, 3)
-            && self.is_decimal(5)
-        {
+        if attributes.is_none() && self.tokens.are(b".a(a[0])") && self.is_decimal(5) {
             self.builder.connect_bit(
                 Some(self.tokens.span(1)),
                 self.tokens.span(3),
@@ -110,7 +108,7 @@ impl Parser<'_, '_> {
     fn positional_connections(&mut self, mut attributes: Option<Tree>) -> Parse {
         loop {
             let is_bare = self.tokens.are(b"a,") | self.tokens.are(b"a)");
-            if attributes.is_none() && is_bare && self.at_name() {
+            if attributes.is_none() && is_bare {
                 let net = self.take();
                 self.builder.connect_net(None, net);
             } else {
@@ -139,11 +137,6 @@ impl Parser<'_, '_> {
         let value = (self.tokens.kind(0) != b')').then(|| value(self)).transpose()?;
         self.close(b')', "')'")?;
         Ok(value)
-    }
-
-    #[inline(always)]
-    fn are_names(&self, first: usize, second: usize) -> bool {
-        self.keyword_at(first).is_none() && self.keyword_at(second).is_none()
     }
 
     #[inline(always)]

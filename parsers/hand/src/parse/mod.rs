@@ -52,12 +52,10 @@ impl Parser<'_, '_> {
     fn item(&mut self) -> Parse {
         const EXPECTED: &str = "a declaration, an instance, 'assign' or 'endmodule'";
         let attributes = self.attributes()?;
-        if self.tokens.kind(0) != kind::NAME {
-            return Err(self.expected(EXPECTED));
-        }
-        let Some(keyword) = self.keyword_at(0) else {
+        if self.at_name() {
             return self.instantiation(attributes, false);
-        };
+        }
+        let keyword = self.keyword().unwrap_or(Keyword::Other);
         match keyword {
             Keyword::NetType(_) | Keyword::Direction(_) => self.declaration(attributes, keyword),
             Keyword::Gate => self.instantiation(attributes, true),
@@ -226,7 +224,7 @@ impl Parser<'_, '_> {
     }
 
     fn accept_keyword(&mut self, wanted: Keyword) -> bool {
-        self.keyword() == Some(wanted) && self.accept(kind::NAME)
+        self.keyword() == Some(wanted) && self.accept(self.tokens.kind(0))
     }
 
     #[inline(always)]
@@ -275,7 +273,7 @@ impl Parser<'_, '_> {
 
     #[inline(always)]
     fn at_name(&self) -> bool {
-        self.tokens.kind(0) == kind::NAME && self.keyword_at(0).is_none()
+        self.tokens.kind(0) == kind::NAME
     }
 
     #[inline(always)]
@@ -296,13 +294,7 @@ impl Parser<'_, '_> {
 
     #[inline(always)]
     fn keyword(&self) -> Option<Keyword> {
-        if self.tokens.kind(0) == kind::NAME { self.keyword_at(0) } else { None }
-    }
-
-    #[inline(always)]
-    fn keyword_at(&self, ahead: usize) -> Option<Keyword> {
-        let Span { start, end } = self.tokens.span(ahead);
-        keywords::lookup(self.padded, start as usize, (end - start) as usize)
+        keywords::of_kind(self.tokens.kind(0))
     }
 
     #[cold]

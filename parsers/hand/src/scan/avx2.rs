@@ -27,7 +27,7 @@ impl Vector for Avx2 {
         let mut classes = Classes::default();
         for (index, half) in block.as_chunks::<32>().0.iter().enumerate() {
             // SAFETY: `self` proves AVX2, and each load reads exactly one array.
-            let [no_space, no_word, backslash, opener] = unsafe {
+            let [no_space, no_word, small, backslash, opener] = unsafe {
                 let bytes = _mm256_loadu_si256(half.as_ptr().cast());
                 let low =
                     _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
@@ -44,6 +44,7 @@ impl Vector for Avx2 {
                 [
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(space, _mm256_setzero_si256())),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(word, _mm256_setzero_si256())),
+                    _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8(b'^' as i8))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\\' as i8))),
                     _mm256_movemask_epi8(bits),
                 ]
@@ -51,6 +52,7 @@ impl Vector for Avx2 {
             let placed = |mask: i32| u64::from(mask as u32) << (32 * index);
             classes.space |= placed(!no_space);
             classes.word |= placed(!no_word);
+            classes.small |= placed(small);
             classes.backslash |= placed(backslash);
             classes.opener |= placed(opener);
         }

@@ -1,7 +1,7 @@
 //! The variant for x86-64 CPUs with AVX-512 and its byte compression: Ice Lake, Zen 4 and later.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, KINDS, Scanner, Vector, Window, nibbles, scan};
+use super::{BLOCK, Classes, KINDS, Scanner, Vector, Window, kind, nibbles, scan};
 use std::arch::x86_64::*;
 
 pub(crate) fn detect() -> Option<Scanner> {
@@ -48,6 +48,7 @@ impl Vector for Avx512 {
             Classes {
                 space: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::SPACE as i8)),
                 word: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::WORD as i8)),
+                small: _mm512_cmpgt_epi8_mask(bytes, _mm512_set1_epi8(b'^' as i8)),
                 backslash: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\\' as i8)),
                 opener: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::OPENER as i8)),
             }
@@ -92,7 +93,8 @@ impl Vector for Avx512 {
             let below_64 = _mm512_loadu_si512(KINDS.as_ptr().cast());
             let below_128 = _mm512_loadu_si512(KINDS[BLOCK..].as_ptr().cast());
             let ascii = _mm512_permutex2var_epi8(below_64, bytes, below_128);
-            let all = _mm512_mask_mov_epi8(ascii, _mm512_movepi8_mask(bytes), bytes);
+            let broken = _mm512_set1_epi8(kind::BROKEN as i8);
+            let all = _mm512_mask_mov_epi8(ascii, _mm512_movepi8_mask(bytes), broken);
             _mm512_storeu_si512(kinds.as_mut_ptr().cast(), _mm512_maskz_compress_epi8(bits, all));
         }
     }

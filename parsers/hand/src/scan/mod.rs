@@ -19,17 +19,20 @@ mod tokens;
 
 pub(crate) use tokens::Tokens;
 
+use crate::keywords;
 use memchr::{memchr, memchr3, memmem};
 
 /// The kind of a token is its first byte, but for these.
 pub(crate) mod kind {
-    /// A plain name, an escaped name or a keyword.
+    /// A plain or an escaped name.
     pub const NAME: u8 = b'a';
     /// A word that starts with a digit.
     pub const DIGITS: u8 = b'0';
-    /// A string or a block comment that is never closed.
+    /// A byte outside ASCII, or a string or block comment that is never closed.
     pub const BROKEN: u8 = b'\\';
     pub const END: u8 = b' ';
+    /// Each keyword has a kind of its own, from this one up.
+    pub const KEYWORDS: u8 = 0x80;
 }
 
 const BLOCK: usize = 64;
@@ -60,6 +63,10 @@ struct Carry {
     visible: u64,
     word: u64,
     escaped: u64,
+    /// It was in a word that has only small letters so far.
+    small: u64,
+    /// A keyword may end right after it.
+    last_of_keyword: u64,
 }
 
 /// One bit for each byte of a block.
@@ -67,6 +74,8 @@ struct Carry {
 struct Classes {
     space: u64,
     word: u64,
+    /// At least `a` to `z` and `_`, and no other byte of a word.
+    small: u64,
     backslash: u64,
     /// `"` and `/`, which may start text that hides tokens.
     opener: u64,
@@ -124,6 +133,7 @@ static KINDS: [u8; 256] = {
         kinds[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'\\' => kind::NAME,
             b'0'..=b'9' => kind::DIGITS,
+            0x80.. => kind::BROKEN,
             other => other,
         };
         byte += 1;
@@ -142,6 +152,8 @@ pub(crate) const fn is_word(byte: u8) -> bool {
 #[inline(always)]
 fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
     let Window { mut started, mut ended, mut offset, mut carry, .. } = *window;
+    // The tokens that may be keywords. They are looked up afterwards, in a loop without branches.
+    let (mut suspects, mut suspected) = ([0_u16; CAPACITY], 0);
     while started < WINDOW
         && ended < WINDOW
         && let Some(block) = padded.get(offset..).and_then(<[u8]>::first_chunk)
@@ -155,7 +167,19 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
         let continues = word & (word << 1 | carry.word) | escaped & (escaped << 1 | carry.escaped);
         let mut starts = visible & !continues;
         let mut ends = (visible << 1 | carry.visible) & !continues;
-        carry = Carry { visible: visible >> 63, word: word >> 63, escaped: escaped >> 63 };
+        // A keyword is small letters and at most one other byte; the same carry finds their end.
+        let small = classes.small & word;
+        let small_sum = small.wrapping_add(small & starts).wrapping_add(carry.small);
+        let after_small = small_sum & !small;
+        let last_of_keyword = after_small & word | escaped & starts;
+        let mut suspect_ends = after_small | last_of_keyword << 1 | carry.last_of_keyword;
+        carry = Carry {
+            visible: visible >> 63,
+            word: word >> 63,
+            escaped: escaped >> 63,
+            small: (small & !small_sum) >> 63,
+            last_of_keyword: last_of_keyword >> 63,
+        };
 
         let openers = classes.opener & !escaped;
         if openers != 0 {
@@ -173,6 +197,16 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
             kinds,
         );
         vector.positions(ends, offset as u32, window.ends[ended..].first_chunk_mut().expect(room));
+        suspect_ends &= ends;
+        loop {
+            let earlier_ends = ends & suspect_ends.wrapping_sub(1) & !suspect_ends;
+            suspects[suspected] = (ended + earlier_ends.count_ones() as usize) as u16;
+            suspected += usize::from(suspect_ends != 0);
+            suspect_ends &= suspect_ends.wrapping_sub(1);
+            if suspect_ends == 0 {
+                break;
+            }
+        }
         started += starts.count_ones() as usize;
         ended += ends.count_ones() as usize;
 
@@ -188,6 +222,10 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
             (started, ended) = (started + 1, ended + 1);
         }
         (offset, carry) = (end, Carry::default());
+    }
+    for index in suspects[..suspected].iter().map(|&index| usize::from(index)) {
+        let (start, end) = (window.starts[index] as usize, window.ends[index] as usize);
+        window.kinds[index] = keywords::kind_of_word(padded, start, end - start);
     }
     (window.started, window.ended, window.offset, window.carry) = (started, ended, offset, carry);
 }

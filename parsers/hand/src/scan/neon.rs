@@ -37,6 +37,7 @@ impl Vector for Neon {
             Classes {
                 space: having(nibbles::SPACE),
                 word: having(nibbles::WORD),
+                small: self.mask([a, b, c, d].map(|bytes| vcgtq_u8(bytes, vdupq_n_u8(b'^')))),
                 backslash: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
                 opener: having(nibbles::OPENER),
             }

@@ -14,18 +14,18 @@ fn scan_scalar(padded: &[u8], window: &mut Window) {
 struct Scalar;
 
 /// For each byte, a 1 in the lane of each class that it is in.
-static LANES: [u32; 256] = {
+static LANES: [u64; 256] = {
     let mut lanes = [0; 256];
     let mut index = 0;
     while index < 256 {
         let byte = index as u8;
         let is_opener = byte == b'"' || byte == b'/';
-        lanes[index] = u32::from_le_bytes([
-            is_space(byte) as u8,
-            is_word(byte) as u8,
-            (byte == b'\\') as u8,
-            is_opener as u8,
-        ]);
+        let classes = [is_space(byte), is_word(byte), byte > b'^', byte == b'\\', is_opener];
+        let mut lane = 0;
+        while lane < classes.len() {
+            lanes[index] |= (classes[lane] as u64) << (8 * lane);
+            lane += 1;
+        }
         index += 1;
     }
     lanes
@@ -38,10 +38,11 @@ impl Vector for Scalar {
         for (index, bytes) in block.as_chunks::<8>().0.iter().enumerate() {
             let lanes =
                 bytes.iter().rev().fold(0, |lanes, &byte| 2 * lanes + LANES[usize::from(byte)]);
-            let [space, word, backslash, opener] =
+            let [space, word, small, backslash, opener, ..] =
                 lanes.to_le_bytes().map(|lane| u64::from(lane) << (8 * index));
             classes.space |= space;
             classes.word |= word;
+            classes.small |= small;
             classes.backslash |= backslash;
             classes.opener |= opener;
         }

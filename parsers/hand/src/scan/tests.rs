@@ -1,8 +1,9 @@
 //! Every variant that this CPU can run, against a scanner that takes one byte at a time.
 
 use super::{BLOCK, KINDS, Tokens, WINDOW, is_space, is_word, kind, step_over};
+use crate::keywords::{kind_of_word, of_kind};
 use crate::{cpu, cpu_variants};
-use gatebench_netlist::backend::{PADDING, Span};
+use gatebench_netlist::backend::{PADDING, RESERVED_WORDS, Span};
 
 fn naive(padded: &[u8]) -> Vec<(u8, Span)> {
     let (mut tokens, mut at) = (Vec::new(), 0);
@@ -16,6 +17,8 @@ fn naive(padded: &[u8]) -> Vec<(u8, Span)> {
             _ if is_space(first) => (None, at + 1),
             _ => (kind, run(is_word).max(at + 1)),
         };
+        let kind = kind
+            .map(|kind| if kind == kind::NAME { kind_of_word(padded, at, end - at) } else { kind });
         tokens.extend(kind.map(|kind| (kind, Span::new(at, end))));
         at = end;
     }
@@ -37,7 +40,11 @@ fn assert_variants_agree(text: &[u8]) {
     }
 }
 
-const PIECES: [&str; 16] = [
+const PIECES: [&str; 20] = [
+    "wire",
+    "supply0",
+    "pulsestyle_onevent",
+    "endmodules",
     "name_$1",
     "\\a\\b/*\";[3] ",
     "a\\b\t",
@@ -89,6 +96,21 @@ fn tokens_may_straddle_any_window_boundary() {
 fn tokens_may_be_longer_than_a_window() {
     let long = "x".repeat(3 * WINDOW * BLOCK);
     assert_variants_agree(format!("{long} \\{long};\n\"{long}\" /*{long}*/ a /*{long}").as_bytes());
+}
+
+#[test]
+fn keywords_are_exactly_the_reserved_words() {
+    let is_keyword = |word: &str| {
+        let padded = format!("{word}{:PADDING$}", "");
+        of_kind(Tokens::new(padded.as_bytes(), cpu::best().1).kind(0)).is_some()
+    };
+    for word in RESERVED_WORDS {
+        assert!(is_keyword(word), "{word}");
+        let last_changed = format!("{}q", &word[..word.len() - 1]);
+        for near in [format!("{word}q"), format!("\\{word}"), word.to_uppercase(), last_changed] {
+            assert!(!is_keyword(&near), "{near}");
+        }
+    }
 }
 
 #[test]

@@ -29,6 +29,8 @@ pub struct Builder<'a> {
     pub(super) tag: u32,
     pub(super) head: DeclarationHead,
     pub(super) modifiers: Modifiers,
+    /// Spellings of up to eight bytes, with their symbols.
+    short_symbols: [(u64, u32); 256],
 }
 
 impl<'a> Builder<'a> {
@@ -43,6 +45,7 @@ impl<'a> Builder<'a> {
             tag: 0,
             head: DeclarationHead::default(),
             modifiers: Modifiers::default(),
+            short_symbols: [(0, 0); 256],
         }
     }
 
@@ -126,8 +129,25 @@ impl<'a> Builder<'a> {
         Name::new(self.padded, start, length)
     }
 
+    /// A netlist has few cell and pin names and most are short, so a small cache finds those.
     #[inline(always)]
     pub(super) fn symbol(&mut self, token: Span) -> u32 {
+        let length = token.end - token.start;
+        if length > 8 {
+            return self.intern_symbol(token);
+        }
+        let loaded = self.padded[token.start as usize..].first_chunk().expect("the text is padded");
+        // No token starts with a zero byte, so the shift keeps the length too.
+        let spelling = u64::from_le_bytes(*loaded) << (64 - 8 * length);
+        let slot = (spelling.swap_bytes().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize;
+        if self.short_symbols[slot].0 != spelling {
+            self.short_symbols[slot] = (spelling, self.intern_symbol(token));
+        }
+        self.short_symbols[slot].1
+    }
+
+    #[inline(never)]
+    fn intern_symbol(&mut self, token: Span) -> u32 {
         let name = self.key(token);
         self.draft.symbols.intern(name, self.padded)
     }

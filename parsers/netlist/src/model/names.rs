@@ -1,23 +1,48 @@
 //! Names in a fixed 16 bytes, and the table that gives each distinct one an id.
 
-use std::hash::Hasher;
+use std::hint::select_unpredictable;
 
 /// The longest name that is held inline. The last of the 16 bytes is its length.
 const INLINE: usize = 15;
 /// Stands in the place of the length when the name is held elsewhere.
 const LONG: u64 = 0xFF << 56;
 const OFFSET_BITS: u32 = 35;
+/// Any large odd number.
+const SPREAD: u64 = 0xA076_1D64_78BD_642F;
 
 /// For each length, the bytes of a 16-byte load that belong to the name.
-static PREFIX_MASKS: [u128; INLINE + 1] = {
-    let mut masks = [0; INLINE + 1];
+const PREFIX_MASKS: [[u64; 2]; INLINE + 1] = {
+    let mut masks = [[0; 2]; INLINE + 1];
     let mut length = 0;
     while length <= INLINE {
-        masks[length] = (1 << (8 * length)) - 1;
+        let mask: u128 = (1 << (8 * length)) - 1;
+        masks[length] = [mask as u64, (mask >> 64) as u64];
         length += 1;
     }
     masks
 };
+
+#[inline(always)]
+fn words_of(bytes: &[u8; 16]) -> (u64, u64) {
+    let (halves, _) = bytes.as_chunks();
+    (u64::from_le_bytes(halves[0]), u64::from_le_bytes(halves[1]))
+}
+
+/// The seeds are fixed so that a file costs the same in every run. Each holds a byte that no name
+/// has, a space and a tab, so neither factor can be zero.
+#[inline(always)]
+fn mix(low: u64, high: u64) -> u64 {
+    let product =
+        u128::from(low ^ 0x9E37_79B9_7F4A_7C20) * u128::from(high ^ 0xD6E8_FEB8_6659_FD09);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// A name of 16 bytes or more as pairs of words. The last may overlap the one before it.
+#[inline(always)]
+fn pieces(long_name: &[u8]) -> (impl Iterator<Item = (u64, u64)>, (u64, u64)) {
+    let (whole, _) = long_name[..long_name.len() - 1].as_chunks();
+    (whole.iter().map(words_of), words_of(long_name.last_chunk().expect("16 bytes")))
+}
 
 /// A short name itself or, for a long one, its hash, length and offset in some other bytes.
 ///
@@ -32,25 +57,32 @@ impl Name {
     #[inline(always)]
     pub fn new(text: &[u8], start: usize, length: usize) -> Self {
         if length > INLINE {
-            let mut hasher =
-                foldhash::fast::FoldHasher::with_seed(0, foldhash::SharedSeed::global_fixed());
-            hasher.write(&text[start..start + length]);
-            return Self::long(hasher.finish(), start, length);
+            let (first, last) = pieces(&text[start..start + length]);
+            let step =
+                |hash: u64, (low, high)| hash.rotate_left(23).wrapping_mul(SPREAD) ^ mix(low, high);
+            return Self::long(step(first.fold(length as u64, step), last), start, length);
         }
-        let loaded = u128::from_le_bytes(text[start..start + 16].try_into().expect("16 bytes"));
-        Self((loaded & PREFIX_MASKS[length] | (length as u128) << 120).to_le_bytes())
+        let (low, high) = words_of(text[start..].first_chunk().expect("16 bytes"));
+        let [low_mask, high_mask] = PREFIX_MASKS[length];
+        Self::from_words(low & low_mask, high & high_mask | (length as u64) << 56)
     }
 
     #[inline(always)]
     fn long(hash: u64, offset: usize, length: usize) -> Self {
-        let place = LONG | (length as u64) << OFFSET_BITS | offset as u64;
-        Self((u128::from(place) << 64 | u128::from(hash)).to_le_bytes())
+        Self::from_words(hash, LONG | (length as u64) << OFFSET_BITS | offset as u64)
+    }
+
+    #[inline(always)]
+    fn from_words(low: u64, high: u64) -> Self {
+        let mut bytes = [0; 16];
+        bytes[..8].copy_from_slice(&low.to_le_bytes());
+        bytes[8..].copy_from_slice(&high.to_le_bytes());
+        Self(bytes)
     }
 
     #[inline(always)]
     fn words(&self) -> (u64, u64) {
-        let both = u128::from_le_bytes(self.0);
-        (both as u64, (both >> 64) as u64)
+        words_of(&self.0)
     }
 
     #[inline(always)]
@@ -70,15 +102,10 @@ impl Name {
         }
     }
 
-    /// The seeds are fixed so that a file costs the same in every run. Each holds a byte that no
-    /// name has in its place, so neither factor can be zero.
     #[inline(always)]
     fn hash(&self) -> u64 {
         let (low, high) = self.words();
-        let high = if self.is_long() { 0 } else { high };
-        let product =
-            u128::from(low ^ 0x9E37_79B9_7F4A_7C20) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
-        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xA076_1D64_78BD_642F)
+        mix(low, select_unpredictable(self.is_long(), 0, high)).wrapping_mul(SPREAD)
     }
 }
 
@@ -102,10 +129,14 @@ impl Names {
     #[inline(always)]
     fn holds(&self, id: u32, name: &Name, text: &[u8]) -> bool {
         let stored = &self.names[id as usize];
-        if name.is_long() {
-            stored.words().0 == name.words().0 && stored.bytes(&self.long_names) == name.bytes(text)
-        } else {
-            stored == name
+        if !name.is_long() {
+            return stored == name;
+        }
+        let (stored_hash, stored_place) = stored.words();
+        let (hash, place) = name.words();
+        stored_hash == hash && stored_place >> OFFSET_BITS == place >> OFFSET_BITS && {
+            let (ours, theirs) = (pieces(stored.bytes(&self.long_names)), pieces(name.bytes(text)));
+            ours.1 == theirs.1 && ours.0.zip(theirs.0).all(|(ours, theirs)| ours == theirs)
         }
     }
 }
@@ -180,20 +211,33 @@ impl NameTable {
     }
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`.
+    ///
+    /// Nearly every name is in its home slot or the next. The first two passes settle those without
+    /// a branch, so that their loads overlap and nothing is mispredicted. The third probes for the rest.
     #[inline(never)]
     pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) {
-        let mask = self.mask();
-        let mut hashes = [0; BATCH];
+        let (stored, slots) = (&self.names.names[..], &self.slots[..]);
+        let Some(last_id) = stored.len().checked_sub(1) else { return ids.fill(ABSENT) };
+        let mask = slots.len().checked_sub(1).expect("a table has slots");
+        let mut unsettled = [0_u8; BATCH];
         for (batch, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
-            self.touch_slots(batch, &mut hashes);
-            let mut touched = 0;
-            for &hash in &hashes[..batch.len()] {
-                let id = (self.slots[self.home(hash)] & mask).wrapping_sub(1);
-                touched ^= self.names.names.get(id as usize).map_or(0, |name| name.0[0]);
+            for (name, id) in batch.iter().zip(&mut *ids) {
+                let hash = name.hash();
+                let home = (hash >> 32) as usize;
+                let (first, second) = (slots[home & mask], slots[(home + 1) & mask]);
+                let slot =
+                    select_unpredictable((first ^ hash as u32) <= mask as u32, first, second);
+                *id = (slot & mask as u32).wrapping_sub(1);
             }
-            std::hint::black_box(touched);
-            for ((name, &hash), id) in batch.iter().zip(&hashes).zip(ids) {
-                *id = self.probe(name, hash, text).unwrap_or(ABSENT);
+            let mut count = 0;
+            for (index, (name, &id)) in batch.iter().zip(&*ids).enumerate() {
+                let is_settled =
+                    (stored[last_id.min(id as usize)] == *name) & (id != ABSENT) & !name.is_long();
+                unsettled[count % BATCH] = index as u8;
+                count += usize::from(!is_settled);
+            }
+            for index in unsettled[..count].iter().map(|&index| usize::from(index)) {
+                ids[index] = self.probe(&batch[index], batch[index].hash(), text).unwrap_or(ABSENT);
             }
         }
     }

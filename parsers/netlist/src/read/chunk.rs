@@ -154,5 +154,5 @@ pub(super) fn moved_over(text: &[u8], line: u64, column: u64) -> (u64, u64) {
 
 #[inline]
 fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
+    bytecount::count(text, b'\n') as u64
 }

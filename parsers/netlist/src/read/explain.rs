@@ -94,7 +94,7 @@ pub(super) fn fault(
         (_, None) => String::new(),
     };
     let message = format!("expected {expected}, found {}{context}", describe(text, at));
-    let place = if at == text.len() { last_byte(text) } else { at };
+    let place = if at == text.len() { end_of_last_token(text) } else { at };
     with_hint(chunk.error(place, message), hint(chunk, draft.committed.min(at), at, expected))
 }
 
@@ -104,7 +104,7 @@ pub(super) fn unclosed_module(chunk: &Chunk, open: &OpenModule) -> Diagnostic {
     let message = format!(
         "expected 'endmodule' for module {name} (opened on line {line}), found the end of file"
     );
-    chunk.error(last_byte(chunk.text()), message).with_hint(CUT_SHORT)
+    chunk.error(end_of_last_token(chunk.text()), message).with_hint(CUT_SHORT)
 }
 
 #[cold]
@@ -140,8 +140,8 @@ fn with_hint(error: Diagnostic, hint: Option<String>) -> Diagnostic {
     hint.into_iter().fold(error, Diagnostic::with_hint)
 }
 
-fn last_byte(text: &[u8]) -> usize {
-    text.iter().rposition(|&byte| !is_space(byte)).unwrap_or(0)
+fn end_of_last_token(text: &[u8]) -> usize {
+    text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)
 }
 
 fn token_at(text: &[u8], at: usize) -> &[u8] {
