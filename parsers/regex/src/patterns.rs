@@ -55,7 +55,6 @@ pub(crate) struct Patterns {
 
 impl Patterns {
     pub(crate) fn new() -> Self {
-        let gap = format!(r"(?: \s | {LINE_COMMENT} \n | {BLOCK_COMMENT} )*");
         // The group of an escaped name includes the space that ends it, or it would not be one-pass.
         let name = format!(r"( {WORD} | {ESCAPED_NAME} \s ) \s*");
         let net = format!(r"{name} (?: \[ \s* (\d+) \s* \] \s* )?");
@@ -63,7 +62,7 @@ impl Patterns {
         let value = format!(r"(?: {net} | ( \d+ ' [bh] [01xz]+ ) \s* )");
         Self {
             instance: Piece::new(&format!(r"\s* {name} \(")),
-            pin: Piece::new(&format!(r"{gap} \. \s* {name} \( \s* {value}? \) \s* [,)]")),
+            pin: Piece::new(&format!(r"\s* \. \s* {name} \( \s* {value}? \) \s* [,)]")),
             terminal: Piece::new(&format!(r"\s* {value} [,)]")),
             listed_name: Piece::new(&format!(r"\s* {name} [,;)]")),
             range: Piece::new(r"\s* \[ \s* (\d+) \s* : \s* (\d+) \s* \]"),
