@@ -116,7 +116,7 @@ impl<'a> Printer<'a> {
             self.put(" = ");
             let is_net =
                 matches!(detail.head.kind, DeclarationKind::Net | DeclarationKind::Port(_));
-            self.tree(value, if is_net { Place::EXPRESSION } else { Place::PARAMETER });
+            self.tree(value, if is_net { Place::EXPRESSION } else { Place::VALUE });
         }
     }
 

@@ -27,7 +27,6 @@ pub(super) struct Place {
 impl Place {
     pub const VALUE: Self =
         Self { needs: MIN_TYP_MAX, wraps: false, tight: false, in_attributes: false };
-    pub const PARAMETER: Self = Self { wraps: true, ..Self::VALUE };
     pub const EXPRESSION: Self = Self { needs: CONDITIONAL, ..Self::VALUE };
 
     fn inner(self, needs: Binding) -> Self {
