@@ -2,7 +2,9 @@
 
 mod failures;
 mod generate;
+mod language;
 mod own_tools;
+mod parsing;
 mod peers;
 mod profile;
 mod regressions;
@@ -11,3 +13,4 @@ mod resume;
 mod run;
 mod studies;
 mod support;
+mod writing;

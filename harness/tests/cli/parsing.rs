@@ -1,0 +1,80 @@
+//! `stats`, and the options of all commands that parse.
+
+use std::fs::File;
+
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::{Value, json};
+
+use crate::support::{Folder, stderr, stdout};
+
+const WITH_MACROS: &str =
+    "`include \"cell.vh\"\nmodule m; `ifdef TWO `CELL u1 (); `endif `CELL u2 (); endmodule\n";
+
+fn stats(folder: &Folder, args: &str) -> Value {
+    let mut command = folder.command(&format!("stats --json --digest {args}"));
+    let finished =
+        command.env("DESIGN", "rtl").stdin(File::open(folder.path("top.v")).unwrap()).assert();
+    serde_json::from_str(&stdout(&finished.success())).unwrap()
+}
+
+#[test]
+fn counts_are_the_same_by_any_route() {
+    let folder = Folder::new();
+    let found = stats(&folder, "top.v");
+    let expected = json!({"modules": 1, "ports": 3, "instances": 3, "connections": 7, "assigns": 0,
+                          "nets": 5, "opaque": 0, "digest": found["digest"]});
+    assert_eq!(found, expected);
+    for args in ["-", "top.v --backend lalr", "top.v --backend regex --threads 3"] {
+        assert_eq!(stats(&folder, args), found, "{args}");
+    }
+    assert!(stdout(&folder.command("stats top.v").assert().success()).contains("connections  7\n"));
+}
+
+#[test]
+fn diagnostics_go_to_standard_error_with_the_right_status() {
+    let folder = Folder::new();
+    folder.write("rtl.v", "module m;\n  always @(a) b = a;\nendmodule\n");
+    assert!(
+        stderr(&folder.command("stats rtl.v").assert().success())
+            .starts_with("rtl.v:2:3: warning: ")
+    );
+    let strict = folder.command("stats --strict rtl.v").assert().code(1).stdout("");
+    assert!(stderr(&strict).starts_with("rtl.v:2:3: error: "));
+    for args in ["", "top.v --threads 0", "top.v --cpu z80", "top.v -D 1x", "- -"] {
+        folder.command(&format!("stats {args}")).assert().code(2);
+    }
+}
+
+#[test]
+fn file_lists_equal_their_command_line() {
+    let folder = Folder::new();
+    folder.write("rtl/m.v", WITH_MACROS);
+    folder.write("rtl/my headers/cell.vh", "`define CELL INV\n");
+    folder.write("headers/cell.vh", "`define CELL INV\n");
+    folder
+        .write("rtl/own.f", "\u{feff}+incdir+none+\"my headers\" # beside the list\r\n-v m.v\r\n");
+    folder.write("lists/all.f", "// all\n+define+TWO+W=4 /* not.v\n */ -F ${DESIGN}/own.f\n");
+    folder.write("lists/nested.f", "-f lists/all.f\n$DESIGN/..//top.v\n");
+    let expected = stats(&folder, "-D TWO -I headers rtl/m.v top.v");
+    assert_eq!(expected["instances"], 5);
+    assert_eq!(stats(&folder, "-f lists/nested.f"), expected);
+    assert_eq!(stats(&folder, "-f lists/all.f top.v"), expected);
+    assert_ne!(stats(&folder, "top.v -f lists/all.f"), expected);
+}
+
+#[test]
+fn a_bad_file_list_is_refused_with_its_place() {
+    let folder = Folder::new();
+    let faults = [
+        ("-f ./a.f", "includes itself"),
+        ("$NOT_SET/a.v", "NOT_SET is not set"),
+        ("-y lib", "not \"-y\""),
+        ("-v", "needs a file"),
+        ("/* a.v", "never closed"),
+    ];
+    for (entry, cause) in faults {
+        folder.write("a.f", format!("top.v\n  {entry}\n"));
+        let message = stderr(&folder.command("stats -f a.f").assert().code(1));
+        assert!(message.contains("a.f:2:3") && message.contains(cause), "{message}");
+    }
+}
