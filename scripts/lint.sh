@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Every static check. Needs ruff, mypy, cargo-deny and actionlint on PATH.
+set -euxo pipefail
+cd "$(dirname "$0")/.."
+
+cargo fmt --all --check
+cargo clippy --workspace --all-targets --locked -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
+cargo deny --locked check licenses
+ruff check .
+ruff format --check .
+git ls-files -z '*.py' ':!*/tests/*' | xargs -0 mypy --strict
+actionlint
