@@ -158,9 +158,10 @@ impl Sequencer {
     fn check_ending(&mut self, parsed: &mut Parsed) -> Result<(), Diagnostic> {
         let Parsed { chunk, draft, error } = parsed;
         let rest = error.as_ref().map_or(&[][..], |error| &chunk.text()[error.at..]);
+        let ends_token = |byte: &u8| byte.is_ascii_whitespace() || *byte == b';';
         match (&chunk.ending, &*error) {
             // The failure may have cut a token short, and so be the cause of the syntax error.
-            (Ending::Failure(failure), _) if !rest.iter().any(u8::is_ascii_whitespace) => {
+            (Ending::Failure(failure), _) if !rest.iter().any(ends_token) => {
                 return Err(failure.clone());
             }
             (Ending::More, Some(_)) if rest.is_empty() => {

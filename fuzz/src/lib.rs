@@ -1,0 +1,58 @@
+//! What must hold for any text at all.
+
+use gatebench_hand::{Hand, cpu_variants};
+use gatebench_lalr::Lalr;
+use gatebench_netlist::backend::read_in_chunks;
+use gatebench_netlist::{BStr, Backend, Diagnostic, Digest, Netlist, Options, Source, Style, read};
+use gatebench_regex::Regex;
+
+/// Panics unless every way of reading `text` agrees, and what is read survives being written.
+pub fn check(text: &[u8]) {
+    // The outcome must depend on the input alone, not on this machine's files.
+    if text.windows(b"include".len()).any(|word| word == b"include") {
+        return;
+    }
+    let (sources, options) = ([Source::bytes("fuzz.v", text)], one_thread());
+    let shown = BStr::new(text);
+    let scalar = Hand::with_cpu("scalar").expect("scalar runs anywhere");
+    let reference = read(&scalar, &sources, &options);
+    let expected = outcome(&reference);
+    let compare = |reader: &str, found: Result<Netlist, Diagnostic>| {
+        let errors = [&reference, &found].map(|read| read.as_ref().err().map(Diagnostic::message));
+        assert_eq!(expected, outcome(&found), "{reader} differs on {shown:?}: {errors:?}");
+    };
+
+    for variant in cpu_variants().filter(|variant| variant.supported && variant.name != "scalar") {
+        let hand = Hand::with_cpu(variant.name).expect("the variant is supported");
+        compare(variant.name, read(&hand, &sources, &options));
+    }
+    let backends: [&dyn Backend; 3] = [&Hand::default(), &Lalr::default(), &Regex::default()];
+    for backend in &backends[1..] {
+        compare(backend.name(), read(*backend, &sources, &options));
+    }
+    // The length picks the backend and the size, so that mutation tries them all.
+    let (backend, chunk_bytes) = (backends[text.len() % 3], 1 + text.len() % 16);
+    let reader = format!("{} in chunks of {chunk_bytes}", backend.name());
+    compare(&reader, read_in_chunks(backend, &sources, &options, chunk_bytes));
+
+    if let Ok(netlist) = &reference {
+        for style in [Style::Compact, Style::Pyverilog] {
+            let mut written = Vec::new();
+            netlist.write(&mut written, style, 1).expect("writing to memory cannot fail");
+            let again = read(&scalar, &[Source::bytes("written.v", &written[..])], &options);
+            let written = BStr::new(&written);
+            assert_eq!(expected, outcome(&again), "{style:?} turns {shown:?} into {written:?}");
+        }
+    }
+}
+
+fn one_thread() -> Options {
+    let mut options = Options::default();
+    options.threads = 1;
+    options
+}
+
+/// The digest, or the line and column of the error.
+fn outcome(read: &Result<Netlist, Diagnostic>) -> Result<Digest, (u64, u64)> {
+    read.as_ref().map(Netlist::digest).map_err(|error| (error.line(), error.column()))
+}
