@@ -57,7 +57,8 @@ impl Word<'_> {
     /// The word with `$VAR`, `${VAR}` and `$(VAR)` replaced. Only a macro's text keeps its quotes.
     pub fn expand(&self) -> Result<Vec<u8>> {
         ensure!(self.text != b"/*", "this comment is never closed");
-        ensure!(memchr::memchr_iter(b'"', self.text).count() % 2 == 0, "a quote is never closed");
+        let quotes = memchr::memchr_iter(b'"', self.text).count();
+        ensure!(quotes.is_multiple_of(2), "a quote is never closed");
         let (mut expanded, mut rest) = (Vec::new(), self.text);
         while let Some((&byte, after)) = rest.split_first() {
             rest = after;
