@@ -1,6 +1,7 @@
 //! All backends and CPU variants accept the same language and build the same netlist.
 
 mod cases;
+mod edges;
 mod properties;
 mod random;
 
