@@ -12,6 +12,8 @@ use logos::{Lexer, Logos};
 #[logos(skip r"(?-u)/\*([^*]|\*+[^*/])*\*+/")]
 #[logos(subpattern digits = r"[0-9][0-9_]*")]
 #[logos(subpattern base = r"((?&digits)[ \t-\r]*)?'[sS]?")]
+// With a tag of one byte, tokens are copied in odd pieces, and loading those stalls the parser.
+#[repr(u32)]
 pub enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_$]*", span, priority = 1)]
     #[regex(r"(?-u)\\[^ \t-\r]+", span)]
