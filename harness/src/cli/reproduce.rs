@@ -24,7 +24,7 @@ const FIXED_SECONDS: f64 = 200.0;
 #[command(
     after_help = "Example:\n  gatebench reproduce --setup --size 20MB\n  \
         gatebench reproduce --out reports/full --resume",
-    mut_arg("timeout", |timeout| timeout.default_value("3600")),
+    mut_arg("timeout", |timeout| timeout.default_value("3600").help("Kill a tool whose one run takes longer")),
     mut_arg("workloads", |workloads| workloads.default_value("parse,write"))
 )]
 pub struct Args {
