@@ -18,8 +18,9 @@ use super::{ENOUGH_SAMPLES, Profile, names};
 use crate::sys::{self, Thread};
 
 const PERIOD: Duration = Duration::from_millis(1);
-/// pprof drops a sample that comes while it is busy with another thread's.
-const HANDLER_TIME: Duration = Duration::from_micros(50);
+/// How long a thread is watched before it is signalled. That also spaces the signals out: pprof drops
+/// a sample that comes while it is busy with another thread's.
+const GLANCE: Duration = Duration::from_micros(50);
 /// On a machine too busy to sample, settle for what there is after this long.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -90,22 +91,17 @@ impl Ticker {
             next_tick =
                 Instant::now().max(next_tick + PERIOD.mul_f64(0.25 + fastrand::f64() / 2.0));
             thread::sleep(next_tick.saturating_duration_since(Instant::now()));
-            let mut just_signalled = false;
             for thread in Thread::all()?.into_iter().filter(|&thread| thread != me) {
                 let Some(used) = thread.cpu_time() else { continue };
                 let due =
                     next_sample.entry(thread).or_insert_with(|| PERIOD.mul_f64(fastrand::f64()));
-                if used < *due || !thread.is_running() {
+                if used < *due || !is_at_work(thread) {
                     continue;
                 }
-                *due = (*due + PERIOD).max(used.saturating_sub(PERIOD));
-                if just_signalled {
-                    thread::sleep(HANDLER_TIME);
-                }
+                *due = (*due + PERIOD).max(used.saturating_sub(3 * PERIOD));
                 if self.parsing.load(SeqCst) {
                     thread.interrupt_for_sample();
                     self.signals.fetch_add(1, SeqCst);
-                    just_signalled = true;
                 }
             }
             self.own_cpu_nanoseconds
@@ -117,6 +113,14 @@ impl Ticker {
     fn others_cpu_seconds(&self) -> f64 {
         sys::process_cpu_time().as_secs_f64() - self.own_cpu_nanoseconds.load(SeqCst) as f64 / 1e9
     }
+}
+
+/// A thread that only waits for a core has mostly stopped in a system call, which a sample would blame.
+fn is_at_work(thread: Thread) -> bool {
+    let (start, before) = (Instant::now(), thread.cpu_time());
+    thread::sleep(GLANCE);
+    let worked = thread.cpu_time().zip(before).map(|(after, before)| after.saturating_sub(before));
+    worked.is_some_and(|worked| worked > start.elapsed() / 2) && thread.is_running()
 }
 
 fn resolve(report: &pprof::UnresolvedReport) -> Stacks {
@@ -158,8 +162,7 @@ fn within_parse(frames: &[String]) -> &[String] {
     if let Some(marker) = frames.iter().rposition(is_ours) {
         return if frames[marker].ends_with("sampled_call") { &frames[marker + 1..] } else { &[] };
     }
-    let thread_start = frames
-        .iter()
-        .position(|frame| frame.starts_with("std::sys::") && frame.ends_with("thread_start"));
-    &frames[thread_start.unwrap_or(0)..]
+    let thread_start =
+        frames.iter().rposition(|frame| frame.ends_with("__rust_begin_short_backtrace"));
+    &frames[thread_start.map_or(0, |start| start + 1)..]
 }
