@@ -18,7 +18,7 @@ pub fn encode(profile: &Profile) -> Result<Vec<u8>> {
             .map(String::from)
             .into_iter()
             .collect(),
-        sample_type: vec![value_type(1, 2), value_type(3, 4)].into(),
+        sample_type: vec![value_type(1, 2), value_type(3, 4)],
         period_type: Some(value_type(3, 4)).into(),
         period,
         duration_nanos: (profile.seconds * 1e9) as i64,
@@ -51,7 +51,7 @@ fn add_function(message: &mut protos::Profile, name: &str) -> u64 {
     });
     message.string_table.push(name.into());
     let line = protos::Line { function_id: id, ..Default::default() };
-    message.location.push(protos::Location { id, line: vec![line].into(), ..Default::default() });
+    message.location.push(protos::Location { id, line: vec![line], ..Default::default() });
     id
 }
 
