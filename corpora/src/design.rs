@@ -38,6 +38,10 @@ impl Design {
         Self { seed, instances, modules }
     }
 
+    pub fn is_flat(self) -> bool {
+        self.modules == 1
+    }
+
     /// Every module, children before their parents.
     pub fn modules(self) -> impl Iterator<Item = Module> {
         (0..self.modules).rev().map(move |index| {

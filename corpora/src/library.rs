@@ -1,6 +1,10 @@
 //! The cells that designs are made of, named as in the open SKY130 library.
 
-pub(crate) const PREFIX: &str = "sky130_fd_sc_hd__";
+/// What stands before each cell type's name. One flat module numbers its nets into the millions, so
+/// it takes a shorter prefix to hold as many instances per byte as a hierarchy does.
+pub(crate) fn prefix(is_flat: bool) -> &'static str {
+    if is_flat { "hd__" } else { "sky130_fd_sc_hd__" }
+}
 
 /// Each power pin of a cell, and the supply that it is tied to.
 pub(crate) const POWER_PINS: [(&str, &str); 4] =

@@ -10,7 +10,7 @@ use crate::random::{Purpose, Random};
 use crate::{Error, verilog};
 
 /// Part of every cached file's name. Raise it with any change to what a spec generates.
-const GENERATOR_VERSION: u32 = 1;
+const GENERATOR_VERSION: u32 = 2;
 /// A larger design's size is estimated from about this many of its instances.
 const SAMPLED_INSTANCES: u64 = 120_000;
 

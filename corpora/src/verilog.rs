@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::design::{Bit, Design, Module, STAGE, WORD};
 use crate::layout::Layout;
-use crate::library::{FILLERS, POWER_PINS, PREFIX};
+use crate::library::{self, FILLERS, POWER_PINS};
 use crate::names::{self, Names, join};
 use crate::random::{Purpose, Random};
 use crate::{Counts, Style};
@@ -36,6 +36,7 @@ pub(crate) fn write(
             layout: &mut layout,
             module: &module,
             names: Names { style, module: &module },
+            cell_prefix: library::prefix(design.is_flat()),
         }
         .write(stages)?;
     }
@@ -79,6 +80,7 @@ struct ModuleWriter<'a, 'out> {
     layout: &'a mut Layout<'out>,
     module: &'a Module,
     names: Names<'a>,
+    cell_prefix: &'static str,
 }
 
 impl ModuleWriter<'_, '_> {
@@ -158,10 +160,11 @@ impl ModuleWriter<'_, '_> {
 
     /// One filler for each cell of the stage.
     fn fillers(&mut self, stage: u64) {
+        let prefix = self.cell_prefix;
         for cell in self.module.cells_of(stage) {
             let filler = *Random::at(self.module.seed, Purpose::Filler, cell).pick(&FILLERS);
             self.layout.begin_instance(
-                join!(PREFIX, filler),
+                join!(prefix, filler),
                 join!("FILLER_", cell / 256, "_", cell % 256 * 7),
             );
             self.end_cell();
@@ -187,11 +190,11 @@ impl ModuleWriter<'_, '_> {
     }
 
     fn cell(&mut self, cell: u64) {
-        let cell_type = self.module.cell_type(cell);
+        let (prefix, cell_type) = (self.cell_prefix, self.module.cell_type(cell));
         if self.module.register_of(cell).is_some() {
             self.layout.source_attribute(self.names.source_of(cell / STAGE));
         }
-        self.layout.begin_instance(join!(PREFIX, cell_type.name), self.names.instance(cell));
+        self.layout.begin_instance(join!(prefix, cell_type.name), self.names.instance(cell));
         for (pin, bit) in cell_type.inputs.iter().zip(self.module.inputs(cell)) {
             self.layout.pin(pin, self.names.bit(bit));
         }

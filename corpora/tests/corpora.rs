@@ -38,7 +38,7 @@ fn a_spec_stands_for_the_same_bytes_for_good() {
     };
     assert_eq!(
         [hash(Style::Dc, false), hash(Style::Yosys, false), hash(Style::OpenRoad, true)],
-        [14839949490581066321, 17001078114369632542, 12800451812412578430],
+        [14839949490581066321, 17001078114369632542, 7086673617995655266],
         "if the change is meant, raise GENERATOR_VERSION"
     );
 }
@@ -86,6 +86,9 @@ fn the_large_corpus_has_the_published_shape() {
     assert!(counts.instances >= 3_200_000 && counts.nets >= counts.instances, "{counts:?}");
     assert!(counts.connections >= 11_500_000, "{counts:?}");
     assert!((19_000..=20_000).contains(&(counts.instances / counts.modules)), "{counts:?}");
+
+    let flat = spec(Style::Dc, Size::Bytes(340_000_000), true).counts();
+    assert!(flat.instances >= 3_200_000 && flat.connections >= 11_500_000, "{flat:?}");
 
     let five_modules = text(Spec::new(Style::Dc, Size::Instances(100_000)));
     let lines = five_modules.lines().count() * 340_000_000 / five_modules.len();

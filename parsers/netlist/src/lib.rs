@@ -10,6 +10,7 @@ mod diagnostic;
 mod digest;
 mod keywords;
 mod limits;
+mod memory;
 mod model;
 mod read;
 mod remove;

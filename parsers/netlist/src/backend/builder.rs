@@ -2,6 +2,7 @@
 //! `trees`.
 
 use super::draft::Draft;
+use super::recent::{Recent, Spelling};
 use super::{Cause, DeclarationHead, Fault, Modifiers, Span};
 use crate::limits;
 use crate::model::names::Name;
@@ -29,8 +30,8 @@ pub struct Builder<'a> {
     pub(super) tag: u32,
     pub(super) head: DeclarationHead,
     pub(super) modifiers: Modifiers,
-    /// Spellings of up to eight bytes, with their symbols.
-    short_symbols: [(u64, u32); 256],
+    recent_short: Recent<1>,
+    recent_medium: Recent<5>,
 }
 
 impl<'a> Builder<'a> {
@@ -45,7 +46,8 @@ impl<'a> Builder<'a> {
             tag: 0,
             head: DeclarationHead::default(),
             modifiers: Modifiers::default(),
-            short_symbols: [(0, 0); 256],
+            recent_short: Recent::new(),
+            recent_medium: Recent::new(),
         }
     }
 
@@ -129,27 +131,30 @@ impl<'a> Builder<'a> {
         Name::new(self.padded, start, length)
     }
 
-    /// A netlist has few cell and pin names and most are short, so a small cache finds those.
     #[inline(always)]
     pub(super) fn symbol(&mut self, token: Span) -> u32 {
-        let length = token.end - token.start;
-        if length > 8 {
-            return self.intern_symbol(token);
-        }
-        let loaded = self.padded[token.start as usize..].first_chunk().expect("the text is padded");
-        // No token starts with a zero byte, so the shift keeps the length too.
-        let spelling = u64::from_le_bytes(*loaded) << (64 - 8 * length);
-        let slot = (spelling.swap_bytes().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize;
-        if self.short_symbols[slot].0 != spelling {
-            self.short_symbols[slot] = (spelling, self.intern_symbol(token));
-        }
-        self.short_symbols[slot].1
+        let known = match token.range().len() {
+            length @ ..=8 => {
+                self.recent_short.get(Spelling::short(&self.padded[token.start as usize..], length))
+            }
+            9..=32 => self.recent_medium.get(Spelling::medium(&self.padded[token.range()])),
+            _ => None,
+        };
+        known.unwrap_or_else(|| self.intern_symbol(token))
     }
 
     #[inline(never)]
     fn intern_symbol(&mut self, token: Span) -> u32 {
         let name = self.key(token);
-        self.draft.symbols.intern(name, self.padded)
+        let symbol = self.draft.symbols.intern(name, self.padded);
+        match token.range().len() {
+            length @ ..=8 => self
+                .recent_short
+                .set(Spelling::short(&self.padded[token.start as usize..], length), symbol),
+            9..=32 => self.recent_medium.set(Spelling::medium(&self.padded[token.range()]), symbol),
+            _ => {}
+        }
+        symbol
     }
 
     /// Notes a name that is to be resolved in its module, and gives its index among those.

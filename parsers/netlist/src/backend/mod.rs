@@ -9,6 +9,7 @@ pub(crate) mod draft;
 mod items;
 pub(crate) mod lexical;
 mod opaque;
+mod recent;
 mod trees;
 
 pub use crate::keywords::RESERVED_WORDS;

@@ -1,5 +1,6 @@
 //! Names in a fixed 16 bytes, and the table that gives each distinct one an id.
 
+use crate::memory::prefetch;
 use std::hint::select_unpredictable;
 
 /// The longest name that is held inline. The last of the 16 bytes is its length.
@@ -202,7 +203,7 @@ impl NameTable {
         let mut hashes = [0; BATCH];
         for (batch, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
             self.reserve(batch.len());
-            self.touch_slots(batch, &mut hashes);
+            self.fetch_slots(batch, &mut hashes);
             for ((name, &hash), id) in batch.iter().zip(&hashes).zip(ids) {
                 let found = self.probe(name, hash, text);
                 *id = found.unwrap_or_else(|slot| self.add(*name, hash, slot, text));
@@ -212,22 +213,21 @@ impl NameTable {
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`.
     ///
-    /// Nearly every name is in its home slot or the next. The first two passes settle those without
-    /// a branch, so that their loads overlap and nothing is mispredicted. The third probes for the rest.
+    /// Nearly every name is in its home slot or the next. Those are settled in short passes without
+    /// a branch, so that many cache misses overlap and nothing is mispredicted. The rest are probed for.
     #[inline(never)]
     pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) {
-        let (stored, slots) = (&self.names.names[..], &self.slots[..]);
+        let (stored, slots, mask) = (&self.names.names[..], &self.slots[..], self.mask());
         let Some(last_id) = stored.len().checked_sub(1) else { return ids.fill(ABSENT) };
-        let mask = slots.len().checked_sub(1).expect("a table has slots");
-        let mut unsettled = [0_u8; BATCH];
+        let (mut hashes, mut unsettled) = ([0; BATCH], [0_u8; BATCH]);
         for (batch, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
-            for (name, id) in batch.iter().zip(&mut *ids) {
-                let hash = name.hash();
-                let home = (hash >> 32) as usize;
-                let (first, second) = (slots[home & mask], slots[(home + 1) & mask]);
-                let slot =
-                    select_unpredictable((first ^ hash as u32) <= mask as u32, first, second);
-                *id = (slot & mask as u32).wrapping_sub(1);
+            self.fetch_slots(batch, &mut hashes);
+            for (&hash, id) in hashes.iter().zip(&mut *ids) {
+                let (first, second) =
+                    (slots[self.home(hash)], slots[self.home(hash.wrapping_add(1 << 32))]);
+                let slot = select_unpredictable((first ^ hash as u32) <= mask, first, second);
+                *id = (slot & mask).wrapping_sub(1);
+                prefetch(stored, *id as usize);
             }
             let mut count = 0;
             for (index, (name, &id)) in batch.iter().zip(&*ids).enumerate() {
@@ -237,20 +237,18 @@ impl NameTable {
                 count += usize::from(!is_settled);
             }
             for index in unsettled[..count].iter().map(|&index| usize::from(index)) {
-                ids[index] = self.probe(&batch[index], batch[index].hash(), text).unwrap_or(ABSENT);
+                ids[index] = self.probe(&batch[index], hashes[index], text).unwrap_or(ABSENT);
             }
         }
     }
 
-    /// Hashes a batch and loads its slots. No branch depends on these loads, so they all overlap.
+    /// Hashes a batch, and starts to load its slots.
     #[inline(always)]
-    fn touch_slots(&self, batch: &[Name], hashes: &mut [u64; BATCH]) {
-        let mut touched = 0;
+    fn fetch_slots(&self, batch: &[Name], hashes: &mut [u64; BATCH]) {
         for (name, hash) in batch.iter().zip(hashes) {
             *hash = name.hash();
-            touched ^= self.slots[self.home(*hash)];
+            prefetch(&self.slots, self.home(*hash));
         }
-        std::hint::black_box(touched);
     }
 
     #[inline(always)]
@@ -310,7 +308,7 @@ impl NameTable {
         let mut hashes = [0; BATCH];
         let mut id = 0;
         for batch in self.names.names.chunks(BATCH) {
-            self.touch_slots(batch, &mut hashes);
+            self.fetch_slots(batch, &mut hashes);
             for &hash in &hashes[..batch.len()] {
                 let mut index = self.home(hash);
                 while self.slots[index] != 0 {

@@ -110,15 +110,6 @@ pub(super) struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    /// The file and the line of `offset`. This leaves the column behind, so a locator serves
-    /// either this or [`Self::location`].
-    #[inline]
-    pub fn line(&mut self, offset: usize) -> (&'a Arc<Path>, u64) {
-        let passed = self.advance(offset);
-        self.line += count_lines(passed);
-        (&self.anchors[0].location.file, self.line)
-    }
-
     pub fn location(&mut self, offset: usize) -> Location {
         let passed = self.advance(offset);
         (self.line, self.column) = moved_over(passed, self.line, self.column);
@@ -147,12 +138,9 @@ impl<'a> Locator<'a> {
 /// The line and the column after `text`, given those before it.
 pub(super) fn moved_over(text: &[u8], line: u64, column: u64) -> (u64, u64) {
     match memchr::memrchr(b'\n', text) {
-        Some(newline) => (line + count_lines(text), (text.len() - newline) as u64),
+        Some(newline) => {
+            (line + bytecount::count(text, b'\n') as u64, (text.len() - newline) as u64)
+        }
         None => (line, column + text.len() as u64),
     }
-}
-
-#[inline]
-fn count_lines(text: &[u8]) -> u64 {
-    bytecount::count(text, b'\n') as u64
 }

@@ -169,7 +169,7 @@ fn describe(text: &[u8], at: usize) -> String {
 /// A likely cause of the error at `at`, in the item that starts at `start`.
 fn hint(chunk: &Chunk, start: usize, at: usize, expected: &str) -> Option<String> {
     let text = chunk.text();
-    let line_of = |offset| chunk.locator().line(offset).1;
+    let line_of = |offset| chunk.locator().location(offset).line;
     if let Some(hint) = stray_text(&text[at..]) {
         return Some(hint.into());
     }

@@ -7,6 +7,7 @@
 
 mod chunk;
 mod explain;
+mod lines;
 mod pipeline;
 mod preprocess;
 mod resolve;

@@ -3,6 +3,7 @@
 //! This is the only time that the netlist's own memory is written, and it is written in order.
 
 use super::chunk::Chunk;
+use super::lines::Lines;
 use super::resolve::Resolver;
 use crate::backend::draft::Draft;
 use crate::model::segment::{
@@ -56,10 +57,13 @@ fn locate_instances(
     instances: &[InstanceEntry],
     chunk: &Chunk,
 ) -> (Vec<InstanceEntry>, FileChanges) {
-    let mut locator = chunk.locator();
+    if instances.is_empty() {
+        return Default::default();
+    }
+    let mut lines = Lines::new(chunk);
     let mut files = FileChanges::new();
     let locate = |(index, instance): (usize, &InstanceEntry)| {
-        let (file, line) = locator.line(instance.line as usize);
+        let (file, line) = lines.at(instance.line as usize);
         if files.last().is_none_or(|(_, last)| !Arc::ptr_eq(last, file)) {
             files.push((index as u32, file.clone()));
         }

@@ -131,7 +131,7 @@ impl Sequencer {
                     let name = draft.symbols.get(header.name).into();
                     self.open = Some(OpenModule {
                         name,
-                        line: headers.line(header.at as usize).1,
+                        line: headers.location(header.at as usize).line,
                         names: 0,
                     });
                     self.netlist.top_level.push(TopLevel::Module(self.netlist.modules.len()));
