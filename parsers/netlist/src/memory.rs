@@ -17,3 +17,33 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
     let _ = address;
 }
+
+/// Collects `items`, whose number is known, into memory that is mapped in one go.
+#[inline(always)]
+pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut array = Vec::new();
+    reserve(&mut array, items.len());
+    array.extend(items);
+    array
+}
+
+/// Makes room for `additional` items that are about to be written, and has Linux map it now. One
+/// call costs a third less than a fault for each page. Other systems just take the faults.
+#[inline]
+pub(crate) fn reserve<T>(array: &mut Vec<T>, additional: usize) {
+    array.reserve(additional);
+    #[cfg(target_os = "linux")]
+    {
+        const PAGE: usize = 4096;
+        let room = &mut array.spare_capacity_mut()[..additional];
+        let into_page = room.as_ptr().addr() % PAGE;
+        if size_of_val(room) >= 2 * PAGE {
+            let first_page = room.as_mut_ptr().wrapping_byte_sub(into_page).cast();
+            // SAFETY: this advice changes no byte, and each of these pages holds part of `room`. If
+            // the kernel is too old or its pages are larger, the call fails and does nothing.
+            unsafe {
+                libc::madvise(first_page, into_page + size_of_val(room), libc::MADV_POPULATE_WRITE)
+            };
+        }
+    }
+}

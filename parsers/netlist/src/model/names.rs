@@ -1,6 +1,6 @@
 //! Names in a fixed 16 bytes, and the table that gives each distinct one an id.
 
-use crate::memory::prefetch;
+use crate::memory::{self, prefetch};
 use std::hint::select_unpredictable;
 
 /// The longest name that is held inline. The last of the 16 bytes is its length.
@@ -186,7 +186,7 @@ impl NameTable {
         let wanted = 2 * (self.len() + additional);
         if wanted > self.slots.len() {
             self.grow(wanted.next_power_of_two());
-            self.names.names.reserve(additional);
+            memory::reserve(&mut self.names.names, additional);
         }
     }
 
@@ -303,6 +303,7 @@ impl NameTable {
     fn grow(&mut self, slots: usize) {
         // The names alone say where they go, so the old slots are freed first.
         self.slots = Vec::new();
+        memory::reserve(&mut self.slots, slots);
         self.slots.resize(slots, 0);
         let mask = self.mask();
         let mut hashes = [0; BATCH];

@@ -6,6 +6,7 @@ use super::chunk::Chunk;
 use super::lines::Lines;
 use super::resolve::Resolver;
 use crate::backend::draft::Draft;
+use crate::memory::collect;
 use crate::model::segment::{
     Declarator, Header, InstanceEntry, Leaf, Link, Node, Segment, WideLink,
 };
@@ -31,20 +32,20 @@ pub(super) fn seal(draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment 
         runs: draft.runs.clone(),
         headers: locate_headers(draft, chunk),
         ports: draft.ports.iter().map(resolved).collect(),
-        declarators: declarators.map(|(&name, &detail)| Declarator { name, detail }).collect(),
+        declarators: collect(declarators.map(|(&name, &detail)| Declarator { name, detail })),
         declaration_details: draft.declaration_details.clone(),
         instances,
         instance_details: draft.instance_details.clone(),
-        instance_names: draft.instance_names.clone(),
+        instance_names: collect(draft.instance_names.iter().copied()),
         instance_files,
-        links: draft.links.iter().map(resolved).collect(),
+        links: collect(draft.links.iter().map(resolved)),
         wide_links: draft
             .wide_links
             .iter()
             .map(|wide| WideLink { link: resolved(&wide.link), ..*wide })
             .collect(),
         assignments: draft.assignments.clone(),
-        nodes: draft.nodes.iter().map(node).collect(),
+        nodes: collect(draft.nodes.iter().map(node)),
         texts: std::mem::take(&mut draft.texts),
         symbols: draft.symbols.take_names(),
     }
@@ -69,7 +70,7 @@ fn locate_instances(
         }
         InstanceEntry { line: narrow(line), ..*instance }
     };
-    (instances.iter().enumerate().map(locate).collect(), files)
+    (collect(instances.iter().enumerate().map(locate)), files)
 }
 
 fn locate_headers(draft: &Draft, chunk: &Chunk) -> Vec<Header> {
