@@ -30,14 +30,14 @@ impl Failure {
 
     /// A refusal that the tool stated in its answer.
     pub(super) fn refusal(finished: &Finished) -> Self {
-        let lines = last_lines(finished);
-        let cause = complaint(&lines).unwrap_or_default().to_owned();
-        Self { status: Status::Refused, cause, stderr_tail: Some(lines.join("\n")) }
+        let lines = error_lines(finished);
+        let cause = complaint(&lines).unwrap_or_default();
+        Self { status: Status::Refused, cause, stderr_tail: shown_tail(&lines) }
     }
 
     /// `None` if the command succeeded.
     pub fn of(finished: &Finished, limits: &Limits) -> Option<Self> {
-        let lines = last_lines(finished);
+        let lines = error_lines(finished);
         let exited = |code| match complaint(&lines) {
             Some(line) => format!("exit status {code}: {line}"),
             None => format!("exit status {code}"),
@@ -63,27 +63,42 @@ impl Failure {
             Ending::NotStarted(ref why) => (Status::Unavailable, format!("cannot start: {why}")),
             Ending::Interrupted => (Status::Crashed, "interrupted".to_owned()),
         };
-        Some(Self { status, cause, stderr_tail: (!lines.is_empty()).then(|| lines.join("\n")) })
+        Some(Self { status, cause, stderr_tail: shown_tail(&lines) })
     }
 }
 
-fn last_lines(finished: &Finished) -> Vec<String> {
+fn error_lines(finished: &Finished) -> Vec<&str> {
     // Many EDA tools print their errors on standard output.
     let silent = finished.stderr.trim().is_empty();
     let output = if silent { &finished.stdout } else { &finished.stderr };
-    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-    let printable = |line: &&str| {
-        // A tool's escape codes must not reach the terminal of whoever reads the report.
-        let line = without_folders(line.trim_end());
-        line.chars().take(LINE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
-    };
-    lines[lines.len().saturating_sub(TAIL_LINES)..].iter().map(printable).collect()
+    output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect()
+}
+
+fn tail<'a>(lines: &'a [&str]) -> &'a [&'a str] {
+    &lines[lines.len().saturating_sub(TAIL_LINES)..]
+}
+
+fn shown_tail(lines: &[&str]) -> Option<String> {
+    let shown: Vec<String> = tail(lines).iter().map(|line| printable(line)).collect();
+    (!shown.is_empty()).then(|| shown.join("\n"))
+}
+
+/// A tool's escape codes must not reach the terminal of whoever reads the report.
+fn printable(line: &str) -> String {
+    let line = without_folders(line);
+    line.chars().take(LINE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
 /// The line that most likely says what went wrong.
-fn complaint(lines: &[String]) -> Option<&str> {
-    let error = lines.iter().find(|line| line.to_lowercase().contains("error:"));
-    error.or(lines.last()).map(|line| line.trim())
+fn complaint(lines: &[&str]) -> Option<String> {
+    // A panic's message follows its place, and a backtrace may push both out of the tail.
+    let panic = lines.windows(2).find_map(|pair| {
+        let place = pair[0].split_once(" panicked at ")?.1.strip_suffix(':')?;
+        Some(format!("panicked at {place}: {}", pair[1]))
+    });
+    let error = || tail(lines).iter().find(|line| line.to_lowercase().contains("error:"));
+    let line = panic.as_deref().or_else(|| error().or(lines.last()).copied())?;
+    Some(printable(line.trim()))
 }
 
 /// Cuts each absolute path of this machine down to its last part.
@@ -110,6 +125,16 @@ pub fn without_folders(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_panic_is_explained_by_its_message() {
+        let panic = ["thread 'main' (7) panicked at src/a.rs:3:5:", "no such net"];
+        let note = "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace";
+        for after in [&[note][..], &["   0: std::io::error::Error::new"; 40]] {
+            let cause = complaint(&[&panic, after].concat());
+            assert_eq!(cause.unwrap(), "panicked at src/a.rs:3:5: no such net");
+        }
+    }
 
     #[test]
     fn folders_go_and_other_slashes_stay() {
