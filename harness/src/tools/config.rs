@@ -138,7 +138,8 @@ impl Entry {
 
 /// `origin` names the text in errors.
 pub fn parse(text: &str, origin: &str) -> Result<Config> {
-    let text = text.trim_start_matches('\u{feff}');
+    // TOML would keep the carriage returns of a script in a multi-line string.
+    let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let located = |offset: usize, message: String| {
         let before = &text[..text.floor_char_boundary(offset)];
         let line = before.matches('\n').count() + 1;
@@ -199,7 +200,7 @@ mod tests {
 
     #[test]
     fn a_file_saved_on_windows_reads() {
-        let text = "\u{feff}[[tool]]\r\nname = 'mine'\r\ncommand = ['awk', '{print}']\r\n";
-        assert_eq!(parse(text, "my.toml").unwrap().tools[0].command, ["awk", "{print}"]);
+        let text = "\u{feff}[[tool]]\r\nname = 'mine'\r\ncommand = ['awk', '''{print}\r\n''']\r\n";
+        assert_eq!(parse(text, "my.toml").unwrap().tools[0].command, ["awk", "{print}\n"]);
     }
 }
