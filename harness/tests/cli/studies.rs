@@ -49,6 +49,16 @@ fn a_reproduction_runs_a_writer_once_for_each_corpus_and_resumes() {
 }
 
 #[test]
+fn a_reproduction_names_the_tools_that_did_not_finish_the_common_size() {
+    let folder = Folder::new();
+    folder.add_tool("quitter", "exit 1", "");
+    let args = "reproduce --tools hand,quitter --config tools.toml --runs 1 --no-profile --out out";
+    folder.command(&format!("{args} --size 100kB")).assert().success();
+    let report = folder.read("out/report.md");
+    assert!(report.contains("a finished read at that size: quitter."), "{report}");
+}
+
+#[test]
 fn bench_judges_every_goal() {
     install_peers();
     let table =

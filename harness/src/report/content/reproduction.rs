@@ -15,7 +15,7 @@ pub fn tables(results: &Results, parts: &Reproduction) -> Vec<Block> {
     let roles = [
         ("In Design Compiler's layout", Some(&parts.full)),
         ("The same design in yosys's layout", Some(&parts.relaid)),
-        ("The largest size that every tool was projected to finish", common),
+        ("The common size, at which the tools are compared", common),
     ];
     let groups = roles.into_iter().filter_map(|(role, name)| {
         let corpus = results.corpus(name?)?;
@@ -82,7 +82,7 @@ fn table(results: &Results, corpus: &CorpusInfo) -> Vec<Block> {
     vec![Block::Table(Table::new(&titles, rows)), Block::Notes(notes)]
 }
 
-/// A figure on the corpus that every tool finishes, from which all ratios between tools come.
+/// A figure on the common corpus, from which all ratios between tools come.
 pub fn at_common(results: &Results, tool: &str, workload: Workload, figure: Figure) -> Option<f64> {
     let common = results.study.reproduction.as_ref()?.common.as_ref()?;
     results.row(tool, common, workload)?.median(figure)
@@ -126,6 +126,10 @@ pub fn beside(results: &Results, parts: &Reproduction) -> Vec<Block> {
     ];
     let common = parts.common.as_ref().and_then(|name| results.corpus(name));
     let size = common.map(|corpus| format!("Our ratios are from {}.", bytes(corpus.bytes as f64)));
+    let unread: Vec<_> = tools(results).into_iter().filter(|tool| read(tool).is_none()).collect();
+    let unread = (common.is_some() && !unread.is_empty()).then(|| {
+        format!("No ratios, for want of a finished read at that size: {}.", unread.join(", "))
+    });
     let stand_in =
         "regex has the design of the author's parser, but is written in Rust.".to_owned();
     vec![
@@ -137,6 +141,6 @@ pub fn beside(results: &Results, parts: &Reproduction) -> Vec<Block> {
             PUBLISHED.source,
         )),
         Block::Table(Table::new(&titles, rows.chain(others).collect())),
-        Block::Notes(size.into_iter().chain([stand_in]).collect()),
+        Block::Notes(size.into_iter().chain(unread).chain([stand_in]).collect()),
     ]
 }
