@@ -35,7 +35,7 @@ pub struct ParseArgs {
     threads: Option<NonZero<usize>>,
     /// The CPU variant of `hand`, from `gatebench list` [default: the best that is supported]
     #[arg(long, value_name = "VARIANT")]
-    cpu: Option<String>,
+    pub cpu: Option<String>,
 }
 
 impl ParseArgs {

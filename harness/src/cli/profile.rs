@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use comfy_table::{CellAlignment, Table, presets};
+use gatebench_netlist::Source;
 
+use super::UsageError;
 use super::measure_args::{seconds, size};
-use crate::measure::{Catalog, Site};
+use super::parse_args::ParseArgs;
+use crate::backends::BACKENDS;
+use crate::measure::{Catalog, Corpus, Site};
 use crate::profile::{self, Difference, Request, Side};
 use crate::store::{Limits, ProfileRecord};
 use crate::tools::{Tool, Toolbox};
@@ -18,13 +22,14 @@ use crate::tools::{Tool, Toolbox};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gatebench profile chip.v --tool hand --out profiles\n  \
                         gatebench profile dc-small --tool hand:avx2 --against hand:scalar --out profiles")]
+#[command(
+    mut_arg("files", |arg| arg.help("The files of one design, or the name of a corpus")),
+    mut_arg("threads", |arg| arg.help("The most threads to use [default: 1]"))
+)]
 pub struct Args {
-    /// A netlist, or the name of a corpus
-    #[arg(value_name = "FILE")]
-    corpus: PathBuf,
-    /// The tool to profile; `hand:avx2` names a CPU variant, `hand@4` a thread count
-    #[arg(long, value_name = "NAME", default_value = "hand")]
-    tool: String,
+    /// The tool to profile; `hand:avx2` names a CPU variant, `hand@4` a thread count [default: hand]
+    #[arg(long, value_name = "NAME", conflicts_with = "backend")]
+    tool: Option<String>,
     /// The folder that receives the flamegraph, the folded stacks and the pprof protobuf
     #[arg(long, value_name = "DIR", default_value = "reports/profiles")]
     out: PathBuf,
@@ -43,14 +48,49 @@ pub struct Args {
     /// A TOML file with your own tools and corpora
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    parse: ParseArgs,
+}
+
+impl Args {
+    /// `--backend hand --cpu avx2 --threads 2` is the tool `hand:avx2@2`.
+    fn tool_name(&self) -> Result<String> {
+        let name = self.tool.as_ref().unwrap_or(&self.parse.backend);
+        let mut variant = self.parse.cpu.as_ref().map(|cpu| format!(":{cpu}")).unwrap_or_default();
+        if self.parse.threads() > 0 {
+            variant += &format!("@{}", self.parse.threads());
+        }
+        ensure!(
+            variant.is_empty() || BACKENDS.iter().any(|backend| backend.name == name),
+            UsageError(format!("--cpu and --threads go with a backend's plain name, not `{name}`"))
+        );
+        Ok(format!("{name}{variant}"))
+    }
+
+    fn corpus(&self) -> Result<Corpus> {
+        let design = self.parse.design()?;
+        let (files, mut options) = (design.files, design.options);
+        let mut corpus = if let [only] = &files[..] {
+            Catalog::load(self.config.as_deref())?.get(only)?
+        } else {
+            Corpus::from_files(&files[0].file_name().unwrap_or_default().to_string_lossy(), &files)?
+        };
+        corpus.preprocess_with(&options.defines, &options.include_dirs)?;
+        // Checked apart from the profile, so that it means the same for every tool.
+        if options.strict {
+            options.include_dirs.clone_from(&corpus.include_dirs);
+            let sources: Vec<Source> = corpus.files.iter().map(Source::file).collect();
+            let backend = self.parse.backend(&self.parse.backend)?;
+            gatebench_netlist::read(&*backend, &sources, &options)?;
+        }
+        Ok(corpus)
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let toolbox = Toolbox::load(args.config.as_deref())?;
-    let tool = toolbox.get(&args.tool)?;
-    let corpus = Catalog::load(args.config.as_deref())?
-        .select(std::slice::from_ref(&args.corpus))?
-        .remove(0);
+    let tool = toolbox.get(&args.tool_name()?)?;
+    let corpus = args.corpus()?;
     let mut limits = Limits::with_timeout(args.timeout.as_secs_f64());
     limits.memory_bytes = args.memory_limit.unwrap_or(limits.memory_bytes);
     let take = |tool: &Tool| {

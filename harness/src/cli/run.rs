@@ -1,6 +1,6 @@
 //! `gatebench run`
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::slice;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use super::Interrupted;
 use super::measure_args::{MeasureArgs, seconds, size};
 use crate::measure::{Catalog, Corpus, Pace, Plan, Site, interrupt, sweep};
 use crate::store::{FILE_NAME, Results, Status};
-use crate::{output, profile, report};
+use crate::{design, output, profile, report};
 
 const QUICK_PARSE_SECONDS: f64 = 30.0;
 
@@ -24,8 +24,8 @@ pub struct Args {
     #[arg(value_name = "CORPUS or FILE")]
     corpora: Vec<PathBuf>,
     /// Define a macro for the tools that have a preprocessor
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = design::define)]
+    defines: Vec<(String, String)>,
     /// Search this folder for included files
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
@@ -50,10 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let tools = args.measure.select_tools(&[])?;
     let mut corpora = Catalog::load(args.measure.config.as_deref())?.select(&args.corpora)?;
     for corpus in &mut corpora {
-        corpus.defines.extend_from_slice(&args.defines);
-        for folder in &args.include_dirs {
-            corpus.include_dirs.push(path::absolute(folder)?);
-        }
+        corpus.preprocess_with(&args.defines, &args.include_dirs)?;
     }
     let plan = Plan {
         tools: &tools,
@@ -122,7 +119,7 @@ pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<(
 pub fn conclude(results: &Results, out: &Path) -> Result<ExitCode> {
     results.save(out)?;
     report::write(slice::from_ref(results), out)?;
-    output::write(Path::new("-"), report::terminal(results))?;
+    let printed = output::write(Path::new("-"), report::terminal(results));
     eprintln!("The report is in {}", out.join("index.html").display());
     let mut status = ExitCode::SUCCESS;
     for row in &results.rows {
@@ -133,7 +130,8 @@ pub fn conclude(results: &Results, out: &Path) -> Result<ExitCode> {
             status = ExitCode::FAILURE;
         }
     }
-    Ok(status)
+    // A closed pipe must not turn a failure into success.
+    if status == ExitCode::SUCCESS { printed.map(|()| status) } else { Ok(status) }
 }
 
 /// A new run or, to resume, the stored one if new samples would be comparable with its own.

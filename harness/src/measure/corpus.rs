@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::MultiGzDecoder;
 use memchr::memmem;
 use tempfile::TempDir;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::reference::Reference;
 use crate::store::CorpusInfo;
@@ -34,7 +34,7 @@ pub struct Corpus {
     pub info: CorpusInfo,
     /// Absolute paths of plain text.
     pub files: Vec<PathBuf>,
-    /// Each is `NAME` or `NAME=VALUE`.
+    /// Each is `NAME=VALUE`.
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
     pub(super) text_features: BTreeSet<Feature>,
@@ -62,6 +62,24 @@ impl Corpus {
         }
         corpus.info.hash = format!("{:032x}", hash.digest128());
         Ok(corpus)
+    }
+
+    /// Has the tools read it with these macros and include folders.
+    pub fn preprocess_with(
+        &mut self,
+        defines: &[(String, String)],
+        include_dirs: &[PathBuf],
+    ) -> Result<()> {
+        if defines.is_empty() && include_dirs.is_empty() {
+            return Ok(());
+        }
+        self.defines = defines.iter().map(|(name, text)| format!("{name}={text}")).collect();
+        let folders = include_dirs.iter().map(path::absolute).collect::<io::Result<Vec<_>>>()?;
+        // A hash, because stored results name no folders.
+        let options = format!("{:?} {folders:?}", self.defines);
+        self.info.options_hash = Some(format!("{:016x}", xxh3_64(options.as_bytes())));
+        self.include_dirs.extend(folders);
+        Ok(())
     }
 
     /// The right answer. The first call has our backends read the corpus.

@@ -3,8 +3,8 @@
 use super::ranking::distinct;
 use crate::store::{Results, Row, Status, ToolInfo};
 
-/// Samples are pooled only where the machine, the tool's version and the corpus's text are all the
-/// same. Tools and corpora that share no more than a name get different ones.
+/// Samples are pooled only where the machine, the tool's version and the corpus's text and options
+/// are all the same. Tools and corpora that share no more than a name get different ones.
 pub fn by_machine(runs: Vec<Results>) -> Vec<Results> {
     let mut groups: Vec<Vec<Results>> = Vec::new();
     for run in runs {
@@ -44,7 +44,9 @@ fn renamed(run: &Results, group: &[Results]) -> Results {
     };
     let rename_corpus = |name: &mut String| {
         let old = name.clone();
-        let hash = |run: &Results| Some(run.corpus(&old)?.hash.clone());
+        let hash = |run: &Results| {
+            run.corpus(&old).map(|corpus| (corpus.hash.clone(), corpus.options_hash.clone()))
+        };
         numbered(name, hash(run), group.iter().filter_map(hash));
     };
     let mut new = run.clone();

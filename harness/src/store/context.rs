@@ -103,6 +103,9 @@ pub struct CorpusInfo {
     pub lines: u64,
     /// XXH3-128 of that text.
     pub hash: String,
+    /// Of the macros and include folders that it was read with, if there were any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub options_hash: Option<String>,
     /// The reference answer. Empty if there is none.
     pub counts: Counts,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -133,12 +136,19 @@ pub fn named_counts(values: [u64; 7]) -> Counts {
 
 /// This process's arguments as a shell line, without the machine's own folders.
 pub(super) fn command_line() -> String {
-    let args = env::args_os().skip(1).map(|arg| match arg.to_string_lossy().split_once('=') {
-        Some((flag, value)) if flag.starts_with("--") => format!("{flag}={}", portable(value)),
-        _ => portable(&arg.to_string_lossy()),
-    });
+    let args = env::args_os().skip(1).map(|arg| portable_argument(&arg.to_string_lossy()));
     let words: Vec<String> = std::iter::once("gatebench".to_owned()).chain(args).collect();
     words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn portable_argument(word: &str) -> String {
+    if let Some(folder) = word.strip_prefix("-I") {
+        return format!("-I{}", portable(folder.strip_prefix('=').unwrap_or(folder)));
+    }
+    match word.split_once('=') {
+        Some((flag, value)) if flag.starts_with("--") => format!("{flag}={}", portable(value)),
+        _ => portable(word),
+    }
 }
 
 /// An absolute path becomes relative to the working folder or, if it lies outside, its last part.

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 pub use self::protocol::*;
 use crate::store::Workload;
-use crate::{backends, output, profile, sys};
+use crate::{backends, design, output, profile, sys};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,10 +63,8 @@ impl Reader {
         let mut options = Options::default();
         options.threads = job.threads;
         options.include_dirs = job.include_dirs.clone();
-        for define in &job.defines {
-            let (name, text) = define.split_once('=').unwrap_or((define, "1"));
-            options.defines.push((name.to_owned(), text.to_owned()));
-        }
+        options.defines =
+            job.defines.iter().map(|text| design::define(text)).collect::<Result<_>>()?;
         let backend = backends::build(&job.backend, job.cpu.as_deref())?.backend;
         Ok(Self { backend, sources: job.files.iter().map(Source::file).collect(), options })
     }

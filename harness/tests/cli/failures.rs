@@ -114,3 +114,13 @@ fn a_missing_tool_says_how_to_get_it() {
     assert_eq!(row["status"], "unavailable");
     assert_eq!(row["cause"], "not installed; run make");
 }
+
+#[test]
+fn a_closed_pipe_does_not_hide_that_our_backend_failed() {
+    let folder = Folder::new();
+    folder.write("broken.v", "module top (;");
+    for (file, status) in [("top.v", 0), ("broken.v", 1)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        folder.run(&format!("{file} --tools hand --runs 1")).stdout(closed).assert().code(status);
+    }
+}

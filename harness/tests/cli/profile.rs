@@ -33,6 +33,18 @@ fn a_backend_gets_a_thousand_samples_with_readable_names() {
 }
 
 #[test]
+fn it_takes_the_options_of_commands_that_parse() {
+    let folder = folder_with_chip();
+    folder.write("inc/wires.vh", "wire `NET;\n");
+    folder.write("more.v", "module more;\n`include \"wires.vh\"\nendmodule\n");
+    folder.write("design.f", "chip.v\nmore.v\n");
+    let options = "-D NET=n -I inc --strict --backend hand --cpu scalar --threads 2";
+    let args = format!("profile -f design.f {options} --out out");
+    let table = stdout(&folder.command(&args).assert().success());
+    assert!(table.starts_with("hand:scalar@2 on chip.v"), "{table}");
+}
+
+#[test]
 fn an_earlier_profile_is_read_before_it_is_replaced() {
     let folder = folder_with_chip();
     folder.write("out/hand--chip.v.folded", "main;long_gone 10\n");
@@ -50,6 +62,7 @@ fn an_earlier_profile_is_read_before_it_is_replaced() {
 fn what_cannot_be_profiled_is_explained() {
     let folder = Folder::new();
     folder.write("broken.v", "module top;\n  INV u1 (.A(a)\nendmodule\n");
+    folder.write("behaviour.v", "module b;\n  initial $stop;\nendmodule\n");
     folder.write("bad.folded", "main 1\nmain\n");
     folder.add_tool("shy", "", "profiler = 'none'");
     for (args, status, message) in [
@@ -57,6 +70,9 @@ fn what_cannot_be_profiled_is_explained() {
         ("top.v --against bad.folded", 1, "bad.folded:2: expected a stack"),
         ("top.v --cprofile", 1, "cProfile is for Python tools"),
         ("top.v --config tools.toml --tool shy", 1, "turns profiling off"),
+        ("top.v behaviour.v --strict", 1, "behaviour.v:2:"),
+        ("top.v --tool hand --backend lalr", 2, "cannot be used with"),
+        ("top.v --tool yosys --threads 2", 2, "not `yosys`"),
         ("top.v --against hadn", 2, "`hand`"),
     ] {
         let finished = folder.command(&format!("profile {args} --out out")).assert().code(status);

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use assert_cmd::assert::OutputAssertExt;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, NETLIST, stderr, wait_until};
+use crate::support::{Folder, NETLIST, stderr, stdout, wait_until};
 
 #[test]
 fn an_interrupted_run_is_finished_without_repeating_a_sample() {
@@ -41,4 +41,25 @@ fn samples_of_different_things_are_not_mixed() {
     folder.write("version", "2");
     assert!(refusal("top.v --tools mine").contains("`mine` has changed"));
     assert_eq!(folder.results(), saved);
+}
+
+#[test]
+fn samples_under_other_macros_or_include_folders_are_not_mixed() {
+    let folder = Folder::new();
+    let here = folder.path("inc").display().to_string();
+    let run = |args: &str| folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert();
+    let options = format!("-D A -I{here}");
+    run(&options).success();
+    assert!(!folder.read("out/results.json").contains(&here));
+    for other in ["", "-D A", "-D A=2 -I inc", "-D A -I other"] {
+        let refusal = stderr(&run(&format!("{other} --resume")).code(1));
+        assert!(refusal.contains("other -D or -I"), "{other}: {refusal}");
+    }
+    run(&format!("{options} --resume")).success();
+
+    folder.write("earlier/results.json", folder.read("out/results.json"));
+    run("-D B").success();
+    let merged = folder.command("report earlier out --format csv").assert().success();
+    assert!(stdout(&merged).contains("top.v (2)"));
+    assert!(stderr(&run("-D 1x").code(2)).contains("not the name of a macro"));
 }
