@@ -45,6 +45,27 @@ fn nets_that_kept_text_mentions_stay() {
 }
 
 #[test]
+fn an_implicit_net_that_is_still_read_gains_a_declaration() {
+    assert_eq!(
+        without_x("C x (p, a, b, c); assign y = a, d = p; wire w = b; C u (a, c), x2 (d);"),
+        "wire a; wire b; assign y = a; assign d = p; wire w = b; C u (a, c);"
+    );
+}
+
+#[test]
+fn a_gained_declaration_has_the_default_net_type() {
+    let module =
+        |name| format!("module {name} (output y); C x (n, y); assign y = n | y; endmodule\n");
+    let text = ["`default_nettype tri1\n", &module("a"), "`resetall\n", &module("b")].concat();
+    let mut netlist = parse(&text);
+    netlist.remove(&Removal::default().instance("x"));
+    let text = written(&netlist, Style::Compact);
+    let declared: Vec<_> = text.lines().filter(|line| line.ends_with(" n;")).collect();
+    assert_eq!(declared, ["  tri1 n;", "  wire n;"]);
+    assert!(!text.contains("wire y") && !text.contains("tri1 y"));
+}
+
+#[test]
 fn hierarchical_names_are_followed() {
     let text = "module leaf; wire seen; C x (seen); C y (); defparam x.P = 1, y.P = 2; endmodule
                 module top; leaf a [1:0] (); assign o = a[0].seen;

@@ -41,7 +41,8 @@ pub(super) fn apply(netlist: &mut Netlist, instances: &Marks, defparams: &Marks,
         non_nets.extend(decided.gone);
         non_nets.sort_unstable();
         if !decided.to_declare.is_empty() {
-            declare_wires(netlist, netlist.modules[index].header, &decided.to_declare);
+            let header = netlist.modules[index].header;
+            declare_nets(netlist, header, decided.implicit_type, &decided.to_declare);
         }
     }
 }
@@ -110,11 +111,11 @@ fn drop_instances(segment: &mut Segment, goes: &[bool]) {
     }
 }
 
-/// Declares `names` as wires, right after their module's header.
-fn declare_wires(netlist: &mut Netlist, header: RunIndex, names: &[u32]) {
+/// Declares `names` right after their module's header.
+fn declare_nets(netlist: &mut Netlist, header: RunIndex, data_type: DataType, names: &[u32]) {
     let segment = &mut netlist.segments[header.segment as usize];
     let mut wire = DeclarationDetail::default();
-    wire.head.data_type = Some(DataType::Wire);
+    wire.head.data_type = Some(data_type);
     let (detail, start) =
         (segment.declaration_details.len() as u32, segment.declarators.len() as u32);
     segment.declaration_details.push(wire);
@@ -122,15 +123,26 @@ fn declare_wires(netlist: &mut Netlist, header: RunIndex, names: &[u32]) {
     let run = Run { kind: RunKind::Declarations, entries: start..start + names.len() as u32 };
     segment.runs.insert(header.run as usize + 1, run);
 
-    let of_modules =
-        netlist.modules.iter_mut().flat_map(|module| [&mut module.header, &mut module.end]);
-    let of_texts = netlist.top_level.iter_mut().filter_map(|item| match item {
-        TopLevel::Text(at) => Some(at),
-        TopLevel::Module(_) => None,
+    // Only this segment's items are visited, or many modules would take quadratic time.
+    let Netlist { modules, top_level, .. } = netlist;
+    let first = top_level.partition_point(|item| match *item {
+        TopLevel::Text(at) => at.segment < header.segment,
+        TopLevel::Module(index) => modules[index].end.segment < header.segment,
     });
-    for at in
-        of_modules.chain(of_texts).filter(|at| at.segment == header.segment && at.run > header.run)
-    {
-        at.run += 1;
+    let shift = |at: &mut RunIndex| {
+        at.run += u32::from(at.segment == header.segment && at.run > header.run);
+        at.segment
+    };
+    for item in &mut top_level[first..] {
+        let segment = match item {
+            TopLevel::Text(at) => shift(at),
+            TopLevel::Module(index) => {
+                shift(&mut modules[*index].header);
+                shift(&mut modules[*index].end)
+            }
+        };
+        if segment > header.segment {
+            break;
+        }
     }
 }

@@ -4,7 +4,8 @@ use super::{Marks, entries};
 use crate::backend::lexical::tokens;
 use crate::model::segment::{Form, Node, RunKind};
 use crate::{
-    Assignment, Declaration, DeclarationKind, Instance, Module, Net, Netlist, Text, TextKind,
+    Assignment, DataType, Declaration, DeclarationKind, Instance, Item, Module, Netlist, Text,
+    TextKind,
 };
 use hashbrown::HashSet;
 
@@ -15,11 +16,11 @@ pub(super) struct Wires {
 }
 
 /// Ids in one module's scope.
-#[derive(Default)]
 pub(super) struct ModuleWires {
     pub gone: Vec<u32>,
-    /// Implicit nets that kept text mentions, and that nothing else would bring into being.
+    /// Implicit nets that stay, though the pin that brought them into being may have gone.
     pub to_declare: Vec<u32>,
+    pub implicit_type: DataType,
 }
 
 /// What is known of a name in a module's scope, as bits.
@@ -27,15 +28,17 @@ type Facts = u8;
 const LOST_A_PIN: Facts = 1;
 const STILL_USED: Facts = 2;
 const DECLARED: Facts = 4;
+/// It stands where a name makes no implicit net.
+const READ: Facts = 8;
 
 pub(super) fn decide(netlist: &Netlist, instances: &Marks) -> Wires {
     let declarators = Marks::none(netlist, |segment| segment.declarators.len());
     let mut wires = Wires { declarators, modules: Vec::new(), lost_a_pin: 0 };
     let members = hierarchical_members(netlist);
-    for module in netlist.modules() {
+    for (module, implicit_type) in modules_with_implicit_types(netlist) {
         let facts = gather_facts(module, instances);
         let mentions = Mentions::of(module);
-        let mut decided = ModuleWires::default();
+        let mut decided = ModuleWires { gone: Vec::new(), to_declare: Vec::new(), implicit_type };
         for (id, &known) in (0..).zip(&facts).filter(|(_, known)| *known & LOST_A_PIN != 0) {
             let Some(net) = module.entry.scope.net(id) else { continue };
             let is_mentioned = || mentions.include(net.name()) || members.contains(&**net.name());
@@ -44,7 +47,10 @@ pub(super) fn decide(netlist: &Netlist, instances: &Marks) -> Wires {
                 continue;
             }
             wires.lost_a_pin += 1;
-            if known & (STILL_USED | DECLARED) == 0 {
+            // Encrypted text may hold the declaration.
+            let is_read =
+                !mentions.has_encrypted_text && (known & READ != 0 || mentions.include(net.name()));
+            if known & DECLARED == 0 && (is_read || known & STILL_USED == 0) {
                 decided.to_declare.push(id);
             }
         }
@@ -57,6 +63,27 @@ pub(super) fn decide(netlist: &Netlist, instances: &Marks) -> Wires {
         wires.modules.push(decided);
     }
     wires
+}
+
+/// Each module, with the type that `` `default_nettype `` gives to its implicit nets.
+fn modules_with_implicit_types(netlist: &Netlist) -> impl Iterator<Item = (Module<'_>, DataType)> {
+    let mut in_force = DataType::Wire;
+    netlist.items().filter_map(move |item| {
+        match item {
+            Item::Module(module) => return Some((module, in_force)),
+            Item::Text(text) if text.kind() == TextKind::Directive => {
+                match words(text.text()).collect::<Vec<_>>()[..] {
+                    [_, b"resetall"] => in_force = DataType::Wire,
+                    [_, b"default_nettype", name] => {
+                        in_force = DataType::from_keyword(name).unwrap_or(DataType::Wire);
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        None
+    })
 }
 
 fn gather_facts(module: Module<'_>, instances: &Marks) -> Vec<Facts> {
@@ -75,17 +102,22 @@ fn gather_facts(module: Module<'_>, instances: &Marks) -> Vec<Facts> {
     for (_, context, index) in entries(module, RunKind::Declarations) {
         let declaration = Declaration::new(context, index);
         let is_bare = declaration.kind() == DeclarationKind::Net && declaration.value().is_none();
-        note(declaration.declarator.name, if is_bare { DECLARED } else { STILL_USED });
+        note(declaration.declarator.name, if is_bare { DECLARED } else { DECLARED | STILL_USED });
         if let Some(value) = declaration.value() {
-            value.nets().for_each(|net| note(net.id, STILL_USED));
+            value.nets().for_each(|net| note(net.id, STILL_USED | READ));
         }
     }
-    let assigns =
-        entries(module, RunKind::Assigns).map(|(_, context, at)| Assignment::new(context, at));
-    let sides = assigns.flat_map(|assign| [assign.target(), assign.value()]);
-    let in_header = module.header_declarations().filter_map(Declaration::value);
-    let expressions = sides.chain(in_header).chain(module.ports().filter_map(|port| port.expr()));
-    expressions.flat_map(|expr| expr.nets()).for_each(|net: Net<'_>| note(net.id, STILL_USED));
+    for (_, context, index) in entries(module, RunKind::Assigns) {
+        let assign = Assignment::new(context, index);
+        assign.target().nets().for_each(|net| note(net.id, STILL_USED));
+        assign.value().nets().for_each(|net| note(net.id, STILL_USED | READ));
+    }
+    for value in module.header_declarations().filter_map(Declaration::value) {
+        value.nets().for_each(|net| note(net.id, STILL_USED));
+    }
+    for port in module.ports().filter_map(|port| port.expr()) {
+        port.nets().for_each(|net| note(net.id, DECLARED | STILL_USED));
+    }
     facts
 }
 
