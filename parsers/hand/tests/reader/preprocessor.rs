@@ -95,6 +95,31 @@ fn directives_are_kept_in_their_order() {
 }
 
 #[test]
+fn a_kept_directive_ends_with_its_arguments() {
+    let timescale = "`timescale 1ns/1ps\n";
+    let cases = [
+        ("`timescale 1ns /* unit */ / // precision\n 1ps ", timescale),
+        ("`define U 1ns\n`define T(p) `U/p\n`timescale `T(1ps) ", timescale),
+        ("`define U 1ns\n`define P ps\n`ifndef A `timescale `U / 1`P `endif ", timescale),
+        ("`timescale 1ns/1ps`celldefine ", "`timescale 1ns/1ps\n`celldefine\n"),
+        ("`define A none\n`define B `A\n`default_nettype `B ", "`default_nettype none\n"),
+        ("`define L lib=a\n`uselib `L\n", "`uselib lib=a\n"),
+        ("`worklib lib `view schematic ", "`worklib lib\n`view schematic\n"),
+    ];
+    for (text, plain) in cases {
+        assert_same(format!("{text}module m; endmodule"), &format!("{plain}module m; endmodule"));
+    }
+    assert_error(&error(module("`timescale `NOPE")), 2, "'NOPE' is not defined");
+    assert_error(&error(module("`define T `T\n`timescale `T")), 3, "recursive");
+    assert_error(&error(module("`define A \"no.vh\"\n`define B `A\n`include `B")), 4, "'no.vh'");
+}
+
+#[test]
+fn a_macro_may_have_the_name_of_a_vendors_directive() {
+    assert_same(module("`define view 1\nassign y = `view;"), &module("assign y = 1;"));
+}
+
+#[test]
 fn includes_are_found_and_keep_their_own_lines() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);

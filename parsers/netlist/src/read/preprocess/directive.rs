@@ -2,7 +2,7 @@
 
 use super::macros::{self, Definition, Macros};
 use crate::TextKind;
-use crate::backend::lexical::{end_of, skip_trivia};
+use crate::backend::lexical::{end_of, skip_trivia, tokens};
 use crate::diagnostic::quoted;
 use crate::keywords::{is_space, is_word};
 use bstr::ByteSlice;
@@ -60,10 +60,15 @@ pub(super) fn parse(text: &[u8], macros: &Macros, is_active: bool) -> (Directive
         b"undef" => with_name(&|name| Directive::Undefine(Some(name.to_vec()))),
         b"undefineall" => (Directive::Undefine(None), word_end),
         b"include" => include(text, word_end, macros),
-        _ => match arguments_end(word, text, word_end) {
-            Some(end) => kept(text, word_end, end, macros),
-            None => expansion(text, macros),
-        },
+        _ => {
+            // Only the standard's directives are barred as names of macros.
+            let vendors = || vendor_arguments_end(word, text, word_end);
+            let vendors = || vendors().filter(|_| macros.get(word).is_none());
+            match arguments_end(word, text, word_end).or_else(vendors) {
+                Some(end) => kept(text, word_end, end, macros),
+                None => expansion(text, macros),
+            }
+        }
     }
 }
 
@@ -71,21 +76,29 @@ fn skip_blanks(text: &[u8], at: usize) -> usize {
     end_of(text, at, |byte| is_space(byte) && byte != b'\n')
 }
 
-/// For a directive that is kept for writing, the end of its arguments.
+fn argument_end(text: &[u8], at: usize) -> usize {
+    end_of(text, skip_blanks(text, at), |byte| is_word(byte) || b"\".-".contains(&byte))
+}
+
+/// For a directive of the standard that is kept for writing, the end of its arguments.
 fn arguments_end(word: &[u8], text: &[u8], at: usize) -> Option<usize> {
-    let word_end =
-        |at| end_of(text, skip_blanks(text, at), |byte| is_word(byte) || b"\".-".contains(&byte));
-    let time_end = |at| {
-        let unit = end_of(text, at, |byte| byte.is_ascii_digit() || b" \t".contains(&byte));
-        end_of(text, unit, |byte| byte.is_ascii_alphabetic())
-    };
     Some(match word {
         b"resetall"
         | b"celldefine"
         | b"endcelldefine"
         | b"nounconnected_drive"
-        | b"end_keywords"
-        | b"delay_mode_distributed"
+        | b"end_keywords" => at,
+        b"default_nettype" | b"unconnected_drive" | b"begin_keywords" => argument_end(text, at),
+        b"timescale" => timescale_end(text, at),
+        b"pragma" | b"line" => macros::line_text_end(text, at),
+        _ => return None,
+    })
+}
+
+/// Likewise for the directives of simulators and netlisters.
+fn vendor_arguments_end(word: &[u8], text: &[u8], at: usize) -> Option<usize> {
+    Some(match word {
+        b"delay_mode_distributed"
         | b"delay_mode_path"
         | b"delay_mode_unit"
         | b"delay_mode_zero"
@@ -102,44 +115,85 @@ fn arguments_end(word: &[u8], text: &[u8], at: usize) -> Option<usize> {
         | b"noremove_gatenames"
         | b"remove_netnames"
         | b"noremove_netnames"
+        | b"portcoerce"
+        | b"noportcoerce"
+        | b"noview"
+        | b"noworklib"
         | b"protect"
         | b"endprotect" => at,
-        b"default_nettype"
-        | b"unconnected_drive"
-        | b"begin_keywords"
-        | b"default_decay_time"
-        | b"default_trireg_strength" => word_end(at),
-        b"timescale" => match skip_blanks(text, time_end(at)) {
-            slash if text.get(slash) == Some(&b'/') => time_end(slash + 1),
-            end => end,
-        },
-        b"pragma" | b"line" | b"uselib" => macros::line_text_end(text, at),
+        b"default_decay_time" | b"default_trireg_strength" | b"view" | b"worklib" => {
+            argument_end(text, at)
+        }
+        b"uselib" => macros::line_text_end(text, at),
         _ => return None,
     })
 }
 
-/// A kept directive whose arguments are `text[arguments..end]`, or else come from macros.
+fn timescale_end(text: &[u8], at: usize) -> usize {
+    let time_end = |at| {
+        let start = skip_trivia(text, at);
+        match end_of(text, start, |byte| byte.is_ascii_digit() || byte == b'.') {
+            unit if unit == start => start,
+            unit => end_of(text, skip_blanks(text, unit), |byte| byte.is_ascii_alphabetic()),
+        }
+    };
+    let unit_end = time_end(at);
+    let next = skip_trivia(text, unit_end);
+    match text.get(next) {
+        Some(b'/') => time_end(next + 1),
+        Some(_) => unit_end,
+        None => next,
+    }
+}
+
+/// A kept directive whose arguments are `text[arguments..end]`, unless a macro gives some of them.
 fn kept(text: &[u8], arguments: usize, end: usize, macros: &Macros) -> (Directive, usize) {
-    let has_macro = end > arguments && text.get(end) == Some(&b'`');
-    let end = if has_macro { macros::line_text_end(text, arguments) } else { end };
-    let kept = [&text[..arguments], &macros.substitute_plain(&text[arguments..end])].concat();
-    (Directive::Keep(TextKind::Directive, kept.trim_ascii_end().to_vec()), end)
+    let is_cut_short =
+        end > arguments && !text[end - 1].is_ascii_alphabetic() && text.get(end) == Some(&b'`');
+    let mut marks = tokens(&text[..end], arguments).map(|token| token.start);
+    if let Some(mark) = marks.find(|&at| text[at] == b'`').or(is_cut_short.then_some(end)) {
+        return with_macro_expanded(text, mark, macros);
+    }
+    let kept = match &text[..arguments] {
+        b"`timescale" => macros::one_line(&text[..end]),
+        _ => text[..end].trim_ascii_end().to_vec(),
+    };
+    (Directive::Keep(TextKind::Directive, kept), end)
 }
 
 fn include(text: &[u8], at: usize, macros: &Macros) -> (Directive, usize) {
     let start = skip_trivia(text, at);
     let end = match text[start..] {
-        [b'`', ..] => end_of(text, start + 1, is_word),
+        [b'`', ..] => return with_macro_expanded(text, start, macros),
         [b'"', ..] => {
             text.len().min(end_of(text, start + 1, |byte| byte != b'"' && byte != b'\n') + 1)
         }
         _ => start,
     };
-    match macros.substitute_plain(&text[start..end]).trim_ascii() {
+    match &text[start..end] {
         [b'"', name @ .., b'"'] => (Directive::Include(name.to_vec()), end),
         _ => {
             (Directive::Broken("expected a file name in double quotes after `include".into()), end)
         }
+    }
+}
+
+/// Expands the macro at `mark`, among a directive's arguments, and has the directive read again.
+/// The arguments may go on after the macro, up to the line's end, a `;` or another directive.
+fn with_macro_expanded(text: &[u8], mark: usize, macros: &Macros) -> (Directive, usize) {
+    match expansion(&text[mark..], macros) {
+        (Directive::Expand(name, expanded), length) => {
+            let after = mark + length;
+            let line = &text[..macros::line_text_end(text, after)];
+            let ends_arguments = |&at: &usize| match line[at] {
+                b'`' => macros::name_at(line, at + 1).is_none_or(|(n, _)| macros.get(n).is_none()),
+                byte => byte == b';',
+            };
+            let mut starts = tokens(line, after).map(|token| token.start);
+            let end = starts.find(ends_arguments).unwrap_or(line.len());
+            (Directive::Expand(name, [&text[..mark], &expanded, &text[after..end]].concat()), end)
+        }
+        (broken, length) => (broken, mark + length),
     }
 }
 

@@ -43,20 +43,6 @@ impl Macros {
             None => self.0.clear(),
         }
     }
-
-    /// Replaces macros without arguments, one level deep: enough for the arguments of a directive.
-    pub fn substitute_plain(&self, text: &[u8]) -> Vec<u8> {
-        let mut pieces = text.split(|&byte| byte == b'`');
-        let mut result = pieces.next().unwrap_or_default().to_vec();
-        for piece in pieces {
-            let (name, rest) = piece.split_at(end_of(piece, 0, is_word));
-            match self.get(name).filter(|_| result.len() < limits::MACRO_BYTES) {
-                Some(Definition { formals: None, body }) => result.extend(body.iter().chain(rest)),
-                _ => result.extend(b"`".iter().chain(piece)),
-            }
-        }
-        result
-    }
 }
 
 impl Definition {
@@ -184,7 +170,7 @@ fn parse_actuals(text: &[u8], at: usize) -> Reading<Vec<Vec<u8>>> {
 }
 
 /// The tokens of `text`, with one space wherever anything stood between them or must end them.
-fn one_line(text: &[u8]) -> Vec<u8> {
+pub(super) fn one_line(text: &[u8]) -> Vec<u8> {
     let (mut line, mut previous_end) = (Vec::new(), None);
     for token in tokens(text, 0).filter(|token| text[token.clone()] != *b"\\") {
         if previous_end.is_some_and(|end| end < token.start) && !line.ends_with(b" ") {
