@@ -60,3 +60,14 @@ fn stray_bytes_are_named() {
     assert_error(&error(module("") + "\0\0\0\0"), 4, "NUL");
     assert_error(&error(module("") + "\u{feff}" + &module("")), 4, "byte order mark");
 }
+
+#[test]
+fn text_that_is_not_read_is_named() {
+    for packed in [&b"\x28\xB5\x2F\xFDabc"[..], b"\xFD7zXZ\0", b"BZh91AY&SY", b"PK\x03\x04"] {
+        assert_error(&error(packed), 1, "only gzip");
+    }
+    let cipher = "//pragma protect begin_protected\nab+/==\n//pragma protect end_protected";
+    assert_error(&error(cipher), 2, "encrypted text");
+    assert_error(&error(module(cipher)), 3, "encrypted text");
+    assert_error(&error("config c; design m; endconfig"), 1, "a configuration");
+}

@@ -75,3 +75,10 @@ fn a_missing_file_is_named() {
         read(&Hand::default(), &[Source::file("no/such.v")], &Options::default()).unwrap_err();
     assert_error(&error, 1, "no/such.v:1:1: error: cannot read");
 }
+
+#[test]
+fn hints_name_the_real_cause() {
+    assert_error(&error(module("assign y = s == 1'b1?a:b;")), 2, "put a space before it");
+    assert_error(&error(module("INV")), 3, "is not complete");
+    assert_error(&error(module("INV (* keep *) u ();")), 2, "found an attribute");
+}

@@ -50,7 +50,8 @@ pub(super) fn misplaced(chunk: &Chunk, at: usize, open: Option<&OpenModule>) -> 
         None => {
             let error = chunk.error(at, format!("expected 'module', found {found}"));
             let rest = &chunk.text()[at..];
-            with_hint(error, other_format(rest).or_else(|| stray_text(rest)).map(String::from))
+            let hint = cipher_text(&chunk.text()[..at]).or_else(|| other_format(rest));
+            with_hint(error, hint.or_else(|| stray_text(rest)).map(String::from))
         }
     }
 }
@@ -158,6 +159,7 @@ fn describe(text: &[u8], at: usize) -> String {
             let end = end_of(text, at, |byte| is_word(byte) || byte == b'\'');
             format!("the number {}", quoted(&text[at..end]))
         }
+        [b'(', b'*', ..] => "an attribute".into(),
         [byte, ..] if !byte.is_ascii_graphic() => format!("the byte 0x{byte:02X}"),
         _ if is_reserved(token_at(text, at)) => {
             format!("the keyword {}", quoted(token_at(text, at)))
@@ -170,7 +172,7 @@ fn describe(text: &[u8], at: usize) -> String {
 fn hint(chunk: &Chunk, start: usize, at: usize, expected: &str) -> Option<String> {
     let text = chunk.text();
     let line_of = |offset| chunk.locator().location(offset).line;
-    if let Some(hint) = stray_text(&text[at..]) {
+    if let Some(hint) = cipher_text(&text[..at]).or_else(|| stray_text(&text[at..])) {
         return Some(hint.into());
     }
     let (mut previous, mut open_attribute) = (None, None);
@@ -195,7 +197,14 @@ fn hint(chunk: &Chunk, start: usize, at: usize, expected: &str) -> Option<String
         }
         (_, []) => CUT_SHORT.into(),
         (_, [b'0'..=b'9' | b'\'', ..]) if text[end_of(text, at, is_word)..].starts_with(b"'") => {
-            "check the number's base and digits".into()
+            let end = end_of(text, at, |byte| is_word(byte) || byte == b'\'');
+            match text.get(end) {
+                Some(b'?') => {
+                    "a '?' that touches a number is one of its digits; put a space before it"
+                }
+                _ => "check the number's base and digits",
+            }
+            .into()
         }
         (_, [b'0'..=b'9', ..]) if !found.iter().all(u8::is_ascii_digit) => {
             format!("a name that starts with a digit must be escaped: '\\{} '", found.as_bstr())
@@ -204,11 +213,21 @@ fn hint(chunk: &Chunk, start: usize, at: usize, expected: &str) -> Option<String
         _ if expected.contains("';'") && line_of(previous.clone()?.start) < line_of(at) => {
             format!("is a ';' missing at the end of line {}?", line_of(previous?.start))
         }
+        (_, b"endmodule") => "the statement before this is not complete".into(),
         _ if is_reserved(found) && expected.contains("name") => {
             format!("a keyword that is meant as a name must be escaped: '\\{} '", found.as_bstr())
         }
         _ => return None,
     })
+}
+
+/// Says so if the text `before` an error opens an encrypted region in a comment.
+fn cipher_text(before: &[u8]) -> Option<&'static str> {
+    let last = before.rfind("_protected")?;
+    let opens = before[..last].ends_with(b"pragma protect begin");
+    opens.then_some(
+        "this is encrypted text, which is read only after `pragma protect, not //pragma protect",
+    )
 }
 
 /// What text that has no place anywhere in Verilog is likely to be.
@@ -232,6 +251,15 @@ fn stray_text(rest: &[u8]) -> Option<&'static str> {
 
 /// The kind of file that `start` is the beginning of, where that is not Verilog.
 fn other_format(start: &[u8]) -> Option<&'static str> {
+    if matches!(
+        start,
+        [0x28, 0xB5, 0x2F, 0xFD, ..]
+            | [0xFD, b'7', b'z', b'X', b'Z', ..]
+            | [b'B', b'Z', b'h', b'1'..=b'9', ..]
+            | [b'P', b'K', 3, 4, ..]
+    ) {
+        return Some("this file is compressed, and only gzip is read; unpack it first");
+    }
     let start = start[..start.len().min(64)].to_ascii_lowercase();
     let starts_with =
         |prefixes: &[&str]| prefixes.iter().any(|prefix| start.starts_with_str(prefix));
@@ -241,6 +269,8 @@ fn other_format(start: &[u8]) -> Option<&'static str> {
         "this looks like a Liberty library, not Verilog"
     } else if starts_with(&["library ", "entity ", "use ", "--"]) {
         "this looks like VHDL, not Verilog"
+    } else if starts_with(&["config "]) {
+        "a configuration is not a netlist; leave it out"
     } else if starts_with(&["(edif"]) {
         "this looks like EDIF, not Verilog"
     } else {
