@@ -23,6 +23,9 @@ pub fn split(text: &[u8]) -> impl Iterator<Item = Word<'_>> {
             let (length, is_word) = match rest {
                 [] => return None,
                 [first, ..] if first.is_ascii_whitespace() => (1, false),
+                // Lists made from command lines go on to the next line with a backslash.
+                [b'\\'] => (1, false),
+                [b'\\', next, ..] if next.is_ascii_whitespace() => (1, false),
                 [b'#', ..] | [b'/', b'/', ..] => (line_length(rest), false),
                 [b'/', b'*', body @ ..] => {
                     memmem::find(body, b"*/").map_or((2, true), |end| (end + 4, false))

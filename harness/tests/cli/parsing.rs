@@ -54,7 +54,7 @@ fn file_lists_equal_their_command_line() {
     folder
         .write("rtl/own.f", "\u{feff}+incdir+none+\"my headers\" # beside the list\r\n-v m.v\r\n");
     folder.write("lists/all.f", "// all\n+define+TWO+W=4 /* not.v\n */ -F ${DESIGN}/own.f\n");
-    folder.write("lists/nested.f", "-f lists/all.f\n$DESIGN/..//top.v\n");
+    folder.write("lists/nested.f", "-f \\\r\n lists/all.f \\\n$DESIGN/..//top.v \\");
     let expected = stats(&folder, "-D TWO -I headers rtl/m.v top.v");
     assert_eq!(expected["instances"], 5);
     assert_eq!(stats(&folder, "-f lists/nested.f"), expected);
