@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Every static check. Needs ruff, mypy, cargo-deny and actionlint on PATH.
+# Every static check. Needs ruff, mypy, cargo-deny and actionlint on PATH, and beside mypy what the
+# scripts import: playwright and the packages of harness/src/tools/requirements.txt.
 set -euxo pipefail
 cd "$(dirname "$0")/.."
 
