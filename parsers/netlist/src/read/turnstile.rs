@@ -9,9 +9,16 @@ pub(super) struct Turnstile<T> {
 }
 
 struct Queue<T> {
-    /// The number of the ticket whose turn it is, and the value.
-    state: Mutex<(u64, T)>,
+    state: Mutex<State<T>>,
     turned: Condvar,
+}
+
+struct State<T> {
+    /// The number of the ticket whose turn it is.
+    turn: u64,
+    /// Waking costs a system call even when nobody waits.
+    waiting: usize,
+    value: T,
 }
 
 /// A place in the queue. Dropping it waits for its turn and passes that on, so a thread that
@@ -24,7 +31,10 @@ pub(super) struct Ticket<T> {
 impl<T> Turnstile<T> {
     pub fn new(value: T) -> Self {
         Self {
-            queue: Arc::new(Queue { state: Mutex::new((0, value)), turned: Condvar::new() }),
+            queue: Arc::new(Queue {
+                state: Mutex::new(State { turn: 0, waiting: 0, value }),
+                turned: Condvar::new(),
+            }),
             issued: 0,
         }
     }
@@ -38,13 +48,15 @@ impl<T> Turnstile<T> {
 impl<T> Ticket<T> {
     /// Waits until all earlier tickets are dropped, then calls `action`.
     pub fn in_turn<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
-        action(&mut self.wait().1)
+        action(&mut self.wait().value)
     }
 
-    fn wait(&self) -> MutexGuard<'_, (u64, T)> {
+    fn wait(&self) -> MutexGuard<'_, State<T>> {
         let mut state = self.queue.state.lock().unwrap_or_else(PoisonError::into_inner);
-        while state.0 != self.number {
+        while state.turn != self.number {
+            state.waiting += 1;
             state = self.queue.turned.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.waiting -= 1;
         }
         state
     }
@@ -52,7 +64,11 @@ impl<T> Ticket<T> {
 
 impl<T> Drop for Ticket<T> {
     fn drop(&mut self) {
-        self.wait().0 += 1;
-        self.queue.turned.notify_all();
+        let mut state = self.wait();
+        state.turn += 1;
+        if state.waiting > 0 {
+            drop(state);
+            self.queue.turned.notify_all();
+        }
     }
 }
