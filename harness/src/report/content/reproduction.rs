@@ -23,7 +23,8 @@ pub fn tables(results: &Results, parts: &Reproduction) -> Vec<Block> {
             format!("{role}: {}, {} lines", bytes(corpus.bytes as f64), count(corpus.lines));
         Some(Block::Group { title, open: true, blocks: table(results, corpus) })
     });
-    let key = "A figure marked ≈ is a projection from smaller sizes, and was not measured.";
+    let key = "A figure marked ≈ is a projection from smaller sizes, and was not measured. \
+        In yosys's layout it is that of the same design in Design Compiler's, so it leaves out what the layout costs.";
     [Block::text(key)].into_iter().chain(groups).collect()
 }
 
