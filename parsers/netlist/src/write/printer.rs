@@ -128,7 +128,7 @@ pub(crate) fn snippet(item: Item<'_>) -> String {
         Item::Defparam(assignment) => printer.assignment("defparam ", assignment.entry),
         Item::Text(text) => printer.text(text.entry),
     }
-    let line = bstr::join(" ", printer.out.fields());
+    let line = bstr::join(" ", printer.out.fields_with(char::is_whitespace));
     let mut characters = line.chars();
     let start: String = characters.by_ref().take(SNIPPET_CHARS).collect();
     if characters.next().is_some() { start + "..." } else { start }
