@@ -109,20 +109,8 @@ pub(super) struct Locator<'a> {
     column: u64,
 }
 
-impl<'a> Locator<'a> {
+impl Locator<'_> {
     pub fn location(&mut self, offset: usize) -> Location {
-        let passed = self.advance(offset);
-        (self.line, self.column) = moved_over(passed, self.line, self.column);
-        Location {
-            file: self.anchors[0].location.file.clone(),
-            line: self.line,
-            column: self.column,
-        }
-    }
-
-    /// Moves to `offset`, and gives the text by which the line and the column lag behind it.
-    #[inline]
-    fn advance(&mut self, offset: usize) -> &'a [u8] {
         while let [_, next, ..] = self.anchors
             && next.offset <= offset
         {
@@ -131,7 +119,11 @@ impl<'a> Locator<'a> {
             self.anchors = &self.anchors[1..];
         }
         let from = std::mem::replace(&mut self.offset, offset);
-        if self.anchors[0].pinned { &[] } else { &self.text[from..offset] }
+        let Anchor { location, pinned, .. } = &self.anchors[0];
+        if !pinned {
+            (self.line, self.column) = moved_over(&self.text[from..offset], self.line, self.column);
+        }
+        Location { file: location.file.clone(), line: self.line, column: self.column }
     }
 }
 
