@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::Style;
-use crate::names::{Text, append};
+use crate::text::{Text, append};
 
 /// Design Compiler breaks a line before an item that would pass this column.
 const DC_COLUMNS: usize = 72;

@@ -13,13 +13,16 @@
 //! ```
 
 mod design;
+mod error;
 mod layout;
 mod library;
 mod manifest;
 mod names;
 mod random;
 mod spec;
+mod text;
 mod verilog;
 
-pub use manifest::{Corpus, Entry, Error, Manifest};
+pub use error::Error;
+pub use manifest::{Corpus, Entry, Manifest};
 pub use spec::{Counts, Size, Spec, Style};

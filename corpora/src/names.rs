@@ -2,46 +2,12 @@
 
 use crate::Style;
 use crate::design::{Bit, Module, Register, STAGE, WORD};
+use crate::text::{Text, append, join};
 
 const UNITS: [&str; 8] = ["fetch", "decode", "issue", "alu", "lsu", "dcache", "mmu", "dma"];
 const PARTS: [&str; 4] = ["ctrl", "datapath", "req_queue", "arbiter"];
 const SIGNALS: [&str; 8] =
     ["rd_addr", "wr_data", "operand", "result", "state", "byte_mask", "next_pc", "count"];
-
-/// A name, or the text of a connection.
-pub(crate) trait Text {
-    fn append_to(self, text: &mut Vec<u8>);
-}
-
-impl Text for &str {
-    fn append_to(self, text: &mut Vec<u8>) {
-        text.extend_from_slice(self.as_bytes());
-    }
-}
-
-impl Text for u64 {
-    fn append_to(self, text: &mut Vec<u8>) {
-        itoa::Buffer::new().format(self).append_to(text);
-    }
-}
-
-impl<F: FnOnce(&mut Vec<u8>)> Text for F {
-    fn append_to(self, text: &mut Vec<u8>) {
-        self(text);
-    }
-}
-
-/// Appends pieces of [`Text`]. `write!` would take most of the generator's time.
-macro_rules! append {
-    ($text:expr, $($piece:expr),+) => {{ $($crate::names::Text::append_to($piece, $text);)+ }};
-}
-pub(crate) use append;
-
-/// Joins pieces into one [`Text`].
-macro_rules! join {
-    ($($piece:expr),+) => { move |text: &mut Vec<u8>| $crate::names::append!(text, $($piece),+) };
-}
-pub(crate) use join;
 
 pub(crate) fn module(index: u64) -> impl Text {
     move |text: &mut Vec<u8>| match index {

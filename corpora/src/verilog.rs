@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use crate::design::{Bit, Design, Module, STAGE, WORD};
 use crate::layout::Layout;
 use crate::library::{self, FILLERS, POWER_PINS};
-use crate::names::{self, Names, join};
+use crate::names::{self, Names};
 use crate::random::{Purpose, Random};
+use crate::text::join;
 use crate::{Counts, Style};
 
 /// Direction, width and name.

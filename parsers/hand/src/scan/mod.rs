@@ -12,15 +12,19 @@ pub(crate) mod avx2;
 pub(crate) mod avx512;
 #[cfg(target_arch = "aarch64")]
 pub(crate) mod neon;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod nibbles;
 pub(crate) mod scalar;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod vector;
 
 pub(crate) use tokens::Tokens;
 
 use crate::keywords;
 use memchr::{memchr, memchr3, memmem};
+use vector::{Classes, Vector};
 
 /// The kind of a token is its first byte, but for these.
 pub(crate) mod kind {
@@ -67,63 +71,6 @@ struct Carry {
     small: u64,
     /// A keyword may end right after it.
     last_of_keyword: u64,
-}
-
-/// One bit for each byte of a block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Classes {
-    space: u64,
-    word: u64,
-    /// At least `a` to `z` and `_`, and no other byte of a word.
-    small: u64,
-    backslash: u64,
-    /// `"` and `/`, which may start text that hides tokens.
-    opener: u64,
-}
-
-/// What a CPU variant provides. A value of the type proves that the CPU has its instructions.
-trait Vector: Copy {
-    fn classify(self, block: &[u8; BLOCK]) -> Classes;
-
-    /// Writes `base` plus the position of each set bit. The rest of `out` may be overwritten.
-    #[inline(always)]
-    fn positions(self, mut bits: u64, base: u32, out: &mut [u32; BLOCK]) {
-        // Groups of a fixed size keep the number of bits from the branch predictor.
-        for group in out.as_chunks_mut::<8>().0 {
-            for position in group {
-                *position = base + bits.trailing_zeros();
-                bits &= bits.wrapping_sub(1);
-            }
-            if bits == 0 {
-                break;
-            }
-        }
-    }
-
-    /// Writes the position and the kind of each token that starts at a set bit.
-    #[inline(always)]
-    fn starts(
-        self,
-        block: &[u8; BLOCK],
-        mut bits: u64,
-        base: u32,
-        out: &mut [u32; BLOCK],
-        kinds: &mut [u8; BLOCK],
-    ) {
-        for (group, kinds) in
-            out.as_chunks_mut::<8>().0.iter_mut().zip(kinds.as_chunks_mut::<8>().0)
-        {
-            for (position, kind) in group.iter_mut().zip(kinds) {
-                let index = bits.trailing_zeros();
-                *position = base + index;
-                *kind = KINDS[usize::from(block[index as usize % BLOCK])];
-                bits &= bits.wrapping_sub(1);
-            }
-            if bits == 0 {
-                break;
-            }
-        }
-    }
 }
 
 static KINDS: [u8; 256] = {
@@ -253,20 +200,4 @@ fn step_over(text: &[u8], at: usize) -> (Option<u8>, usize) {
             broken
         }
     }
-}
-
-/// Looking a byte's two halves up in these tables, and joining the results, gives its classes.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod nibbles {
-    /// Bits 0 to 4 are kinds of word byte; see [`HIGH`].
-    pub const WORD: u8 = 0x1F;
-    pub const SPACE: u8 = 0x60;
-    pub const OPENER: u8 = 0x80;
-    /// By row: tab to return; space, `$`, `"` and `/`; digits; `A`-`O`; `P`-`Z` and `_`; `a`-`o`; `p`-`z`.
-    pub const HIGH: [u8; 16] =
-        [0x20, 0, 0xC1, 0x02, 0x04, 0x18, 0x04, 0x08, 0, 0, 0, 0, 0, 0, 0, 0];
-    pub const LOW: [u8; 16] = [
-        0x4A, 0x0E, 0x8E, 0x0E, 0x0F, 0x0E, 0x0E, 0x0E, 0x0E, 0x2E, 0x2C, 0x24, 0x24, 0x24, 0x04,
-        0x94,
-    ];
 }

@@ -1,5 +1,6 @@
 //! Reads one compiler directive or use of a macro.
 
+use super::conditionals::Branch;
 use super::macros::{self, Definition, Macros};
 use crate::TextKind;
 use crate::backend::lexical::{end_of, skip_trivia, tokens};
@@ -14,9 +15,7 @@ pub(super) enum Directive {
     Broken(String),
     /// `ifdef` or `ifndef`, and whether its condition holds.
     If(bool),
-    ElseIf(bool),
-    Else,
-    EndIf,
+    Branch(Branch),
     Define(Vec<u8>, Definition),
     /// One macro, or all.
     Undefine(Option<Vec<u8>>),
@@ -44,9 +43,11 @@ pub(super) fn parse(text: &[u8], macros: &Macros, is_active: bool) -> (Directive
     match word {
         b"ifdef" => with_name(&|name| Directive::If(macros.get(name).is_some())),
         b"ifndef" => with_name(&|name| Directive::If(macros.get(name).is_none())),
-        b"elsif" => with_name(&|name| Directive::ElseIf(macros.get(name).is_some())),
-        b"else" => (Directive::Else, word_end),
-        b"endif" => (Directive::EndIf, word_end),
+        b"elsif" => {
+            with_name(&|name| Directive::Branch(Branch::ElseIf(macros.get(name).is_some())))
+        }
+        b"else" => (Directive::Branch(Branch::Else), word_end),
+        b"endif" => (Directive::Branch(Branch::End), word_end),
         b"define" => match macros::parse_definition(text, word_end) {
             (_, end) if !is_active => (Directive::Ignored, end),
             (Ok((name, definition)), end) => (Directive::Define(name, definition), end),

@@ -4,6 +4,7 @@
 //! so a directive costs its own length and no more. What it removes it replaces with blanks, which
 //! keeps lines and columns as they are.
 
+mod conditionals;
 mod directive;
 mod input;
 mod macros;
@@ -15,6 +16,7 @@ use crate::backend::lexical::block_comment_end;
 use crate::diagnostic::{Location, quoted};
 use crate::{Diagnostic, TextKind, limits};
 use bstr::ByteSlice;
+use conditionals::Conditionals;
 use directive::Directive;
 use input::Input;
 use macros::Macros;
@@ -34,22 +36,12 @@ pub(super) struct Preprocessor<'a> {
     /// The current file, below the includes and macro expansions that are under way.
     inputs: Vec<Input>,
     macros: Macros,
-    conditionals: Vec<Conditional>,
+    conditionals: Conditionals,
     /// The bytes that the outermost macro has expanded to so far.
     expanded_bytes: usize,
     /// The files that the outermost `include` has led to so far.
     included_files: usize,
     has_directives: bool,
-}
-
-struct Conditional {
-    opened: Location,
-    /// The number of inputs when it was opened.
-    depth: usize,
-    is_active: bool,
-    /// No later branch can be active.
-    is_settled: bool,
-    has_else: bool,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -60,7 +52,7 @@ impl<'a> Preprocessor<'a> {
             chunk_bytes,
             inputs: Vec::new(),
             macros: Macros::new(&options.defines),
-            conditionals: Vec::new(),
+            conditionals: Conditionals::default(),
             expanded_bytes: 0,
             included_files: 0,
             has_directives: false,
@@ -124,7 +116,7 @@ impl<'a> Preprocessor<'a> {
     /// first `;` past the size of a chunk.
     fn pass_plain_text(&mut self, chunk: &mut Chunk) -> bool {
         let (is_active, room) =
-            (self.is_active(), self.chunk_bytes.saturating_sub(chunk.padded.len()));
+            (self.conditionals.is_active(), self.chunk_bytes.saturating_sub(chunk.padded.len()));
         let plain = self.input().plain_text();
         let cut =
             if is_active && plain.len() > room { search::statement_end(plain, room) } else { None };
@@ -134,7 +126,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn pass(&mut self, length: usize, chunk: &mut Chunk) {
-        if self.is_active() {
+        if self.conditionals.is_active() {
             chunk.padded.extend_from_slice(self.input().take(length));
         } else {
             self.remove(length, chunk);
@@ -155,7 +147,8 @@ impl<'a> Preprocessor<'a> {
 
     fn directive(&mut self, chunk: &mut Chunk) -> Result<(), Diagnostic> {
         self.has_directives = true;
-        let is_active = self.is_active();
+        let is_active = self.conditionals.is_active();
+        let depth = self.inputs.len();
         let input = self.inputs.last_mut().expect("an input is open");
         let (directive, length) = directive::parse(input.rest(), &self.macros, is_active);
         if !input.is_complete() && length + DIRECTIVE_MARGIN > input.rest().len() {
@@ -164,22 +157,9 @@ impl<'a> Preprocessor<'a> {
         match directive {
             Directive::Ignored => {}
             Directive::Broken(cause) => return Err(input.error(cause)),
-            Directive::If(holds) => {
-                let (opened, depth) = (input.location(), self.inputs.len());
-                let (is_active, is_settled) = (is_active && holds, !is_active || holds);
-                self.conditionals.push(Conditional {
-                    opened,
-                    depth,
-                    is_active,
-                    is_settled,
-                    has_else: false,
-                });
-            }
-            Directive::ElseIf(holds) => self.next_branch(holds, false)?,
-            Directive::Else => self.next_branch(true, true)?,
-            Directive::EndIf => {
-                self.open_conditional()?;
-                self.conditionals.pop();
+            Directive::If(holds) => self.conditionals.open(holds, input.location(), depth),
+            Directive::Branch(branch) => {
+                self.conditionals.branch(branch, depth).map_err(|cause| input.error(cause))?;
             }
             Directive::Define(name, definition) => self.macros.define(name, definition),
             Directive::Undefine(name) => self.macros.undefine(name.as_deref()),
@@ -203,28 +183,6 @@ impl<'a> Preprocessor<'a> {
 
     fn keep(&self, kind: TextKind, text: Vec<u8>, chunk: &mut Chunk) {
         chunk.kept.push(KeptText { offset: chunk.padded.len(), kind, text: text.into() });
-    }
-
-    fn next_branch(&mut self, holds: bool, is_else: bool) -> Result<(), Diagnostic> {
-        let conditional = self.open_conditional()?;
-        if conditional.has_else {
-            let line = conditional.opened.line;
-            return Err(self
-                .input()
-                .error(format!("the `ifdef on line {line} already has its `else")));
-        }
-        conditional.is_active = holds && !conditional.is_settled;
-        conditional.is_settled |= holds;
-        conditional.has_else = is_else;
-        Ok(())
-    }
-
-    fn open_conditional(&mut self) -> Result<&mut Conditional, Diagnostic> {
-        let depth = self.inputs.len();
-        match self.conditionals.last_mut() {
-            Some(conditional) if conditional.depth == depth => Ok(conditional),
-            _ => Err(self.inputs[depth - 1].error("no `ifdef or `ifndef is open here")),
-        }
     }
 
     fn open_include(&mut self, name: &[u8]) -> Result<Input, Diagnostic> {
@@ -274,12 +232,8 @@ impl<'a> Preprocessor<'a> {
 
     /// Ends the innermost input, and gives the chunk's ending if that was the file itself.
     fn close_input(&mut self, chunk: &mut Chunk) -> Result<Option<Ending>, Diagnostic> {
-        if let Some(open) = self.conditionals.last().filter(|open| open.depth == self.inputs.len())
-        {
-            return Err(Diagnostic::error(
-                open.opened.clone(),
-                "this `ifdef or `ifndef has no `endif",
-            ));
+        if let Some(opened) = self.conditionals.left_open(self.inputs.len()) {
+            return Err(Diagnostic::error(opened.clone(), "this `ifdef or `ifndef has no `endif"));
         }
         let closed = self.inputs.pop().expect("an input is open");
         if self.inputs.is_empty() {
@@ -312,10 +266,6 @@ impl<'a> Preprocessor<'a> {
 
     fn input(&mut self) -> &mut Input {
         self.inputs.last_mut().expect("an input is open")
-    }
-
-    fn is_active(&self) -> bool {
-        self.conditionals.last().is_none_or(|conditional| conditional.is_active)
     }
 
     fn read_bytes(&self) -> usize {

@@ -1,0 +1,29 @@
+//! The crate's one error type.
+
+use std::io;
+use std::path::PathBuf;
+
+/// Why a corpus cannot be had.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No style has this name.
+    #[error("unknown style `{0}`: the styles are dc, yosys and openroad")]
+    UnknownStyle(String),
+    /// An entry contradicts itself, or its files cannot be found.
+    #[error("corpus `{corpus}`: {problem}")]
+    Entry {
+        /// The entry's name.
+        corpus: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A generated netlist could not be stored.
+    #[error("cannot write {}", path.display())]
+    Cache {
+        /// Where it was to go.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+}
