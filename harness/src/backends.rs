@@ -5,7 +5,7 @@ use gatebench_lalr::Lalr;
 use gatebench_netlist::Backend;
 use gatebench_regex::Regex;
 
-use crate::cli::UsageError;
+use crate::errors::UsageError;
 use crate::suggest;
 
 pub struct Entry {

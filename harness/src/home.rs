@@ -1,10 +1,11 @@
-//! The cache folder that holds installed tools, generated corpora and builds.
+//! Our own folders: the cache of installed tools, generated corpora and builds, and scratch space.
 
 use std::env;
 use std::fs::{self, File};
 use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 /// `$GATEBENCH_HOME`, else `gatebench` in the user's cache folder. It may not exist yet.
 pub fn root() -> Result<PathBuf> {
@@ -30,4 +31,10 @@ pub fn lock(name: &str) -> Result<File> {
     let path = folder("locks")?.join(name);
     let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
     locked.with_context(|| format!("cannot lock {}", path.display()))
+}
+
+/// A fresh folder that is deleted when it is dropped.
+pub fn scratch_folder() -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("gatebench-").tempdir();
+    folder.context("cannot create a temporary folder (TMPDIR chooses where)")
 }

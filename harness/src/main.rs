@@ -2,11 +2,15 @@
 
 mod backends;
 mod cli;
+mod corpus;
 mod design;
+mod errors;
+mod goals;
 mod history;
 mod home;
 mod measure;
 mod output;
+mod process;
 mod profile;
 mod report;
 mod stats;
@@ -14,6 +18,7 @@ mod store;
 mod suggest;
 mod sys;
 mod tools;
+mod units;
 mod verify;
 mod worker;
 

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use crate::sys;
+
 /// As many as the kernel follows.
 const MAX_LINKS: usize = 40;
 
@@ -35,7 +37,8 @@ fn replace<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Re
     if let Some(metadata) = &existing {
         // Opening also refuses a read-only file, which a rename would replace.
         let file = File::options().append(true).open(path)?;
-        if !metadata.is_file() || is_descriptor(&target) {
+        // `/dev/stdout` may stand for a regular file, but one that the shell has opened for us.
+        if !metadata.is_file() || sys::is_descriptor(&target) {
             return stream(file, fill);
         }
     }
@@ -65,16 +68,11 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         match fs::read_link(&path) {
-            Ok(next) if !is_descriptor(&path) => path = folder_of(&path).join(next),
+            Ok(next) if !sys::is_descriptor(&path) => path = folder_of(&path).join(next),
             _ => return Ok(path),
         }
     }
     bail!("too many levels of symbolic links")
-}
-
-/// `/dev/stdout` may stand for a regular file, but one that the shell has opened for us.
-fn is_descriptor(path: &Path) -> bool {
-    path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd")
 }
 
 fn folder_of(path: &Path) -> &Path {

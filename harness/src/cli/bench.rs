@@ -7,9 +7,11 @@ use std::slice;
 use anyhow::Result;
 
 use super::measure_args::size;
-use crate::measure::{Corpus, bench};
+use crate::corpus::Corpus;
+use crate::goals::measure;
+use crate::goals::table::{speeds, verdicts};
 use crate::output;
-use crate::report::{goals, table};
+use crate::report::table;
 
 /// Measure our backends against their speed goals
 #[derive(clap::Args)]
@@ -35,9 +37,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let open = |file: &PathBuf| Corpus::from_files(&file.to_string_lossy(), slice::from_ref(file));
     let corpora = args.files.iter().map(open).collect::<Result<Vec<_>>>()?;
     let print = |text: String| output::write(Path::new("-"), text + "\n");
-    print(table::table(&goals::table(&bench::goals(args.size, args.runs)?)))?;
+    print(table::table(&verdicts(&measure::goals(args.size, args.runs)?)))?;
     if !corpora.is_empty() {
-        let speeds = goals::speeds(&bench::files(&corpora, args.runs)?);
+        let speeds = speeds(&measure::files(&corpora, args.runs)?);
         print(format!("\nhand, 1 thread, the parse alone\n{}", table::table(&speeds)))?;
     }
     Ok(ExitCode::SUCCESS)

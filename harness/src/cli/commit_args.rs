@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::UsageError;
 use super::measure_args::{MeasureArgs, seconds};
+use crate::corpus::Catalog;
+use crate::errors::UsageError;
 use crate::history::{Bench, Repository, Settings, Subject};
-use crate::measure::Catalog;
 use crate::tools::Toolbox;
 
 #[derive(clap::Args)]

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use super::UsageError;
 use super::commit_args::Threshold;
+use crate::errors::UsageError;
 use crate::history::{Export, Repository, page, progress, records, series};
 use crate::output;
 use crate::report::{html, table};

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
-use crate::measure::Catalog;
+use crate::corpus::Catalog;
 use crate::store::{ToolInfo, Workload};
 use crate::tools::{Tool, Toolbox};
 use crate::{backends, output};

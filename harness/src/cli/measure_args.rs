@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use crate::measure::{Corpus, Pace};
+use crate::corpus::Corpus;
+use crate::measure::Pace;
 use crate::store::{Limits, Workload};
 use crate::tools::{Tool, Toolbox, setup};
 

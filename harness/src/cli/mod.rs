@@ -15,6 +15,7 @@ mod report;
 mod reproduce;
 mod run;
 mod setup;
+mod stages;
 mod stats;
 mod track;
 mod verify;
@@ -25,7 +26,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::measure::launcher;
+use crate::errors::{Interrupted, UsageError};
+use crate::process::launcher;
 use crate::worker;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
@@ -84,16 +86,6 @@ pub fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| fail(&error))
 }
-
-/// A mistake on the command line that clap cannot see. It exits with status 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct UsageError(pub String);
-
-/// The user asked us to stop. It exits with status 130, as shells do.
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted")]
-pub struct Interrupted;
 
 fn fail(error: &anyhow::Error) -> ExitCode {
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

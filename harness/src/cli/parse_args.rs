@@ -9,9 +9,9 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use gatebench_netlist::{Backend, Netlist, Source};
 
-use super::UsageError;
 use crate::backends::{self, BACKENDS};
 use crate::design::{self, Design, RelativeTo};
+use crate::errors::UsageError;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parsing")]

@@ -9,14 +9,14 @@ use anyhow::{Result, bail, ensure};
 use comfy_table::{CellAlignment, Table, presets};
 use gatebench_netlist::Source;
 
-use super::UsageError;
 use super::measure_args::{seconds, size};
 use super::parse_args::ParseArgs;
 use crate::backends::BACKENDS;
-use crate::measure::{Catalog, Corpus, Site};
+use crate::corpus::{Catalog, Corpus};
+use crate::errors::UsageError;
 use crate::profile::{self, Difference, Request, Side};
 use crate::store::{Limits, ProfileRecord};
-use crate::tools::{Tool, Toolbox};
+use crate::tools::{Site, Tool, Toolbox};
 
 /// Show where one tool spends its time
 #[derive(clap::Args)]

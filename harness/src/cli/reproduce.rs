@@ -7,12 +7,14 @@ use std::slice;
 use anyhow::Result;
 
 use super::measure_args::{MeasureArgs, size};
-use super::run::{begin, conclude, take_profiles};
+use super::stages::{begin, conclude, take_profiles};
+use crate::corpus::Corpus;
+use crate::measure::Plan;
 use crate::measure::reproduce::Schedule;
-use crate::measure::{Corpus, Plan, Site};
 use crate::profile::{self, Request};
 use crate::report;
 use crate::store::{Results, Workload};
+use crate::tools::Site;
 
 /// What all the default tools need for each byte of `--size`, on a 2-core server.
 const SECONDS_PER_BYTE: f64 = 17e-6;
@@ -58,17 +60,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
         save_to: Some(&out),
     };
     let mut results = begin(resume, &out, &plan)?;
-    let schedule =
-        Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
-    if !measure.no_profile {
-        profile_all(&plan, &schedule.one_module, &out, &mut results)?;
-    }
-    schedule.measure(&mut results, |results| {
-        eprintln!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
-        results.save(&out)?;
-        report::write(slice::from_ref(results), &out)
-    })?;
-    conclude(&results, &out)
+    let mut take_all = || {
+        let schedule =
+            Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
+        if !measure.no_profile {
+            results.unfinished = true;
+            profile_all(&plan, &schedule.one_module, &out, &mut results)?;
+        }
+        schedule.measure(&mut results, |results| {
+            eprintln!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
+            results.save(&out)?;
+            report::write(slice::from_ref(results), &out)
+        })
+    };
+    conclude(take_all(), &results, &out)
 }
 
 /// Every tool by its sampling profiler, and pyverilog by cProfile too, as published.

@@ -8,9 +8,11 @@ use super::builds::{Builds, Recipe};
 use super::git::{Commit, Repository};
 use super::pairs::Pairs;
 use super::records::Case;
-use crate::measure::{Corpus, Failure, Site, take_sample};
+use crate::corpus::Corpus;
+use crate::measure::take_sample;
+use crate::process::Failure;
 use crate::store::{Counts, Limits, Workload};
-use crate::tools::Tool;
+use crate::tools::{Site, Tool};
 
 /// One tool, corpus and workload.
 pub struct Subject {

@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::bench::{Bench, Subject, Trial};
 use super::pairs::Metric;
 use super::progress;
-use crate::output;
 use crate::profile::{self, Difference, Request, Side};
 use crate::report::document::{Block, Cell, Link, Table, Tone};
-use crate::report::units;
 use crate::store::Workload;
+use crate::{output, units};
 
 /// Only a cache: one that cannot be read is drawn again.
 const FILE_NAME: &str = "difference.json";

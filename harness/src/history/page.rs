@@ -9,8 +9,8 @@ use super::series::{self, Series, Step};
 use super::verdict::percent;
 use crate::report::chart::{Axis, Plot, Point};
 use crate::report::document::{Block, Cell, Document, Link, Section, Table, Tone};
-use crate::report::units;
 use crate::stats::Interval;
+use crate::units;
 
 pub const FILE_NAME: &str = "history.html";
 const COLUMNS: [&str; 7] =

@@ -4,8 +4,8 @@ use super::compare::{Compared, Comparison};
 use super::pairs::{Change, Metric};
 use super::verdict::{ERROR_RATE, Verdict};
 use crate::report::document::{Block, Cell, Document, Section, Table};
-use crate::report::units;
 use crate::store::Status;
+use crate::units;
 
 const COLUMNS: [&str; 9] = [
     "Tool",

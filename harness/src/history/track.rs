@@ -11,6 +11,7 @@ use super::pairs::{Metric, Pairs};
 use super::records::{self, Entry, Measured, Outcome, Record};
 use super::verdict::ERROR_RATE;
 use super::{flamegraphs, progress, series};
+use crate::errors::Interrupted;
 use crate::store::Machine;
 
 /// A point is precise enough when its interval reaches this share of the threshold to each side.
@@ -74,7 +75,7 @@ pub fn explain_steps(bench: &Bench, machine: &Machine, reports: &Path) -> Result
             }
             match bench.trial(subject, [step.before, step.after]) {
                 Ok(trial) => drop(flamegraphs::draw(bench, &trial, reports, &step.profiles)?),
-                Err(error) if error.is::<crate::cli::Interrupted>() => return Err(error),
+                Err(error) if error.is::<Interrupted>() => return Err(error),
                 Err(error) => progress(format_args!("warning: no flamegraphs: {error:#}")),
             }
         }

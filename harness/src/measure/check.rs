@@ -4,11 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::reference::{Reference, describe};
-use super::{Corpus, Site};
 use crate::backends::BACKENDS;
+use crate::corpus::{Corpus, Reference, describe};
 use crate::store::{Counts, Workload};
-use crate::tools::Tool;
+use crate::tools::{Site, Tool};
 use crate::worker::{Answer, Job};
 
 /// The counts that removing a cell changes by an amount that the reference does not hold.

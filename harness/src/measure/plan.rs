@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Corpus, Pace, Site, interrupt, pace, take_sample};
+use super::{Pace, pace, take_sample};
+use crate::corpus::Corpus;
+use crate::process::interrupt;
 use crate::store::{CorpusInfo, Limits, Results, Row, Status, Workload};
-use crate::tools::Tool;
+use crate::tools::{Site, Tool};
 
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 

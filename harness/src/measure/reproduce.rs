@@ -8,8 +8,9 @@ use std::slice;
 use anyhow::{Result, ensure};
 use gatebench_corpora::Style;
 
-use super::sweep::{self, measure_within_limits, obstacle};
-use super::{Corpus, Pace, Plan};
+use super::forecast::{measure_within_limits, obstacle};
+use super::{Pace, Plan, sweep};
+use crate::corpus::Corpus;
 use crate::store::figures::{MEMORY, WALL};
 use crate::store::{CorpusInfo, Reproduction, Results, Row, Sample, Status, Workload};
 use crate::tools::Tool;

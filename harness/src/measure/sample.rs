@@ -1,24 +1,13 @@
 //! One checked sample, from one fresh process.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
-use super::{Corpus, Failure, Usage, check, interrupt, run_limited};
+use super::check;
+use crate::corpus::Corpus;
+use crate::process::{Failure, Usage, interrupt, run_limited};
 use crate::store::{Counts, Limits, Row, Sample, Status, Workload};
-use crate::tools::Tool;
+use crate::tools::{Site, Tool};
 use crate::worker::{self, Answer};
-
-/// Where a tool comes from. The default is this gatebench, in the working folder.
-#[derive(Clone, Debug, Default)]
-pub struct Site {
-    /// The absolute path of the gatebench that runs our backends.
-    pub worker: Option<PathBuf>,
-    /// Where a user's tool runs.
-    pub folder: Option<PathBuf>,
-    /// Our backends write to the null device, so what they write is not read back.
-    pub discard_output: bool,
-}
 
 #[derive(Clone, Debug)]
 pub struct Checked {

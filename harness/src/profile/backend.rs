@@ -5,21 +5,17 @@ use std::fs;
 use anyhow::{Context, Result, bail};
 
 use super::{Missing, Profile, Request};
-use crate::measure::{Failure, run_limited};
+use crate::process::{Failure, run_limited};
 use crate::store::{Limits, Status};
-use crate::{tools, worker};
+use crate::{home, worker};
 
 const ATTEMPTS: usize = 3;
 
 pub(super) fn profile(request: &Request) -> Result<Profile> {
-    let scratch = tools::scratch_folder()?;
+    let scratch = home::scratch_folder()?;
     let result = scratch.path().join("profile.json");
     let job = request.tool.job(request.corpus).expect("only our backends use pprof");
-    let worker = tools::worker_invocation(
-        request.site.worker.as_deref(),
-        [worker::flag("profile", &result)],
-        &job,
-    );
+    let worker = job.invocation(request.site.worker.as_deref(), [worker::flag("profile", &result)]);
     // A deadlock in the unwinder should not cost the whole time-out. No backend is as slow as 1 MB/s.
     let parse_seconds = request.expected_seconds.unwrap_or(request.corpus.info.bytes as f64 / 1e6);
     let timeout_seconds = request.limits.timeout_seconds.min((30.0 + 5.0 * parse_seconds).ceil());

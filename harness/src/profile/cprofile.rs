@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::files::HOTTEST_KEPT;
 use super::{Missing, Request};
+use crate::home;
 use crate::store::{HotFunction, ProfileRecord, Workload};
-use crate::tools::{self, Profiler};
+use crate::tools::Profiler;
 
 pub const NAME: &str = "cProfile";
 const SCRIPT: &str = include_str!("time_calls.py");
@@ -17,7 +18,7 @@ pub(super) fn profile(request: &Request) -> Result<ProfileRecord> {
         request.tool.profiler() == Profiler::PySpy,
         Missing("cProfile is for Python tools".into())
     );
-    let scratch = tools::scratch_folder()?;
+    let scratch = home::scratch_folder()?;
     let result = scratch.path().join("functions.json");
     let mut prepared = request.tool.prepare(request.corpus, Workload::Parse, request.site)?;
     // Between the interpreter and its script.

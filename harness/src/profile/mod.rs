@@ -10,7 +10,9 @@ mod external;
 mod files;
 mod flamegraph;
 mod names;
+mod perf;
 mod protobuf;
+mod py_spy;
 mod sampler;
 mod stacks;
 #[cfg(test)]
@@ -24,9 +26,10 @@ use serde::{Deserialize, Serialize};
 pub use self::diff::{Difference, Side, difference};
 pub use self::sampler::sample;
 use self::stacks::Stacks;
-use crate::measure::{Corpus, Failure, Finished, Invocation, Site, run_limited};
+use crate::corpus::Corpus;
+use crate::process::{Failure, Finished, Invocation, run_limited};
 use crate::store::{Limits, ProfileRecord};
-use crate::tools::{Profiler, Tool};
+use crate::tools::{Profiler, Site, Tool};
 
 /// A short parse is repeated until there are this many samples.
 const ENOUGH_SAMPLES: u64 = 1000;
@@ -73,8 +76,8 @@ pub fn take(request: &Request) -> Result<ProfileRecord> {
     request.record(|| {
         let (profiler, profile) = match request.tool.profiler() {
             Profiler::Pprof => ("pprof", backend::profile(request)?),
-            Profiler::Perf => ("perf", external::perf(request)?),
-            Profiler::PySpy => ("py-spy", external::py_spy(request)?),
+            Profiler::Perf => ("perf", perf::profile(request)?),
+            Profiler::PySpy => ("py-spy", py_spy::profile(request)?),
             Profiler::None => return Err(Missing("its entry turns profiling off".into()).into()),
         };
         ensure!(profile.stacks.samples() > 0, Missing(format!("{profiler} took no samples")));

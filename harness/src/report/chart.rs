@@ -194,7 +194,7 @@ impl Plot {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::units;
+    use crate::units;
 
     #[test]
     fn a_log_axis_gives_each_decade_the_same_room() {

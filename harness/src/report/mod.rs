@@ -6,15 +6,13 @@ pub mod chart;
 mod content;
 mod csv;
 pub mod document;
-pub mod goals;
 pub mod html;
 pub mod markdown;
 mod merge;
-pub mod ranking;
+mod ranking;
 pub mod table;
 #[cfg(test)]
 mod tests;
-pub mod units;
 
 use std::path::Path;
 use std::slice;

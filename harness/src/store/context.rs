@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -132,41 +131,4 @@ pub type Counts = BTreeMap<String, u64>;
 pub fn named_counts(values: [u64; 7]) -> Counts {
     let names = ["modules", "ports", "instances", "connections", "assigns", "nets", "opaque"];
     names.map(str::to_owned).into_iter().zip(values).collect()
-}
-
-/// This process's arguments as a shell line, without the machine's own folders.
-pub(super) fn command_line() -> String {
-    let args = env::args_os().skip(1).map(|arg| portable_argument(&arg.to_string_lossy()));
-    let words: Vec<String> = std::iter::once("gatebench".to_owned()).chain(args).collect();
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
-}
-
-fn portable_argument(word: &str) -> String {
-    if let Some(folder) = word.strip_prefix("-I") {
-        return format!("-I{}", portable(folder.strip_prefix('=').unwrap_or(folder)));
-    }
-    match word.split_once('=') {
-        Some((flag, value)) if flag.starts_with("--") => format!("{flag}={}", portable(value)),
-        _ => portable(word),
-    }
-}
-
-/// An absolute path becomes relative to the working folder or, if it lies outside, its last part.
-fn portable(word: &str) -> String {
-    let path = Path::new(word);
-    if path.is_relative() {
-        return word.to_owned();
-    }
-    let inside = env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok());
-    let inside = inside.map(Path::as_os_str).filter(|rest| !rest.is_empty());
-    inside.or(path.file_name()).map_or(".".into(), |rest| rest.to_string_lossy().into_owned())
-}
-
-fn shell_word(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./,:@=+".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

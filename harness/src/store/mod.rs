@@ -5,6 +5,7 @@
 
 mod context;
 pub mod figures;
+mod portable;
 mod profile;
 mod row;
 mod study;
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub use self::context::*;
+pub use self::portable::without_folders;
 pub use self::profile::*;
 pub use self::row::*;
 pub use self::study::*;
@@ -80,7 +82,7 @@ impl Results {
     pub fn begin() -> Self {
         Self {
             started: Some(format!("{:.0}", jiff::Timestamp::now())),
-            command: Some(context::command_line()),
+            command: Some(portable::command_line()),
             machine: Some(Machine::current()),
             build: Some(Build::current()),
             ..Self::default()

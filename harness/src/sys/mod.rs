@@ -1,4 +1,4 @@
-//! Everything that only Linux offers.
+//! Everything that only Linux offers, and all `unsafe` code. A port changes this module alone.
 
 mod allocations;
 mod counters;

@@ -9,7 +9,8 @@ use anyhow::Result;
 
 use super::config::Entry;
 use super::{drivers, setup};
-use crate::measure::{Corpus, Invocation};
+use crate::corpus::Corpus;
+use crate::process::Invocation;
 
 pub const PLACEHOLDERS: [&str; 8] =
     ["input", "define", "include", "output", "cell", "scratch", "python", "drivers"];
@@ -98,7 +99,7 @@ impl Values {
             "output" => vec![self.output.clone().into()],
             "cell" => vec![self.cell.clone().into()],
             "scratch" => vec![self.scratch.clone().into()],
-            "python" => vec![setup::installed("python").unwrap_or("python3".into()).into()],
+            "python" => vec![setup::python().into()],
             "drivers" => vec![drivers::folder()?.into()],
             _ => unreachable!("`{name}` is not in PLACEHOLDERS"),
         })

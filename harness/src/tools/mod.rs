@@ -3,10 +3,10 @@
 mod command;
 mod config;
 mod drivers;
+mod probe;
 pub mod setup;
 mod toolbox;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -16,12 +16,11 @@ use tempfile::TempDir;
 use self::command::Values;
 pub use self::config::{Config, Entry, Profiler};
 pub use self::toolbox::Toolbox;
-use crate::measure::{Corpus, Failure, Invocation, Site, run_limited};
-use crate::store::{Limits, Status, ToolInfo, Workload};
-use crate::sys;
+use crate::corpus::Corpus;
+use crate::process::{Failure, Invocation};
+use crate::store::{ToolInfo, Workload};
 use crate::worker::{self, Job};
-
-const VERSION_TIMEOUT_SECONDS: f64 = 60.0;
+use crate::{home, sys};
 
 #[derive(Clone, Debug)]
 pub struct Tool {
@@ -45,6 +44,17 @@ struct Ours {
     active_cpu: Option<&'static str>,
     /// 0 for all cores.
     threads: usize,
+}
+
+/// Where a tool comes from. The default is this gatebench, in the working folder.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// The absolute path of the gatebench that runs our backends.
+    pub worker: Option<PathBuf>,
+    /// Where a user's tool runs.
+    pub folder: Option<PathBuf>,
+    /// Our backends write to the null device, so what they write is not read back.
+    pub discard_output: bool,
 }
 
 /// One run of a tool, ready to start. Its scratch folder lasts as long as this does.
@@ -114,7 +124,7 @@ impl Tool {
 
     /// The command for one run of `workload` on `corpus`.
     pub fn prepare(&self, corpus: &Corpus, workload: Workload, site: &Site) -> Result<Prepared> {
-        let scratch = scratch_folder()?;
+        let scratch = home::scratch_folder()?;
         let output = scratch.path().join("output.v");
         let cell = match workload {
             Workload::Edit => corpus.reference()?.cell_to_remove().0.to_owned(),
@@ -137,62 +147,15 @@ impl Tool {
                 worker::flag("cell", cell),
             ];
             let job = self.job(corpus).expect("it is one of ours");
-            worker_invocation(site.worker.as_deref(), task, &job)
+            job.invocation(site.worker.as_deref(), task)
         };
         Ok(Prepared { invocation, output, _scratch: scratch })
     }
 
     fn probe(&self) -> &Result<Option<String>, Failure> {
-        self.probe.get_or_init(|| {
-            let Some(entry) = self.entry() else {
-                return Ok(Some(env!("CARGO_PKG_VERSION").to_owned()));
-            };
-            let unavailable = |cause: String| Failure::new(Status::Unavailable, cause);
-            let probed =
-                probe(entry).unwrap_or_else(|error| Err(unavailable(format!("{error:#}"))));
-            probed.map_err(|failure| Failure {
-                status: Status::Unavailable,
-                cause: match &entry.install {
-                    Some(how) => format!("not installed; {how}"),
-                    None => failure.cause,
-                },
-                stderr_tail: failure.stderr_tail,
-            })
+        self.probe.get_or_init(|| match self.entry() {
+            Some(entry) => probe::version(entry),
+            None => Ok(Some(env!("CARGO_PKG_VERSION").to_owned())),
         })
     }
-}
-
-/// The command that has `executable`, or else this gatebench, do `task` for `job`.
-pub fn worker_invocation(
-    executable: Option<&Path>,
-    task: impl IntoIterator<Item = OsString>,
-    job: &Job,
-) -> Invocation {
-    let executable = executable.map_or_else(sys::own_executable, Path::to_owned);
-    let protocol = worker::flag("protocol", worker::PROTOCOL.to_string());
-    let start = [executable.into(), "worker".into(), protocol];
-    Invocation::new(start.into_iter().chain(task).chain(job.to_args()))
-}
-
-fn probe(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
-    let scratch = scratch_folder()?;
-    let values = Values { scratch: scratch.path().to_owned(), ..Values::default() };
-    let words = entry.version.as_ref().unwrap_or(&entry.command);
-    let invocation = values.fill(entry, words, None)?;
-    let program = invocation.argv.first().context("its command names no program")?;
-    which::which(program).with_context(|| format!("`{}`", program.display()))?;
-    if entry.version.is_none() {
-        return Ok(Ok(None));
-    }
-    let limits = Limits::with_timeout(VERSION_TIMEOUT_SECONDS);
-    let finished = run_limited(&invocation, &limits)?;
-    let lines = finished.stdout.lines().chain(finished.stderr.lines());
-    let version = lines.map(str::trim).find(|line| !line.is_empty());
-    let version = version.map(crate::measure::without_folders);
-    Ok(Failure::of(&finished, &limits).map_or(Ok(version), Err))
-}
-
-pub fn scratch_folder() -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix("gatebench-").tempdir();
-    folder.context("cannot create a temporary folder (TMPDIR chooses where)")
 }

@@ -17,6 +17,11 @@ pub fn installed(program: &str) -> Option<PathBuf> {
     Some(environment().ok()?.join("bin").join(program)).filter(|path| path.exists())
 }
 
+/// The interpreter that has the pinned tools, or else the system's.
+pub fn python() -> PathBuf {
+    installed("python").unwrap_or("python3".into())
+}
+
 /// Installs what is missing, and returns the environment's folder.
 pub fn install() -> Result<PathBuf> {
     let _only_one_at_a_time = home::lock("setup")?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::config::{self, Config, Entry};
 use super::{Kind, Ours, Tool};
 use crate::backends::{self, BACKENDS};
-use crate::cli::UsageError;
+use crate::errors::UsageError;
 use crate::suggest;
 
 /// Shown beside the plain rows, which use one thread as the external tools do.

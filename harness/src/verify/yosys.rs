@@ -15,9 +15,10 @@ use flate2::read::MultiGzDecoder;
 use gatebench_netlist::{Netlist, Style};
 
 use super::{Subject, Verdict};
-use crate::measure::{Failure, Invocation, run_limited};
+use crate::home;
+use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
-use crate::tools::{self, Toolbox, setup};
+use crate::tools::{Toolbox, setup};
 
 /// Without these flags, yosys defines `SYNTHESIS` and does not write modules that are empty.
 const READ: &str = "read_verilog -nosynthesis -noblackbox";
@@ -32,7 +33,7 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Ver
     if let Some(missing) = tool.missing() {
         return Ok(Verdict::NotMade(format!("yosys is {}", missing.cause)));
     }
-    let scratch = tools::scratch_folder()?;
+    let scratch = home::scratch_folder()?;
     let folder = scratch.path();
     let mut written = Vec::new();
     netlist.write(&mut written, Style::Compact, subject.design.options.threads)?;
@@ -48,7 +49,7 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Ver
 
     let is_pyosys = tool.entry().is_some_and(|entry| entry.command[0] == "{python}");
     let mut invocation = if is_pyosys {
-        let python = setup::installed("python").unwrap_or("python3".into());
+        let python = setup::python();
         Invocation::new([python.as_os_str(), "-c".as_ref(), RUN_IN_PYOSYS.as_ref()])
     } else {
         Invocation::new(["yosys", "-q", "-s", "check.ys"])

@@ -5,12 +5,14 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::process::Invocation;
 use crate::store::Counts;
+use crate::sys;
 
 pub const PROTOCOL: u32 = 1;
 /// Starts the line of standard output that holds an answer.
@@ -35,16 +37,23 @@ pub struct Job {
 }
 
 impl Job {
-    /// The arguments that parse back into this job. They must come last.
-    pub fn to_args(&self) -> Vec<OsString> {
-        let mut args =
-            vec![flag("backend", &self.backend), flag("threads", self.threads.to_string())];
+    /// The command that has `executable`, or else this gatebench, do `task` for this job.
+    pub fn invocation(
+        &self,
+        executable: Option<&Path>,
+        task: impl IntoIterator<Item = OsString>,
+    ) -> Invocation {
+        let executable = executable.map_or_else(sys::own_executable, Path::to_owned);
+        let protocol = flag("protocol", PROTOCOL.to_string());
+        let mut args = vec![executable.into(), "worker".into(), protocol];
+        args.extend(task);
+        args.extend([flag("backend", &self.backend), flag("threads", self.threads.to_string())]);
         args.extend(self.cpu.iter().map(|cpu| flag("cpu", cpu)));
         args.extend(self.defines.iter().map(|define| flag("define", define)));
         args.extend(self.include_dirs.iter().map(|folder| flag("include", folder)));
         args.push("--".into());
         args.extend(self.files.iter().map(Into::into));
-        args
+        Invocation::new(args)
     }
 }
 

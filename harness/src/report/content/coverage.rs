@@ -3,8 +3,8 @@
 use super::status;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranking, distinct};
-use crate::report::units::{bytes, seconds};
 use crate::store::Workload;
+use crate::units::{bytes, seconds};
 
 pub fn blocks(rankings: &[Ranking]) -> Vec<Block> {
     let reads = || rankings.iter().filter(|ranking| ranking.workload == Workload::Parse);

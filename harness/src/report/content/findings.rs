@@ -3,9 +3,9 @@
 use super::published::{PUBLISHED, PublishedTool};
 use super::reproduction::at_common;
 use crate::report::document::{Block, Cell, Table, Tone};
-use crate::report::units::{bytes, percent, seconds, times};
 use crate::store::figures::{Figure, SECONDS, TEARDOWN};
 use crate::store::{CorpusInfo, Results, Workload};
+use crate::units::{bytes, percent, seconds, times};
 
 /// How far a ratio may lie from the published one, as a factor.
 const TOLERANCE: f64 = 1.5;

@@ -2,8 +2,8 @@
 
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::report::ranking::distinct;
-use crate::report::units::percent;
 use crate::store::{ProfileRecord, Results};
+use crate::units::percent;
 
 const SHOWN_FUNCTIONS: usize = 10;
 

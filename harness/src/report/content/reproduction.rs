@@ -3,9 +3,9 @@
 use super::published::PUBLISHED;
 use super::{projected, status, tools};
 use crate::report::document::{Block, Cell, Table, Tone};
-use crate::report::units::{bytes, count, seconds, times};
 use crate::store::figures::{Figure, MEMORY, SECONDS, TEARDOWN};
 use crate::store::{CorpusInfo, Reproduction, Results, Row, Workload};
+use crate::units::{bytes, count, seconds, times};
 
 /// The tool to which the published and the present times are both related.
 const YARDSTICK: &str = "yosys";

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::{projected, tools};
 use crate::report::chart::{Axis, Plot, Point};
 use crate::report::document::{Block, Cell, Table, Tone};
-use crate::report::units::{bytes, seconds};
 use crate::stats;
 use crate::store::figures::{Curve, Figure, MEMORY, SECONDS};
 use crate::store::{CorpusInfo, Results, Row, Workload};
+use crate::units::{bytes, seconds};
 
 /// Caches alone take a linear reader to about 1.15.
 const SUPERLINEAR: f64 = 1.3;

@@ -1,8 +1,8 @@
 //! The machine, the versions and the command: what someone needs to repeat a run.
 
 use crate::report::document::{Block, Cell, Table, Tone};
-use crate::report::units::{bytes, count, seconds};
 use crate::store::{Machine, Results};
+use crate::units::{bytes, count, seconds};
 
 pub fn lead(results: &Results) -> String {
     let machine = results.machine.as_ref().map_or("An unknown machine".to_owned(), hardware);

@@ -4,10 +4,10 @@ use super::status;
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranked, Ranking, distinct};
-use crate::report::units::{bytes, count, number, percent, seconds, times};
 use crate::stats::{Difference, Interval};
 use crate::store::figures::{Figure, MEMORY, SECONDS, STARTUP, TEARDOWN, WALL};
 use crate::store::{Results, Row, Workload};
+use crate::units::{bytes, count, number, percent, seconds, times};
 
 /// With more tables than this, a summary comes first and the page folds them.
 const OPEN_TABLES: usize = 4;

@@ -1,5 +1,8 @@
 //! A corpus, ready to be measured: its files, its facts and its right answer.
 
+mod catalog;
+mod reference;
+
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
@@ -12,9 +15,10 @@ use memchr::memmem;
 use tempfile::TempDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::reference::Reference;
+pub use self::catalog::Catalog;
+pub use self::reference::{Reference, describe};
+use crate::home;
 use crate::store::CorpusInfo;
-use crate::tools::scratch_folder;
 use crate::worker::{Feature, Job};
 
 /// Features that are gone by the time a netlist is built.
@@ -37,7 +41,7 @@ pub struct Corpus {
     /// Each is `NAME=VALUE`.
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
-    pub(super) text_features: BTreeSet<Feature>,
+    text_features: BTreeSet<Feature>,
     reference: OnceLock<Reference>,
     unpacked: Vec<Arc<TempDir>>,
 }
@@ -107,7 +111,7 @@ impl Corpus {
         ensure!(file.metadata()?.is_file(), "every tool reads it anew, so it must be a plain file");
         let mut file = path::absolute(file)?;
         if file.extension().is_some_and(|extension| extension == "gz") {
-            let folder = scratch_folder()?;
+            let folder = home::scratch_folder()?;
             let plain = folder.path().join(file.file_stem().unwrap_or_default());
             io::copy(&mut MultiGzDecoder::new(File::open(&file)?), &mut File::create(&plain)?)?;
             self.include_dirs.extend(file.parent().map(Path::to_owned));

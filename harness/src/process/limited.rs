@@ -11,9 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::interrupt;
-use super::launcher::{Ending, Usage};
-use crate::cli::Interrupted;
+use super::{Ending, Usage, interrupt};
+use crate::errors::Interrupted;
 use crate::store::Limits;
 use crate::sys;
 

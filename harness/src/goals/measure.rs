@@ -5,11 +5,13 @@ use std::slice;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Corpus, Failure, Invocation, Pace, Plan, Site, Usage, run_limited, sweep};
-use crate::report::goals::{BACKENDS, Case, File, FileTime, Measured};
+use super::{BACKENDS, Case, File, FileTime, Measured};
+use crate::corpus::Corpus;
+use crate::measure::{Pace, Plan, sweep};
+use crate::process::{Failure, Invocation, Usage, run_limited};
 use crate::store::figures::{SECONDS, TEARDOWN};
 use crate::store::{Counts, Limits, Results, Row, Workload};
-use crate::tools::Toolbox;
+use crate::tools::{Site, Toolbox};
 use crate::{stats, sys};
 
 const TIMEOUT_SECONDS: f64 = 600.0;

@@ -1,43 +1,9 @@
-//! The speed goals of our backends, judged against `md5sum` and the fastest peers.
+//! Each goal, judged against `md5sum` and the fastest peers.
 
-use super::document::{Cell, Table, Tone};
-use super::units::{bytes, number, percent, seconds, times};
+use super::{BACKENDS, Case, FileTime, Measured};
+use crate::report::document::{Cell, Table, Tone};
 use crate::stats;
-
-/// The backends that have goals.
-pub const BACKENDS: [&str; 3] = ["hand", "lalr", "regex"];
-
-/// One whole process, on one of the three generated files.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Case {
-    Md5sum(File),
-    /// `gatebench stats` with a backend and a number of threads.
-    Stats(File, &'static str, u32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum File {
-    Tree,
-    Flat,
-    /// A tenth of the size, hierarchical.
-    Small,
-}
-
-/// Medians, in seconds and bytes.
-#[derive(Debug, Default)]
-pub struct Measured {
-    pub cases: Vec<(Case, f64)>,
-    /// `hand`'s highest peak on each of the two large files, with that file's size.
-    pub memory: [(f64, f64); 2],
-    /// The size of the hierarchical file over that of the small one.
-    pub size_ratio: f64,
-    pub parse: Option<f64>,
-    pub teardown: Option<f64>,
-    pub write: Option<f64>,
-    /// The peers' own time for reading, without their start-up and exit.
-    pub slang: Option<f64>,
-    pub opensta: Option<f64>,
-}
+use crate::units::{bytes, number, percent, seconds, times};
 
 #[derive(Clone, Copy)]
 enum Bound {
@@ -45,9 +11,9 @@ enum Bound {
     AtLeast(f64),
 }
 
-pub fn table(measured: &Measured) -> Table {
+pub fn verdicts(measured: &Measured) -> Table {
     use self::Bound::{AtLeast, AtMost};
-    use self::File::{Flat, Small, Tree};
+    use super::File::{Flat, Small, Tree};
     let time = |case| measured.cases.iter().find(|known| known.0 == case).map(|known| known.1);
     let stats = |file, backend, threads| time(Case::Stats(file, backend, threads));
     let mut rows = Vec::new();
@@ -120,9 +86,6 @@ fn row(
     ]
 }
 
-/// A file's name and size, and the seconds that reading it took or why there are none.
-pub type FileTime<'a> = (&'a str, u64, Result<f64, String>);
-
 pub fn speeds(files: &[FileTime]) -> Table {
     let speed =
         |size: u64, time: &Result<f64, String>| Some(size as f64 / 1e6 / time.as_ref().ok()?);
@@ -146,6 +109,7 @@ pub fn speeds(files: &[FileTime]) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::goals::File;
 
     fn last_cell<'a>(table: &'a Table, name: &str) -> &'a str {
         &table.rows.iter().find(|row| row[0].text == name).unwrap().last().unwrap().text
@@ -153,7 +117,7 @@ mod tests {
 
     #[test]
     fn each_goal_is_judged_in_its_own_direction() {
-        let table = table(&Measured {
+        let table = verdicts(&Measured {
             cases: vec![
                 (Case::Md5sum(File::Tree), 0.6),
                 (Case::Stats(File::Tree, "hand", 1), 0.8),

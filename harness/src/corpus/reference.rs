@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 
-use super::{Corpus, Failure, run_limited};
+use super::Corpus;
 use crate::backends::BACKENDS;
+use crate::process::{Failure, run_limited};
 use crate::store::{Counts, Limits};
-use crate::tools::worker_invocation;
 use crate::worker::{self, Description, Feature, Job};
 
 /// The user's limits are for the tools under test; finding the answer has its own.
@@ -55,10 +55,10 @@ impl Reference {
 }
 
 /// Reads a netlist in a child, which keeps this process small and alive whatever the file holds.
-pub(super) fn describe(job: &Job) -> Result<Result<Description, Failure>> {
+pub fn describe(job: &Job) -> Result<Result<Description, Failure>> {
     let limits = Limits::with_timeout(TIMEOUT_SECONDS);
     let job = Job { threads: 0, ..job.clone() };
-    let finished = run_limited(&worker_invocation(None, ["--describe".into()], &job), &limits)?;
+    let finished = run_limited(&job.invocation(None, ["--describe".into()]), &limits)?;
     Ok(match Failure::of(&finished, &limits) {
         Some(failure) => Err(failure),
         None => Ok(worker::last_answer(&finished.stdout)?.context("the worker gave no answer")?),

@@ -1,11 +1,9 @@
 //! Turning the way a tool ended into a status and a cause.
 
-use std::path::Path;
-
 use bytesize::ByteSize;
 
 use super::{Ending, Finished};
-use crate::store::{Limits, Status};
+use crate::store::{Limits, Status, without_folders};
 
 const TAIL_LINES: usize = 12;
 const LINE_CHARS: usize = 240;
@@ -29,7 +27,7 @@ impl Failure {
     }
 
     /// A refusal that the tool stated in its answer.
-    pub(super) fn refusal(finished: &Finished) -> Self {
+    pub fn refusal(finished: &Finished) -> Self {
         let lines = error_lines(finished);
         let cause = complaint(&lines).unwrap_or_default();
         Self { status: Status::Refused, cause, stderr_tail: shown_tail(&lines) }
@@ -101,27 +99,6 @@ fn complaint(lines: &[&str]) -> Option<String> {
     Some(printable(line.trim()))
 }
 
-/// Cuts each absolute path of this machine down to its last part.
-pub fn without_folders(text: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
-    while let Some(slash) = rest.find('/') {
-        kept += &rest[..slash];
-        rest = &rest[slash..];
-        let starts_word = !kept.ends_with(|c: char| c.is_alphanumeric() || "._-/".contains(c));
-        // Asking the file system finds the end of a folder whose name holds spaces or quotes.
-        let ends = rest.match_indices('/').map(|(end, _)| end);
-        let folder_end = ends.take_while(|&end| starts_word && Path::new(&rest[..=end]).is_dir());
-        match folder_end.last().filter(|&end| !rest[..end].trim_matches('/').is_empty()) {
-            Some(end) => rest = &rest[end + 1..],
-            None => {
-                kept.push('/');
-                rest = &rest[1..];
-            }
-        }
-    }
-    kept + rest
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,12 +111,5 @@ mod tests {
             let cause = complaint(&[&panic, after].concat());
             assert_eq!(cause.unwrap(), "panicked at src/a.rs:3:5: no such net");
         }
-    }
-
-    #[test]
-    fn folders_go_and_other_slashes_stay() {
-        let folder = tempfile::Builder::new().prefix("my 'work' ").tempdir().unwrap();
-        let text = format!("File \"{}/a.v\": u1/usr/x // 3 / 4", folder.path().display());
-        assert_eq!(without_folders(&text), "File \"a.v\": u1/usr/x // 3 / 4");
     }
 }

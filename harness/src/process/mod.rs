@@ -1,0 +1,10 @@
+//! Running any command as a fresh process under limits, and telling how it ended.
+
+mod failure;
+pub mod interrupt;
+pub mod launcher;
+mod limited;
+
+pub use self::failure::Failure;
+pub use self::launcher::{Ending, Usage};
+pub use self::limited::{Finished, Invocation, run_limited};
