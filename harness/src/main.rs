@@ -1,5 +1,8 @@
 //! Compares, profiles and tracks readers of gate-level Verilog netlists.
 
+// These macros panic on a closed stream.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod backends;
 mod cli;
 mod corpus;
@@ -17,6 +20,7 @@ mod stats;
 mod store;
 mod suggest;
 mod sys;
+mod terminal;
 mod tools;
 mod units;
 mod verify;

@@ -12,6 +12,7 @@ use crate::goals::measure;
 use crate::goals::table::{speeds, verdicts};
 use crate::output;
 use crate::report::table;
+use crate::terminal::say;
 
 /// Measure our backends against their speed goals
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if cfg!(debug_assertions) {
-        eprintln!("warning: this is a debug build, so its times mean little");
+        say!("warning: this is a debug build, so its times mean little");
     }
     let open = |file: &PathBuf| Corpus::from_files(&file.to_string_lossy(), slice::from_ref(file));
     let corpora = args.files.iter().map(open).collect::<Result<Vec<_>>>()?;

@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::commit_args::{CommitArgs, SHORT_BUDGET};
-use crate::history::{bisect, flamegraphs, progress};
+use crate::history::{bisect, flamegraphs};
 use crate::report::document::{Block, Document, Section};
 use crate::report::table;
+use crate::terminal::say;
 
 /// Find the commit that brought a slowdown; its full hash is the last line
 #[derive(clap::Args)]
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(out) = args.shared.measure.out.filter(|_| bench.settings.profile) {
         let cause = flamegraphs::draw(&bench, &culprit.trial, &out, "profiles")?;
         if let Some(file) = cause.flamegraph() {
-            progress(format_args!("Wrote {}", out.join(file).display()));
+            say!("Wrote {}", out.join(file).display());
         }
         blocks.extend(cause.blocks());
     }

@@ -9,9 +9,10 @@ use anyhow::{Context, Result};
 
 use super::commit_args::CommitArgs;
 use crate::history::compare::Comparison;
-use crate::history::{progress, summary};
+use crate::history::summary;
 use crate::output;
 use crate::report::{markdown, table};
+use crate::terminal::say;
 
 /// With the profiles of a regression, this still ends within a minute.
 const BUDGET: Duration = Duration::from_secs(40);
@@ -49,7 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     output::write(&out.join("compare.json"), serde_json::to_string(&comparison)? + "\n")?;
     let report = out.join("report.md");
     output::write(&report, markdown::render(&document))?;
-    progress(format_args!("Wrote {}", report.display()));
+    say!("Wrote {}", report.display());
 
     let printed = writeln!(io::stdout(), "{}\n{}", table::render(&document), document.lead);
     // A closed pipe must not turn a regression into success.

@@ -9,6 +9,7 @@ use gatebench_corpora::{Size, Spec, Style};
 
 use super::measure_args;
 use crate::output;
+use crate::terminal::say;
 
 /// Write a synthetic netlist
 #[derive(clap::Args)]
@@ -43,9 +44,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut spec = Spec::new(args.style, size.expect("clap requires one of the two"));
     (spec.flat, spec.seed) = (args.flat, args.seed);
     let counts = output::write_with(&args.output, |out| Ok(spec.write(out)?))?;
-    eprintln!(
+    say!(
         "modules {}, instances {}, connections {}, nets {}",
-        counts.modules, counts.instances, counts.connections, counts.nets
+        counts.modules,
+        counts.instances,
+        counts.connections,
+        counts.nets
     );
     Ok(ExitCode::SUCCESS)
 }

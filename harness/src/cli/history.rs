@@ -9,10 +9,11 @@ use anyhow::{Result, ensure};
 
 use super::commit_args::Threshold;
 use crate::errors::UsageError;
-use crate::history::{Export, Repository, page, progress, records, series};
+use crate::history::{Export, Repository, page, records, series};
 use crate::output;
 use crate::report::{html, table};
 use crate::store::Machine;
+use crate::terminal::say;
 
 pub const REPORTS: &str = "reports";
 
@@ -73,7 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let document = page::document(&series, args.threshold.fraction, &args.out);
     let file = args.out.join(page::FILE_NAME);
     output::write(&file, html::render(&document)?)?;
-    progress(format_args!("Wrote {}", file.display()));
+    say!("Wrote {}", file.display());
     write!(io::stdout(), "{}", table::render(&document))?;
     Ok(ExitCode::SUCCESS)
 }

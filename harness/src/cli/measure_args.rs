@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use crate::corpus::Corpus;
 use crate::measure::Pace;
 use crate::store::{Limits, Workload};
+use crate::terminal::say;
 use crate::tools::{Tool, Toolbox, setup};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -50,7 +51,7 @@ impl MeasureArgs {
         if self.setup
             && let Err(error) = setup::install()
         {
-            eprintln!("warning: {error:#}\nGoing on with the tools that are here.");
+            say!("warning: {error:#}\nGoing on with the tools that are here.");
         }
         if self.tools.is_empty() { toolbox.select(default) } else { toolbox.select(&self.tools) }
     }

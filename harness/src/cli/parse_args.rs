@@ -1,6 +1,5 @@
 //! The options that all parsing commands share.
 
-use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use gatebench_netlist::{Backend, Netlist, Source};
 use crate::backends::{self, BACKENDS};
 use crate::design::{self, Design, RelativeTo};
 use crate::errors::UsageError;
+use crate::terminal::say;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parsing")]
@@ -80,10 +80,7 @@ impl ParseArgs {
 }
 
 pub fn warn(netlist: &Netlist) {
-    for warning in netlist.warnings() {
-        // A closed standard error is no reason to give up the result.
-        let _ = writeln!(io::stderr(), "{warning}");
-    }
+    netlist.warnings().iter().for_each(|warning| say!("{warning}"));
 }
 
 fn backend_names() -> PossibleValuesParser {

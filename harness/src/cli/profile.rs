@@ -16,6 +16,7 @@ use crate::corpus::{Catalog, Corpus};
 use crate::errors::UsageError;
 use crate::profile::{self, Difference, Request, Side};
 use crate::store::{Limits, ProfileRecord};
+use crate::terminal::say;
 use crate::tools::{Site, Tool, Toolbox};
 
 /// Show where one tool spends its time
@@ -94,7 +95,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut limits = Limits::with_timeout(args.timeout.as_secs_f64());
     limits.memory_bytes = args.memory_limit.unwrap_or(limits.memory_bytes);
     let take = |tool: &Tool| {
-        eprintln!("Profiling {} on {}", tool.name, corpus.info.name);
+        say!("Profiling {} on {}", tool.name, corpus.info.name);
         let (site, out) = (&Site::default(), &args.out);
         let request = Request {
             tool,
@@ -141,7 +142,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         files.extend([&difference.after_svg, &difference.before_svg]);
     }
     for file in files {
-        eprintln!("Wrote {}", args.out.join(file).display());
+        say!("Wrote {}", args.out.join(file).display());
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -158,7 +159,7 @@ fn print_hottest(out: &mut impl Write, record: &ProfileRecord) -> io::Result<()>
 
 fn print_growth(out: &mut impl Write, difference: &Difference) -> io::Result<()> {
     if !difference.timed {
-        eprintln!(
+        say!(
             "warning: the earlier profile has no .scale.json beside it, so only shares are compared"
         );
     }

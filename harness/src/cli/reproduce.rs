@@ -14,6 +14,7 @@ use crate::measure::reproduce::Schedule;
 use crate::profile::{self, Request};
 use crate::report;
 use crate::store::{Results, Workload};
+use crate::terminal::say;
 use crate::tools::Site;
 
 /// What all the default tools need for each byte of `--size`, on a 2-core server.
@@ -43,7 +44,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let Args { size, resume, measure } = args;
     let (tools, out) = (measure.select_tools(&[])?, measure.out_folder());
-    eprintln!(
+    say!(
         "With every tool and no limit in the way, this takes about {}. A short sweep will tell more.",
         minutes(FIXED_SECONDS + size as f64 * SECONDS_PER_BYTE)
     );
@@ -68,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             profile_all(&plan, &schedule.one_module, &out, &mut results)?;
         }
         schedule.measure(&mut results, |results| {
-            eprintln!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
+            say!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
             results.save(&out)?;
             report::write(slice::from_ref(results), &out)
         })

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use crate::terminal::say;
 use crate::tools::setup;
 
 /// Install the pinned external tools into a private folder, without root
@@ -12,6 +13,6 @@ use crate::tools::setup;
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<ExitCode> {
-    eprintln!("The external tools are in {}", setup::install()?.display());
+    say!("The external tools are in {}", setup::install()?.display());
     Ok(ExitCode::SUCCESS)
 }

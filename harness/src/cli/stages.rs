@@ -11,6 +11,7 @@ use crate::errors::Interrupted;
 use crate::measure::Plan;
 use crate::process::interrupt;
 use crate::store::{FILE_NAME, Results, Status};
+use crate::terminal::say;
 use crate::{output, profile, report};
 
 const QUICK_PARSE_SECONDS: f64 = 30.0;
@@ -55,7 +56,7 @@ pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<(
         if results.profiles.iter().any(|done| done.tool == tool.name) {
             continue;
         }
-        eprintln!("Profiling {} on {}", tool.name, corpus.info.name);
+        say!("Profiling {} on {}", tool.name, corpus.info.name);
         results.profiles.push(profile::take(&profile::Request {
             tool,
             corpus,
@@ -74,19 +75,19 @@ pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<(
 /// our backends has.
 pub fn conclude(measured: Result<()>, results: &Results, out: &Path) -> Result<ExitCode> {
     if measured.as_ref().is_err_and(|error| error.is::<Interrupted>()) && !results.rows.is_empty() {
-        eprintln!("To go on, repeat the command with `--resume --out {}`", out.display());
+        say!("To go on, repeat the command with `--resume --out {}`", out.display());
     }
     measured?;
     results.save(out)?;
     report::write(slice::from_ref(results), out)?;
     let printed = output::write(Path::new("-"), report::terminal(results));
-    eprintln!("The report is in {}", out.join("index.html").display());
+    say!("The report is in {}", out.join("index.html").display());
     let mut status = ExitCode::SUCCESS;
     for row in &results.rows {
         let is_ours = results.tool(&row.tool).is_some_and(|tool| tool.ours);
         if is_ours && matches!(row.status, Status::Wrong | Status::Refused | Status::Crashed) {
             let cause = row.cause.as_deref().unwrap_or_default();
-            eprintln!("error: {} on {}: {}, {cause}", row.tool, row.corpus, row.status);
+            say!("error: {} on {}: {}, {cause}", row.tool, row.corpus, row.status);
             status = ExitCode::FAILURE;
         }
     }

@@ -11,6 +11,7 @@ use gatebench_netlist::{Removal, Removed, Style};
 
 use super::parse_args::ParseArgs;
 use crate::output;
+use crate::terminal::say;
 
 /// Parse a design and write it back, with or without some of its instances
 #[derive(clap::Args)]
@@ -78,12 +79,12 @@ fn report(removed: &Removed) {
         [("cell", &removed.unmatched_cells), ("instance", &removed.unmatched_instances)];
     for (kind, patterns) in unmatched {
         for pattern in patterns {
-            eprintln!("warning: --drop-{kind} '{pattern}' matched nothing");
+            say!("warning: --drop-{kind} '{pattern}' matched nothing");
         }
     }
     let some =
         |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    eprintln!(
+    say!(
         "removed {}, {} and {}; {} lost a pin",
         some(removed.instances, "instance"),
         some(removed.defparams, "defparam"),

@@ -12,6 +12,8 @@ use gatebench_netlist::Options;
 
 use self::words::Word;
 
+use crate::terminal::say;
+
 /// Lists that name each other twice would otherwise be read an exponential number of times.
 const MAX_LISTS: usize = 10_000;
 const MAX_LIST_DEPTH: usize = 64;
@@ -100,7 +102,7 @@ impl Design {
                 b"-f" => self.add_list(&argument()?, RelativeTo::WorkingFolder)?,
                 b"-F" => self.add_list(&argument()?, RelativeTo::List)?,
                 b"-v" => self.files.push(argument()?),
-                [b'+', ..] => eprintln!("{place}: warning: {shown:?} is ignored"),
+                [b'+', ..] => say!("{place}: warning: {shown:?} is ignored"),
                 // Skipping it might make its argument a file, or leave out a library.
                 [b'-', ..] => {
                     bail!("a file list takes -f, -F, -v, +incdir+ and +define+, but not {shown:?}")

@@ -11,6 +11,7 @@ use crate::measure::{Pace, Plan, sweep};
 use crate::process::{Failure, Invocation, Usage, run_limited};
 use crate::store::figures::{SECONDS, TEARDOWN};
 use crate::store::{Counts, Limits, Results, Row, Workload};
+use crate::terminal::say;
 use crate::tools::{Site, Toolbox};
 use crate::{stats, sys};
 
@@ -19,7 +20,7 @@ const TIMEOUT_SECONDS: f64 = 600.0;
 const SLOW_BACKEND_RUNS: u32 = 3;
 
 pub fn goals(size: u64, runs: u32) -> Result<Measured> {
-    eprintln!("Preparing the netlists");
+    say!("Preparing the netlists");
     let (tree, flat) = (sweep::corpus(size, false)?, sweep::corpus(size, true)?);
     let small = sweep::corpus(size / 10, false)?;
     let corpus = |file| match file {
@@ -41,7 +42,7 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
     // Hashing the corpora has just warmed the page cache, so every round counts.
     let mut usages = vec![Vec::new(); cases.len()];
     for round in 0..runs {
-        eprintln!("Round {} of {runs}", round + 1);
+        say!("Round {} of {runs}", round + 1);
         for (&case, usages) in cases.iter().zip(&mut usages) {
             let (Case::Md5sum(file) | Case::Stats(file, ..)) = case;
             let is_slow = matches!(case, Case::Stats(_, backend, _) if backend != "hand");
@@ -68,7 +69,7 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
     }
     let peer = |name| -> Result<Option<f64>> {
         let read = row(name, &tree, Workload::Parse, 1)?;
-        read.cause.iter().for_each(|cause| eprintln!("warning: {name}: {cause}"));
+        read.cause.iter().for_each(|cause| say!("warning: {name}: {cause}"));
         Ok(read.median(SECONDS))
     };
     Ok(Measured {

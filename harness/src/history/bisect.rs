@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::bench::{Bench, Subject, Trial};
 use super::builds::DoesNotBuild;
+use super::compare;
 use super::git::Commit;
 use super::pairs::{Change, Metric};
 use super::search::{Finding, first_bad};
 use super::verdict::{ERROR_RATE, Ratio, percent};
-use super::{compare, progress};
+use crate::terminal::say;
 
 /// One wrong turn spoils the search, so each is held to a stricter standard than a comparison.
 const TURN_ERROR_RATE: f64 = ERROR_RATE / 10.0;
@@ -36,24 +37,24 @@ pub fn find<'a>(bench: &'a Bench, good: &Commit, bad: &Commit) -> Result<Culprit
     );
     let commits = repository.first_parents(&format!("{}..{}", good.hash, bad.hash))?;
     let (subject, metric, whole) = worst_regression(bench, good, bad)?;
-    progress(format_args!("Following the {metric} of {}: {whole}", subject.case()));
+    say!("Following the {metric} of {}: {whole}", subject.case());
 
     let halfway = whole.median.sqrt();
     let suspects = first_bad(commits.len(), |index| {
         let commit = &commits[index];
         let mut trial = match bench.trial(subject, [good, commit]) {
             Err(error) if error.is::<DoesNotBuild>() => {
-                progress(format_args!("{commit}: skipped: it does not build"));
+                say!("{commit}: skipped: it does not build");
                 return Ok(Finding::Skip);
             }
             trial => trial?,
         };
         let Some(ratio) = measure(bench, &mut trial, metric, halfway)? else {
-            progress(format_args!("{commit}: skipped: {}", compare::behaviour(&trial).concat()));
+            say!("{commit}: skipped: {}", compare::behaviour(&trial).concat());
             return Ok(Finding::Skip);
         };
         let is_bad = ratio.median > halfway;
-        progress(format_args!("{commit}: {ratio}: {}", if is_bad { "bad" } else { "good" }));
+        say!("{commit}: {ratio}: {}", if is_bad { "bad" } else { "good" });
         Ok(if is_bad { Finding::Bad } else { Finding::Good })
     })?;
 
@@ -137,6 +138,6 @@ fn measure(bench: &Bench, trial: &mut Trial, metric: Metric, limit: f64) -> Resu
         if attempts == ATTEMPTS || ratio.is_none_or(is_clear) {
             return Ok(ratio);
         }
-        progress(format_args!("{}: in doubt; measuring again", trial.commits[1]));
+        say!("{}: in doubt; measuring again", trial.commits[1]);
     }
 }

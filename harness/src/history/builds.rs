@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::git::{Commit, Repository, isolated};
-use super::progress;
 use crate::home;
+use crate::terminal::say;
 
 /// The most recently used builds that outlive a command.
 const KEPT: usize = 32;
@@ -67,7 +67,7 @@ impl Builds {
         fs::write(parent.join(".gitignore"), "*\n")?;
         let lock = File::create(parent.join(format!("{name}.lock")))?;
         if lock.try_lock().is_err() {
-            progress("Waiting for another gatebench that is measuring this repository");
+            say!("Waiting for another gatebench that is measuring this repository");
             lock.lock()?;
         }
         let folder = parent.join(name);
@@ -93,7 +93,7 @@ impl Builds {
             Recipe::Command(_) => entry.join("checkout"),
         };
         if !entry.join(READY).exists() {
-            progress(format_args!("Building {commit}"));
+            say!("Building {commit}");
             fs::create_dir_all(&entry)?;
             match recipe {
                 Recipe::Workspace => self.build_workspace(commit, &product)?,

@@ -10,10 +10,10 @@ use super::bench::{Bench, Trial};
 use super::flamegraphs::{self, Cause};
 use super::git::Commit;
 use super::pairs::{Change, Metric, Pairs};
-use super::progress;
 use super::records::Case;
 use super::verdict::ERROR_RATE;
 use crate::store::{Machine, Status};
+use crate::terminal::say;
 
 const FORMAT: u32 = 1;
 
@@ -52,7 +52,7 @@ impl Comparison {
         let threshold = bench.settings.threshold;
         let mut trials = trials(bench, [&base, &head])?;
         let error_rate = ERROR_RATE / trials.len() as f64;
-        progress(format_args!("Measuring {head} against {base}"));
+        say!("Measuring {head} against {base}");
         bench.sample(&mut trials, |pairs, overtime| {
             let changes = pairs.changes(threshold, error_rate);
             !changes.is_empty() && (overtime || changes.iter().all(Change::is_settled))

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::{Bench, Subject, Trial};
 use super::pairs::Metric;
-use super::progress;
 use crate::profile::{self, Difference, Request, Side};
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::store::Workload;
+use crate::terminal::say;
 use crate::{output, units};
 
 /// Only a cache: one that cannot be read is drawn again.
@@ -43,7 +43,7 @@ fn take(bench: &Bench, trial: &Trial, out: &Path, subfolder: &str) -> Result<Cau
     if *workload == Workload::Write {
         return Ok(Cause::Missing("profiles cover reading only".into()));
     }
-    progress(format_args!("Profiling {}", trial.subject.case()));
+    say!("Profiling {}", trial.subject.case());
     let mut sides = Vec::new();
     for (side, commit) in trial.commits.iter().enumerate() {
         let record = profile::take(&Request {

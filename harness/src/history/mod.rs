@@ -21,17 +21,6 @@ pub mod summary;
 pub mod track;
 mod verdict;
 
-use std::fmt::Display;
-use std::io::{self, Write};
-
 pub use self::bench::{Bench, Settings, Subject};
 pub use self::export::Export;
 pub use self::git::Repository;
-use crate::report::document::printable;
-
-/// A line on standard error. Losing it is no reason to stop measuring.
-pub fn progress(message: impl Display) {
-    for line in message.to_string().lines() {
-        writeln!(io::stderr(), "{}", printable(line)).ok();
-    }
-}

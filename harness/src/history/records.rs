@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::git::Commit;
-use super::progress;
 use super::verdict::Ratio;
 use crate::output;
 use crate::store::{Machine, Workload};
+use crate::terminal::say;
 
 pub const FORMAT: u32 = 1;
 
@@ -103,10 +103,9 @@ pub fn load(reports: &Path) -> Result<Vec<Record>> {
                 Err(error) if error.is::<NewerFormat>() => {
                     return Err(error.context(format!("cannot read {}", file.display())));
                 }
-                Err(error) => progress(format_args!(
-                    "{}: warning: skipping this damaged record: {error}",
-                    file.display()
-                )),
+                Err(error) => {
+                    say!("{}: warning: skipping this damaged record: {error}", file.display())
+                }
             }
         }
     }

@@ -10,9 +10,10 @@ use super::git::Commit;
 use super::pairs::{Metric, Pairs};
 use super::records::{self, Entry, Measured, Outcome, Record};
 use super::verdict::ERROR_RATE;
-use super::{flamegraphs, progress, series};
+use super::{flamegraphs, series};
 use crate::errors::Interrupted;
 use crate::store::Machine;
+use crate::terminal::say;
 
 /// A point is precise enough when its interval reaches this share of the threshold to each side.
 const PRECISION: f64 = 0.3;
@@ -76,7 +77,7 @@ pub fn explain_steps(bench: &Bench, machine: &Machine, reports: &Path) -> Result
             match bench.trial(subject, [step.before, step.after]) {
                 Ok(trial) => drop(flamegraphs::draw(bench, &trial, reports, &step.profiles)?),
                 Err(error) if error.is::<Interrupted>() => return Err(error),
-                Err(error) => progress(format_args!("warning: no flamegraphs: {error:#}")),
+                Err(error) => say!("warning: no flamegraphs: {error:#}"),
             }
         }
     }
@@ -145,10 +146,10 @@ fn measure<'a, 's: 'a>(
         entries.push(Entry { case: track.subject.case(), outcome });
     }
     for Entry { case, outcome } in &entries {
-        progress(match outcome {
-            Outcome::Measured(result) => format!("{} {case}: {}", commit.short(), result.ratio),
-            Outcome::Gap(why) => format!("{} {case}: gap: {why}", commit.short()),
-        });
+        match outcome {
+            Outcome::Measured(result) => say!("{} {case}: {}", commit.short(), result.ratio),
+            Outcome::Gap(why) => say!("{} {case}: gap: {why}", commit.short()),
+        }
     }
     Ok(entries)
 }

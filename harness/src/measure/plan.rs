@@ -11,6 +11,7 @@ use super::{Pace, pace, take_sample};
 use crate::corpus::Corpus;
 use crate::process::interrupt;
 use crate::store::{CorpusInfo, Limits, Results, Row, Status, Workload};
+use crate::terminal::say;
 use crate::tools::{Site, Tool};
 
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
@@ -71,7 +72,7 @@ impl Run<'_> {
                 .for_each(|info| info.counts = counts.clone());
             for &workload in self.plan.workloads {
                 if !io::stderr().is_terminal() {
-                    eprintln!("Measuring {workload} on {}", corpus.info.name);
+                    say!("Measuring {workload} on {}", corpus.info.name);
                 }
                 self.take_turns(corpus, workload)?;
                 self.progress.inc(1);

@@ -140,12 +140,6 @@ impl Cell {
     }
 }
 
-/// Text on one line, with nothing that a terminal would obey.
-pub fn printable(text: &str) -> String {
-    let show = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
-    text.chars().map(show).collect()
-}
-
 /// A path as a relative URL, in which no name can act as a scheme, query or markup.
 pub fn url(path: &str) -> String {
     const RESERVED: &percent_encoding::AsciiSet =

@@ -1,6 +1,7 @@
 //! A document as GitHub's Markdown.
 
-use super::document::{Block, Cell, Document, Link, Table, printable, url};
+use super::document::{Block, Cell, Document, Link, Table, url};
+use crate::terminal::printable;
 
 pub fn render(document: &Document) -> String {
     let mut parts = vec![format!("# {}", escape(&document.title)), escape(&document.lead)];

@@ -2,7 +2,8 @@
 
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
 
-use super::document::{Block, Document, Table, printable};
+use super::document::{Block, Document, Table};
+use crate::terminal::printable;
 
 /// Long cells wrap rather than make a table wider than this.
 const WIDTH: u16 = 132;

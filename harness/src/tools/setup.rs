@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::terminal::say;
 use crate::{home, output};
 
 const REQUIREMENTS: &str = include_str!("requirements.txt");
@@ -30,7 +31,7 @@ pub fn install() -> Result<PathBuf> {
         return Ok(folder);
     }
     let pins: Vec<&str> = REQUIREMENTS.lines().collect();
-    eprintln!("Installing {} into {}", pins.join(" "), folder.display());
+    say!("Installing {} into {}", pins.join(" "), folder.display());
     if installed("pip").is_none() || installed("python").is_none() {
         let created = run(duct::cmd!("python3", "-m", "venv", "--clear", &folder));
         if created.is_err() {

@@ -116,6 +116,20 @@ fn a_missing_tool_says_how_to_get_it() {
 }
 
 #[test]
+fn a_closed_error_stream_stops_no_command() {
+    let folder = Folder::new();
+    for line in [
+        "run top.v --tools hand --runs 1 --no-profile --out out",
+        "generate --instances 10 -o new.v",
+        "write top.v --drop-cell NONE -o slim.v",
+    ] {
+        let (_, closed) = std::io::pipe().unwrap();
+        folder.command(line).stderr(closed).assert().success();
+    }
+    assert_eq!(folder.row("hand")["status"], "ok");
+}
+
+#[test]
 fn a_closed_pipe_does_not_hide_that_our_backend_failed() {
     let folder = Folder::new();
     folder.write("broken.v", "module top (;");
