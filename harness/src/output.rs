@@ -12,6 +12,16 @@ use crate::sys;
 /// As many as the kernel follows.
 const MAX_LINKS: usize = 40;
 
+/// Writes a result to standard output.
+pub fn print(contents: impl AsRef<[u8]>) -> Result<()> {
+    write(Path::new("-"), contents)
+}
+
+/// Makes a folder and those above it, unless they are there.
+pub fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
+}
+
 /// Replaces the file at `path` with `contents`. See [`write_with`].
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |out| Ok(out.write_all(contents.as_ref())?))

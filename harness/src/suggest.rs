@@ -1,7 +1,7 @@
 //! "Did you mean …?"
 
 /// The known name that `typed` is most likely a slip for.
-pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&typed, name), name));
     scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)

@@ -34,11 +34,21 @@ pub fn number(value: f64) -> String {
     format!("{value:.*}", decimals as usize)
 }
 
+/// A count that a median has made a real number.
+pub fn whole(value: f64) -> String {
+    count(value as u64)
+}
+
 pub fn count(value: u64) -> String {
     match value {
         ..1000 => value.to_string(),
         _ => format!("{},{:03}", count(value / 1000), value % 1000),
     }
+}
+
+/// `1 wire`, `2 wires`.
+pub fn several(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

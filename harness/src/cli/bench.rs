@@ -1,6 +1,6 @@
 //! `gatebench bench`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let open = |file: &PathBuf| Corpus::from_files(&file.to_string_lossy(), slice::from_ref(file));
     let corpora = args.files.iter().map(open).collect::<Result<Vec<_>>>()?;
-    let print = |text: String| output::write(Path::new("-"), text + "\n");
+    let print = |text: String| output::print(text + "\n");
     print(table::table(&verdicts(&measure::goals(args.size, args.runs)?)))?;
     if !corpora.is_empty() {
         let speeds = speeds(&measure::files(&corpora, args.runs)?);

@@ -1,11 +1,10 @@
 //! `gatebench compare`
 
-use std::fs;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::commit_args::CommitArgs;
 use crate::history::compare::Comparison;
@@ -39,7 +38,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => bench.working_tree()?,
     };
     let out = args.shared.measure.out_folder();
-    fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
+    output::create_folder(&out)?;
     if args.shared.measure.out.is_none() {
         // A folder that the user did not ask for must not show up as a change to their tree.
         output::write(&out.join(".gitignore"), "*\n")?;

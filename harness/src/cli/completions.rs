@@ -1,11 +1,12 @@
 //! `gatebench completions`
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+
+use crate::output;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -19,6 +20,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // clap_complete panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::Cli::command(), "gatebench", &mut script);
-    io::stdout().write_all(&script)?;
+    output::print(script)?;
     Ok(ExitCode::SUCCESS)
 }

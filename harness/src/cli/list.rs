@@ -1,14 +1,15 @@
 //! `gatebench list`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use comfy_table::{Table, presets};
 use serde::Serialize;
 
 use crate::corpus::Catalog;
+use crate::report::document::{Cell, Table};
+use crate::report::table;
 use crate::store::{ToolInfo, Workload};
 use crate::tools::{Tool, Toolbox};
 use crate::{backends, output};
@@ -74,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         cpu_variants,
     };
     let text = if args.json { serde_json::to_string_pretty(&listing)? } else { listing.tables() };
-    output::write(Path::new("-"), text + "\n")?;
+    output::print(text + "\n")?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -111,14 +112,14 @@ impl Listing {
         let variants = self.cpu_variants.into_iter();
         let variants = variants.map(|cpu| [cpu.name.into(), yes(cpu.supported), yes(cpu.active)]);
         [
-            table(["Tool", "Builds", "Version"], tools),
-            table(["Corpus", "Default", "Holds"], corpora),
-            table(["CPU variant", "Supported", "Active"], variants),
+            columns(["Tool", "Builds", "Version"], tools),
+            columns(["Corpus", "Default", "Holds"], corpora),
+            columns(["CPU variant", "Supported", "Active"], variants),
         ]
         .join("\n\n")
     }
 }
 
-fn table(header: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
-    Table::new().load_style(presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
+fn columns(titles: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
+    table::plain(&Table::new(&titles, rows.map(|row| row.map(Cell::text).into()).collect()))
 }

@@ -1,12 +1,10 @@
 //! `gatebench profile`
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use comfy_table::{CellAlignment, Table, presets};
 use gatebench_netlist::Source;
 
 use super::measure_args::{seconds, size};
@@ -14,9 +12,12 @@ use super::parse_args::ParseArgs;
 use crate::backends::BACKENDS;
 use crate::corpus::{Catalog, Corpus};
 use crate::errors::UsageError;
+use crate::output;
 use crate::profile::{self, Difference, Request, Side};
+use crate::report::document::{Cell, Table};
+use crate::report::{self, table};
 use crate::store::{Limits, ProfileRecord};
-use crate::terminal::say;
+use crate::terminal::{printable, say};
 use crate::tools::{Site, Tool, Toolbox};
 
 /// Show where one tool spends its time
@@ -133,12 +134,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .map(|before| profile::difference(&before, &side(&record)?, &args.out, ""))
         .transpose()?;
 
-    let mut stdout = io::stdout().lock();
-    print_hottest(&mut stdout, &record)?;
+    output::print(hottest(&record))?;
     let mut files: Vec<&String> =
         [&record.svg, &record.folded, &record.protobuf].into_iter().flatten().collect();
     if let Some(difference) = &difference {
-        print_growth(&mut stdout, difference)?;
+        if !difference.timed {
+            say!(
+                "warning: the earlier profile has no .scale.json beside it, so only shares are compared"
+            );
+        }
+        output::print(growth(difference))?;
         files.extend([&difference.after_svg, &difference.before_svg]);
     }
     for file in files {
@@ -147,43 +152,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_hottest(out: &mut impl Write, record: &ProfileRecord) -> io::Result<()> {
-    writeln!(out, "{} on {}, by {}\n", record.tool, record.corpus, record.summary())?;
-    let percent = |samples| format!("{:.1}%", 100.0 * samples as f64 / record.samples as f64);
-    let rows = record
-        .hottest
-        .iter()
-        .map(|hot| [percent(hot.self_samples), percent(hot.total_samples), hot.name.clone()]);
-    print_table(out, ["Self", "Total", "Function"], rows)
+fn hottest(record: &ProfileRecord) -> String {
+    let title = format!("{} on {}, by {}", record.tool, record.corpus, record.summary());
+    format!("{}\n\n{}\n", printable(&title), table::plain(&report::hottest(record, usize::MAX)))
 }
 
-fn print_growth(out: &mut impl Write, difference: &Difference) -> io::Result<()> {
-    if !difference.timed {
-        say!(
-            "warning: the earlier profile has no .scale.json beside it, so only shares are compared"
-        );
-    }
+fn growth(difference: &Difference) -> String {
     if difference.grown.is_empty() {
-        return writeln!(out, "\nNo function grew by more than sampling noise.");
+        return "\nNo function grew by more than sampling noise.\n".to_owned();
     }
-    writeln!(out, "\nFunctions that grew, in their own time per parse\n")?;
-    let time = |seconds: f64| format!("{:.3} ms", seconds * 1e3);
+    let time = |seconds: f64| Cell::number(seconds, |seconds| format!("{:.3} ms", seconds * 1e3));
     let rows = difference.grown.iter().map(|growth| {
-        [time(growth.before_seconds), time(growth.after_seconds), growth.name.clone()]
+        vec![time(growth.before_seconds), time(growth.after_seconds), Cell::text(&growth.name)]
     });
-    print_table(out, ["Before", "After", "Function"], rows)
-}
-
-fn print_table(
-    out: &mut impl Write,
-    header: [&str; 3],
-    rows: impl Iterator<Item = [String; 3]>,
-) -> io::Result<()> {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    table
-        .column_iter_mut()
-        .take(2)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    writeln!(out, "{}", table.trim_fmt())
+    let grown = table::plain(&Table::new(&["Before", "After", "Function"], rows.collect()));
+    format!("\nFunctions that grew, in their own time per parse\n\n{grown}\n")
 }

@@ -29,7 +29,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut runs = args.runs.iter().map(|path| Results::load(path)).collect::<Result<Vec<_>>>()?;
     if let Some(out) = &args.out {
-        fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+        output::create_folder(out)?;
     }
     for (index, (results, path)) in runs.iter_mut().zip(&args.runs).enumerate() {
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(out) = &args.out {
         report::write(&machines, out)?;
     }
-    output::write(Path::new("-"), report::render(&machines, args.format)?)?;
+    output::print(report::render(&machines, args.format)?)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -71,7 +71,7 @@ fn reachable(
     let target = out.join(&name);
     let contents =
         fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
-    fs::create_dir_all(target.parent().unwrap_or(out))?;
+    output::create_folder(target.parent().unwrap_or(out))?;
     output::write(&target, contents)?;
     Ok(Some(name))
 }

@@ -80,7 +80,7 @@ pub fn conclude(measured: Result<()>, results: &Results, out: &Path) -> Result<E
     measured?;
     results.save(out)?;
     report::write(slice::from_ref(results), out)?;
-    let printed = output::write(Path::new("-"), report::terminal(results));
+    let printed = output::print(report::terminal(results));
     say!("The report is in {}", out.join("index.html").display());
     let mut status = ExitCode::SUCCESS;
     for row in &results.rows {

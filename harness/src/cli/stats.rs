@@ -1,6 +1,6 @@
 //! `gatebench stats`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -8,6 +8,8 @@ use serde::Serializer;
 use serde_json::Value;
 
 use super::parse_args::ParseArgs;
+use crate::store::COUNT_NAMES;
+use crate::{output, worker};
 
 /// Parse a design and print its counts
 #[derive(clap::Args)]
@@ -26,16 +28,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let netlist = args.parse.read()?;
-    let counts = netlist.counts();
-    let mut fields: Vec<(&str, Value)> = vec![
-        ("modules", counts.modules.into()),
-        ("ports", counts.ports.into()),
-        ("instances", counts.instances.into()),
-        ("connections", counts.connections.into()),
-        ("assigns", counts.assigns.into()),
-        ("nets", counts.nets.into()),
-        ("opaque", counts.opaque.into()),
-    ];
+    let counts = worker::counts(&netlist);
+    let mut fields = COUNT_NAMES.map(|name| (name, Value::from(counts[name]))).to_vec();
     if args.digest {
         fields.push(("digest", netlist.digest().to_string().into()));
     }
@@ -51,6 +45,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
             writeln!(text, "{name:<12} {}", value.to_string().trim_matches('"'))?;
         }
     }
-    io::stdout().write_all(&text)?;
+    output::print(text)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,6 +9,7 @@ use super::commit_args::{CommitArgs, SHORT_BUDGET};
 use super::history::REPORTS;
 use crate::history::{records, track};
 use crate::store::Machine;
+use crate::units::several;
 
 /// Record each commit of a range, along first parents, in the history
 #[derive(clap::Args)]
@@ -34,8 +35,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if bench.settings.profile {
         track::explain_steps(&bench, &machine, &reports)?;
     }
-    let plural = if recorded == 1 { "" } else { "s" };
+    let commits = several(recorded as u64, "commit");
     let folder = records::folder(&reports);
-    writeln!(io::stdout(), "Recorded {recorded} commit{plural} in {}", folder.display())?;
+    writeln!(io::stdout(), "Recorded {commits} in {}", folder.display())?;
     Ok(ExitCode::SUCCESS)
 }

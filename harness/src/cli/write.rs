@@ -12,6 +12,7 @@ use gatebench_netlist::{Removal, Removed, Style};
 use super::parse_args::ParseArgs;
 use crate::output;
 use crate::terminal::say;
+use crate::units::several;
 
 /// Parse a design and write it back, with or without some of its instances
 #[derive(clap::Args)]
@@ -82,13 +83,11 @@ fn report(removed: &Removed) {
             say!("warning: --drop-{kind} '{pattern}' matched nothing");
         }
     }
-    let some =
-        |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     say!(
         "removed {}, {} and {}; {} lost a pin",
-        some(removed.instances, "instance"),
-        some(removed.defparams, "defparam"),
-        some(removed.nets, "wire"),
-        some(removed.nets_that_lost_a_pin, "remaining net"),
+        several(removed.instances, "instance"),
+        several(removed.defparams, "defparam"),
+        several(removed.nets, "wire"),
+        several(removed.nets_that_lost_a_pin, "remaining net"),
     );
 }

@@ -3,7 +3,7 @@
 use super::{BACKENDS, Case, FileTime, Measured};
 use crate::report::document::{Cell, Table, Tone};
 use crate::stats;
-use crate::units::{bytes, number, percent, seconds, times};
+use crate::units::{bytes, number, percent, seconds, several, times};
 
 #[derive(Clone, Copy)]
 enum Bound {
@@ -20,7 +20,7 @@ pub fn verdicts(measured: &Measured) -> Table {
     let hand = [(Tree, 1, 1.5), (Tree, 2, 1.0), (Flat, 1, 2.5), (Flat, 2, 1.6)];
     for (file, threads, most) in hand {
         let shape = if file == Flat { "one flat module" } else { "hierarchical" };
-        let name = format!("hand, {shape}, {threads} thread{}", if threads > 1 { "s" } else { "" });
+        let name = format!("hand, {shape}, {}", several(threads as u64, "thread"));
         let pair = stats(file, "hand", threads).zip(time(Case::Md5sum(file)));
         rows.push(row(&name, pair, seconds, AtMost(most), "md5sum"));
     }

@@ -28,7 +28,7 @@ pub enum Cause {
 /// Profiles both sides of a trial into `subfolder` of `out`.
 pub fn draw(bench: &Bench, trial: &Trial, out: &Path, subfolder: &str) -> Result<Cause> {
     let cause = take(bench, trial, out, subfolder)?;
-    fs::create_dir_all(out.join(subfolder))?;
+    output::create_folder(&out.join(subfolder))?;
     output::write(&out.join(subfolder).join(FILE_NAME), serde_json::to_string(&cause)?)?;
     Ok(cause)
 }

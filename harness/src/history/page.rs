@@ -109,7 +109,7 @@ fn row(point: &series::Point, step: Option<&Step>) -> Vec<Cell> {
         change.unwrap_or_default(),
         Cell::number(result.map(|result| result.seconds), units::seconds),
         Cell::number(result.map(|result| result.peak_rss_bytes as f64), units::bytes),
-        Cell::number(allocations.map(|count| count as f64), |count| units::count(count as u64)),
+        Cell::number(allocations.map(|count| count as f64), units::whole),
         note,
     ]
 }

@@ -77,8 +77,7 @@ pub struct Measured {
 impl Record {
     pub fn save(&self, reports: &Path) -> Result<()> {
         let folder = folder(reports).join(&self.machine.key);
-        fs::create_dir_all(&folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        output::create_folder(&folder)?;
         let json = serde_json::to_string_pretty(self)? + "\n";
         let name = format!("{}-{:016x}.json", self.commit.short(), xxh3_64(json.as_bytes()));
         output::write(&folder.join(name), json)

@@ -81,7 +81,7 @@ fn rows(result: &Compared) -> Vec<Vec<Cell>> {
         let show = match change.metric {
             Metric::Time => units::seconds,
             Metric::Memory => units::bytes,
-            Metric::Allocations => |count| units::count(count as u64),
+            Metric::Allocations => units::whole,
         };
         row([
             Cell::text(change.metric),

@@ -176,8 +176,8 @@ impl Run<'_> {
     }
 
     fn row_index(&self, tool: &Tool, corpus: &Corpus, workload: Workload) -> Option<usize> {
-        let key = (&tool.name, &corpus.info.name, workload);
-        self.results.rows.iter().position(|row| (&row.tool, &row.corpus, row.workload) == key)
+        let key = (&*tool.name, &*corpus.info.name, workload);
+        self.results.rows.iter().position(|row| row.key() == key)
     }
 
     fn save(&mut self) -> Result<()> {

@@ -203,10 +203,7 @@ fn measure(plan: &Plan, corpus: &Corpus, results: &mut Results) -> Result<()> {
         let written = results.row(&tool.name, name, Workload::Write).filter(|_| !tool.is_ours());
         match written.and_then(reading_half) {
             Some(read) => {
-                let is_replaced = |row: &Row| {
-                    (&row.tool, &row.corpus, row.workload) == (&read.tool, name, Workload::Parse)
-                };
-                results.rows.retain(|row| !is_replaced(row));
+                results.rows.retain(|row| row.key() != read.key());
                 results.rows.push(read);
             }
             None => unread.push(tool.clone()),

@@ -10,6 +10,7 @@ use super::stacks::Stacks;
 use super::{Profile, Request, flamegraph, protobuf};
 use crate::output;
 use crate::store::ProfileRecord;
+use crate::units::several;
 
 pub const HOTTEST_KEPT: usize = 20;
 const SCALE_EXTENSION: &str = "scale.json";
@@ -57,11 +58,11 @@ impl ProfileRecord {
     /// How the profile was taken, in a line.
     pub fn summary(&self) -> String {
         let Self { profiler, samples, rate_hz, parses, .. } = self;
-        let plural = if *parses == 1 { "" } else { "s" };
+        let parses = several(*parses, "parse");
         if profiler == super::cprofile::NAME {
             format!("{profiler}: {samples} ms in one parse")
         } else {
-            format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses} parse{plural}")
+            format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses}")
         }
     }
 }
@@ -86,7 +87,7 @@ pub fn load(folded: &Path) -> Result<(Stacks, Option<f64>)> {
 /// Writes a file, and returns its name relative to `out`.
 pub fn write(out: &Path, subfolder: &str, name: &str, contents: &[u8]) -> Result<String> {
     let folder = out.join(subfolder);
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    output::create_folder(&folder)?;
     output::write(&folder.join(name), contents)?;
     Ok(Path::new(subfolder).join(name).to_string_lossy().into_owned())
 }

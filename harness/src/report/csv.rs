@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::ranking::{Ranked, Ranking};
-use crate::store::figures::{MEMORY, STARTUP, TEARDOWN, WALL};
+use crate::store::figures::{ALLOCATIONS, CPU, MEMORY, PAGE_FAULTS, STARTUP, TEARDOWN, WALL};
 use crate::store::{Results, Row, Status, Workload};
 
 #[derive(Serialize)]
@@ -72,9 +72,9 @@ fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> Line {
         wall_seconds: row.median(WALL),
         startup_seconds: row.median(STARTUP),
         teardown_seconds: row.median(TEARDOWN),
-        cpu_seconds: row.median(|sample| sample.cpu_seconds),
-        page_faults: row.median(|sample| Some(sample.page_faults? as f64)),
-        allocations: row.median(|sample| Some(sample.allocations? as f64)),
+        cpu_seconds: row.median(CPU),
+        page_faults: row.median(PAGE_FAULTS),
+        allocations: row.median(ALLOCATIONS),
         corpus_bytes: results.corpus(&row.corpus).map(|corpus| corpus.bytes),
         machine: results.machine.as_ref().map(|machine| inert(&machine.key)),
         cause: row.cause.as_deref().map(inert),

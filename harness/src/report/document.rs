@@ -106,8 +106,6 @@ pub struct Cell {
     /// What the cell sorts by. Cells without one stay last in a numeric column.
     pub value: Option<f64>,
     pub tone: Tone,
-    /// A file, relative to the page.
-    pub link: Option<String>,
 }
 
 /// A colour that repeats what the text says.

@@ -1,6 +1,6 @@
 //! A document as GitHub's Markdown.
 
-use super::document::{Block, Cell, Document, Link, Table, url};
+use super::document::{Block, Document, Link, Table, url};
 use crate::terminal::printable;
 
 pub fn render(document: &Document) -> String {
@@ -36,13 +36,9 @@ fn table(table: &Table) -> String {
     if table.rows.is_empty() {
         return String::new();
     }
-    let cell = |cell: &Cell| match &cell.link {
-        Some(path) => link(&Link { text: cell.text.clone(), path: path.clone() }),
-        None => escape(&cell.text),
-    };
     let titles = table.columns.iter().map(|column| escape(&column.title)).collect();
     let rule = table.columns.iter().map(|column| if column.numeric { "--:" } else { "---" });
-    let body = table.rows.iter().map(|row| row.iter().map(cell).collect());
+    let body = table.rows.iter().map(|row| row.iter().map(|cell| escape(&cell.text)).collect());
     let rows = [titles, rule.map(str::to_owned).collect()].into_iter().chain(body);
     lines(rows.map(|cells: Vec<String>| format!("| {} |", cells.join(" | "))))
 }
@@ -60,7 +56,7 @@ fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Text that no renderer takes for markup, in a paragraph or in a table's cell.
-pub fn escape(text: &str) -> String {
+fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in printable(text).chars() {
         match c {

@@ -1,7 +1,7 @@
 //! Several runs as one set of results for each machine.
 
 use super::ranking::distinct;
-use crate::store::{Results, Row, Status, ToolInfo};
+use crate::store::{Results, Status, ToolInfo};
 
 /// Samples are pooled only where the machine, the tool's version and the corpus's text and options
 /// are all the same. Tools and corpora that share no more than a name get different ones.
@@ -88,8 +88,7 @@ fn absorb(mut merged: Results, run: Results) -> Results {
         }
     }
     for row in run.rows {
-        let key = |row: &Row| (row.tool.clone(), row.corpus.clone(), row.workload);
-        match merged.rows.iter_mut().find(|known| key(known) == key(&row)) {
+        match merged.rows.iter_mut().find(|known| known.key() == row.key()) {
             Some(known) if known.status == Status::Ok && row.status == Status::Ok => {
                 known.unverified |= row.unverified;
                 known.from_write |= row.from_write;

@@ -19,6 +19,7 @@ use std::slice;
 
 use anyhow::Result;
 
+pub use self::content::hottest;
 use self::document::Link;
 pub use self::merge::by_machine;
 use crate::output;

@@ -1,6 +1,6 @@
 //! The tools of one corpus and workload, in order of speed.
 
-use crate::stats::{CONFIDENCE, Ratio, Summary};
+use crate::stats::{Ratio, Summary};
 use crate::store::{CorpusInfo, Results, Row, Status, Workload};
 
 pub struct Ranking<'a> {
@@ -30,7 +30,7 @@ impl<'a> Ranking<'a> {
         keys.into_iter().map(|(corpus, workload)| Self::of(results, corpus, workload)).collect()
     }
 
-    pub fn of(results: &'a Results, corpus: &'a str, workload: Workload) -> Self {
+    fn of(results: &'a Results, corpus: &'a str, workload: Workload) -> Self {
         let info = results.corpus(corpus);
         let (mut ranked, mut unranked) = (Vec::new(), Vec::new());
         for row in results.rows.iter().filter(|r| r.corpus == corpus && r.workload == workload) {
@@ -60,7 +60,7 @@ impl<'a> Ranking<'a> {
 
 impl Ranked<'_> {
     pub fn ratio_to(&self, other: &Self) -> Option<Ratio> {
-        Ratio::of(&self.row.seconds(), &other.row.seconds(), CONFIDENCE)
+        Ratio::of(&self.row.seconds(), &other.row.seconds())
     }
 }
 

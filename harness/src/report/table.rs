@@ -1,6 +1,6 @@
 //! A document as text for a terminal.
 
-use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle};
+use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle, presets};
 
 use super::document::{Block, Document, Table};
 use crate::terminal::printable;
@@ -34,15 +34,26 @@ fn blocks(list: &[Block]) -> String {
     parts.collect()
 }
 
+/// With a rule under the titles, and wrapped to fit.
 pub fn table(table: &Table) -> String {
-    let mut text = comfy_table::Table::new();
-    text.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─')))
+    filled(table)
+        .load_style(TableStyle::new().header_separator(LineStyle::none().fill('─')))
         .set_content_arrangement(ContentArrangement::Dynamic)
         .set_width(WIDTH)
-        .set_header(table.columns.iter().map(|column| printable(&column.title)))
+        .trim_fmt()
+}
+
+/// One line for each row however long, which suits `grep`.
+pub fn plain(table: &Table) -> String {
+    filled(table).load_style(presets::NOTHING).trim_fmt()
+}
+
+fn filled(table: &Table) -> comfy_table::Table {
+    let mut text = comfy_table::Table::new();
+    text.set_header(table.columns.iter().map(|column| printable(&column.title)))
         .add_rows(table.rows.iter().map(|row| row.iter().map(|cell| printable(&cell.text))));
     for (column, _) in text.column_iter_mut().zip(&table.columns).filter(|pair| pair.1.numeric) {
         column.set_cell_alignment(CellAlignment::Right);
     }
-    text.trim_fmt()
+    text
 }

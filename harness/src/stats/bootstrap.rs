@@ -6,6 +6,7 @@ use super::{median, median_in_place};
 
 /// No resample leaves the samples' range, and the range of four misses the median one time in eight.
 const MIN_SAMPLES: usize = 5;
+const CONFIDENCE: f64 = 0.95;
 const RESAMPLES: usize = 2000;
 const SEED: u64 = 1364;
 
@@ -22,10 +23,8 @@ impl Interval {
 }
 
 /// Where the true median lies. `None` with fewer than five values.
-///
-/// For paired samples, pass the ratio of each pair.
-pub fn median_interval(values: &[f64], confidence: f64) -> Option<Interval> {
-    (values.len() >= MIN_SAMPLES).then(|| interval(confidence, |rng| resampled_median(values, rng)))
+pub fn median_interval(values: &[f64]) -> Option<Interval> {
+    (values.len() >= MIN_SAMPLES).then(|| interval(|rng| resampled_median(values, rng)))
 }
 
 /// The ratio of the medians of two independent sets of samples.
@@ -38,12 +37,12 @@ pub struct Ratio {
 
 impl Ratio {
     /// `None` if a set is empty, or the denominator's median is not positive.
-    pub fn of(numerator: &[f64], denominator: &[f64], confidence: f64) -> Option<Self> {
+    pub fn of(numerator: &[f64], denominator: &[f64]) -> Option<Self> {
         let value = median(numerator)? / median(denominator).filter(|&median| median > 0.0)?;
         let ratio =
             |rng: &mut Rng| resampled_median(numerator, rng) / resampled_median(denominator, rng);
         let has_enough = numerator.len().min(denominator.len()) >= MIN_SAMPLES;
-        Some(Self { value, interval: has_enough.then(|| interval(confidence, ratio)) })
+        Some(Self { value, interval: has_enough.then(|| interval(ratio)) })
     }
 }
 
@@ -52,11 +51,11 @@ fn resampled_median(values: &[f64], rng: &mut Rng) -> f64 {
     median_in_place(&mut drawn)
 }
 
-fn interval(confidence: f64, mut statistic: impl FnMut(&mut Rng) -> f64) -> Interval {
+fn interval(mut statistic: impl FnMut(&mut Rng) -> f64) -> Interval {
     let mut rng = Rng::with_seed(SEED);
     let mut estimates: Vec<f64> = (0..RESAMPLES).map(|_| statistic(&mut rng)).collect();
     estimates.sort_unstable_by(f64::total_cmp);
-    let tail = ((1.0 - confidence) / 2.0 * RESAMPLES as f64) as usize;
+    let tail = ((1.0 - CONFIDENCE) / 2.0 * RESAMPLES as f64) as usize;
     Interval { low: estimates[tail], high: estimates[RESAMPLES - 1 - tail] }
 }
 
@@ -75,8 +74,8 @@ mod tests {
         let (mut medians, mut ratios) = (0, 0);
         for _ in 0..100 {
             let (slow, fast) = (times(3.0, &mut rng), times(2.0, &mut rng));
-            medians += u32::from(median_interval(&slow, 0.95).unwrap().contains(3.0));
-            let interval = Ratio::of(&slow, &fast, 0.95).unwrap().interval.unwrap();
+            medians += u32::from(median_interval(&slow).unwrap().contains(3.0));
+            let interval = Ratio::of(&slow, &fast).unwrap().interval.unwrap();
             ratios += u32::from(interval.contains(1.5));
             assert!(!interval.contains(1.0));
         }
@@ -86,11 +85,11 @@ mod tests {
     #[test]
     fn equal_samples_give_equal_intervals() {
         let values = times(1.0, &mut Rng::with_seed(2));
-        assert_eq!(Ratio::of(&values, &values, 0.9), Ratio::of(&values, &values, 0.9));
+        assert_eq!(Ratio::of(&values, &values), Ratio::of(&values, &values));
     }
 
     #[test]
     fn a_time_of_zero_has_no_ratio() {
-        assert_eq!(Ratio::of(&[1.0], &[0.0], 0.95), None);
+        assert_eq!(Ratio::of(&[1.0], &[0.0]), None);
     }
 }

@@ -3,11 +3,10 @@
 mod bootstrap;
 mod growth;
 
-pub use self::bootstrap::{Interval, Ratio, median_interval};
+use self::bootstrap::median_interval;
+pub use self::bootstrap::{Interval, Ratio};
 pub use self::growth::{exponent, project};
 
-/// The coverage of the intervals that reports show.
-pub const CONFIDENCE: f64 = 0.95;
 /// A spread above this says more about the machine than about the tool.
 const NOISY_SPREAD: f64 = 0.10;
 /// Without an interval, only a gap of this factor is believed.
@@ -24,7 +23,7 @@ fn median_in_place(values: &mut [f64]) -> f64 {
 }
 
 /// The median distance from the median, as a share of it. Fewer than three values have none.
-pub fn spread(values: &[f64]) -> Option<f64> {
+fn spread(values: &[f64]) -> Option<f64> {
     let middle = median(values).filter(|&middle| values.len() >= 3 && middle > 0.0)?;
     let mut distances: Vec<f64> = values.iter().map(|value| (value - middle).abs()).collect();
     Some(median_in_place(&mut distances) / middle)
@@ -41,7 +40,7 @@ pub struct Summary {
 impl Summary {
     /// `None` if there are no values.
     pub fn of(values: &[f64]) -> Option<Self> {
-        let interval = median_interval(values, CONFIDENCE);
+        let interval = median_interval(values);
         Some(Self { median: median(values)?, spread: spread(values), interval })
     }
 
@@ -93,7 +92,7 @@ mod tests {
 
     #[test]
     fn a_difference_needs_an_interval_or_a_plain_gap() {
-        let difference = |a: &[f64], b: &[f64]| Ratio::of(a, b, CONFIDENCE).unwrap().difference();
+        let difference = |a: &[f64], b: &[f64]| Ratio::of(a, b).unwrap().difference();
         let base = [1.0, 1.02, 0.98, 1.01, 0.99, 1.03];
         assert_eq!(difference(&base.map(|x| x * 1.005), &base), Difference::CannotBeToldApart);
         assert_eq!(difference(&base.map(|x| x * 1.1), &base), Difference::Clear);

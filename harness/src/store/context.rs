@@ -127,8 +127,11 @@ pub struct Generated {
 /// Counts by the names that `stats --json` gives them. A tool may report only some.
 pub type Counts = BTreeMap<String, u64>;
 
-/// Names all the counts, given in the order in which `stats` prints them.
+/// In the order in which `stats` prints them.
+pub const COUNT_NAMES: [&str; 7] =
+    ["modules", "ports", "instances", "connections", "assigns", "nets", "opaque"];
+
+/// Names all the counts, given in the order of [`COUNT_NAMES`].
 pub fn named_counts(values: [u64; 7]) -> Counts {
-    let names = ["modules", "ports", "instances", "connections", "assigns", "nets", "opaque"];
-    names.map(str::to_owned).into_iter().zip(values).collect()
+    COUNT_NAMES.map(str::to_owned).into_iter().zip(values).collect()
 }

@@ -11,6 +11,9 @@ pub const WALL: Figure = |sample| Some(sample.wall_seconds);
 pub const MEMORY: Figure = |sample| Some(sample.peak_rss_bytes as f64);
 pub const STARTUP: Figure = |sample| sample.startup_seconds;
 pub const TEARDOWN: Figure = |sample| sample.teardown_seconds;
+pub const CPU: Figure = |sample| sample.cpu_seconds;
+pub const PAGE_FAULTS: Figure = |sample| Some(sample.page_faults? as f64);
+pub const ALLOCATIONS: Figure = |sample| Some(sample.allocations? as f64);
 
 impl Row {
     /// A row that is not `ok` has none.
@@ -64,8 +67,7 @@ impl Curve<'_> {
 
 impl Results {
     pub fn row(&self, tool: &str, corpus: &str, workload: Workload) -> Option<&Row> {
-        let key = (tool, corpus, workload);
-        self.rows.iter().find(|row| (&*row.tool, &*row.corpus, row.workload) == key)
+        self.rows.iter().find(|row| row.key() == (tool, corpus, workload))
     }
 
     /// What `tool` would need for a generated corpus.

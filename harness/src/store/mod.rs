@@ -113,8 +113,7 @@ impl Results {
 
     /// Writes `results.json` into `folder`, which is made if it is missing.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        output::create_folder(folder)?;
         output::write(&folder.join(FILE_NAME), serde_json::to_string_pretty(self)? + "\n")
     }
 

@@ -47,6 +47,11 @@ impl Row {
         }
     }
 
+    /// What no two rows of a run share: the tool, the corpus and the workload.
+    pub fn key(&self) -> (&str, &str, Workload) {
+        (&self.tool, &self.corpus, self.workload)
+    }
+
     pub fn seconds(&self) -> Vec<f64> {
         self.samples.iter().map(|sample| sample.seconds).collect()
     }

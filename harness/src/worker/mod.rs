@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use gatebench_netlist::{Backend, Netlist, Options, Removal, Source, Style};
 use serde::Serialize;
 
+pub use self::describe::counts;
 pub use self::protocol::*;
 use crate::store::Workload;
 use crate::{backends, design, output, profile, sys};
@@ -95,7 +96,7 @@ fn time_workload(reader: &Reader, args: &Args) -> Result<Answer> {
 
     let check = Meter::start();
     let peak_rss_bytes = sys::own_peak_rss();
-    let (counts, digest) = (describe::counts(&netlist), netlist.digest().to_string());
+    let (counts, digest) = (counts(&netlist), netlist.digest().to_string());
     let check_seconds = check.seconds();
 
     let teardown = Meter::start();

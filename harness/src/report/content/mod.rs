@@ -9,6 +9,7 @@ mod scaling;
 mod setting;
 mod speed;
 
+pub use self::profiles::hottest;
 use super::document::{Block, Cell, Document, Section, Tone};
 use super::ranking::{Ranking, distinct};
 use crate::store::{Results, Row, Status};

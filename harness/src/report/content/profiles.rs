@@ -28,11 +28,6 @@ fn one(profile: &ProfileRecord, open: bool) -> Block {
     let link = |text: &str, path: &Option<String>| {
         Some(Link { text: text.to_owned(), path: path.clone()? })
     };
-    let share = |samples| Cell::number(samples as f64 / profile.samples.max(1) as f64, percent);
-    let hottest = profile.hottest.iter().take(SHOWN_FUNCTIONS).map(|function| {
-        let name = Cell::text(&function.name).toned(Tone::Code);
-        vec![share(function.self_samples), share(function.total_samples), name]
-    });
     let files = [
         link("Flamegraph alone", &profile.svg),
         link("Folded stacks", &profile.folded),
@@ -40,7 +35,17 @@ fn one(profile: &ProfileRecord, open: bool) -> Block {
     ];
     let mut blocks = vec![Block::Text(profile.summary())];
     blocks.extend(link(&format!("Flamegraph of {title}"), &profile.svg).map(Block::Flamegraph));
-    blocks.push(Block::Table(Table::new(&["Self", "Total", "Function"], hottest.collect())));
+    blocks.push(Block::Table(hottest(profile, SHOWN_FUNCTIONS)));
     blocks.push(Block::Links(files.into_iter().flatten().collect()));
     Block::Group { title, open, blocks }
+}
+
+/// The first `most` of a profile's functions.
+pub fn hottest(profile: &ProfileRecord, most: usize) -> Table {
+    let share = |samples| Cell::number(samples as f64 / profile.samples.max(1) as f64, percent);
+    let rows = profile.hottest.iter().take(most).map(|function| {
+        let name = Cell::text(&function.name).toned(Tone::Code);
+        vec![share(function.self_samples), share(function.total_samples), name]
+    });
+    Table::new(&["Self", "Total", "Function"], rows.collect())
 }

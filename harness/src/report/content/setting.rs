@@ -2,7 +2,7 @@
 
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::{Machine, Results};
-use crate::units::{bytes, count, seconds};
+use crate::units::{bytes, seconds, several, whole};
 
 pub fn lead(results: &Results) -> String {
     let machine = results.machine.as_ref().map_or("An unknown machine".to_owned(), hardware);
@@ -13,8 +13,8 @@ pub fn lead(results: &Results) -> String {
 }
 
 fn hardware(machine: &Machine) -> String {
-    let cores = if machine.cores == 1 { "core" } else { "cores" };
-    format!("{}, {} {cores}, {}", machine.cpu, machine.cores, bytes(machine.memory_bytes as f64))
+    let cores = several(machine.cores as u64, "core");
+    format!("{}, {cores}, {}", machine.cpu, bytes(machine.memory_bytes as f64))
 }
 
 pub fn warnings(results: &Results) -> Vec<Block> {
@@ -68,7 +68,7 @@ fn tools(results: &Results) -> Table {
 }
 
 fn corpora(results: &Results) -> Table {
-    let whole = |value: Option<u64>| Cell::number(value.map(|n| n as f64), |n| count(n as u64));
+    let count = |value: Option<u64>| Cell::number(value.map(|n| n as f64), whole);
     let rows = results.corpora.iter().map(|corpus| {
         let origin = corpus.generated.as_ref().map(|generated| {
             let flat = if generated.flat { ", flat" } else { "" };
@@ -77,9 +77,9 @@ fn corpora(results: &Results) -> Table {
         vec![
             Cell::text(&corpus.name),
             Cell::number(corpus.bytes as f64, bytes),
-            whole(Some(corpus.lines)),
-            whole(corpus.counts.get("modules").copied()),
-            whole(corpus.counts.get("instances").copied()),
+            count(Some(corpus.lines)),
+            count(corpus.counts.get("modules").copied()),
+            count(corpus.counts.get("instances").copied()),
             Cell::text(origin.unwrap_or_default()),
             Cell::text(&corpus.hash).toned(Tone::Code),
         ]

@@ -5,9 +5,11 @@ use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranked, Ranking, distinct};
 use crate::stats::{Difference, Interval};
-use crate::store::figures::{Figure, MEMORY, SECONDS, STARTUP, TEARDOWN, WALL};
+use crate::store::figures::{
+    ALLOCATIONS, CPU, Figure, MEMORY, PAGE_FAULTS, SECONDS, STARTUP, TEARDOWN, WALL,
+};
 use crate::store::{Results, Row, Workload};
-use crate::units::{bytes, count, number, percent, seconds, times};
+use crate::units::{bytes, count, number, percent, seconds, times, whole};
 
 /// With more tables than this, a summary comes first and the page folds them.
 const OPEN_TABLES: usize = 4;
@@ -197,9 +199,9 @@ fn resources(ranking: &Ranking) -> Block {
             Cell::number(time.median, |time_| seconds(time_) + &bracketed(time.interval, seconds)),
             Cell::number(row.median(TEARDOWN), seconds),
             Cell::number(row.median(WALL), seconds),
-            Cell::number(row.median(|sample| sample.cpu_seconds), seconds),
-            Cell::number(row.median(|sample| Some(sample.page_faults? as f64)), whole),
-            Cell::number(row.median(|sample| Some(sample.allocations? as f64)), whole),
+            Cell::number(row.median(CPU), seconds),
+            Cell::number(row.median(PAGE_FAULTS), whole),
+            Cell::number(row.median(ALLOCATIONS), whole),
         ];
         for &name in &counters {
             let counted = row.median(|sample| Some(*sample.counters.get(name)? as f64));
@@ -214,8 +216,4 @@ fn resources(ranking: &Ranking) -> Block {
 
 fn bracketed(interval: Option<Interval>, show: fn(f64) -> String) -> String {
     interval.map_or(String::new(), |range| format!(" [{}, {}]", show(range.low), show(range.high)))
-}
-
-fn whole(value: f64) -> String {
-    count(value as u64)
 }
