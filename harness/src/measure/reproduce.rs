@@ -59,12 +59,13 @@ impl<'a> Schedule<'a> {
             sweep::add_point(&corpus, results);
             measure(&pilot, &corpus, results)?;
         }
-        // The second shows what the layout costs a tool that cannot finish the full size.
+        // This shows what the layout costs a tool that cannot finish the full size.
+        let small_relaid = relaid(top)?;
+        sweep::add_point(&small_relaid, results);
+        measure(&pilot, &small_relaid, results)?;
         let one_module = sweep::corpus(MODULE_BYTES.min(size / 5), true)?;
-        for corpus in [&one_module, &relaid(top)?] {
-            sweep::add_point(corpus, results);
-            measure_within_limits(&pilot, corpus, Workload::Parse, results)?;
-        }
+        sweep::add_point(&one_module, results);
+        measure_within_limits(&pilot, &one_module, Workload::Parse, results)?;
 
         let (full, relaid) = (sweep::corpus(size, false)?, relaid(size)?);
         // Found now, it is shared with the common corpus if that is the same.

@@ -165,6 +165,53 @@ fn findings_follow_the_results() {
     assert_eq!(verdicts(5.0, &published[1..])[..3], ["does not hold"; 3]);
 }
 
+/// `t` read 1 and 2 MB, and 2 MB in yosys's layout. The full size is 8 MB.
+fn reproduction() -> Results {
+    let design = |name: &str, megabytes, style: &str| CorpusInfo {
+        counts: [("instances".into(), megabytes)].into(),
+        generated: Some(Generated { style: style.into(), ..Generated::default() }),
+        ..corpus(name, megabytes)
+    };
+    let rows = [("1", 1.0), ("2", 2.0), ("2y", 3.0)].map(|(name, time)| row("t", name, &[time]));
+    let mut results = run("m", rows.into());
+    results.corpora = [1, 2, 8].map(|size| design(&size.to_string(), size, "dc")).into();
+    results.corpora.extend([2, 8].map(|size| design(&format!("{size}y"), size, "yosys")));
+    let (full, relaid, common) = ("8".into(), "8y".into(), Some("2".into()));
+    results.study.reproduction = Some(Reproduction { full, relaid, common });
+    results
+}
+
+#[test]
+fn a_projection_for_the_second_layout_includes_its_cost() {
+    let mut results = reproduction();
+    for corpus in ["8", "8y"] {
+        let (tool, corpus, cause) = ("t".into(), corpus.into(), String::new());
+        results.study.skipped.push(Skipped { tool, corpus, workload: Workload::Parse, cause });
+    }
+    let text = shown(&results, Format::Markdown);
+    for row in
+        ["| t | not run | ≈ 8.00 s |", "| t | not run | ≈ 12.0 s |", "| t | 1.50× | 2.00 MB |"]
+    {
+        assert!(text.contains(row), "{row} is not in {text}");
+    }
+}
+
+#[test]
+fn a_writer_is_judged_at_the_largest_size_that_it_reached() {
+    let mut results = reproduction();
+    for (size, write, expected) in
+        [("2", 40.0, "| holds | 4.00×"), ("8", 1.0, "| does not hold | 0.100×")]
+    {
+        let written = Row { workload: Workload::Write, ..row("yosys", size, &[write]) };
+        results.rows.extend([row("yosys", size, &[10.0]), written]);
+        let finding = line(&results, "yosys is slow to write");
+        assert!(
+            finding.contains(expected) && finding.contains(&format!("at {size}.00 MB")),
+            "{finding}"
+        );
+    }
+}
+
 #[test]
 fn empty_and_degenerate_results_render() {
     for rows in

@@ -49,8 +49,8 @@ impl Curve<'_> {
     pub fn points(&self, figure: Figure) -> Vec<(f64, f64)> {
         let alike = self.results.corpora.iter().filter(|corpus| corpus.is_shaped_like(self.shape));
         let point = |corpus: &CorpusInfo| {
-            let row = self.results.row(self.tool, &corpus.name, self.workload)?;
-            Some((corpus.bytes as f64, row.median(figure)?))
+            let median = self.results.median(self.tool, &corpus.name, self.workload, figure)?;
+            Some((corpus.bytes as f64, median))
         };
         let mut points: Vec<_> = alike.filter_map(point).collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -65,12 +65,31 @@ impl Curve<'_> {
     }
 }
 
+/// A figure in yosys's layout over that of the same design in Design Compiler's.
+pub struct LayoutCost {
+    /// The design's size in Design Compiler's layout.
+    pub bytes: u64,
+    pub ratio: f64,
+}
+
 impl Results {
     pub fn row(&self, tool: &str, corpus: &str, workload: Workload) -> Option<&Row> {
         self.rows.iter().find(|row| row.key() == (tool, corpus, workload))
     }
 
-    /// What `tool` would need for a generated corpus.
+    /// `None` unless there is such a row, and it is `ok`.
+    pub fn median(
+        &self,
+        tool: &str,
+        corpus: &str,
+        workload: Workload,
+        figure: Figure,
+    ) -> Option<f64> {
+        self.row(tool, corpus, workload)?.median(figure)
+    }
+
+    /// What `tool` would need for a generated corpus. A second layout has no curve of its own, so it
+    /// gets the figure of its original, times what that layout cost on a smaller design.
     pub fn projection(
         &self,
         tool: &str,
@@ -78,15 +97,38 @@ impl Results {
         workload: Workload,
         figure: Figure,
     ) -> Option<f64> {
-        let original = self.original_of(corpus);
-        let measured = original.and_then(|it| self.row(tool, &it.name, workload)?.median(figure));
-        let shape = original.unwrap_or(corpus);
-        measured
-            .or_else(|| Curve { results: self, tool, workload, shape }.project(figure, shape.bytes))
+        let project = |shape: &CorpusInfo| {
+            Curve { results: self, tool, workload, shape }.project(figure, shape.bytes)
+        };
+        let Some(original) = self.original_of(corpus) else { return project(corpus) };
+        let measured = self.median(tool, &original.name, workload, figure);
+        let cost = self.layout_cost(tool, workload, figure).map_or(1.0, |cost| cost.ratio);
+        Some(measured.or_else(|| project(original))? * cost)
     }
 
-    /// The design of which `corpus` is a second layout. Having no curve of its own, it is expected
-    /// to cost what that does.
+    /// On the largest design that `tool` finished in both layouts.
+    pub fn layout_cost(
+        &self,
+        tool: &str,
+        workload: Workload,
+        figure: Figure,
+    ) -> Option<LayoutCost> {
+        let in_style = |style: &'static str| {
+            let has_style =
+                move |c: &&CorpusInfo| c.generated.as_ref().is_some_and(|g| g.style == style);
+            let corpora = self.corpora.iter().filter(has_style);
+            corpora.filter_map(|c| Some((c, self.median(tool, &c.name, workload, figure)?)))
+        };
+        let costs =
+            in_style("dc").filter(|&(_, value)| value > 0.0).filter_map(|(corpus, value)| {
+                let (_, relaid) =
+                    in_style("yosys").find(|(other, _)| other.counts == corpus.counts)?;
+                Some(LayoutCost { bytes: corpus.bytes, ratio: relaid / value })
+            });
+        costs.max_by_key(|cost| cost.bytes)
+    }
+
+    /// The design of which `corpus` is a second layout.
     pub fn original_of(&self, corpus: &CorpusInfo) -> Option<&CorpusInfo> {
         let parts = self.study.reproduction.as_ref().filter(|parts| parts.relaid == corpus.name)?;
         self.corpus(&parts.full)

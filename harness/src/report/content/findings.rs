@@ -1,10 +1,10 @@
 //! The published findings, each judged from the stored results.
 
+use super::beside::at_common;
 use super::published::{PUBLISHED, PublishedTool};
-use super::reproduction::at_common;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::figures::{Figure, SECONDS, TEARDOWN};
-use crate::store::{CorpusInfo, Results, Workload};
+use crate::store::{Results, Workload};
 use crate::units::{bytes, percent, seconds, times};
 
 /// How far a ratio may lie from the published one, as a factor.
@@ -112,7 +112,8 @@ fn as_published(function: &str) -> &str {
     }
 }
 
-/// Judges a phase whose time was published as a lower bound, by its ratio to the read.
+/// Judges a phase whose time was published as a lower bound, by its ratio to the read. That needs no
+/// other tool, so it is taken at full size if this one got there.
 fn slow(
     results: &Results,
     tool: &PublishedTool,
@@ -121,37 +122,25 @@ fn slow(
     (workload, figure): (Workload, Figure),
 ) -> Option<Finding> {
     let there = at_least? / tool.read;
-    let time = at_common(results, &tool.counterpart, workload, figure);
-    let here = time.zip(read(results, &tool.counterpart)).map(|(time, read)| {
-        (
-            time / read >= there / TOLERANCE,
-            format!("{} its read ({})", times(time / read), seconds(time)),
-        )
+    let parts = results.study.reproduction.as_ref()?;
+    let here = [&parts.full].into_iter().chain(&parts.common).find_map(|corpus| {
+        let time = results.median(&tool.counterpart, corpus, workload, figure)?;
+        let ratio = time / results.median(&tool.counterpart, corpus, Workload::Parse, SECONDS)?;
+        let size = bytes(results.corpus(corpus)?.bytes as f64);
+        let figures = format!("{} its read ({}), at {size}", times(ratio), seconds(time));
+        Some((ratio >= there / TOLERANCE, figures))
     });
     let published = format!("over {} its read", times(there));
     Some(Finding { claim: format!("{} is slow to {verb}", tool.name), published, here })
 }
 
-/// Judged on the largest design that the tool read in both layouts.
 fn layout(results: &Results, tool: &PublishedTool) -> Option<Finding> {
     let phases = [Some(tool.read), tool.write, tool.write_at_least, tool.exit_at_least];
     let there = tool.relaid_run? / phases.into_iter().flatten().sum::<f64>();
-    let in_style = |style: &'static str| {
-        let has_style =
-            move |c: &&CorpusInfo| c.generated.as_ref().is_some_and(|g| g.style == style);
-        results.corpora.iter().filter(has_style).filter_map(|corpus| {
-            let row = results.row(&tool.counterpart, &corpus.name, Workload::Parse)?;
-            Some((corpus, row.median(SECONDS)?))
-        })
-    };
-    let pairs = in_style("dc").filter_map(|(corpus, time)| {
-        let (_, relaid) = in_style("yosys").find(|(other, _)| other.counts == corpus.counts)?;
-        Some((corpus.bytes, relaid / time))
-    });
-    let here = pairs.max_by_key(|pair| pair.0).map(|(size, ratio)| {
-        let figures =
-            format!("{}: {} to read, at {}", tool.counterpart, times(ratio), bytes(size as f64));
-        (ratio >= COSTLIER, figures)
+    let cost = results.layout_cost(&tool.counterpart, Workload::Parse, SECONDS);
+    let here = cost.map(|cost| {
+        let (ratio, size) = (times(cost.ratio), bytes(cost.bytes as f64));
+        (cost.ratio >= COSTLIER, format!("{}: {ratio} to read, at {size}", tool.counterpart))
     });
     let bound = if tool.write.is_some() { "about" } else { "at most" };
     let published = format!("{bound} {} for a whole run", times(there));

@@ -1,5 +1,6 @@
 //! What a report says: one file for each section.
 
+mod beside;
 mod coverage;
 mod findings;
 mod profiles;
@@ -39,8 +40,8 @@ fn sections(results: &Results) -> Vec<Section> {
     let (mut sections, mut speeds) = (Vec::new(), speed::blocks(results, &rankings));
     if let Some(parts) = &results.study.reproduction {
         sections.extend([
-            Section::new("At full size", reproduction::tables(results, parts)),
-            Section::new("Published figures", reproduction::beside(results, parts)),
+            Section::new("At full size", reproduction::blocks(results, parts)),
+            Section::new("Published figures", beside::blocks(results, parts)),
             Section::new("Which findings hold", findings::blocks(results)),
         ]);
         speeds = vec![Block::Detail(speeds)];

@@ -1,16 +1,15 @@
-//! The tables of a reproduction, and the published figures beside them.
+//! The tables of a reproduction: one for each of its corpora, and the cost of yosys's layout.
 
-use super::published::PUBLISHED;
 use super::{projected, status, tools};
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::figures::{Figure, MEMORY, SECONDS, TEARDOWN};
 use crate::store::{CorpusInfo, Reproduction, Results, Row, Workload};
 use crate::units::{bytes, count, seconds, times};
 
-/// The tool to which the published and the present times are both related.
-const YARDSTICK: &str = "yosys";
+const KEY: &str = "A figure marked ≈ is a projection from smaller sizes, and was not measured. In \
+    yosys's layout it includes what that layout cost the tool on a smaller design.";
 
-pub fn tables(results: &Results, parts: &Reproduction) -> Vec<Block> {
+pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
     let common = parts.common.as_ref().filter(|&common| *common != parts.full);
     let roles = [
         ("In Design Compiler's layout", Some(&parts.full)),
@@ -23,16 +22,27 @@ pub fn tables(results: &Results, parts: &Reproduction) -> Vec<Block> {
             format!("{role}: {}, {} lines", bytes(corpus.bytes as f64), count(corpus.lines));
         Some(Block::Group { title, open: true, blocks: table(results, corpus) })
     });
-    let key = "A figure marked ≈ is a projection from smaller sizes, and was not measured. \
-        In yosys's layout it is that of the same design in Design Compiler's, so it leaves out what the layout costs.";
-    [Block::text(key)].into_iter().chain(groups).collect()
+    [Block::text(KEY)].into_iter().chain(groups).chain(layout_costs(results)).collect()
+}
+
+fn layout_costs(results: &Results) -> Option<Block> {
+    let rows = tools(results).into_iter().filter_map(|tool| {
+        let cost = results.layout_cost(tool, Workload::Parse, SECONDS)?;
+        let size = Cell::number(cost.bytes as f64, bytes).toned(Tone::Muted);
+        Some(vec![Cell::text(tool), Cell::number(cost.ratio, times), size])
+    });
+    let table = Table::new(&["Tool", "Read ÷ that in Design Compiler's", "At"], rows.collect());
+    let note = "Each on the largest design that the tool read in both layouts.".to_owned();
+    (!table.rows.is_empty()).then(|| Block::Group {
+        title: "What yosys's layout costs".into(),
+        open: true,
+        blocks: vec![Block::Table(table), Block::Notes(vec![note])],
+    })
 }
 
 fn table(results: &Results, corpus: &CorpusInfo) -> Vec<Block> {
-    let reads = tools(results)
-        .into_iter()
-        .filter_map(|tool| results.row(tool, &corpus.name, Workload::Parse)?.median(SECONDS));
-    let fastest = reads.reduce(f64::min);
+    let read = |tool| results.median(tool, &corpus.name, Workload::Parse, SECONDS);
+    let fastest = tools(results).into_iter().filter_map(read).reduce(f64::min);
     let (mut rows, mut notes) = (Vec::new(), Vec::new());
     for tool in tools(results) {
         let row = |workload| results.row(tool, &corpus.name, workload);
@@ -60,14 +70,8 @@ fn table(results: &Results, corpus: &CorpusInfo) -> Vec<Block> {
             ),
         ]);
         // What stops a tool from reading also stops it from writing.
-        notes.extend([Workload::Parse, Workload::Write].into_iter().find_map(
-            |workload| match row(workload) {
-                Some(row) => Some(format!("{tool}, {workload}: {}", row.cause.as_ref()?)),
-                None => {
-                    Some(format!("{tool}, {workload}: not run, as {}.", skipped(workload)?.cause))
-                }
-            },
-        ));
+        let mut workloads = [Workload::Parse, Workload::Write].into_iter();
+        notes.extend(workloads.find_map(|workload| shortfall(results, tool, corpus, workload)));
     }
     let shared = results.rows.iter().filter(|row| row.corpus == corpus.name && row.from_write);
     let shared: Vec<_> = shared.map(|row| row.tool.as_str()).collect();
@@ -83,65 +87,20 @@ fn table(results: &Results, corpus: &CorpusInfo) -> Vec<Block> {
     vec![Block::Table(Table::new(&titles, rows)), Block::Notes(notes)]
 }
 
-/// A figure on the common corpus, from which all ratios between tools come.
-pub fn at_common(results: &Results, tool: &str, workload: Workload, figure: Figure) -> Option<f64> {
-    let common = results.study.reproduction.as_ref()?.common.as_ref()?;
-    results.row(tool, common, workload)?.median(figure)
-}
-
-pub fn beside(results: &Results, parts: &Reproduction) -> Vec<Block> {
-    let read = |tool: &str| at_common(results, tool, Workload::Parse, SECONDS);
-    let here = |tool: &str| {
-        let write = at_common(results, tool, Workload::Write, SECONDS);
-        [
-            Cell::text(tool),
-            Cell::number(read(tool).zip(read(YARDSTICK)).map(|(own, other)| own / other), times),
-            Cell::number(write.zip(read(tool)).map(|(write, read)| write / read), times),
-        ]
-    };
-    let rows = PUBLISHED.tools.iter().map(|tool| {
-        let write = match tool.write_at_least {
-            Some(write) => {
-                Cell::number(write / tool.read, |ratio| format!("over {}", times(ratio)))
-            }
-            None => Cell::number(tool.write.map(|write| write / tool.read), times),
-        };
-        let ratio = Cell::number(PUBLISHED.read(YARDSTICK).map(|other| tool.read / other), times);
-        let there = [Cell::text(&tool.name), Cell::number(tool.read, seconds), ratio, write];
-        there
-            .map(|cell| cell.toned(Tone::Muted))
-            .into_iter()
-            .chain(here(&tool.counterpart))
-            .collect()
-    });
-    let others = tools(results).into_iter().filter(|tool| PUBLISHED.read(tool).is_none());
-    let others = others.map(|tool| [&[(); 4].map(|()| Cell::default())[..], &here(tool)].concat());
-    let titles = [
-        "Published",
-        "Read there",
-        "÷ yosys there",
-        "Write ÷ read there",
-        "Here",
-        "÷ yosys here",
-        "Write ÷ read here",
-    ];
-    let common = parts.common.as_ref().and_then(|name| results.corpus(name));
-    let size = common.map(|corpus| format!("Our ratios are from {}.", bytes(corpus.bytes as f64)));
-    let unread: Vec<_> = tools(results).into_iter().filter(|tool| read(tool).is_none()).collect();
-    let unread = (common.is_some() && !unread.is_empty()).then(|| {
-        format!("No ratios, for want of a finished read at that size: {}.", unread.join(", "))
-    });
-    let stand_in =
-        "regex has the design of the author's parser, but is written in Rust.".to_owned();
-    vec![
-        Block::Warning(format!(
-            "The published figures come from another machine and another netlist ({}, {} lines), so \
-             only ratios can be compared. They are from {}.",
-            bytes(PUBLISHED.bytes as f64),
-            count(PUBLISHED.lines),
-            PUBLISHED.source,
-        )),
-        Block::Table(Table::new(&titles, rows.chain(others).collect())),
-        Block::Notes(size.into_iter().chain(unread).chain([stand_in]).collect()),
-    ]
+/// Why a tool has no figure, if it failed or was left out.
+fn shortfall(
+    results: &Results,
+    tool: &str,
+    corpus: &CorpusInfo,
+    workload: Workload,
+) -> Option<String> {
+    if let Some(row) = results.row(tool, &corpus.name, workload) {
+        return Some(format!("{tool}, {workload}: {}", row.cause.as_ref()?));
+    }
+    let skipped = |corpus: &CorpusInfo| results.study.skipped(tool, &corpus.name, workload);
+    let cause = &skipped(corpus)?.cause;
+    Some(match results.original_of(corpus).and_then(skipped) {
+        Some(_) => format!("{tool}, {workload}: not run, as in Design Compiler's layout."),
+        None => format!("{tool}, {workload}: not run, as {cause}."),
+    })
 }
