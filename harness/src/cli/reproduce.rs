@@ -65,7 +65,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let schedule =
             Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
         if !measure.no_profile {
-            results.unfinished = true;
             profile_all(&plan, &schedule.one_module, &out, &mut results)?;
         }
         schedule.measure(&mut results, |results| {
@@ -74,7 +73,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             report::write(slice::from_ref(results), &out)
         })
     };
-    conclude(take_all(), &results, &out)
+    conclude(take_all(), results, &out)
 }
 
 /// Every tool by its sampling profiler, and pyverilog by cProfile too, as published.

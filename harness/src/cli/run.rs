@@ -73,5 +73,5 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if measured.is_ok() && !args.measure.no_profile {
         measured = take_profiles(&plan, &mut results, &out);
     }
-    conclude(measured, &results, &out)
+    conclude(measured, results, &out)
 }

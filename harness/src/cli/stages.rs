@@ -73,14 +73,18 @@ pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<(
 
 /// Stores, renders and prints a run, if `measured` says that it finished. It has failed if one of
 /// our backends has.
-pub fn conclude(measured: Result<()>, results: &Results, out: &Path) -> Result<ExitCode> {
+pub fn conclude(measured: Result<()>, mut results: Results, out: &Path) -> Result<ExitCode> {
     if measured.as_ref().is_err_and(|error| error.is::<Interrupted>()) && !results.rows.is_empty() {
-        say!("To go on, repeat the command with `--resume --out {}`", out.display());
+        say!(
+            "To go on, repeat the command with `--resume`, and `--out {}` if it had none",
+            out.display()
+        );
     }
     measured?;
+    results.unfinished = false;
     results.save(out)?;
-    report::write(slice::from_ref(results), out)?;
-    let printed = output::print(report::terminal(results));
+    report::write(slice::from_ref(&results), out)?;
+    let printed = output::print(report::terminal(&results));
     say!("The report is in {}", out.join("index.html").display());
     let mut status = ExitCode::SUCCESS;
     for row in &results.rows {

@@ -31,7 +31,8 @@ pub struct Plan<'a> {
 
 impl Plan<'_> {
     /// Adds the plan's rows to `results`. Rows that are there already are continued, so this both
-    /// resumes a run and can be called with one plan after another.
+    /// resumes a run and can be called with one plan after another. So it leaves the run marked
+    /// as unfinished.
     pub fn measure(&self, results: &mut Results) -> Result<()> {
         let _deferral = interrupt::defer()?;
         let progress = ProgressBar::new((self.corpora.len() * self.workloads.len()) as u64)
@@ -48,7 +49,6 @@ impl Plan<'_> {
         if measured.is_err() && run.results.rows.is_empty() {
             return measured;
         }
-        run.results.unfinished = measured.is_err();
         measured.and(run.save())
     }
 }

@@ -131,7 +131,6 @@ impl<'a> Schedule<'a> {
         checkpoint: impl Fn(&Results) -> Result<()>,
     ) -> Result<()> {
         for (corpus, tools) in self.steps(results) {
-            results.unfinished = true;
             checkpoint(results)?;
             let pace = self.pace_of(&tools[0], corpus, results);
             measure(&Plan { tools: &tools, pace, ..self.plan.clone() }, corpus, results)?;

@@ -37,7 +37,7 @@ pub struct Results {
     /// The shell line that repeats the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
-    /// The run was stopped before it had all its samples.
+    /// The run was stopped before it had all its samples and profiles.
     #[serde(default, skip_serializing_if = "is_false")]
     pub unfinished: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
