@@ -10,7 +10,7 @@ pub(crate) use say;
 
 pub fn say_lines(text: &str) {
     for line in text.lines() {
-        let _ = writeln!(io::stderr(), "{}", printable(line));
+        let _ = writeln!(io::stderr(), "{}", printable(&line.replace('\t', "    ")));
     }
 }
 

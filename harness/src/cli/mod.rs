@@ -21,13 +21,14 @@ mod track;
 mod verify;
 mod write;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::errors::{Interrupted, UsageError};
 use crate::process::launcher;
+use crate::terminal::say;
 use crate::worker;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
@@ -96,8 +97,7 @@ fn fail(error: &anyhow::Error) -> ExitCode {
     // A diagnostic starts with its place, where editors look for it.
     let is_diagnostic =
         error.chain().next().is_some_and(|outer| outer.is::<gatebench_netlist::Diagnostic>());
-    // With standard error closed too, only the status is left to speak.
-    let _ = writeln!(io::stderr(), "{}{error:#}", if is_diagnostic { "" } else { "error: " });
+    say!("{}{error:#}", if is_diagnostic { "" } else { "error: " });
     if error.is::<UsageError>() {
         ExitCode::from(2)
     } else if error.is::<Interrupted>() {

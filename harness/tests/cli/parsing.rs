@@ -46,6 +46,12 @@ fn diagnostics_go_to_standard_error_with_the_right_status() {
 }
 
 #[test]
+fn a_name_in_an_error_cannot_steer_the_terminal() {
+    let refused = Folder::new().command("stats").arg("gone\x1b[2J.v").assert().code(1);
+    assert!(stderr(&refused).starts_with(r"gone\u{1b}[2J.v:1:1: error"), "{}", stderr(&refused));
+}
+
+#[test]
 fn file_lists_equal_their_command_line() {
     let folder = Folder::new();
     folder.write("rtl/m.v", WITH_MACROS);
