@@ -48,7 +48,12 @@ pub fn blocks(results: &Results) -> Vec<Block> {
              bound holds if ours is at most that factor below it."
         ),
         format!("The hottest functions hold if all are among our {HOTTEST} hottest."),
-        format!("A layout costs more if reading it takes at least {COSTLIER} times as long."),
+        format!(
+            "A layout costs more if reading it takes at least {COSTLIER} times as long. Only the \
+             direction is judged, since the published figures are of whole runs."
+        ),
+        "A slow tool has one sample, so a ratio close to a rule's limit may fall on either side."
+            .to_owned(),
     ];
     let titles = ["Finding", "Verdict", "Here", "Published"];
     vec![Block::Table(Table::new(&titles, rows.collect())), Block::Notes(rules.into())]

@@ -7,7 +7,7 @@ use crate::store::{CorpusInfo, Reproduction, Results, Row, Workload};
 use crate::units::{bytes, count, seconds, times};
 
 const KEY: &str = "A figure marked ≈ is a projection from smaller sizes, and was not measured. In \
-    yosys's layout it includes what that layout cost the tool on a smaller design.";
+    yosys's layout it includes what that layout cost the tool on a smaller design, where that was measured.";
 
 pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
     let common = parts.common.as_ref().filter(|&common| *common != parts.full);
