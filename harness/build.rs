@@ -8,7 +8,7 @@ fn main() {
     let rustc = env::var("RUSTC").expect("cargo sets RUSTC");
     export("COMPILER", stdout_of(&rustc, &["--version"]));
     export("PROFILE", env::var("PROFILE").ok());
-    for sources in ["src", "../parsers"] {
+    for sources in ["src", "../corpora", "../parsers"] {
         println!("cargo::rerun-if-changed={sources}");
     }
     // A copy of the sources inside another repository must not take that one's commit.

@@ -6,7 +6,7 @@ repository=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export CARGO_TARGET_DIR=$scratch/target GATEBENCH_HOME=$scratch/home CARGO_HOME=${CARGO_HOME:-~/.cargo}
+export CARGO_TARGET_DIR=$scratch/target CARGO_HOME=${CARGO_HOME:-~/.cargo}
 
 git clone --quiet "$repository" "$(basename "$scratch")"
 checkout=$scratch/$(basename "$scratch")
@@ -19,6 +19,7 @@ for archive in target/package/*.crate; do
     tar -xzf "$archive" -C crates
     folder=$(basename "$archive" .crate)
     name=${folder%-*}
+    test -s "crates/$folder/LICENSE-MIT" -a -s "crates/$folder/LICENSE-APACHE"
     [ "$name" = gatebench ] || patches+=(--config "patch.crates-io.$name.path='$scratch/crates/$folder'")
 done
 cargo install --path crates/gatebench-[0-9]* --root from-package "${patches[@]}"
@@ -26,7 +27,8 @@ cargo install --path crates/gatebench-[0-9]* --root from-package "${patches[@]}"
 cargo new --quiet --vcs none example
 sed -n '/^```rust$/,/^```$/{/^```/!p}' "$checkout/README.md" >example/src/main.rs
 cargo add --quiet --manifest-path example/Cargo.toml --git "file://$checkout" gatebench-hand
-if cargo tree --manifest-path example/Cargo.toml --prefix none | grep -E '^(lalrpop|regex|gatebench v)'; then
+cargo tree --manifest-path example/Cargo.toml --prefix none >dependencies
+if grep -E '^(lalrpop|regex|gatebench v)' dependencies; then
     echo "error: the library pulls in the crates above" >&2
     exit 1
 fi
@@ -36,6 +38,7 @@ cargo build --manifest-path example/Cargo.toml
 rm -rf "$checkout" crates "$CARGO_HOME"/git/{db,checkouts}/"$(basename "$scratch")"-*
 for installation in from-git from-package; do
     mkdir "$installation/empty"
+    export GATEBENCH_HOME=$scratch/$installation/home
     (cd "$installation/empty" && ../bin/gatebench run --setup --runs 1 --out report)
     python3 - "$installation/empty/report/results.json" <<'PYTHON'
 import json, sys
