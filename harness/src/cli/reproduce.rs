@@ -18,9 +18,9 @@ use crate::terminal::say;
 use crate::tools::Site;
 
 /// What all the default tools need for each byte of `--size`, on a 2-core server.
-const SECONDS_PER_BYTE: f64 = 17e-6;
+const SECONDS_PER_BYTE: f64 = 15e-6;
 /// The same for the pilot and the profiles.
-const FIXED_SECONDS: f64 = 200.0;
+const FIXED_SECONDS: f64 = 240.0;
 
 /// Repeat the published comparison of netlist readers, and say which of its findings hold
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ const FIXED_SECONDS: f64 = 200.0;
     mut_arg("workloads", |workloads| workloads.default_value("parse,write"))
 )]
 pub struct Args {
-    /// The netlist's size. The default takes about two hours, and 20MB about ten minutes
+    /// The netlist's size. The default takes about 90 minutes, and 20MB about ten
     #[arg(long, value_name = "SIZE", default_value = "340MB", value_parser = size)]
     size: u64,
     /// Finish the interrupted run in the folder of --out
