@@ -1,9 +1,12 @@
 //! `report`, on stored results.
 
+use std::fs;
+use std::path::Path;
+
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
 
-use crate::support::{Folder, stderr, stdout};
+use crate::support::{Folder, gatebench, stderr, stdout};
 
 fn store(folder: &Folder, name: &str, machine: &str, seconds: f64, svg: &str) {
     let sample = json!({"seconds": seconds, "wall_seconds": 9.0, "peak_rss_bytes": 1});
@@ -48,6 +51,19 @@ fn results_cannot_pull_in_files_from_outside_their_folder() {
     store(&folder, "a", "m", 1.0, "../top.v");
     let refused = folder.command("report a --out shared").assert().code(1);
     assert!(stderr(&refused).contains("outside its folder"));
+}
+
+#[test]
+fn the_reference_report_is_whole_and_says_what_its_results_say() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../reports/reference");
+    let mut render = gatebench();
+    render.current_dir(&folder).args(["report", "results.json", "--format", "markdown"]);
+    let rendered = stdout(&render.assert().success());
+    assert!(!rendered.contains("stopped early") && !rendered.contains("| not measured |"));
+    assert!(
+        rendered == fs::read_to_string(folder.join("report.md")).unwrap(),
+        "run `gatebench report reports/reference --out reports/reference`"
+    );
 }
 
 #[test]
