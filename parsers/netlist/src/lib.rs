@@ -14,6 +14,7 @@ mod memory;
 mod model;
 mod read;
 mod remove;
+mod unpack;
 mod write;
 
 pub use backend::Backend;
@@ -27,4 +28,5 @@ pub use model::{
 };
 pub use read::{Options, Source, read};
 pub use remove::{Removal, Removed};
+pub use unpack::Unpacked;
 pub use write::Style;

@@ -63,7 +63,7 @@ fn stray_bytes_are_named() {
 
 #[test]
 fn text_that_is_not_read_is_named() {
-    for packed in [&b"\x28\xB5\x2F\xFDabc"[..], b"\xFD7zXZ\0", b"BZh91AY&SY", b"PK\x03\x04"] {
+    for packed in [&b"7z\xBC\xAF\x27\x1C"[..], b"\x04\x22\x4D\x18", b"PK\x03\x04"] {
         assert_error(&error(packed), 1, "only gzip");
     }
     let cipher = "//pragma protect begin_protected\nab+/==\n//pragma protect end_protected";

@@ -1,14 +1,11 @@
 //! Where text comes from.
 
-use flate2::read::MultiGzDecoder;
-use std::fs::File;
+use crate::Unpacked;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
-
-/// A file, standard input or bytes in memory. Any of them may be gzipped.
+/// A file, standard input or bytes in memory. Any of them may be compressed: see [`Unpacked`].
 #[derive(Clone)]
 pub struct Source {
     pub(super) name: Arc<Path>,
@@ -39,16 +36,11 @@ impl Source {
     }
 
     pub(super) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        let mut reader: Box<dyn Read + Send> = match &self.origin {
-            Origin::File => Box::new(File::open(&self.name)?),
-            Origin::Stdin => Box::new(io::stdin()),
-            Origin::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
-        };
-        let mut magic = Vec::new();
-        reader.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
-        let is_gzip = magic == GZIP_MAGIC;
-        let whole = Cursor::new(magic).chain(reader);
-        Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
+        Ok(Box::new(match &self.origin {
+            Origin::File => Unpacked::open(&self.name),
+            Origin::Stdin => Unpacked::new(io::stdin()),
+            Origin::Bytes(bytes) => Unpacked::new(Cursor::new(bytes.clone())),
+        }?))
     }
 }
 

@@ -99,14 +99,12 @@ fn stray_text(rest: &[u8]) -> Option<&'static str> {
 
 /// The kind of file that `start` is the beginning of, where that is not Verilog.
 fn other_format(start: &[u8]) -> Option<&'static str> {
-    if matches!(
-        start,
-        [0x28, 0xB5, 0x2F, 0xFD, ..]
-            | [0xFD, b'7', b'z', b'X', b'Z', ..]
-            | [b'B', b'Z', b'h', b'1'..=b'9', ..]
-            | [b'P', b'K', 3, 4, ..]
-    ) {
-        return Some("this file is compressed, and only gzip is read; unpack it first");
+    if let [b'P', b'K', 3, 4, ..] | [b'7', b'z', 0xBC, 0xAF, ..] | [0x04, 0x22, 0x4D, 0x18, ..] =
+        start
+    {
+        return Some(
+            "of compressed files, only gzip, bzip2, xz and zstd are read; unpack it first",
+        );
     }
     let start = start[..start.len().min(64)].to_ascii_lowercase();
     let starts_with =
