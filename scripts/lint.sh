@@ -8,6 +8,7 @@ cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
 cargo deny --locked check licenses
+python3 scripts/check_imports.py
 ruff check .
 ruff format --check .
 git ls-files -z '*.py' ':!*/tests/*' | xargs -0 mypy --strict

@@ -3,28 +3,20 @@
 // These macros panic on a closed stream.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
-mod backends;
 mod cli;
 mod corpus;
 mod design;
-mod errors;
-mod goals;
-mod history;
-mod home;
 mod measure;
-mod output;
 mod process;
 mod profile;
+mod regress;
 mod report;
-mod stats;
+mod statistics;
 mod store;
-mod suggest;
-mod sys;
-mod terminal;
+mod studies;
+mod support;
 mod tools;
-mod units;
 mod verify;
-mod worker;
 
 fn main() -> std::process::ExitCode {
     cli::main()

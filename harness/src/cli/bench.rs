@@ -8,11 +8,11 @@ use anyhow::Result;
 
 use super::measure_args::size;
 use crate::corpus::Corpus;
-use crate::goals::measure;
-use crate::goals::table::{speeds, verdicts};
-use crate::output;
 use crate::report::table;
-use crate::terminal::say;
+use crate::studies::bench::measure;
+use crate::studies::bench::table::{speeds, verdicts};
+use crate::support::output;
+use crate::support::terminal::say;
 
 /// Measure our backends against their speed goals
 #[derive(clap::Args)]

@@ -1,15 +1,15 @@
 //! `gatebench bisect`
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::commit_args::{CommitArgs, SHORT_BUDGET};
-use crate::history::{bisect, flamegraphs};
+use crate::regress::{bisect, cause};
 use crate::report::document::{Block, Document, Section};
 use crate::report::table;
-use crate::terminal::say;
+use crate::support::output;
+use crate::support::terminal::say;
 
 /// Find the commit that brought a slowdown; its full hash is the last line
 #[derive(clap::Args)]
@@ -27,10 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let bench = args.shared.bench(SHORT_BUDGET)?;
-    let repository = bench.repository();
+    let workshop = args.shared.workshop(SHORT_BUDGET)?;
+    let repository = workshop.repository();
     let culprit =
-        bisect::find(&bench, &repository.commit(&args.good)?, &repository.commit(&args.bad)?)?;
+        bisect::find(&workshop, &repository.commit(&args.good)?, &repository.commit(&args.bad)?)?;
     let [before, after] = &culprit.trial.commits;
 
     let mut blocks = vec![Block::Text(format!(
@@ -42,8 +42,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     blocks.extend(culprit.skipped.iter().map(|commit| {
         Block::Warning(format!("{commit} could not be measured, and may be the cause instead."))
     }));
-    if let Some(out) = args.shared.measure.out.filter(|_| bench.settings.profile) {
-        let cause = flamegraphs::draw(&bench, &culprit.trial, &out, "profiles")?;
+    if let Some(out) = args.shared.measure.out.filter(|_| workshop.settings.profile) {
+        let cause = cause::draw(&workshop, &culprit.trial, &out, "profiles")?;
         if let Some(file) = cause.flamegraph() {
             say!("Wrote {}", out.join(file).display());
         }
@@ -51,6 +51,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let sections = vec![Section::new(format!("The first bad commit is {after}"), blocks)];
     let text = table::render(&Document { sections, ..Document::default() });
-    writeln!(io::stdout(), "{text}\n{}", after.hash)?;
+    output::print(format!("{text}\n{}\n", after.hash))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,10 +6,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::measure_args::{MeasureArgs, seconds};
-use crate::corpus::Catalog;
-use crate::errors::UsageError;
-use crate::history::{Bench, Repository, Settings, Subject};
-use crate::tools::Toolbox;
+use crate::regress::{Repository, Settings, Subject, Workshop};
+use crate::support::errors::UsageError;
+use crate::tools::{self, Toolbox};
 
 #[derive(clap::Args)]
 #[command(
@@ -43,7 +42,7 @@ pub struct Threshold {
 pub const SHORT_BUDGET: Duration = Duration::from_secs(15);
 
 impl CommitArgs {
-    pub fn bench(&self, default_budget: Duration) -> Result<Bench> {
+    pub fn workshop(&self, default_budget: Duration) -> Result<Workshop> {
         let measure = &self.measure;
         let repository = Repository::open(&self.repo)?;
         let (built_in, all) = (Toolbox::load(None)?, Toolbox::load(measure.config.as_deref())?);
@@ -60,7 +59,7 @@ impl CommitArgs {
         );
 
         let mut subjects = Vec::new();
-        for corpus in Catalog::load(measure.config.as_deref())?.select(&self.corpus)? {
+        for corpus in tools::catalog(measure.config.as_deref())?.select(&self.corpus)? {
             for tool in &tools {
                 subjects.extend(measure.workloads.iter().map(|&workload| Subject {
                     tool: tool.clone(),
@@ -77,7 +76,7 @@ impl CommitArgs {
             least_pairs: measure.runs.unwrap_or(1) as usize,
             profile: !measure.no_profile,
         };
-        Bench::open(repository, settings)
+        Workshop::open(repository, settings)
     }
 }
 

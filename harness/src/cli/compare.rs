@@ -1,17 +1,16 @@
 //! `gatebench compare`
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::commit_args::CommitArgs;
-use crate::history::compare::Comparison;
-use crate::history::summary;
-use crate::output;
+use crate::regress::compare::Comparison;
+use crate::regress::summary;
 use crate::report::{markdown, table};
-use crate::terminal::say;
+use crate::support::output;
+use crate::support::terminal::say;
 
 /// With the profiles of a regression, this still ends within a minute.
 const BUDGET: Duration = Duration::from_secs(40);
@@ -31,11 +30,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let bench = args.shared.bench(BUDGET)?;
-    let base = bench.repository().commit(&args.base)?;
+    let workshop = args.shared.workshop(BUDGET)?;
+    let base = workshop.repository().commit(&args.base)?;
     let head = match &args.head {
-        Some(revision) => bench.repository().commit(revision)?,
-        None => bench.working_tree()?,
+        Some(revision) => workshop.repository().commit(revision)?,
+        None => workshop.working_tree()?,
     };
     let out = args.shared.measure.out_folder();
     output::create_folder(&out)?;
@@ -44,17 +43,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::write(&out.join(".gitignore"), "*\n")?;
     }
 
-    let comparison = Comparison::measure(&bench, base, head, &out)?;
+    let comparison = Comparison::measure(&workshop, base, head, &out)?;
     let document = summary::document(&comparison);
     output::write(&out.join("compare.json"), serde_json::to_string(&comparison)? + "\n")?;
     let report = out.join("report.md");
     output::write(&report, markdown::render(&document))?;
     say!("Wrote {}", report.display());
 
-    let printed = writeln!(io::stdout(), "{}\n{}", table::render(&document), document.lead);
+    let printed = output::print(format!("{}\n{}\n", table::render(&document), document.lead));
     // A closed pipe must not turn a regression into success.
     if comparison.regressions() > 0 {
         return Ok(ExitCode::FAILURE);
     }
-    Ok(printed.map(|()| ExitCode::SUCCESS)?)
+    printed.map(|()| ExitCode::SUCCESS)
 }

@@ -3,10 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::output;
+use crate::support::output;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -16,10 +15,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args, mut commands: clap::Command) -> Result<ExitCode> {
     // clap_complete panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), "gatebench", &mut script);
+    clap_complete::generate(args.shell, &mut commands, "gatebench", &mut script);
     output::print(script)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,8 +8,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gatebench_corpora::{Size, Spec, Style};
 
 use super::measure_args;
-use crate::output;
-use crate::terminal::say;
+use crate::support::output;
+use crate::support::terminal::say;
 
 /// Write a synthetic netlist
 #[derive(clap::Args)]

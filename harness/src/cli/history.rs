@@ -1,19 +1,18 @@
 //! `gatebench history`
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
 use super::commit_args::Threshold;
-use crate::errors::UsageError;
-use crate::history::{Export, Repository, page, records, series};
-use crate::output;
+use crate::regress::{Export, Repository, page, records, series};
 use crate::report::{html, table};
 use crate::store::Machine;
-use crate::terminal::say;
+use crate::support::errors::UsageError;
+use crate::support::output;
+use crate::support::terminal::say;
 
 pub const REPORTS: &str = "reports";
 
@@ -68,13 +67,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let series = series::arrange(&records);
     if let Some(export) = args.export {
-        writeln!(io::stdout(), "{:#}", export.render(&series))?;
+        output::print(format!("{:#}\n", export.render(&series)))?;
         return Ok(ExitCode::SUCCESS);
     }
     let document = page::document(&series, args.threshold.fraction, &args.out);
     let file = args.out.join(page::FILE_NAME);
     output::write(&file, html::render(&document)?)?;
     say!("Wrote {}", file.display());
-    write!(io::stdout(), "{}", table::render(&document))?;
+    output::print(table::render(&document))?;
     Ok(ExitCode::SUCCESS)
 }

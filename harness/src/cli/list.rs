@@ -5,14 +5,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use gatebench_worker::backends;
 use serde::Serialize;
 
-use crate::corpus::Catalog;
 use crate::report::document::{Cell, Table};
 use crate::report::table;
 use crate::store::{ToolInfo, Workload};
-use crate::tools::{Tool, Toolbox};
-use crate::{backends, output};
+use crate::support::errors::UsageError;
+use crate::support::output;
+use crate::tools::{self, Tool, Toolbox};
 
 /// Show the tools with their versions, the corpora and the CPU variants
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ struct ListedVariant {
 pub fn run(args: Args) -> Result<ExitCode> {
     let cpu_variants = cpu_variants(args.cpu.as_deref())?;
     let toolbox = Toolbox::load(args.config.as_deref())?;
-    let catalog = Catalog::load(args.config.as_deref())?;
+    let catalog = tools::catalog(args.config.as_deref())?;
     let corpora = catalog.entries().iter().map(|entry| ListedCorpus {
         name: entry.name().to_owned(),
         default: entry.is_default(),
@@ -80,7 +81,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn cpu_variants(chosen: Option<&str>) -> Result<Vec<ListedVariant>> {
-    let active = backends::build("hand", chosen)?.cpu;
+    let active = backends::build("hand", chosen).map_err(UsageError::from)?.cpu;
     let listed = gatebench_hand::cpu_variants().map(|variant| ListedVariant {
         name: variant.name,
         supported: variant.supported,

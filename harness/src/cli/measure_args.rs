@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use crate::corpus::Corpus;
 use crate::measure::Pace;
 use crate::store::{Limits, Workload};
-use crate::terminal::say;
+use crate::support::terminal::say;
 use crate::tools::{Tool, Toolbox, setup};
 
 #[derive(Clone, Debug, clap::Args)]

@@ -15,21 +15,20 @@ mod report;
 mod reproduce;
 mod run;
 mod setup;
-mod stages;
 mod stats;
 mod track;
 mod verify;
 mod write;
 
-use std::io;
+use std::ffi::OsString;
 use std::process::ExitCode;
+use std::{env, io};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::errors::{Interrupted, UsageError};
 use crate::process::launcher;
-use crate::terminal::say;
-use crate::worker;
+use crate::support::errors::{Interrupted, UsageError};
+use crate::support::terminal::say;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
 #[derive(Parser)]
@@ -60,7 +59,10 @@ enum Command {
     #[command(hide = true)]
     Launch(launcher::Args),
     #[command(hide = true)]
-    Worker(worker::Args),
+    Worker {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
 /// Runs the subcommand that the arguments name.
@@ -81,9 +83,9 @@ pub fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),
-        Command::Worker(args) => worker::run(args),
+        Command::Worker { .. } => Ok(gatebench_worker::serve(env::args_os().skip(2))),
         Command::Launch(args) => launcher::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     };
     outcome.unwrap_or_else(|error| fail(&error))
 }

@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use gatebench_netlist::{Backend, Netlist, Source};
+use gatebench_worker::backends::{self, BACKENDS};
 
-use crate::backends::{self, BACKENDS};
 use crate::design::{self, Design, RelativeTo};
-use crate::errors::UsageError;
-use crate::terminal::say;
+use crate::support::errors::UsageError;
+use crate::support::terminal::say;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parsing")]
@@ -70,7 +70,7 @@ impl ParseArgs {
 
     /// The backend of that name, in the CPU variant that was asked for.
     pub fn backend(&self, name: &str) -> Result<Box<dyn Backend>> {
-        Ok(backends::build(name, self.cpu.as_deref())?.backend)
+        Ok(backends::build(name, self.cpu.as_deref()).map_err(UsageError::from)?.backend)
     }
 
     /// 0 stands for one per core.

@@ -6,19 +6,20 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use gatebench_netlist::Source;
+use gatebench_worker::backends::BACKENDS;
 
 use super::measure_args::{seconds, size};
 use super::parse_args::ParseArgs;
-use crate::backends::BACKENDS;
-use crate::corpus::{Catalog, Corpus};
-use crate::errors::UsageError;
-use crate::output;
+use crate::corpus::Corpus;
 use crate::profile::{self, Difference, Request, Side};
+use crate::report::content::profiles;
 use crate::report::document::{Cell, Table};
-use crate::report::{self, table};
+use crate::report::table;
 use crate::store::{Limits, ProfileRecord};
-use crate::terminal::{printable, say};
-use crate::tools::{Site, Tool, Toolbox};
+use crate::support::errors::UsageError;
+use crate::support::output;
+use crate::support::terminal::{printable, say};
+use crate::tools::{self, Site, Tool, Toolbox};
 
 /// Show where one tool spends its time
 #[derive(clap::Args)]
@@ -73,7 +74,7 @@ impl Args {
         let design = self.parse.design()?;
         let (files, mut options) = (design.files, design.options);
         let mut corpus = if let [only] = &files[..] {
-            Catalog::load(self.config.as_deref())?.get(only)?
+            tools::catalog(self.config.as_deref())?.get(only)?
         } else {
             Corpus::from_files(&files[0].file_name().unwrap_or_default().to_string_lossy(), &files)?
         };
@@ -154,7 +155,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn hottest(record: &ProfileRecord) -> String {
     let title = format!("{} on {}, by {}", record.tool, record.corpus, record.summary());
-    format!("{}\n\n{}\n", printable(&title), table::plain(&report::hottest(record, usize::MAX)))
+    format!("{}\n\n{}\n", printable(&title), table::plain(&profiles::hottest(record, usize::MAX)))
 }
 
 fn growth(difference: &Difference) -> String {

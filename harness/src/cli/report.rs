@@ -6,9 +6,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::output;
-use crate::report::{self, Format};
+use crate::report;
 use crate::store::Results;
+use crate::studies::rendering::{self, Format};
+use crate::support::output;
 
 /// Render stored results again, or merge several runs
 #[derive(clap::Args)]
@@ -47,9 +48,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let machines = report::by_machine(runs);
     if let Some(out) = &args.out {
-        report::write(&machines, out)?;
+        rendering::write(&machines, out)?;
     }
-    output::print(report::render(&machines, args.format)?)?;
+    output::print(rendering::render(&machines, args.format)?)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,26 +1,18 @@
 //! `gatebench reproduce`
 
-use std::path::Path;
 use std::process::ExitCode;
 use std::slice;
 
 use anyhow::Result;
 
 use super::measure_args::{MeasureArgs, size};
-use super::stages::{begin, conclude, take_profiles};
-use crate::corpus::Corpus;
 use crate::measure::Plan;
-use crate::measure::reproduce::Schedule;
-use crate::profile::{self, Request};
-use crate::report;
-use crate::store::{Results, Workload};
-use crate::terminal::say;
+use crate::store::Workload;
+use crate::studies::rendering;
+use crate::studies::reproduce::{Schedule, expected_seconds};
+use crate::studies::stages::{begin, conclude};
+use crate::support::terminal::say;
 use crate::tools::Site;
-
-/// What all the default tools need for each byte of `--size`, on a 2-core server.
-const SECONDS_PER_BYTE: f64 = 15e-6;
-/// The same for the pilot and the profiles.
-const FIXED_SECONDS: f64 = 240.0;
 
 /// Repeat the published comparison of netlist readers, and say which of its findings hold
 #[derive(clap::Args)]
@@ -46,7 +38,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (tools, out) = (measure.select_tools(&[])?, measure.out_folder());
     say!(
         "With every tool and no limit in the way, this takes about {}. A short sweep will tell more.",
-        minutes(FIXED_SECONDS + size as f64 * SECONDS_PER_BYTE)
+        minutes(expected_seconds(size))
     );
     let mut workloads = [&[Workload::Parse], &measure.workloads[..]].concat();
     workloads.sort();
@@ -65,30 +57,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let schedule =
             Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
         if !measure.no_profile {
-            profile_all(&plan, &schedule.one_module, &out, &mut results)?;
+            schedule.profile(&out, &mut results)?;
         }
         schedule.measure(&mut results, |results| {
             say!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
             results.save(&out)?;
-            report::write(slice::from_ref(results), &out)
+            rendering::write(slice::from_ref(results), &out)
         })
     };
     conclude(take_all(), results, &out)
-}
-
-/// Every tool by its sampling profiler, and pyverilog by cProfile too, as published.
-fn profile_all(plan: &Plan, corpus: &Corpus, out: &Path, results: &mut Results) -> Result<()> {
-    take_profiles(&Plan { corpora: slice::from_ref(corpus), ..plan.clone() }, results, out)?;
-    let taken = results.profiles.iter().filter(|profile| profile.tool == "pyverilog").count();
-    if let Some(tool) = plan.tools.iter().find(|tool| tool.name == "pyverilog")
-        && taken == 1
-    {
-        let (site, limits, subfolder) = (&plan.site, &plan.limits, "");
-        let request =
-            Request { tool, corpus, site, limits, expected_seconds: None, out, subfolder };
-        results.profiles.push(profile::take_cprofile(&request)?);
-    }
-    Ok(())
 }
 
 fn minutes(seconds: f64) -> String {

@@ -7,11 +7,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::measure_args::{MeasureArgs, seconds, size};
-use super::stages::{begin, conclude, take_profiles};
-use crate::corpus::Catalog;
 use crate::design;
-use crate::measure::{Pace, Plan, sweep};
-use crate::tools::Site;
+use crate::measure::{Pace, Plan};
+use crate::studies::profiles::take_profiles;
+use crate::studies::stages::{begin, conclude};
+use crate::studies::sweep;
+use crate::tools::{self, Site};
 
 /// Compare the tools: measure, verify, profile and report
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let out = args.measure.out_folder();
     let tools = args.measure.select_tools(&[])?;
-    let mut corpora = Catalog::load(args.measure.config.as_deref())?.select(&args.corpora)?;
+    let mut corpora = tools::catalog(args.measure.config.as_deref())?.select(&args.corpora)?;
     for corpus in &mut corpora {
         corpus.preprocess_with(&args.defines, &args.include_dirs)?;
     }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::terminal::say;
+use crate::support::terminal::say;
 use crate::tools::setup;
 
 /// Install the pinned external tools into a private folder, without root

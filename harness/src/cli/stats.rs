@@ -4,12 +4,12 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use gatebench_worker::protocol::COUNT_NAMES;
 use serde::Serializer;
 use serde_json::Value;
 
 use super::parse_args::ParseArgs;
-use crate::store::COUNT_NAMES;
-use crate::{output, worker};
+use crate::support::output;
 
 /// Parse a design and print its counts
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let netlist = args.parse.read()?;
-    let counts = worker::counts(&netlist);
+    let counts = gatebench_worker::counts(&netlist);
     let mut fields = COUNT_NAMES.map(|name| (name, Value::from(counts[name]))).to_vec();
     if args.digest {
         fields.push(("digest", netlist.digest().to_string().into()));

@@ -1,15 +1,15 @@
 //! `gatebench track`
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::commit_args::{CommitArgs, SHORT_BUDGET};
 use super::history::REPORTS;
-use crate::history::{records, track};
+use crate::regress::{records, track};
 use crate::store::Machine;
-use crate::units::several;
+use crate::support::output;
+use crate::support::units::several;
 
 /// Record each commit of a range, along first parents, in the history
 #[derive(clap::Args)]
@@ -28,15 +28,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let bench = args.shared.bench(SHORT_BUDGET)?;
+    let workshop = args.shared.workshop(SHORT_BUDGET)?;
     let reports = args.shared.measure.out.unwrap_or(REPORTS.into());
     let machine = Machine::current();
-    let recorded = track::record(&bench, &args.range, args.again, &machine, &reports)?;
-    if bench.settings.profile {
-        track::explain_steps(&bench, &machine, &reports)?;
+    let recorded = track::record(&workshop, &args.range, args.again, &machine, &reports)?;
+    if workshop.settings.profile {
+        track::explain_steps(&workshop, &machine, &reports)?;
     }
     let commits = several(recorded as u64, "commit");
     let folder = records::folder(&reports);
-    writeln!(io::stdout(), "Recorded {commits} in {}", folder.display())?;
+    output::print(format!("Recorded {commits} in {}\n", folder.display()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatebench_worker::backends::BACKENDS;
 
 use super::measure_args;
 use super::parse_args::{self, ParseArgs};
-use crate::backends::BACKENDS;
 use crate::store::Limits;
-use crate::verify::{self, Subject, Verdict};
+use crate::verify::{self, Conclusion, Subject};
 
 /// Check that the backends agree, that the netlist survives writing, and that yosys thinks so too
 #[derive(clap::Args)]
@@ -34,10 +34,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let subject = Subject::new(args.parse.design()?)?;
 
     let mut failed = false;
-    let mut show = |check: &str, verdict: Verdict| {
-        failed |= matches!(verdict, Verdict::Failed(_));
+    let mut show = |check: &str, conclusion: Conclusion| {
+        failed |= matches!(conclusion, Conclusion::Failed(_));
         // The exit status must tell the result even if no one reads on.
-        let _ = writeln!(io::stdout(), "{check:<11} {verdict}");
+        let _ = writeln!(io::stdout(), "{check:<11} {conclusion}");
     };
     let outcome = subject.read(&*chosen);
     outcome.iter().for_each(parse_args::warn);
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     show("round trip", verify::round_trip(&netlist, &*chosen, args.parse.threads())?);
     let limits = Limits::with_timeout(args.timeout.as_secs_f64());
     let yosys = match args.no_yosys {
-        true => Verdict::NotMade("--no-yosys was given".to_owned()),
+        true => Conclusion::NotMade("--no-yosys was given".to_owned()),
         false => verify::yosys(&subject, netlist, &limits)?,
     };
     show("yosys", yosys);

@@ -10,9 +10,9 @@ use flate2::write::GzEncoder;
 use gatebench_netlist::{Removal, Removed, Style};
 
 use super::parse_args::ParseArgs;
-use crate::output;
-use crate::terminal::say;
-use crate::units::several;
+use crate::support::output;
+use crate::support::terminal::say;
+use crate::support::units::several;
 
 /// Parse a design and write it back, with or without some of its instances
 #[derive(clap::Args)]

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatebench_corpora::{Entry, Manifest, Size, Spec};
+use gatebench_worker::protocol::named_counts;
 
 use super::Corpus;
-use crate::store::{Generated, named_counts};
-use crate::{home, suggest, tools};
+use crate::store::Generated;
+use crate::support::{home, suggest};
 
 /// The built-in corpora, and those in the user's configuration.
 pub struct Catalog {
@@ -16,13 +17,11 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn load(config: Option<&Path>) -> Result<Self> {
+    /// The paths in `own` start at `folder`.
+    pub fn new(own: Vec<Entry>, folder: &Path) -> Self {
         let mut manifest = Manifest::built_in();
-        if let Some(path) = config {
-            let folder = path.parent().unwrap_or(path);
-            manifest.extend(tools::Config::load(path)?.corpora, folder);
-        }
-        Ok(Self { manifest })
+        manifest.extend(own, folder);
+        Self { manifest }
     }
 
     pub fn entries(&self) -> &[Entry] {

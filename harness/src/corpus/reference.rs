@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use gatebench_worker::backends::BACKENDS;
+use gatebench_worker::protocol::{self, Description, Feature, Job};
 
-use super::Corpus;
-use crate::backends::BACKENDS;
-use crate::process::{Failure, run_limited};
+use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Counts, Limits};
-use crate::worker::{self, Description, Feature, Job};
 
 /// The user's limits are for the tools under test; finding the answer has its own.
 const TIMEOUT_SECONDS: f64 = 3600.0;
@@ -26,12 +25,18 @@ pub struct Reference {
 
 impl Reference {
     /// Asks one backend after another, until two agree. The generator's counts overrule them.
-    pub(super) fn establish(corpus: &Corpus) -> Result<Self> {
+    pub(super) fn establish(
+        job: Job,
+        generated: &Counts,
+        text_features: &BTreeSet<Feature>,
+    ) -> Result<Self> {
         let quorum = BACKENDS.len().min(2);
         let mut votes = Vec::new();
         let mut reference = Self::default();
         for backend in BACKENDS {
-            let Ok(vote) = describe(&corpus.job(backend.name))? else { continue };
+            let Ok(vote) = describe(&Job { backend: backend.name.into(), ..job.clone() })? else {
+                continue;
+            };
             votes.push(vote.clone());
             if votes.iter().filter(|&other| *other == vote).count() == quorum {
                 let Description { counts, digest, features, commonest_cell } = vote;
@@ -41,10 +46,10 @@ impl Reference {
             }
             reference.disputed = votes.len() > 1;
         }
-        if !corpus.info.counts.is_empty() {
-            reference.counts = corpus.info.counts.clone();
+        if !generated.is_empty() {
+            reference.counts = generated.clone();
         }
-        reference.features.extend(&corpus.text_features);
+        reference.features.extend(text_features);
         Ok(reference)
     }
 
@@ -58,9 +63,9 @@ impl Reference {
 pub fn describe(job: &Job) -> Result<Result<Description, Failure>> {
     let limits = Limits::with_timeout(TIMEOUT_SECONDS);
     let job = Job { threads: 0, ..job.clone() };
-    let finished = run_limited(&job.invocation(None, ["--describe".into()]), &limits)?;
+    let finished = run_limited(&Invocation::of_worker(None, &job, ["--describe".into()]), &limits)?;
     Ok(match Failure::of(&finished, &limits) {
         Some(failure) => Err(failure),
-        None => Ok(worker::last_answer(&finished.stdout)?.context("the worker gave no answer")?),
+        None => Ok(protocol::last_answer(&finished.stdout)?.context("the worker gave no answer")?),
     })
 }

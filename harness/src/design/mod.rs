@@ -12,7 +12,7 @@ use gatebench_netlist::Options;
 
 use self::words::Word;
 
-use crate::terminal::say;
+use crate::support::terminal::say;
 
 /// Lists that name each other twice would otherwise be read an exponential number of times.
 const MAX_LISTS: usize = 10_000;

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatebench_worker::backends::BACKENDS;
+use gatebench_worker::protocol::{Answer, Job};
 
-use crate::backends::BACKENDS;
 use crate::corpus::{Corpus, Reference, describe};
 use crate::store::{Counts, Workload};
 use crate::tools::{Site, Tool};
-use crate::worker::{Answer, Job};
 
 /// The counts that removing a cell changes by an amount that the reference does not hold.
 const UNKNOWN_AFTER_EDIT: [&str; 2] = ["connections", "nets"];
 
 /// Whether anything could be compared, or else what is wrong.
-pub type Verdict = Result<bool, String>;
+pub type Evidence = Result<bool, String>;
 
 /// Compares what the tool says that it holds with the reference.
 pub fn answer(
@@ -23,7 +23,7 @@ pub fn answer(
     reference: &Reference,
     workload: Workload,
     site: &Site,
-) -> Verdict {
+) -> Evidence {
     if tool.is_ours() && reference.disputed {
         return Err("our backends disagree on this corpus; `gatebench verify` shows where".into());
     }
@@ -51,7 +51,7 @@ pub fn written(
     workload: Workload,
     output: &Path,
     site: &Site,
-) -> Result<Verdict> {
+) -> Result<Evidence> {
     let reference = corpus.reference()?;
     if !output.is_file() {
         return Ok(Err("it wrote no netlist".into()));

@@ -1,16 +1,16 @@
 //! Taking samples of tools, and checking what they say.
 //!
-//! From the bottom up: [`take_sample`] runs and checks one tool once, [`Plan::measure`] fills a table,
-//! and `sweep` and `reproduce` choose one plan after another. None of them knows how results are shown.
+//! From the bottom up: [`take_sample`] runs and checks one tool once, [`sample_in_rounds`] is the one
+//! loop that repeats it, and [`Plan::measure`] uses that to fill a table.
 
 mod check;
-mod forecast;
 mod pace;
 mod plan;
-pub mod reproduce;
+mod rounds;
 mod sample;
-pub mod sweep;
+mod timing;
 
 pub use self::pace::Pace;
 pub use self::plan::Plan;
-pub use self::sample::take_sample;
+pub use self::rounds::{Rota, Turn, sample_in_rounds};
+pub use self::sample::{Outcome, take_sample};

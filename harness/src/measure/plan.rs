@@ -1,17 +1,18 @@
-//! The measuring loop.
+//! Filling a table of tools, corpora and workloads.
 
 use std::io::{self, IsTerminal};
+use std::mem;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Pace, pace, take_sample};
+use super::{Outcome, Pace, Rota, Turn, pace, sample_in_rounds};
 use crate::corpus::Corpus;
 use crate::process::interrupt;
 use crate::store::{CorpusInfo, Limits, Results, Row, Status, Workload};
-use crate::terminal::say;
+use crate::support::terminal::say;
 use crate::tools::{Site, Tool};
 
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
@@ -63,6 +64,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn measure_all(&mut self) -> Result<()> {
         self.results.unfinished = true;
+        let limits = self.plan.limits;
         for corpus in self.plan.corpora {
             self.progress.set_message(format!("{}: finding the reference", corpus.info.name));
             let counts = &corpus.reference()?.counts;
@@ -74,7 +76,8 @@ impl Run<'_> {
                 if !io::stderr().is_terminal() {
                     say!("Measuring {workload} on {}", corpus.info.name);
                 }
-                self.take_turns(corpus, workload)?;
+                let mut table = Table::new(self, corpus, workload);
+                sample_in_rounds(&mut table, &limits)?;
                 self.progress.inc(1);
             }
         }
@@ -121,68 +124,76 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// One sample each, round after round, so that a slow spell of the machine hits all alike.
-    fn take_turns(&mut self, corpus: &Corpus, workload: Workload) -> Result<()> {
-        let plan = self.plan;
-        let mut tools: Vec<&Tool> =
-            plan.tools.iter().filter(|tool| tool.supports(workload)).collect();
-        let mut first_round = true;
-        loop {
-            tools.retain(|tool| match self.row_index(tool, corpus, workload) {
-                Some(index) => {
-                    let row = &self.results.rows[index];
-                    row.status == Status::Ok && plan.pace.wants_more(&row.samples)
-                }
-                None => true,
-            });
-            if tools.is_empty() {
-                return Ok(());
-            }
-            for tool in &tools {
-                self.take_turn(tool, corpus, workload, first_round)?;
-            }
-            // So that no tool always runs in the wake of the same other.
-            fastrand::shuffle(&mut tools);
-            first_round = false;
-        }
-    }
-
-    fn take_turn(
-        &mut self,
-        tool: &Tool,
-        corpus: &Corpus,
-        workload: Workload,
-        first: bool,
-    ) -> Result<()> {
-        let name = &corpus.info.name;
-        let index = self.row_index(tool, corpus, workload);
-        let number = index.map_or(0, |index| self.results.rows[index].samples.len()) + 1;
-        self.progress
-            .set_message(format!("{name}: {workload} with {}, sample {number}", tool.name));
-        let take = || take_sample(tool, corpus, workload, &self.plan.site, &self.plan.limits);
-        let mut outcome = take()?;
-        if first && outcome.as_ref().is_ok_and(|checked| pace::is_warm_up(&checked.sample)) {
-            outcome = take()?;
-        }
-        let index = index.unwrap_or_else(|| {
-            self.results.rows.push(Row::new(&tool.name, name, workload));
-            self.results.rows.len() - 1
-        });
-        self.results.rows[index].record(outcome);
-        if first || self.saved.elapsed() > SAVE_INTERVAL {
-            self.save()?;
-        }
-        Ok(())
-    }
-
-    fn row_index(&self, tool: &Tool, corpus: &Corpus, workload: Workload) -> Option<usize> {
-        let key = (&*tool.name, &*corpus.info.name, workload);
-        self.results.rows.iter().position(|row| row.key() == key)
-    }
-
     fn save(&mut self) -> Result<()> {
         self.plan.save_to.map_or(Ok(()), |folder| self.results.save(folder))?;
         self.saved = Instant::now();
+        Ok(())
+    }
+}
+
+/// The rows of one corpus and workload. A turn's id is its tool's place in the plan.
+struct Table<'a, 'r> {
+    run: &'r mut Run<'a>,
+    corpus: &'a Corpus,
+    workload: Workload,
+    /// How many turns each tool has had, its warm-up included.
+    turns: Vec<usize>,
+    /// Whether each tool has had a turn that counted.
+    started: Vec<bool>,
+}
+
+impl<'a, 'r> Table<'a, 'r> {
+    fn new(run: &'r mut Run<'a>, corpus: &'a Corpus, workload: Workload) -> Self {
+        let tools = run.plan.tools.len();
+        Self { run, corpus, workload, turns: vec![0; tools], started: vec![false; tools] }
+    }
+
+    fn row(&self, tool: &Tool) -> Option<&Row> {
+        self.run.results.row(&tool.name, &self.corpus.info.name, self.workload)
+    }
+}
+
+impl<'a> Rota<'a> for Table<'a, '_> {
+    fn next_round(&mut self) -> Vec<Turn<'a>> {
+        let (plan, corpus, workload) = (self.run.plan, self.corpus, self.workload);
+        let wants_more = |row: &Row| row.status == Status::Ok && plan.pace.wants_more(&row.samples);
+        let tools = plan.tools.iter().enumerate();
+        let mut round: Vec<Turn> = tools
+            .filter(|(_, tool)| tool.supports(workload) && self.row(tool).is_none_or(wants_more))
+            .map(|(id, tool)| Turn { id, tool, corpus, workload, site: plan.site.clone() })
+            .collect();
+        // First each tool runs alone, in the order given, which becomes that of the rows.
+        match round.iter().position(|turn| !self.started[turn.id]) {
+            Some(newcomer) => vec![round.swap_remove(newcomer)],
+            None => round,
+        }
+    }
+
+    fn announce(&self, Turn { tool, corpus, workload, .. }: &Turn) {
+        let number = self.row(tool).map_or(0, |row| row.samples.len()) + 1;
+        let (corpus, tool) = (&corpus.info.name, &tool.name);
+        self.run.progress.set_message(format!("{corpus}: {workload} with {tool}, sample {number}"));
+    }
+
+    fn record(&mut self, turn: &Turn, outcome: Outcome) -> Result<()> {
+        self.turns[turn.id] += 1;
+        let is_brief = outcome.as_ref().is_ok_and(|checked| pace::is_warm_up(&checked.sample));
+        if self.turns[turn.id] == 1 && is_brief {
+            return Ok(());
+        }
+        let (blank, rows) = (
+            Row::new(&turn.tool.name, &turn.corpus.info.name, turn.workload),
+            &mut self.run.results.rows,
+        );
+        let index = rows.iter().position(|row| row.key() == blank.key()).unwrap_or_else(|| {
+            rows.push(blank);
+            rows.len() - 1
+        });
+        rows[index].record(outcome);
+        let is_first = !mem::replace(&mut self.started[turn.id], true);
+        if is_first || self.run.saved.elapsed() > SAVE_INTERVAL {
+            self.run.save()?;
+        }
         Ok(())
     }
 }

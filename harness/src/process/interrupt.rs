@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::errors::Interrupted;
+use crate::support::errors::Interrupted;
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);

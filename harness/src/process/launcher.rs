@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::sys;
+use crate::support::sys;
 
 /// How often the limits are checked. The tool's end is noticed at once.
 const TICK: Duration = Duration::from_millis(25);

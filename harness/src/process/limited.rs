@@ -5,16 +5,17 @@ use std::io::{self, ErrorKind, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use gatebench_worker::protocol::Job;
 
 use super::{Ending, Usage, interrupt};
-use crate::errors::Interrupted;
 use crate::store::Limits;
-use crate::sys;
+use crate::support::errors::Interrupted;
+use crate::support::sys;
 
 /// How much of each output stream is kept, however much a tool prints.
 const KEPT_BYTES: usize = 64 << 10;
@@ -33,6 +34,16 @@ pub struct Invocation {
 impl Invocation {
     pub fn new(argv: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         Self { argv: argv.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// Has `executable`, or else this gatebench, do `task` for `job`.
+    pub fn of_worker(
+        executable: Option<&Path>,
+        job: &Job,
+        task: impl IntoIterator<Item = OsString>,
+    ) -> Self {
+        let executable = executable.map_or_else(sys::own_executable, Path::to_owned);
+        Self::new([executable.into()].into_iter().chain(job.arguments(task)))
     }
 }
 

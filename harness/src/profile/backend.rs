@@ -3,11 +3,13 @@
 use std::fs;
 
 use anyhow::{Context, Result, bail};
+use gatebench_worker::profile::Profile;
+use gatebench_worker::protocol;
 
-use super::{Missing, Profile, Request};
-use crate::process::{Failure, run_limited};
+use super::request::{Missing, Request};
+use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
-use crate::{home, worker};
+use crate::support::home;
 
 const ATTEMPTS: usize = 3;
 
@@ -15,7 +17,11 @@ pub(super) fn profile(request: &Request) -> Result<Profile> {
     let scratch = home::scratch_folder()?;
     let result = scratch.path().join("profile.json");
     let job = request.tool.job(request.corpus).expect("only our backends use pprof");
-    let worker = job.invocation(request.site.worker.as_deref(), [worker::flag("profile", &result)]);
+    let worker = Invocation::of_worker(
+        request.site.worker.as_deref(),
+        &job,
+        [protocol::flag("profile", &result)],
+    );
     // A deadlock in the unwinder should not cost the whole time-out. No backend is as slow as 1 MB/s.
     let parse_seconds = request.expected_seconds.unwrap_or(request.corpus.info.bytes as f64 / 1e6);
     let timeout_seconds = request.limits.timeout_seconds.min((30.0 + 5.0 * parse_seconds).ceil());

@@ -4,13 +4,12 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::files::HOTTEST_KEPT;
-use super::{Missing, Request};
-use crate::home;
+use super::files::{CPROFILE, HOTTEST_KEPT};
+use super::request::{Missing, Request};
 use crate::store::{HotFunction, ProfileRecord, Workload};
+use crate::support::home;
 use crate::tools::Profiler;
 
-pub const NAME: &str = "cProfile";
 const SCRIPT: &str = include_str!("time_calls.py");
 
 pub(super) fn profile(request: &Request) -> Result<ProfileRecord> {
@@ -39,7 +38,7 @@ pub(super) fn profile(request: &Request) -> Result<ProfileRecord> {
     ensure!(samples > 0, Missing("the parse was too short for cProfile".into()));
     hottest.truncate(HOTTEST_KEPT);
     Ok(ProfileRecord {
-        profiler: NAME.into(),
+        profiler: CPROFILE.into(),
         samples,
         rate_hz: 1000.0,
         parses: 1,

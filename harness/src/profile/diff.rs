@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use gatebench_worker::profile::Stacks;
 use inferno::flamegraph::color::{Color, StrokeColor};
 use serde::{Deserialize, Serialize};
 
-use super::stacks::Stacks;
+use super::hottest::functions;
 use super::{files, flamegraph};
 
 const GROWN_KEPT: usize = 10;
@@ -113,9 +114,9 @@ impl Scaled<'_> {
 
 fn grown(old: &Scaled, new: &Scaled) -> Vec<Growth> {
     let old_samples: BTreeMap<_, _> =
-        old.stacks.functions().into_iter().map(|old| (old.name, old.self_samples)).collect();
+        functions(old.stacks).into_iter().map(|old| (old.name, old.self_samples)).collect();
     let mut grown = Vec::new();
-    for function in new.stacks.functions() {
+    for function in functions(new.stacks) {
         let before_seconds = old_samples
             .get(&function.name)
             .map_or(0.0, |&samples| samples as f64 * old.sample_seconds);

@@ -5,12 +5,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use gatebench_worker::profile::{ENOUGH_SAMPLES, Profile, Stacks, names};
+use gatebench_worker::protocol::{self, Answer};
 
-use super::stacks::Stacks;
-use super::{ENOUGH_SAMPLES, Missing, Profile, Request, names};
+use super::request::{Missing, Request};
 use crate::store::Workload;
 use crate::tools::Profiler;
-use crate::worker::{self, Answer};
 
 /// A quick tool is started again and again for more samples, but not after this long.
 const PATIENCE: Duration = Duration::from_secs(6);
@@ -31,7 +31,7 @@ pub(super) fn repeat(
         let tool_alone = prepared.invocation.clone();
         prepared.invocation.argv.splice(..0, profiler.iter().cloned().chain(["--".into()]));
         let finished = request.run(&prepared.invocation)?;
-        let answer: Option<Answer> = worker::last_answer(&finished.stdout).ok().flatten();
+        let answer: Option<Answer> = protocol::last_answer(&finished.stdout).ok().flatten();
         // py-spy succeeds even if the tool fails, so without an answer only the tool can tell.
         if answer.is_none() && profile.parses == 0 && is_py_spy {
             request.run(&tool_alone)?;

@@ -4,15 +4,18 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use gatebench_worker::profile::{Profile, Stacks};
 use serde::{Deserialize, Serialize};
 
-use super::stacks::Stacks;
-use super::{Profile, Request, flamegraph, protobuf};
-use crate::output;
+use super::hottest::functions;
+use super::request::Request;
+use super::{flamegraph, protobuf};
 use crate::store::ProfileRecord;
-use crate::units::several;
+use crate::support::output;
+use crate::support::units::several;
 
 pub const HOTTEST_KEPT: usize = 20;
+pub const CPROFILE: &str = "cProfile";
 const SCALE_EXTENSION: &str = "scale.json";
 const SCALE_FORMAT: u32 = 1;
 
@@ -33,7 +36,7 @@ pub(super) fn save(profile: &Profile, profiler: &str, request: &Request) -> Resu
         samples: profile.stacks.samples(),
         rate_hz: profile.stacks.samples() as f64 / profile.seconds,
         parses: profile.parses,
-        hottest: profile.stacks.functions().into_iter().take(HOTTEST_KEPT).collect(),
+        hottest: functions(&profile.stacks).into_iter().take(HOTTEST_KEPT).collect(),
         ..ProfileRecord::default()
     };
     let folded = profile.stacks.to_string();
@@ -59,7 +62,7 @@ impl ProfileRecord {
     pub fn summary(&self) -> String {
         let Self { profiler, samples, rate_hz, parses, .. } = self;
         let parses = several(*parses, "parse");
-        if profiler == super::cprofile::NAME {
+        if profiler == CPROFILE {
             format!("{profiler}: {samples} ms in one parse")
         } else {
             format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses}")

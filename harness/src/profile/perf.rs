@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
+use gatebench_worker::profile::{Profile, Stacks, names};
+use gatebench_worker::protocol;
 use inferno::collapse::{Collapse, perf};
 
 use super::external::{rate, repeat, tidy, words};
-use super::stacks::Stacks;
-use super::{Missing, Profile, Request, names};
+use super::request::{Missing, Request};
 use crate::process::Invocation;
-use crate::{home, worker};
+use crate::support::home;
 
 const MOST_HZ: f64 = 499.0;
 /// Keeps a tool that spins from filling the disk.
@@ -38,9 +39,9 @@ pub(super) fn profile(request: &Request) -> Result<Profile> {
         &perf,
         record,
         [
-            worker::flag("freq", rate.to_string()),
-            worker::flag("max-size", format!("{MOST_BYTES}B")),
-            worker::flag("output", &data),
+            protocol::flag("freq", rate.to_string()),
+            protocol::flag("max-size", format!("{MOST_BYTES}B")),
+            protocol::flag("output", &data),
         ],
     );
     repeat(request, rate, &record, |answer| {
@@ -50,9 +51,10 @@ pub(super) fn profile(request: &Request) -> Result<Profile> {
             ["script", "--fields=comm,tid,time,event,ip,sym,dso", "--no-inline", "--max-stack=512"];
         let window = answer.parse_start.zip(answer.parse_seconds);
         let window = window.map(|(start, seconds)| {
-            worker::flag("time", format!("{start:.6},{:.6}", start + seconds))
+            protocol::flag("time", format!("{start:.6},{:.6}", start + seconds))
         });
-        let print = words(&perf, fields, window.into_iter().chain([worker::flag("input", &data)]));
+        let print =
+            words(&perf, fields, window.into_iter().chain([protocol::flag("input", &data)]));
         // Unlike our pipes, which keep only the end, a file takes all of its output.
         let into_file =
             ["sh".into(), "-c".into(), r#"exec "$@" >"$0""#.into(), script.clone().into()];

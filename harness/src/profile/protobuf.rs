@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use gatebench_worker::profile::Profile;
 use pprof::protos::{self, Message};
-
-use super::Profile;
 
 /// Gzipped, as the format asks of a file.
 pub fn encode(profile: &Profile) -> Result<Vec<u8>> {
@@ -58,7 +57,7 @@ fn add_function(message: &mut protos::Profile, name: &str) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::profile::stacks::Stacks;
+    use gatebench_worker::profile::Stacks;
 
     #[test]
     fn stacks_come_back_leaf_first_with_their_time() {

@@ -3,12 +3,13 @@
 use std::fs;
 
 use anyhow::{Context, Result};
+use gatebench_worker::profile::{Profile, Stacks, names};
+use gatebench_worker::protocol;
 
 use super::external::{rate, repeat, tidy, words};
-use super::stacks::Stacks;
-use super::{Missing, Profile, Request, names};
+use super::request::{Missing, Request};
+use crate::support::home;
 use crate::tools::setup;
-use crate::{home, worker};
 
 /// py-spy stops the interpreter for each sample, and cannot keep up with much more.
 const MOST_HZ: f64 = 251.0;
@@ -20,7 +21,7 @@ pub(super) fn profile(request: &Request) -> Result<Profile> {
     let scratch = home::scratch_folder()?;
     let folded = scratch.path().join("folded");
     let rate = rate(request, MOST_HZ);
-    let options = [worker::flag("rate", rate.to_string()), worker::flag("output", &folded)];
+    let options = [protocol::flag("rate", rate.to_string()), protocol::flag("output", &folded)];
     repeat(
         request,
         rate,

@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use crate::stats::Interval;
+use crate::statistics::Interval;
 
 const MAX_TICKS: usize = 6;
 
@@ -194,7 +194,7 @@ impl Plot {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::units;
+    use crate::support::units;
 
     #[test]
     fn a_log_axis_gives_each_decade_the_same_room() {

@@ -1,7 +1,7 @@
 //! A document as GitHub's Markdown.
 
 use super::document::{Block, Document, Link, Table, url};
-use crate::terminal::printable;
+use crate::support::terminal::printable;
 
 pub fn render(document: &Document) -> String {
     let mut parts = vec![format!("# {}", escape(&document.title)), escape(&document.lead)];

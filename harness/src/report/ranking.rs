@@ -1,6 +1,6 @@
 //! The tools of one corpus and workload, in order of speed.
 
-use crate::stats::{Ratio, Summary};
+use crate::statistics::{Ratio, Summary};
 use crate::store::{CorpusInfo, Results, Row, Status, Workload};
 
 pub struct Ranking<'a> {

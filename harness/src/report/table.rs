@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, TableStyle, presets};
 
 use super::document::{Block, Document, Table};
-use crate::terminal::printable;
+use crate::support::terminal::printable;
 
 /// Long cells wrap rather than make a table wider than this.
 const WIDTH: u16 = 132;

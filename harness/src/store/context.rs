@@ -1,13 +1,13 @@
 //! Where, with what and on what a run was made.
 
-use std::collections::BTreeMap;
 use std::env;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::is_false;
-use crate::sys;
+use super::Counts;
+use crate::support::sys;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -80,7 +80,7 @@ pub struct ToolInfo {
     /// As rows name it, such as `hand:avx2` or `hand@all`.
     pub name: String,
     /// One of our backends, not an external tool.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "Not::not")]
     pub ours: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
@@ -122,16 +122,4 @@ pub struct Generated {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<u64>,
     pub seed: u64,
-}
-
-/// Counts by the names that `stats --json` gives them. A tool may report only some.
-pub type Counts = BTreeMap<String, u64>;
-
-/// In the order in which `stats` prints them.
-pub const COUNT_NAMES: [&str; 7] =
-    ["modules", "ports", "instances", "connections", "assigns", "nets", "opaque"];
-
-/// Names all the counts, given in the order of [`COUNT_NAMES`].
-pub fn named_counts(values: [u64; 7]) -> Counts {
-    COUNT_NAMES.map(str::to_owned).into_iter().zip(values).collect()
 }

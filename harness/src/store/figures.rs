@@ -1,7 +1,7 @@
 //! Figures drawn from stored samples: medians, curves over size, and projections.
 
 use super::{CorpusInfo, Generated, Results, Row, Sample, Status, Workload};
-use crate::stats;
+use crate::statistics;
 
 /// Reads one figure from a sample, if the tool reported it.
 pub type Figure = fn(&Sample) -> Option<f64>;
@@ -19,7 +19,7 @@ impl Row {
     /// A row that is not `ok` has none.
     pub fn median(&self, figure: impl Fn(&Sample) -> Option<f64>) -> Option<f64> {
         let values: Vec<f64> = self.samples.iter().filter_map(figure).collect();
-        stats::median(&values).filter(|_| self.status == Status::Ok)
+        statistics::median(&values).filter(|_| self.status == Status::Ok)
     }
 
     pub fn hit_a_limit(&self) -> bool {
@@ -61,7 +61,7 @@ impl Curve<'_> {
     pub fn project(&self, figure: Figure, bytes: u64) -> Option<f64> {
         let mut points = self.points(figure);
         points.retain(|point| point.0 < bytes as f64);
-        stats::project(&points, bytes as f64)
+        statistics::project(&points, bytes as f64)
     }
 }
 

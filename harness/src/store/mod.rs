@@ -7,148 +7,15 @@ mod context;
 pub mod figures;
 mod portable;
 mod profile;
+mod results;
 mod row;
 mod study;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Serialize};
+pub use gatebench_worker::protocol::{Counts, Workload};
 
 pub use self::context::*;
 pub use self::portable::without_folders;
 pub use self::profile::*;
+pub use self::results::*;
 pub use self::row::*;
 pub use self::study::*;
-use crate::output;
-
-/// The newest format that this version reads, and the one that it writes.
-pub const FORMAT: u32 = 1;
-pub const FILE_NAME: &str = "results.json";
-
-/// One run on one machine.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Results {
-    pub format: u32,
-    /// When the run began, in RFC 3339 form.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub started: Option<String>,
-    /// The shell line that repeats the run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub command: Option<String>,
-    /// The run was stopped before it had all its samples and profiles.
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub unfinished: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub machine: Option<Machine>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub build: Option<Build>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub limits: Option<Limits>,
-    #[serde(default)]
-    pub tools: Vec<ToolInfo>,
-    #[serde(default)]
-    pub corpora: Vec<CorpusInfo>,
-    #[serde(rename = "results")]
-    pub rows: Vec<Row>,
-    #[serde(default)]
-    pub profiles: Vec<ProfileRecord>,
-    #[serde(default, skip_serializing_if = "Study::is_empty")]
-    pub study: Study,
-}
-
-impl Default for Results {
-    fn default() -> Self {
-        Self {
-            format: FORMAT,
-            started: None,
-            command: None,
-            unfinished: false,
-            machine: None,
-            build: None,
-            limits: None,
-            tools: Vec::new(),
-            corpora: Vec::new(),
-            rows: Vec::new(),
-            profiles: Vec::new(),
-            study: Study::default(),
-        }
-    }
-}
-
-impl Results {
-    /// No rows yet, but the time, this machine, this build and this process's command line.
-    pub fn begin() -> Self {
-        Self {
-            started: Some(format!("{:.0}", jiff::Timestamp::now())),
-            command: Some(portable::command_line()),
-            machine: Some(Machine::current()),
-            build: Some(Build::current()),
-            ..Self::default()
-        }
-    }
-
-    /// Reads a results file, or the one in a folder.
-    pub fn load(path: &Path) -> Result<Self> {
-        let file = if path.is_dir() { path.join(FILE_NAME) } else { PathBuf::from(path) };
-        let results = fs::read_to_string(&file).map_err(Into::into).and_then(|s| Self::parse(&s));
-        results.with_context(|| format!("cannot read {}", file.display()))
-    }
-
-    pub fn parse(json: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let json = json.trim_start_matches('\u{feff}');
-        let Header { format } = serde_json::from_str(json)?;
-        if !(1..=FORMAT).contains(&format) {
-            bail!(
-                "it has format {format}, and this gatebench reads format {FORMAT}; use a newer one"
-            );
-        }
-        Ok(serde_json::from_str(json)?)
-    }
-
-    /// Writes `results.json` into `folder`, which is made if it is missing.
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        output::create_folder(folder)?;
-        output::write(&folder.join(FILE_NAME), serde_json::to_string_pretty(self)? + "\n")
-    }
-
-    pub fn tool(&self, name: &str) -> Option<&ToolInfo> {
-        self.tools.iter().find(|tool| tool.name == name)
-    }
-
-    pub fn corpus(&self, name: &str) -> Option<&CorpusInfo> {
-        self.corpora.iter().find(|corpus| corpus.name == name)
-    }
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_core_of_a_row_is_required() {
-        let results = Results::parse(
-            r#"{"format": 1, "added_later": 0, "results": [
-              {"tool": "hand", "corpus": "dc-small", "workload": "parse", "status": "ok",
-               "samples": [{"seconds": 0.0051, "wall_seconds": 0.0063, "peak_rss_bytes": 5242880}]}
-            ]}"#,
-        )
-        .unwrap();
-        assert_eq!(results.rows[0].seconds(), [0.0051]);
-    }
-
-    #[test]
-    fn a_newer_format_is_refused_whatever_its_shape() {
-        let error = Results::parse(r#"{"format": 2, "results": 7}"#).unwrap_err();
-        assert!(error.to_string().contains("format 2"), "{error}");
-    }
-}

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use super::is_false;
+use super::Workload;
 
 /// One tool, corpus and workload. Only a row whose status is `ok` may be ranked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,10 +22,10 @@ pub struct Row {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stderr_tail: Option<String>,
     /// The tool reported nothing that could be compared with the reference.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub unverified: bool,
     /// A `parse` row whose samples are the reading half of the `write` row's processes.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub from_write: bool,
     /// In the order taken, without the warm-up.
     #[serde(default)]
@@ -88,29 +89,6 @@ pub struct Sample {
     pub counters: BTreeMap<String, u64>,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Workload {
-    /// Read the netlist
-    Parse,
-    /// Write a netlist that has been read
-    Write,
-    /// Read, remove the commonest cell, and write
-    Edit,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
@@ -121,13 +99,6 @@ pub enum Status {
     Timeout,
     MemoryLimit,
     Unavailable,
-}
-
-// These print as they are stored.
-impl fmt::Display for Workload {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(formatter)
-    }
 }
 
 impl fmt::Display for Status {

@@ -24,6 +24,13 @@ pub struct Skipped {
     pub cause: String,
 }
 
+impl Skipped {
+    /// The key of the row that it stands for.
+    pub fn key(&self) -> (&str, &str, Workload) {
+        (&self.tool, &self.corpus, self.workload)
+    }
+}
+
 /// The corpora of a reproduction, by their part in it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,10 +46,7 @@ pub struct Reproduction {
 
 impl Study {
     pub fn skipped(&self, tool: &str, corpus: &str, workload: Workload) -> Option<&Skipped> {
-        let mut all = self.skipped.iter();
-        all.find(|skipped| {
-            (&*skipped.tool, &*skipped.corpus, skipped.workload) == (tool, corpus, workload)
-        })
+        self.skipped.iter().find(|skipped| skipped.key() == (tool, corpus, workload))
     }
 
     pub fn is_empty(&self) -> bool {

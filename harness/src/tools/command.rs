@@ -7,13 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::config::Entry;
+use super::config::{Entry, PLACEHOLDERS};
 use super::{drivers, setup};
 use crate::corpus::Corpus;
 use crate::process::Invocation;
-
-pub const PLACEHOLDERS: [&str; 8] =
-    ["input", "define", "include", "output", "cell", "scratch", "python", "drivers"];
 
 /// What the placeholders stand for in one run.
 #[derive(Default)]
@@ -104,12 +101,6 @@ impl Values {
             _ => unreachable!("`{name}` is not in PLACEHOLDERS"),
         })
     }
-}
-
-/// Each `word` in `{word}`, but not in a shell's `${word}`.
-pub fn braced_words(text: &str) -> impl Iterator<Item = &str> {
-    let opens = text.match_indices('{').filter(|(start, _)| !text[..*start].ends_with('$'));
-    opens.filter_map(|(start, _)| Some(text[start + 1..].split_once('}')?.0))
 }
 
 /// A name that means nothing special to a yosys script, Tcl or a glob.

@@ -5,14 +5,17 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use gatebench_worker::backends::BACKENDS;
+use gatebench_worker::protocol::Feature;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::command::{PLACEHOLDERS, braced_words};
-use crate::backends::BACKENDS;
+use crate::corpus::Catalog;
 use crate::store::Workload;
-use crate::suggest;
-use crate::worker::Feature;
+use crate::support::suggest;
+
+pub const PLACEHOLDERS: [&str; 8] =
+    ["input", "define", "include", "output", "cell", "scratch", "python", "drivers"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +38,13 @@ impl Config {
         let origin = path.display().to_string();
         parse(&fs::read_to_string(path).with_context(|| format!("cannot read {origin}"))?, &origin)
     }
+}
+
+/// The built-in corpora, and those in the file `config`.
+pub fn catalog(config: Option<&Path>) -> Result<Catalog> {
+    let own = config.map(Config::load).transpose()?.map(|config| config.corpora);
+    let folder = config.and_then(Path::parent).unwrap_or(Path::new(""));
+    Ok(Catalog::new(own.unwrap_or_default(), folder))
 }
 
 /// One `[[tool]]`. `docs/tools.md` explains each key.
@@ -134,6 +144,12 @@ impl Entry {
         }
         Ok(())
     }
+}
+
+/// Each `word` in `{word}`, but not in a shell's `${word}`.
+fn braced_words(text: &str) -> impl Iterator<Item = &str> {
+    let opens = text.match_indices('{').filter(|(start, _)| !text[..*start].ends_with('$'));
+    opens.filter_map(|(start, _)| Some(text[start + 1..].split_once('}')?.0))
 }
 
 /// `origin` names the text in errors.

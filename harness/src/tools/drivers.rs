@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{home, output};
+use crate::support::{home, output};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("drivers/", $name)))),*] };

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::Entry;
 use super::command::Values;
-use crate::home;
+use super::config::Entry;
 use crate::process::{Failure, run_limited};
 use crate::store::{Limits, Status, without_folders};
+use crate::support::home;
 
 const TIMEOUT_SECONDS: f64 = 60.0;
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::terminal::say;
-use crate::{home, output};
+use crate::support::terminal::say;
+use crate::support::{home, output};
 
 const REQUIREMENTS: &str = include_str!("requirements.txt");
 /// Written once every package is in place.

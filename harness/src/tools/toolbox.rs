@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatebench_worker::backends::{self, BACKENDS};
 
 use super::config::{self, Config, Entry};
-use super::{Kind, Ours, Tool};
-use crate::backends::{self, BACKENDS};
-use crate::errors::UsageError;
-use crate::suggest;
+use super::tool::{Kind, Ours, Tool};
+use crate::support::errors::UsageError;
+use crate::support::{suggest, sys};
 
 /// Shown beside the plain rows, which use one thread as the external tools do.
 const ALL_CORES: &str = "hand@all";
@@ -45,7 +45,7 @@ impl Toolbox {
     pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Vec<Tool>> {
         if names.is_empty() {
             let mut names = self.names();
-            if crate::sys::cores() > 1 {
+            if sys::cores() > 1 {
                 names.insert(1, ALL_CORES);
             }
             let mut tools = self.select(&names)?;
@@ -88,7 +88,7 @@ impl Toolbox {
             (_, Ok(count @ 1..)) => count,
             _ => return Err(format!("in `{name}`, `@` takes a number of threads or `all`")),
         };
-        let active_cpu = backends::build(stem, cpu).map_err(|UsageError(why)| why)?.cpu;
+        let active_cpu = backends::build(stem, cpu).map_err(|why| why.to_string())?.cpu;
         if cpu.is_some() && active_cpu.is_none() {
             return Err(format!("`{stem}` has no CPU variants"));
         }

@@ -13,13 +13,13 @@ use gatebench_netlist::{Backend, Diagnostic, Netlist, Options, Source, Style};
 pub use self::yosys::check as yosys;
 use crate::design::Design;
 
-pub enum Verdict {
+pub enum Conclusion {
     Passed(String),
     Failed(String),
     NotMade(String),
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Passed(what) => write!(f, "ok: {what}"),
@@ -82,22 +82,22 @@ pub fn backends(
     name: &str,
     outcome: &Outcome,
     others: &[Box<dyn Backend>],
-) -> Verdict {
+) -> Conclusion {
     for other in others {
         if let Some(how) = disagreement(outcome.as_ref(), subject.read(&**other).as_ref()) {
-            return Verdict::Failed(format!("{name} and {} differ: {how}", other.name()));
+            return Conclusion::Failed(format!("{name} and {} differ: {how}", other.name()));
         }
     }
     let names: Vec<&str> =
         [name].into_iter().chain(others.iter().map(|other| other.name())).collect();
-    Verdict::Passed(match outcome {
+    Conclusion::Passed(match outcome {
         Ok(netlist) => format!("{} all give the digest {}", names.join(", "), netlist.digest()),
         Err(error) => format!("{} all refuse line {}", names.join(", "), error.line()),
     })
 }
 
 /// Whether the netlist is the same after it was written, in each style, and parsed again.
-pub fn round_trip(netlist: &Netlist, backend: &dyn Backend, threads: usize) -> Result<Verdict> {
+pub fn round_trip(netlist: &Netlist, backend: &dyn Backend, threads: usize) -> Result<Conclusion> {
     let mut options = Options::default();
     options.threads = threads;
     for (name, style) in [("compact", Style::Compact), ("pyverilog", Style::Pyverilog)] {
@@ -106,10 +106,12 @@ pub fn round_trip(netlist: &Netlist, backend: &dyn Backend, threads: usize) -> R
         let reread =
             gatebench_netlist::read(backend, &[Source::bytes("<written>", text)], &options);
         if let Some(how) = disagreement(Ok(netlist), reread.as_ref()) {
-            return Ok(Verdict::Failed(format!("the original and the {name} style differ: {how}")));
+            return Ok(Conclusion::Failed(format!(
+                "the original and the {name} style differ: {how}"
+            )));
         }
     }
-    Ok(Verdict::Passed("both styles keep the digest".to_owned()))
+    Ok(Conclusion::Passed("both styles keep the digest".to_owned()))
 }
 
 fn disagreement(

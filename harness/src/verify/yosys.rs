@@ -14,10 +14,10 @@ use bstr::{ByteSlice, ByteVec};
 use flate2::read::MultiGzDecoder;
 use gatebench_netlist::{Netlist, Style};
 
-use super::{Subject, Verdict};
-use crate::home;
+use super::{Conclusion, Subject};
 use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
+use crate::support::home;
 use crate::tools::{Toolbox, setup};
 
 /// Without these flags, yosys defines `SYNTHESIS` and does not write modules that are empty.
@@ -28,10 +28,10 @@ const FORGET_PLACES: &str =
 const RUN_IN_PYOSYS: &str = "from pyosys import libyosys; libyosys.run_pass('script check.ys')";
 
 /// Takes the netlist, so that its memory is free before yosys needs far more.
-pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Verdict> {
+pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Conclusion> {
     let tool = Toolbox::load(None)?.get("yosys")?;
     if let Some(missing) = tool.missing() {
-        return Ok(Verdict::NotMade(format!("yosys is {}", missing.cause)));
+        return Ok(Conclusion::NotMade(format!("yosys is {}", missing.cause)));
     }
     let scratch = home::scratch_folder()?;
     let folder = scratch.path();
@@ -60,13 +60,13 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Ver
             compare(&fs::read(folder.join("original.out"))?, &fs::read(folder.join("written.out"))?)
         }
         Some(Failure { status: Status::Timeout | Status::MemoryLimit, cause, .. }) => {
-            Verdict::NotMade(format!("yosys was stopped: {cause}"))
+            Conclusion::NotMade(format!("yosys was stopped: {cause}"))
         }
-        Some(Failure { cause, .. }) if folder.join("halfway").exists() => Verdict::Failed(format!(
-            "yosys reads the original, but not the written netlist: {cause}"
-        )),
+        Some(Failure { cause, .. }) if folder.join("halfway").exists() => Conclusion::Failed(
+            format!("yosys reads the original, but not the written netlist: {cause}"),
+        ),
         Some(Failure { cause, .. }) => {
-            Verdict::NotMade(format!("yosys cannot read the original: {cause}"))
+            Conclusion::NotMade(format!("yosys cannot read the original: {cause}"))
         }
     })
 }
@@ -114,9 +114,9 @@ fn as_we_read_it(text: Vec<u8>) -> Vec<u8> {
     text
 }
 
-fn compare(original: &[u8], written: &[u8]) -> Verdict {
+fn compare(original: &[u8], written: &[u8]) -> Conclusion {
     if original == written {
-        return Verdict::Passed(
+        return Conclusion::Passed(
             "yosys sees the same design in the original and the written netlist".to_owned(),
         );
     }
@@ -130,7 +130,7 @@ fn compare(original: &[u8], written: &[u8]) -> Verdict {
         if first != second || first.is_none() {
             let [first, second] =
                 [first, second].map(|line| line.unwrap_or_default().trim().as_bstr());
-            return Verdict::Failed(format!(
+            return Conclusion::Failed(format!(
                 "in module {}, yosys has {first:?} for the original and {second:?} for the written netlist",
                 module.as_bstr()
             ));
@@ -143,9 +143,9 @@ mod tests {
     #[test]
     fn a_difference_is_named_with_its_module() {
         let original = "module a(x);\nendmodule\nmodule b(y);\n  wire [1:0] y;\nendmodule\n";
-        let verdict =
+        let conclusion =
             super::compare(original.as_bytes(), original.replace("1:0", "0:1").as_bytes());
         let expected = r#"FAILED: in module b, yosys has "wire [1:0] y;" for the original and "wire [0:1] y;""#;
-        assert!(verdict.to_string().starts_with(expected), "{verdict}");
+        assert!(conclusion.to_string().starts_with(expected), "{conclusion}");
     }
 }

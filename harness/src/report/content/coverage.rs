@@ -1,10 +1,10 @@
 //! Which tool read which file.
 
-use super::status;
+use super::cells::status;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranking, distinct};
 use crate::store::Workload;
-use crate::units::{bytes, seconds};
+use crate::support::units::{bytes, seconds};
 
 pub fn blocks(rankings: &[Ranking]) -> Vec<Block> {
     let reads = || rankings.iter().filter(|ranking| ranking.workload == Workload::Parse);

@@ -3,7 +3,7 @@
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::report::ranking::distinct;
 use crate::store::{ProfileRecord, Results};
-use crate::units::percent;
+use crate::support::units::percent;
 
 const SHOWN_FUNCTIONS: usize = 10;
 

@@ -2,7 +2,7 @@
 
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::{Machine, Results};
-use crate::units::{bytes, seconds, several, whole};
+use crate::support::units::{bytes, seconds, several, whole};
 
 pub fn lead(results: &Results) -> String {
     let machine = results.machine.as_ref().map_or("An unknown machine".to_owned(), hardware);

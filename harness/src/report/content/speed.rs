@@ -1,15 +1,15 @@
 //! The headline: a table and bars for each corpus and workload.
 
-use super::status;
+use super::cells::status;
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranked, Ranking, distinct};
-use crate::stats::{Difference, Interval};
+use crate::statistics::{Difference, Interval};
 use crate::store::figures::{
     ALLOCATIONS, CPU, Figure, MEMORY, PAGE_FAULTS, SECONDS, STARTUP, TEARDOWN, WALL,
 };
 use crate::store::{Results, Row, Workload};
-use crate::units::{bytes, count, number, percent, seconds, times, whole};
+use crate::support::units::{bytes, count, number, percent, seconds, times, whole};
 
 /// With more tables than this, a summary comes first and the page folds them.
 const OPEN_TABLES: usize = 4;

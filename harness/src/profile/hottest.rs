@@ -1,0 +1,42 @@
+//! The functions of a profile, by their samples.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gatebench_worker::profile::Stacks;
+
+use crate::store::HotFunction;
+
+/// Every function, hottest first. A recursive one counts once per sample.
+pub fn functions(stacks: &Stacks) -> Vec<HotFunction> {
+    let mut counts = BTreeMap::<&str, (u64, u64)>::new();
+    for (stack, samples) in stacks.iter() {
+        counts.entry(stack.rsplit(';').next().unwrap_or(stack)).or_default().0 += samples;
+        for frame in stack.split(';').collect::<BTreeSet<_>>() {
+            counts.entry(frame).or_default().1 += samples;
+        }
+    }
+    let mut functions: Vec<_> = counts
+        .into_iter()
+        .map(|(name, (self_samples, total_samples))| HotFunction {
+            name: name.into(),
+            self_samples,
+            total_samples,
+        })
+        .collect();
+    functions
+        .sort_by_key(|function| std::cmp::Reverse((function.self_samples, function.total_samples)));
+    functions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recursion_counts_once_towards_a_total() {
+        let functions = functions(&Stacks::parse("a;b;b 3\na;b;c 2\na 1").unwrap());
+        let rows: Vec<_> =
+            functions.iter().map(|row| (&*row.name, row.self_samples, row.total_samples)).collect();
+        assert_eq!(rows, [("b", 3, 5), ("c", 2, 2), ("a", 1, 6)]);
+    }
+}

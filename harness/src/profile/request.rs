@@ -1,0 +1,73 @@
+//! What is to be profiled, and why that may not work.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::corpus::Corpus;
+use crate::process::{Failure, Finished, Invocation, run_limited};
+use crate::store::{Limits, ProfileRecord};
+use crate::tools::{Site, Tool};
+
+/// A tool that is known to need longer is not profiled. Sampling only the start of a parse would
+/// leave its later phases out of the picture.
+const LONGEST_PARSE_SECONDS: f64 = 120.0;
+
+/// One tool parsing one corpus.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub tool: &'a Tool,
+    pub corpus: &'a Corpus,
+    /// Chooses the executable whose backends are profiled, and the folder that a tool runs in.
+    pub site: &'a Site,
+    pub limits: &'a Limits,
+    /// How long one parse takes, if it has been measured. It sets the rate and the time-out.
+    pub expected_seconds: Option<f64>,
+    /// The folder that the record's file names are relative to.
+    pub out: &'a Path,
+    /// Where in `out` the files go, such as `profiles`. May be empty. Files are named after the
+    /// tool and the corpus, so each commit needs a subfolder of its own.
+    pub subfolder: &'a str,
+}
+
+/// Why a tool has no profile. Unlike other errors, it ends up in the record.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct Missing(pub String);
+
+impl Request<'_> {
+    pub(super) fn record(
+        &self,
+        take: impl FnOnce() -> Result<ProfileRecord>,
+    ) -> Result<ProfileRecord> {
+        let missing = |why| ProfileRecord { missing: Some(why), ..ProfileRecord::default() };
+        let record = if let Some(failure) = self.tool.missing_at(self.site) {
+            missing(failure.cause.clone())
+        } else if self.expected_seconds.is_some_and(|seconds| seconds > LONGEST_PARSE_SECONDS) {
+            missing(format!(
+                "one parse takes over {LONGEST_PARSE_SECONDS} s; `gatebench profile` waits for it"
+            ))
+        } else {
+            take().or_else(|error| error.downcast().map(|Missing(why)| missing(why)))?
+        };
+        Ok(ProfileRecord {
+            tool: self.tool.name.clone(),
+            corpus: self.corpus.info.name.clone(),
+            ..record
+        })
+    }
+
+    /// Runs a command under the limits. Its failure is a [`Missing`] profile.
+    pub(super) fn run(&self, invocation: &Invocation) -> Result<Finished> {
+        let finished = run_limited(invocation, self.limits)?;
+        match Failure::of(&finished, self.limits) {
+            Some(failure) => Err(Missing(failure.cause).into()),
+            None => Ok(finished),
+        }
+    }
+
+    /// The Python function that holds the parse, if the tool's entry names it.
+    pub(super) fn root(&self) -> Option<&str> {
+        self.tool.entry()?.profile_root.as_deref()
+    }
+}

@@ -1,0 +1,154 @@
+//! The measurements behind the speed goals of our backends.
+
+use std::slice;
+
+use anyhow::{Result, bail};
+
+use super::{BACKENDS, Case, File, FileTime, Measured};
+use crate::corpus::Corpus;
+use crate::measure::{Outcome, Pace, Plan, Rota, Turn, sample_in_rounds};
+use crate::store::figures::{SECONDS, TEARDOWN, WALL};
+use crate::store::{Limits, Results, Row, Workload};
+use crate::studies::sweep;
+use crate::support::terminal::say;
+use crate::tools::{Site, Tool, Toolbox};
+
+const TIMEOUT_SECONDS: f64 = 600.0;
+/// `lalr` and `regex` take many seconds each, and are far from their goals' last per cent.
+const SLOW_BACKEND_RUNS: u32 = 3;
+
+pub fn goals(size: u64, runs: u32) -> Result<Measured> {
+    say!("Preparing the netlists");
+    let (tree, flat) = (sweep::corpus(size, false)?, sweep::corpus(size, true)?);
+    let small = sweep::corpus(size / 10, false)?;
+    let corpus = |file| match file {
+        File::Tree => &tree,
+        File::Flat => &flat,
+        File::Small => &small,
+    };
+    let mut cases = Vec::new();
+    for file in [File::Tree, File::Flat] {
+        cases.extend([
+            Case::Md5sum(file),
+            Case::Read(file, "hand", 1),
+            Case::Read(file, "hand", 2),
+        ]);
+    }
+    cases.extend(BACKENDS.map(|backend| Case::Read(File::Small, backend, 1)));
+    cases.extend(BACKENDS[1..].iter().map(|backend| Case::Read(File::Tree, backend, 1)));
+
+    let toolbox = Toolbox::load(None)?;
+    let entrant = |case| {
+        let (tool, file, runs) = match case {
+            Case::Md5sum(file) => (Tool::program("md5sum")?, file, runs),
+            Case::Read(file, backend, threads) => {
+                let runs = if backend == "hand" { runs } else { runs.min(SLOW_BACKEND_RUNS) };
+                (toolbox.get(&format!("{backend}@{threads}"))?, file, runs)
+            }
+        };
+        Ok(Entrant { tool, corpus: corpus(file), runs })
+    };
+    let rows = interleaved(&cases.iter().copied().map(entrant).collect::<Result<Vec<_>>>()?)?;
+    let taken = || cases.iter().copied().zip(&rows);
+    let medians = taken().filter_map(|(case, row)| Some((case, row.median(WALL)?)));
+    let memory = [File::Tree, File::Flat].map(|file| {
+        let own =
+            taken().filter(|(case, _)| matches!(case, Case::Read(f, "hand", _) if *f == file));
+        let peak = own.flat_map(|(_, row)| &row.samples).map(|sample| sample.peak_rss_bytes).max();
+        (peak.unwrap_or(0) as f64, corpus(file).info.bytes as f64)
+    });
+
+    let written = row("hand", &tree, Workload::Write, runs)?;
+    if let Some(cause) = &written.cause {
+        bail!("hand could not write {}: {cause}", tree.info.name);
+    }
+    let peer = |name| -> Result<Option<f64>> {
+        let read = row(name, &tree, Workload::Parse, 1)?;
+        read.cause.iter().for_each(|cause| say!("warning: {name}: {cause}"));
+        Ok(read.median(SECONDS))
+    };
+    Ok(Measured {
+        cases: medians.collect(),
+        memory,
+        size_ratio: tree.info.bytes as f64 / small.info.bytes as f64,
+        parse: written.median(|sample| sample.parse_seconds),
+        teardown: written.median(TEARDOWN),
+        write: written.median(SECONDS),
+        slang: peer("slang")?,
+        opensta: peer("opensta")?,
+    })
+}
+
+/// Times `hand` on each corpus.
+pub fn files(corpora: &[Corpus], runs: u32) -> Result<Vec<FileTime<'_>>> {
+    let times = corpora.iter().map(|corpus| {
+        let read = row("hand", corpus, Workload::Parse, runs)?;
+        let time = read.median(SECONDS).ok_or(read.cause.unwrap_or_default());
+        Ok((corpus.info.name.as_str(), corpus.info.bytes, time))
+    });
+    times.collect()
+}
+
+/// A tool that is to read a corpus so many times.
+struct Entrant<'a> {
+    tool: Tool,
+    corpus: &'a Corpus,
+    runs: u32,
+}
+
+/// A row for each entrant. Hashing the corpora has warmed the page cache, so every round counts.
+fn interleaved(entrants: &[Entrant]) -> Result<Vec<Row>> {
+    let blank = |it: &Entrant| Row::new(&it.tool.name, &it.corpus.info.name, Workload::Parse);
+    let mut race = Race { entrants, rows: entrants.iter().map(blank).collect(), round: 0 };
+    sample_in_rounds(&mut race, &Limits::with_timeout(TIMEOUT_SECONDS))?;
+    Ok(race.rows)
+}
+
+struct Race<'a> {
+    entrants: &'a [Entrant<'a>],
+    rows: Vec<Row>,
+    round: u32,
+}
+
+impl<'a> Rota<'a> for Race<'a> {
+    fn next_round(&mut self) -> Vec<Turn<'a>> {
+        self.round += 1;
+        let rounds = self.entrants.iter().map(|entrant| entrant.runs).max().unwrap_or(0);
+        if self.round <= rounds {
+            say!("Round {} of {rounds}", self.round);
+        }
+        let due = self.entrants.iter().enumerate().filter(|(_, it)| self.round <= it.runs);
+        let turn = |(id, Entrant { tool, corpus, .. }): (usize, &'a Entrant)| Turn {
+            id,
+            tool,
+            corpus,
+            workload: Workload::Parse,
+            site: Site::default(),
+        };
+        due.map(turn).collect()
+    }
+
+    fn record(&mut self, turn: &Turn, outcome: Outcome) -> Result<()> {
+        if let Err(failure) = &outcome {
+            bail!("{} failed on {}: {}", turn.tool.name, turn.corpus.info.name, failure.cause);
+        }
+        self.rows[turn.id].record(outcome);
+        Ok(())
+    }
+}
+
+/// For the figures that only a tool's own clock can give.
+fn row(tool: &str, corpus: &Corpus, workload: Workload, runs: u32) -> Result<Row> {
+    let mut results = Results::default();
+    let plan = Plan {
+        tools: &[Toolbox::load(None)?.get(tool)?],
+        corpora: slice::from_ref(corpus),
+        workloads: &[workload],
+        pace: Pace::Runs(runs),
+        limits: Limits::with_timeout(TIMEOUT_SECONDS),
+        site: Site { discard_output: true, ..Site::default() },
+        save_to: None,
+    };
+    plan.measure(&mut results)?;
+    Ok(results.rows.remove(0))
+}

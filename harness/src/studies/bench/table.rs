@@ -1,0 +1,150 @@
+//! Each goal, judged against `md5sum` and the fastest peers.
+
+use super::{BACKENDS, Case, FileTime, Measured};
+use crate::report::document::{Cell, Table, Tone};
+use crate::statistics;
+use crate::support::units::{bytes, number, percent, seconds, several, times};
+
+#[derive(Clone, Copy)]
+enum Bound {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+pub fn verdicts(measured: &Measured) -> Table {
+    use self::Bound::{AtLeast, AtMost};
+    use super::File::{Flat, Small, Tree};
+    let time = |case| measured.cases.iter().find(|known| known.0 == case).map(|known| known.1);
+    let read = |file, backend, threads| time(Case::Read(file, backend, threads));
+    let mut rows = Vec::new();
+    let hand = [(Tree, 1, 1.5), (Tree, 2, 1.0), (Flat, 1, 2.5), (Flat, 2, 1.6)];
+    for (file, threads, most) in hand {
+        let shape = if file == Flat { "one flat module" } else { "hierarchical" };
+        let name = format!("hand, {shape}, {}", several(threads as u64, "thread"));
+        let pair = read(file, "hand", threads).zip(time(Case::Md5sum(file)));
+        rows.push(row(&name, pair, seconds, AtMost(most), "md5sum"));
+    }
+    let peers = [("slang", measured.slang), ("OpenSTA", measured.opensta)];
+    let peers = peers.into_iter().filter_map(|(name, time)| Some((name, time?)));
+    let fastest = peers.min_by(|a, b| a.1.total_cmp(&b.1));
+    let pair = fastest.map(|peer| peer.1).zip(read(Tree, "hand", 1));
+    let peer = fastest.map_or("slang and OpenSTA", |peer| peer.0);
+    let name = "hand, 1 thread, against the faster peer";
+    rows.push(row(name, pair, seconds, AtLeast(15.0), &format!("as fast as {peer}")));
+    for (shape, pair) in ["hierarchical", "flat"].into_iter().zip(measured.memory) {
+        rows.push(row(
+            &format!("hand, peak memory, {shape}"),
+            Some(pair),
+            bytes,
+            AtMost(1.0),
+            "the file",
+        ));
+    }
+    let pair = measured.teardown.zip(measured.parse);
+    rows.push(row("Freeing the netlist", pair, seconds, AtMost(0.05), "of the parse"));
+    let pair = measured.write.zip(time(Case::Md5sum(Tree)));
+    rows.push(row("Writing to a null device, 1 thread", pair, seconds, AtMost(1.0), "md5sum"));
+    for (backend, least) in [("lalr", 3.0), ("regex", 1.0)] {
+        let pair = measured.slang.zip(read(Tree, backend, 1));
+        rows.push(row(
+            &format!("{backend}, 1 thread"),
+            pair,
+            seconds,
+            AtLeast(least),
+            "as fast as slang",
+        ));
+    }
+    for backend in BACKENDS {
+        let scaled = read(Small, backend, 1).map(|time| time * measured.size_ratio);
+        let name = format!("{backend}, time per byte");
+        let pair = read(Tree, backend, 1).zip(scaled);
+        rows.push(row(&name, pair, seconds, AtMost(1.5), "that at a tenth of the size"));
+    }
+    Table::new(&["Case", "Measured", "Ratio", "Goal", "Verdict"], rows)
+}
+
+fn row(
+    name: &str,
+    pair: Option<(f64, f64)>,
+    show: fn(f64) -> String,
+    bound: Bound,
+    of: &str,
+) -> Vec<Cell> {
+    let ratio = pair.map(|(numerator, denominator)| numerator / denominator);
+    let (words, goal, is_met) = match bound {
+        Bound::AtMost(goal) => ("at most", goal, ratio.map(|ratio| ratio <= goal)),
+        Bound::AtLeast(goal) => ("at least", goal, ratio.map(|ratio| ratio >= goal)),
+    };
+    let show_ratio = if goal < 1.0 { percent } else { times };
+    let pair = pair.map(|(a, b)| format!("{} / {}", show(a), show(b)));
+    vec![
+        Cell::text(name),
+        Cell::text(pair.unwrap_or_default()),
+        Cell::number(ratio, show_ratio),
+        Cell::text(format!("{words} {} {of}", show_ratio(goal))),
+        Cell::text(is_met.map_or("not measured", |is_met| if is_met { "met" } else { "MISSED" })),
+    ]
+}
+
+pub fn speeds(files: &[FileTime]) -> Table {
+    let speed =
+        |size: u64, time: &Result<f64, String>| Some(size as f64 / 1e6 / time.as_ref().ok()?);
+    let speeds: Vec<f64> = files.iter().filter_map(|(_, size, time)| speed(*size, time)).collect();
+    let median = statistics::median(&speeds);
+    let rows = files.iter().map(|(name, size, time)| {
+        let own = speed(*size, time);
+        let remark = match time {
+            Err(cause) => cause,
+            Ok(_) if own < median.map(|median| median / 2.0) => "UNDER HALF THE MEDIAN",
+            Ok(_) => "",
+        };
+        let remark = Cell::text(remark).toned(Tone::Bad);
+        vec![Cell::text(name), Cell::number(*size as f64, bytes), Cell::number(own, number), remark]
+    });
+    let last =
+        vec![Cell::text("median"), Cell::default(), Cell::number(median, number), Cell::default()];
+    Table::new(&["File", "Size", "MB/s", "Remark"], rows.chain([last]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::studies::bench::File;
+
+    fn last_cell<'a>(table: &'a Table, name: &str) -> &'a str {
+        &table.rows.iter().find(|row| row[0].text == name).unwrap().last().unwrap().text
+    }
+
+    #[test]
+    fn each_goal_is_judged_in_its_own_direction() {
+        let table = verdicts(&Measured {
+            cases: vec![
+                (Case::Md5sum(File::Tree), 0.6),
+                (Case::Read(File::Tree, "hand", 1), 0.8),
+                (Case::Read(File::Tree, "hand", 2), 0.7),
+                (Case::Read(File::Small, "hand", 1), 0.05),
+                (Case::Read(File::Tree, "lalr", 1), 5.0),
+            ],
+            size_ratio: 10.0,
+            slang: Some(20.0),
+            opensta: Some(10.0),
+            ..Measured::default()
+        });
+        for (name, verdict) in [
+            ("hand, hierarchical, 1 thread", "met"),
+            ("hand, hierarchical, 2 threads", "MISSED"),
+            ("hand, 1 thread, against the faster peer", "MISSED"),
+            ("hand, time per byte", "MISSED"),
+            ("lalr, 1 thread", "met"),
+            ("regex, 1 thread", "not measured"),
+        ] {
+            assert_eq!(last_cell(&table, name), verdict, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_slow_file_is_marked() {
+        let table = speeds(&[("a", 9, Ok(1.0)), ("b", 9, Ok(1.9)), ("c", 9, Ok(4.0))]);
+        assert_eq!(["b", "c"].map(|name| last_cell(&table, name)), ["", "UNDER HALF THE MEDIAN"]);
+    }
+}

@@ -1,0 +1,123 @@
+//! Leaving out what would only run into a limit, going by smaller corpora.
+
+use std::slice;
+
+use anyhow::Result;
+
+use crate::corpus::Corpus;
+use crate::measure::Plan;
+use crate::store::figures::{MEMORY, WALL};
+use crate::store::{CorpusInfo, Limits, Results, Skipped, Status, Workload};
+use crate::support::units::{bytes, seconds};
+
+/// A projection may be this much too high, so a read that close to a limit gets its chance.
+const MARGIN: f64 = 1.15;
+
+/// Measures those of the plan's tools that stand a chance, and records why the others do not.
+pub fn measure_within_limits(
+    plan: &Plan,
+    corpus: &Corpus,
+    workload: Workload,
+    results: &mut Results,
+) -> Result<()> {
+    let name = &corpus.info.name;
+    let mut tools = Vec::new();
+    for tool in plan.tools.iter().filter(|tool| tool.supports(workload)) {
+        results.study.skipped.retain(|skipped| skipped.key() != (&tool.name, name, workload));
+        match obstacle(results, &tool.name, &corpus.info, workload, &plan.limits) {
+            Some(cause) if results.row(&tool.name, name, workload).is_none() => {
+                let (tool, corpus) = (tool.name.clone(), name.clone());
+                results.study.skipped.push(Skipped { tool, corpus, workload, cause });
+            }
+            _ => tools.push(tool.clone()),
+        }
+    }
+    let corpora = slice::from_ref(corpus);
+    Plan { tools: &tools, corpora, workloads: &[workload], ..plan.clone() }.measure(results)
+}
+
+/// Why `tool` would not finish `corpus`, going by the smaller ones.
+pub fn obstacle(
+    results: &Results,
+    tool: &str,
+    corpus: &CorpusInfo,
+    workload: Workload,
+    limits: &Limits,
+) -> Option<String> {
+    let is_parse = workload == Workload::Parse;
+    let past = |figure, limit: f64, show: fn(f64) -> String| {
+        let need = results.projection(tool, corpus, workload, figure)?;
+        (need > limit * if is_parse { MARGIN } else { 1.0 })
+            .then(|| format!("its projected {} is past the limit of {}", show(need), show(limit)))
+    };
+    let original = results.original_of(corpus).unwrap_or(corpus);
+    let smaller =
+        |other: &&CorpusInfo| other.is_shaped_like(original) && other.bytes <= original.bytes;
+    let failure = results.corpora.iter().filter(smaller).find_map(|other| {
+        let status = results.row(tool, &other.name, workload)?.status;
+        (!matches!(status, Status::Ok | Status::Unavailable))
+            .then(|| format!("it failed at {} ({status})", bytes(other.bytes as f64)))
+    });
+    past(MEMORY, limits.memory_bytes as f64, bytes)
+        .or_else(|| past(WALL, limits.timeout_seconds, seconds))
+        .or(failure)
+        .or_else(|| {
+            (!is_parse).then(|| obstacle(results, tool, corpus, Workload::Parse, limits))?
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::{Generated, Row, Sample};
+
+    fn info(megabytes: u64, flat: bool) -> CorpusInfo {
+        let generated = Some(Generated { flat, ..Generated::default() });
+        let name = format!("{megabytes} {flat}");
+        CorpusInfo { name, bytes: megabytes * 1_000_000, generated, ..CorpusInfo::default() }
+    }
+
+    /// A tool whose time is quadratic and whose memory is linear, on flat corpora.
+    fn measured() -> Results {
+        let mut results = Results::default();
+        for size in [1, 2, 4] {
+            let (corpus, seconds) = (info(size, true), (size * size) as f64);
+            let peak_rss_bytes = size * 100_000_000;
+            let mut row = Row::new("t", &corpus.name, Workload::Parse);
+            row.samples = vec![Sample {
+                seconds,
+                wall_seconds: seconds,
+                peak_rss_bytes,
+                ..Sample::default()
+            }];
+            results.rows.push(row);
+            results.corpora.push(corpus);
+        }
+        results
+    }
+
+    fn why(results: &Results, corpus: CorpusInfo, timeout_seconds: f64) -> Option<String> {
+        let limits = Limits { timeout_seconds, memory_bytes: 2_000_000_000 };
+        obstacle(results, "t", &corpus, Workload::Parse, &limits)
+    }
+
+    #[test]
+    fn a_tool_is_left_out_only_when_well_past_a_limit() {
+        let why = |corpus, timeout| why(&measured(), corpus, timeout);
+        assert_eq!(why(info(8, true), 60.0), None);
+        assert_eq!(
+            why(info(8, true), 30.0).unwrap(),
+            "its projected 64.0 s is past the limit of 30.0 s"
+        );
+        assert!(why(info(30, true), 1e6).unwrap().contains("3.00 GB is past"));
+        assert_eq!(why(info(30, false), 1.0), None, "another shape has another curve");
+    }
+
+    #[test]
+    fn a_tool_that_hit_a_limit_gets_nothing_larger() {
+        let mut results = measured();
+        results.rows[1].status = Status::Timeout;
+        results.rows.truncate(2);
+        assert_eq!(why(&results, info(4, true), 1e6).unwrap(), "it failed at 2.00 MB (timeout)");
+    }
+}

@@ -1,0 +1,11 @@
+//! What the measuring commands find out, each from its measurements to its part of the report.
+
+pub mod bench;
+mod forecast;
+pub mod profiles;
+pub mod rendering;
+pub mod reproduce;
+pub mod stages;
+pub mod sweep;
+#[cfg(test)]
+mod tests;

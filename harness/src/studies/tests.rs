@@ -1,0 +1,229 @@
+use std::slice;
+
+use super::rendering::{Format, render};
+use crate::report::by_machine;
+use crate::store::{
+    CorpusInfo, Generated, HotFunction, Machine, ProfileRecord, Reproduction, Results, Row, Sample,
+    Skipped, Status, ToolInfo, Workload,
+};
+
+const FORMATS: [Format; 4] = [Format::Table, Format::Markdown, Format::Csv, Format::Html];
+
+fn row(tool: &str, corpus: &str, times: &[f64]) -> Row {
+    let sample = |&seconds: &f64| Sample {
+        seconds,
+        wall_seconds: seconds + 0.25,
+        peak_rss_bytes: (seconds * 1e8) as u64,
+        ..Sample::default()
+    };
+    Row { samples: times.iter().map(sample).collect(), ..Row::new(tool, corpus, Workload::Parse) }
+}
+
+fn corpus(name: &str, megabytes: u64) -> CorpusInfo {
+    CorpusInfo {
+        name: name.into(),
+        bytes: megabytes * 1_000_000,
+        generated: Some(Generated { style: "dc".into(), ..Generated::default() }),
+        ..CorpusInfo::default()
+    }
+}
+
+fn run(machine: &str, rows: Vec<Row>) -> Results {
+    let machine = Some(Machine { key: machine.into(), ..Machine::default() });
+    Results { machine, rows, ..Results::default() }
+}
+
+fn shown(results: &Results, format: Format) -> String {
+    render(slice::from_ref(results), format).unwrap()
+}
+
+/// The first line of the Markdown that holds `needle`.
+fn line(results: &Results, needle: &str) -> String {
+    let text = shown(results, Format::Markdown);
+    text.lines().find(|line| line.contains(needle)).unwrap_or_else(|| panic!("{text}")).to_owned()
+}
+
+#[test]
+fn a_wrong_answer_is_neither_ranked_nor_timed() {
+    let cheat = Row { status: Status::Wrong, ..row("cheat", "c", &[0.777]) };
+    let silent = Row { unverified: true, ..row("silent", "c", &[6.0]) };
+    let results = run("m", vec![cheat, silent, row("honest", "c", &[2.0])]);
+    assert!(line(&results, "| honest").contains("1.00×"));
+    assert!(
+        line(&results, "| silent").contains("| ok, unverified | 6.00 s | 1 | 600 MB | 3.00× |")
+    );
+    for format in FORMATS {
+        let text = shown(&results, format);
+        assert!(text.contains("wrong") && !text.contains("777"), "{text}");
+    }
+}
+
+#[test]
+fn ties_and_noise_are_named() {
+    let rows = vec![
+        row("a", "c", &[1.0, 1.02, 0.98, 1.01, 0.99]),
+        row("b", "c", &[1.01, 1.03, 0.97, 1.0, 1.005]),
+        row("wild", "c", &[5.0, 9.0, 7.0, 12.0, 4.0]),
+    ];
+    let results = run("m", rows);
+    assert_eq!(line(&results, "told apart"), "- a and b cannot be told apart.");
+    assert!(line(&results, "too noisy").ends_with(": wild."));
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let (tag, formula) = ("<script>alert(1)</script>\"|\n\x1b[2J", "=1+1");
+    let mut results = run("m", vec![row(tag, formula, &[1.0]), row(tag, tag, &[2.0])]);
+    let failed = Row::new(formula, tag, Workload::Parse);
+    let (cause, stderr_tail) = (Some(formula.into()), Some("```\n</pre>".into()));
+    results.rows.push(Row { status: Status::Crashed, cause, stderr_tail, ..failed });
+    results.corpora = vec![corpus(formula, 1), corpus(tag, 2)];
+    results.profiles.push(ProfileRecord {
+        hottest: vec![HotFunction { name: tag.into(), ..HotFunction::default() }],
+        svg: Some("javascript:alert(1)".into()),
+        ..ProfileRecord::default()
+    });
+    // Once as tables and bars, and once as plots.
+    for sweep in [vec![], vec![formula.into(), tag.into()]] {
+        results.study.sweep = sweep;
+        for format in [Format::Html, Format::Markdown] {
+            let text = shown(&results, format);
+            assert!(text.contains("&lt;script&gt;alert(1)"), "{text}");
+            assert!(!text.contains("<script>alert") && !text.contains("javascript:"), "{text}");
+        }
+        assert!(!shown(&results, Format::Table).contains('\x1b'));
+    }
+    let text = shown(&results, Format::Csv);
+    let records = ::csv::Reader::from_reader(text.as_bytes()).into_records();
+    let cells: Vec<String> =
+        records.flat_map(|r| r.unwrap().iter().map(String::from).collect::<Vec<_>>()).collect();
+    assert!(cells.contains(&"'=1+1".to_owned()) && cells.contains(&tag.to_owned()));
+    assert!(!cells.iter().any(|cell| cell.starts_with('=')));
+}
+
+#[test]
+fn merging_pools_one_machine_and_keeps_others_apart() {
+    let on = |machine, time| run(machine, vec![row("hand", "c", &[time])]);
+    let merged = by_machine(vec![on("a", 1.0), on("b", 9.0), on("a", 2.0), on("a", 1.0)]);
+    let samples: Vec<_> = merged.iter().map(|results| results.rows[0].seconds()).collect();
+    assert_eq!(samples, [vec![1.0, 2.0], vec![9.0]]);
+    assert!(render(&merged, Format::Table).unwrap().contains("Machine 2: Results"));
+}
+
+#[test]
+fn merging_pools_no_other_version_and_no_other_text() {
+    let with = |version: &str, hash: &str, time| Results {
+        tools: vec![ToolInfo {
+            name: "t".into(),
+            version: Some(version.into()),
+            ..ToolInfo::default()
+        }],
+        corpora: vec![CorpusInfo { hash: hash.into(), ..corpus("c", 1) }],
+        ..run("m", vec![row("t", "c", &[time])])
+    };
+    let merged = by_machine(vec![with("1", "x", 1.0), with("2", "x", 2.0), with("1", "y", 3.0)]);
+    let names: Vec<_> = merged[0].rows.iter().map(|row| (&*row.tool, &*row.corpus)).collect();
+    assert_eq!(names, [("t (1)", "c (1)"), ("t (2)", "c (1)"), ("t (1)", "c (2)")]);
+}
+
+#[test]
+fn a_wrong_answer_in_one_run_outlasts_right_ones_in_others() {
+    let wrong = Row { status: Status::Wrong, ..row("t", "c", &[]) };
+    let runs = [row("t", "c", &[1.0]), wrong, row("t", "c", &[2.0])].map(|row| run("m", vec![row]));
+    assert_eq!(by_machine(runs.into())[0].rows[0].status, Status::Wrong);
+}
+
+#[test]
+fn a_sweep_shows_its_exponent_and_marks_its_projection() {
+    let mut results = run("m", vec![row("t", "1", &[1.0]), row("t", "2", &[4.0])]);
+    results.corpora = vec![corpus("1", 1), corpus("2", 2), corpus("8", 8)];
+    results.study.sweep = ["1", "2", "8"].map(String::from).into();
+    let (tool, corpus, cause) = ("t".into(), "8".into(), String::new());
+    results.study.skipped.push(Skipped { tool, corpus, workload: Workload::Parse, cause });
+    assert_eq!(line(&results, "| t "), "| t | 2.00 | 1.00 s | 4.00 s | ≈ 64.0 s |");
+    assert!(shown(&results, Format::Html).contains("t at 8.00 MB: 64.0 s, projected"));
+}
+
+#[test]
+fn findings_follow_the_results() {
+    let verdicts = |pyverilog, cprofile: &[&str]| {
+        let mut results =
+            run("m", vec![row("yosys", "c", &[10.0]), row("pyverilog", "c", &[pyverilog])]);
+        let function = |name| HotFunction { name: format!("{name} (a.py)"), ..Default::default() };
+        results.profiles.extend((!cprofile.is_empty()).then(|| ProfileRecord {
+            tool: "pyverilog".into(),
+            profiler: "cProfile".into(),
+            samples: 1,
+            hottest: cprofile.iter().map(function).collect(),
+            ..ProfileRecord::default()
+        }));
+        let common = Some("c".into());
+        results.study.reproduction = Some(Reproduction { common, ..Reproduction::default() });
+        ["order of speed", "four times", "by cProfile", "slow to exit"]
+            .map(|claim| line(&results, claim).split(" | ").nth(1).unwrap().to_owned())
+    };
+    let published = ["token", "p_items", "other", "re.match", "parseopt_notrack"];
+    assert_eq!(verdicts(38.0, &published), ["holds", "holds", "holds", "not measured"]);
+    assert_eq!(verdicts(90.0, &[])[..3], ["holds", "does not hold", "not measured"]);
+    assert_eq!(verdicts(5.0, &published[1..])[..3], ["does not hold"; 3]);
+}
+
+/// `t` read 1 and 2 MB, and 2 MB in yosys's layout. The full size is 8 MB.
+fn reproduction() -> Results {
+    let design = |name: &str, megabytes, style: &str| CorpusInfo {
+        counts: [("instances".into(), megabytes)].into(),
+        generated: Some(Generated { style: style.into(), ..Generated::default() }),
+        ..corpus(name, megabytes)
+    };
+    let rows = [("1", 1.0), ("2", 2.0), ("2y", 3.0)].map(|(name, time)| row("t", name, &[time]));
+    let mut results = run("m", rows.into());
+    results.corpora = [1, 2, 8].map(|size| design(&size.to_string(), size, "dc")).into();
+    results.corpora.extend([2, 8].map(|size| design(&format!("{size}y"), size, "yosys")));
+    let (full, relaid, common) = ("8".into(), "8y".into(), Some("2".into()));
+    results.study.reproduction = Some(Reproduction { full, relaid, common });
+    results
+}
+
+#[test]
+fn a_projection_for_the_second_layout_includes_its_cost() {
+    let mut results = reproduction();
+    for corpus in ["8", "8y"] {
+        let (tool, corpus, cause) = ("t".into(), corpus.into(), String::new());
+        results.study.skipped.push(Skipped { tool, corpus, workload: Workload::Parse, cause });
+    }
+    let text = shown(&results, Format::Markdown);
+    for row in
+        ["| t | not run | ≈ 8.00 s |", "| t | not run | ≈ 12.0 s |", "| t | 1.50× | 2.00 MB |"]
+    {
+        assert!(text.contains(row), "{row} is not in {text}");
+    }
+}
+
+#[test]
+fn a_writer_is_judged_at_the_largest_size_that_it_reached() {
+    let mut results = reproduction();
+    for (size, write, expected) in
+        [("2", 40.0, "| holds | 4.00×"), ("8", 1.0, "| does not hold | 0.100×")]
+    {
+        let written = Row { workload: Workload::Write, ..row("yosys", size, &[write]) };
+        results.rows.extend([row("yosys", size, &[10.0]), written]);
+        let finding = line(&results, "yosys is slow to write");
+        assert!(
+            finding.contains(expected) && finding.contains(&format!("at {size}.00 MB")),
+            "{finding}"
+        );
+    }
+}
+
+#[test]
+fn empty_and_degenerate_results_render() {
+    for rows in
+        [vec![], vec![row("t", "c", &[])], vec![row("t", "c", &[0.0]), row("u", "c", &[0.0])]]
+    {
+        let results = run("m", rows);
+        for format in FORMATS {
+            let text = shown(&results, format);
+            assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
+        }
+    }
+}

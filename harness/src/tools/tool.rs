@@ -1,0 +1,165 @@
+//! One tool: what it is, whether it is here, and the command that runs it.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use gatebench_worker::protocol::{self, Job};
+use tempfile::TempDir;
+
+use super::command::Values;
+use super::config::{Entry, Profiler};
+use super::probe;
+use crate::corpus::Corpus;
+use crate::process::{Failure, Invocation};
+use crate::store::{ToolInfo, Workload};
+use crate::support::{home, sys};
+
+#[derive(Clone, Debug)]
+pub struct Tool {
+    pub name: String,
+    kind: Kind,
+    /// Its version, or why it cannot run here.
+    probe: OnceLock<Result<Option<String>, Failure>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Ours(Ours),
+    External(Box<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Ours {
+    pub backend: &'static str,
+    /// The variant that was asked for. Without one, each commit's worker makes its own choice.
+    pub cpu: Option<String>,
+    pub active_cpu: Option<&'static str>,
+    /// 0 for all cores.
+    pub threads: usize,
+}
+
+/// Where a tool comes from. The default is this gatebench, in the working folder.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// The absolute path of the gatebench that runs our backends.
+    pub worker: Option<PathBuf>,
+    /// Where a user's tool runs.
+    pub folder: Option<PathBuf>,
+    /// Our backends write to the null device, so what they write is not read back.
+    pub discard_output: bool,
+}
+
+/// One run of a tool, ready to start. Its scratch folder lasts as long as this does.
+pub struct Prepared {
+    pub invocation: Invocation,
+    /// Where `write` and `edit` put their netlist.
+    pub output: PathBuf,
+    _scratch: TempDir,
+}
+
+impl Tool {
+    pub(super) fn new(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, probe: OnceLock::new() }
+    }
+
+    /// A program that takes a corpus's files as its only arguments.
+    pub fn program(name: &str) -> Result<Self> {
+        let entry = format!("name = '{name}'\ncommand = ['{name}', '{{input}}']");
+        Ok(Self::new(name, Kind::External(toml::from_str(&entry)?)))
+    }
+
+    pub fn is_ours(&self) -> bool {
+        matches!(self.kind, Kind::Ours(_))
+    }
+
+    /// The backend behind one of ours.
+    pub fn backend(&self) -> Option<&'static str> {
+        if let Kind::Ours(ours) = &self.kind { Some(ours.backend) } else { None }
+    }
+
+    /// The description of an external tool.
+    pub fn entry(&self) -> Option<&Entry> {
+        match &self.kind {
+            Kind::Ours(_) => None,
+            Kind::External(entry) => Some(entry),
+        }
+    }
+
+    pub fn profiler(&self) -> Profiler {
+        self.entry().map_or(Profiler::Pprof, |entry| entry.profiler)
+    }
+
+    pub fn supports(&self, workload: Workload) -> bool {
+        self.entry().is_none_or(|entry| entry.command_for(workload).is_some())
+    }
+
+    /// What one of our backends is asked to read.
+    pub fn job(&self, corpus: &Corpus) -> Option<Job> {
+        let Kind::Ours(ours) = &self.kind else { return None };
+        Some(Job { cpu: ours.cpu.clone(), threads: ours.threads, ..corpus.job(ours.backend) })
+    }
+
+    /// Why it cannot run on this machine, and how to get it.
+    pub fn missing(&self) -> Option<&Failure> {
+        self.probe().as_ref().err()
+    }
+
+    /// A tool that is built in a checkout need not exist in the working folder.
+    pub fn missing_at(&self, site: &Site) -> Option<&Failure> {
+        let in_checkout = site.folder.is_some() && self.entry().is_some_and(|entry| !entry.isolate);
+        if in_checkout { None } else { self.missing() }
+    }
+
+    pub fn info(&self) -> ToolInfo {
+        let version = self.probe().clone().ok().flatten();
+        let info = ToolInfo { name: self.name.clone(), version, ..ToolInfo::default() };
+        match &self.kind {
+            Kind::External(entry) => ToolInfo { builds: entry.builds.clone(), ..info },
+            Kind::Ours(ours) => ToolInfo {
+                ours: true,
+                builds: Some("netlist, names resolved".to_owned()),
+                cpu_variant: ours.active_cpu.map(str::to_owned),
+                threads: Some(if ours.threads == 0 { sys::cores() } else { ours.threads }),
+                ..info
+            },
+        }
+    }
+
+    /// The command for one run of `workload` on `corpus`.
+    pub fn prepare(&self, corpus: &Corpus, workload: Workload, site: &Site) -> Result<Prepared> {
+        let scratch = home::scratch_folder()?;
+        let output = scratch.path().join("output.v");
+        let cell = match workload {
+            Workload::Edit => corpus.reference()?.cell_to_remove().0.to_owned(),
+            Workload::Parse | Workload::Write => String::new(),
+        };
+        let invocation = if let Some(entry) = self.entry() {
+            let words = entry.command_for(workload);
+            let words = words.with_context(|| format!("{} has no `{workload}`", self.name))?;
+            let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
+            let scratch = scratch.path().to_owned();
+            let values = Values { scratch, output, cell, ..Values::default() };
+            values.with_corpus(corpus, entry.isolate)?.fill(entry, words, site.folder.as_deref())?
+        } else {
+            let task = [
+                protocol::flag("workload", workload.to_string()),
+                protocol::flag(
+                    "output",
+                    if site.discard_output { Path::new("/dev/null") } else { &output },
+                ),
+                protocol::flag("cell", cell),
+            ];
+            let job = self.job(corpus).expect("it is one of ours");
+            Invocation::of_worker(site.worker.as_deref(), &job, task)
+        };
+        Ok(Prepared { invocation, output, _scratch: scratch })
+    }
+
+    fn probe(&self) -> &Result<Option<String>, Failure> {
+        self.probe.get_or_init(|| match self.entry() {
+            Some(entry) => probe::version(entry),
+            None => Ok(Some(env!("CARGO_PKG_VERSION").to_owned())),
+        })
+    }
+}
