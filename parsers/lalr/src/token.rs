@@ -11,7 +11,8 @@ use logos::{Lexer, Logos};
 #[logos(skip(r"(?-u)//[^\n]*", allow_greedy = true))]
 #[logos(skip r"(?-u)/\*([^*]|\*+[^*/])*\*+/")]
 #[logos(subpattern digits = r"[0-9][0-9_]*")]
-#[logos(subpattern base = r"((?&digits)[ \t-\r]*)?'[sS]?")]
+#[logos(subpattern gap = r"(?-u:[ \t-\r]|//[^\n]*\n|/\*([^*]|\*+[^*/])*\*+/)*")]
+#[logos(subpattern base = r"((?&digits)(?&gap))?'[sS]?")]
 // With a tag of one byte, tokens are copied in odd pieces, and loading those stalls the parser.
 #[repr(u32)]
 pub enum Token {
@@ -20,11 +21,12 @@ pub enum Token {
     Name(Span),
     #[regex(r"\$[A-Za-z0-9_$]+", span)]
     SystemName(Span),
-    #[regex(r"(?&digits)(\.(?&digits))?([eE][+-]?(?&digits))?", number)]
-    #[regex(r"(?&base)[bB][ \t-\r]*[01xXzZ?][01xXzZ?_]*", number)]
-    #[regex(r"(?&base)[oO][ \t-\r]*[0-7xXzZ?][0-7xXzZ?_]*", number)]
-    #[regex(r"(?&base)[hH][ \t-\r]*[0-9a-fA-FxXzZ?][0-9a-fA-FxXzZ?_]*", number)]
-    #[regex(r"(?&base)[dD][ \t-\r]*((?&digits)|[xXzZ?]_*)", number)]
+    #[regex(r"(?&digits)(\.(?&digits))?([eE][+-]?(?&digits)|[munpf]?s)?", number)]
+    #[regex("'[01xXzZ]", number)]
+    #[regex(r"(?&base)[bB](?&gap)[01xXzZ?][01xXzZ?_]*", number)]
+    #[regex(r"(?&base)[oO](?&gap)[0-7xXzZ?][0-7xXzZ?_]*", number)]
+    #[regex(r"(?&base)[hH](?&gap)[0-9a-fA-FxXzZ?][0-9a-fA-FxXzZ?_]*", number)]
+    #[regex(r"(?&base)[dD](?&gap)((?&digits)|[xXzZ?]_*)", number)]
     Number(Span),
     #[regex(r#"(?-u)"([^"\\\n]|\\[^\n])*""#, span)]
     String(Span),
@@ -140,6 +142,12 @@ pub enum Token {
     #[token("||", |_| Operator::LogicalOr)]
     LogicalOr(Operator),
 
+    /// The lexer makes these of names, where they are none.
+    Logic,
+    Var,
+    /// The `*` of `.*`, and the `:` after `endmodule`.
+    Wildcard,
+    Label,
     /// Stands for no text: the lexer puts one after each item.
     EndOfItem,
     /// What no rule accepts: a broken token, or a keyword that belongs inside a kept item.

@@ -21,6 +21,24 @@ pub const RESERVED_WORDS: &[&str] = &[
     "weak1", "while", "wire", "wor", "xnor", "xor",
 ];
 
+/// Words that we read as names, but that IEEE 1800 reserves.
+pub(crate) const SYSTEMVERILOG_WORDS: &str = "\
+    accept_on alias always_comb always_ff always_latch assert assume before bind bins binsof bit \
+    break byte chandle checker class clocking const constraint context continue cover covergroup \
+    coverpoint cross dist do endchecker endclass endclocking endgroup endinterface endpackage \
+    endprogram endproperty endsequence enum eventually expect export extends extern final \
+    first_match foreach forkjoin global iff ignore_bins illegal_bins implements implies import \
+    inside int interconnect interface intersect join_any join_none let local logic longint matches \
+    modport nettype new nexttime null package packed priority program property protected pure rand \
+    randc randcase randsequence ref reject_on restrict return s_always s_eventually s_nexttime \
+    s_until s_until_with sequence shortint shortreal soft solve static string strong struct super \
+    sync_accept_on sync_reject_on tagged this throughout timeprecision timeunit type typedef union \
+    unique unique0 until until_with untyped var virtual void wait_order weak wildcard with within";
+
+pub(crate) fn is_systemverilog(word: &[u8]) -> bool {
+    SYSTEMVERILOG_WORDS.split(' ').any(|reserved| reserved.as_bytes() == word)
+}
+
 pub(crate) fn is_reserved(word: &[u8]) -> bool {
     RESERVED_WORDS.binary_search_by(|reserved| reserved.as_bytes().cmp(word)).is_ok()
 }

@@ -14,5 +14,8 @@ pub const NESTED_INCLUDES: usize = 20_000;
 pub const MACRO_DEPTH: usize = 64;
 /// Bytes that one use of a macro may expand to, nested uses included.
 pub const MACRO_BYTES: usize = 4 << 20;
+/// Bytes that all macros together may expand to, beyond [`EXPANSION_RATIO`] times the text read.
+pub const EXPANSION_BYTES: u64 = 64 << 20;
+pub const EXPANSION_RATIO: u64 = 32;
 /// Declarations and uses of names in one module. Ids, and the slots that find them, then fit in a `u32`.
 pub const MODULE_NAMES: usize = 3 << 29;

@@ -1,7 +1,8 @@
 //! Declarations of ports, nets and parameters, in a module's body or in its header.
 
+use crate::patterns::Kind;
 use crate::reader::{Parsed, Reader};
-use gatebench_netlist::backend::{DeclarationHead, Form, Tree};
+use gatebench_netlist::backend::{DeclarationHead, Form, SoftKeyword, Tree};
 use gatebench_netlist::{DataType, DeclarationKind, Direction};
 
 impl Reader<'_, '_> {
@@ -38,7 +39,7 @@ impl Reader<'_, '_> {
         let head = DeclarationHead {
             attributes,
             kind: direction.map_or(DeclarationKind::Net, DeclarationKind::Port),
-            data_type: self.accept_as(DataType::from_keyword),
+            data_type: self.data_type(),
             strength: self.strength()?,
             vectored: self.accept_as(|word| match word {
                 b"vectored" => Some(true),
@@ -51,6 +52,18 @@ impl Reader<'_, '_> {
         };
         self.builder.declaration(head);
         Ok(())
+    }
+
+    fn data_type(&mut self) -> Option<DataType> {
+        if let Some(variable) = self.accept_as(variable_type) {
+            return Some(variable);
+        }
+        let is_name = self.peek().kind == Kind::Name;
+        let first = (!is_name || self.soft_keyword() == Some(SoftKeyword::Var))
+            .then(|| self.accept_as(DataType::from_keyword))
+            .flatten();
+        let says_logic = self.soft_keyword() == Some(SoftKeyword::Logic) && self.accept("logic");
+        first.or(says_logic.then_some(DataType::Logic))
     }
 
     fn declarator(&mut self) -> Parsed {

@@ -107,7 +107,16 @@ impl Reader<'_, '_> {
         let attributes = self.attributes()?;
         let (pin, value) = if by_name.unwrap_or_else(|| self.sees(".")) {
             self.expect(".", "'.'")?;
-            (Some(self.name()?), self.in_parentheses(Self::expression)?)
+            if self.accept_wildcard() {
+                self.builder.connect_wildcard(attributes);
+                return Ok(true);
+            }
+            let pin = self.name()?;
+            if self.sees(",") || self.sees(")") {
+                (Some(pin), Some(self.builder.name(pin)))
+            } else {
+                (Some(pin), self.in_parentheses(Self::expression)?)
+            }
         } else if self.sees(",") || self.sees(")") {
             (None, None)
         } else {

@@ -8,12 +8,14 @@ pub(crate) const STRING: &str = r#" " (?: [^"\\\n] | \\ [^\n] )* " "#;
 pub(crate) const ESCAPED_NAME: &str = r"\\ \S+";
 const WORD: &str = r"[A-Za-z_] [\w$]*";
 
+/// `GAP` stands for white space and comments.
 const NUMBER: &str = r"
-      (?: \d[\d_]* \s* )? ' [sS]? (?: [bB] \s* [01xXzZ?]        [01xXzZ?_]*
-                                    | [oO] \s* [0-7xXzZ?]       [0-7xXzZ?_]*
-                                    | [hH] \s* [\da-fA-FxXzZ?]  [\da-fA-FxXzZ?_]*
-                                    | [dD] \s* (?: \d[\d_]* | [xXzZ?] _* ) )
-    | \d[\d_]* (?: \. \d[\d_]* )? (?: [eE] [+-]? \d[\d_]* )?";
+      (?: \d[\d_]* GAP )? ' [sS]? (?: [bB] GAP [01xXzZ?]        [01xXzZ?_]*
+                                    | [oO] GAP [0-7xXzZ?]       [0-7xXzZ?_]*
+                                    | [hH] GAP [\da-fA-FxXzZ?]  [\da-fA-FxXzZ?_]*
+                                    | [dD] GAP (?: \d[\d_]* | [xXzZ?] _* ) )
+    | ' [01xXzZ]
+    | \d[\d_]* (?: \. \d[\d_]* )? (?: [eE] [+-]? \d[\d_]* | [munpf]? s )?";
 
 const MARK: &str = r"
       \(\* | \*\) | [+-]: | \*\* | <<<? | >>>? | [=!]==? | [<>]= | && | \|\| | ~[&|^] | \^~
@@ -60,6 +62,7 @@ impl Patterns {
         let net = format!(r"{name} (?: \[ \s* (\d+) \s* \] \s* )?");
         // Three groups: a net and its bit, or a constant.
         let value = format!(r"(?: {net} | ( \d+ ' [bh] [01xz]+ ) \s* )");
+        let gap = format!(r"(?: \s | {LINE_COMMENT} \n | {BLOCK_COMMENT} )*");
         Self {
             instance: Piece::new(&format!(r"\s* {name} \(")),
             pin: Piece::new(&format!(r"\s* \. \s* {name} \( \s* {value}? \) \s* [,)]")),
@@ -72,7 +75,7 @@ impl Patterns {
                 (Kind::Invalid, r"/\*"),
                 (Kind::Name, &format!("{WORD} | {ESCAPED_NAME}")),
                 (Kind::SystemName, r"\$ [\w$]+"),
-                (Kind::Number, NUMBER),
+                (Kind::Number, &NUMBER.replace("GAP", &gap)),
                 (Kind::String, STRING),
                 (Kind::Mark, MARK),
             ]),

@@ -3,7 +3,9 @@
 use crate::engines::Piece;
 use crate::expressions::Pending;
 use crate::patterns::{Kind, Patterns, is_name_byte};
-use gatebench_netlist::backend::{Builder, NESTING, RESERVED_WORDS, Span, SyntaxError};
+use gatebench_netlist::backend::{
+    Builder, NESTING, RESERVED_WORDS, SoftKeyword, Span, SyntaxError, soft_keyword,
+};
 use regex_automata::Anchored;
 
 pub(crate) type Parsed<T = ()> = Result<T, SyntaxError>;
@@ -19,6 +21,8 @@ pub(crate) struct Reader<'a, 'text> {
     pub builder: &'a mut Builder<'text>,
     /// Operators that wait for their last operand.
     pub pending: Vec<Pending>,
+    /// The offset after the last `endmodule`, where a label may stand.
+    pub module_end: Option<usize>,
     patterns: &'a mut Patterns,
     /// The chunk, up to the end of the statement.
     text: &'text [u8],
@@ -33,6 +37,7 @@ impl<'a, 'text> Reader<'a, 'text> {
         Self {
             builder,
             pending: Vec::new(),
+            module_end: None,
             patterns,
             text: &[],
             at: 0,
@@ -139,6 +144,21 @@ impl<'a, 'text> Reader<'a, 'text> {
     #[inline]
     pub fn expect(&mut self, spelling: &str, expected: &'static str) -> Parsed {
         if self.accept(spelling) { Ok(()) } else { self.fail(expected) }
+    }
+
+    /// What the next token means, if it is a word of SystemVerilog and no name here.
+    #[inline]
+    pub fn soft_keyword(&mut self) -> Option<SoftKeyword> {
+        soft_keyword(self.builder.text(), self.peek().span)
+    }
+
+    /// Reads a `*` that touches the token before it. As a token it might be the `*)` of `(.*)`.
+    pub fn accept_wildcard(&mut self) -> bool {
+        let found = self.text.get(self.at) == Some(&b'*');
+        if found {
+            (self.at, self.next) = (self.at + 1, None);
+        }
+        found
     }
 
     pub fn name(&mut self) -> Parsed<Span> {

@@ -2,7 +2,7 @@
 
 use crate::patterns::Kind;
 use crate::reader::{Parsed, Reader};
-use gatebench_netlist::backend::{Modifiers, Tree};
+use gatebench_netlist::backend::{Modifiers, SoftKeyword, Tree};
 use gatebench_netlist::{DataType, Direction};
 
 impl<'text> Reader<'_, 'text> {
@@ -13,7 +13,11 @@ impl<'text> Reader<'_, 'text> {
         let first = self.peek();
         let (start, end) = (first.span.start as usize, first.span.end as usize);
         if first.kind == Kind::Name {
-            return self.instances(attributes, false);
+            return match self.soft_keyword() {
+                None => self.instances(attributes, false),
+                Some(SoftKeyword::Logic | SoftKeyword::Var) => self.nets(attributes),
+                Some(SoftKeyword::Kept) => self.builder.opaque(start, attributes),
+            };
         }
         match first.text {
             b"module" | b"macromodule" => self.header(attributes),
@@ -36,6 +40,13 @@ impl<'text> Reader<'_, 'text> {
             }
             b"endmodule" if attributes.is_none() => {
                 self.builder.end_module(end);
+                self.module_end = Some(end);
+                Ok(end)
+            }
+            b":" if attributes.is_none() && self.module_end == Some(at) => {
+                self.take();
+                let end = self.name()?.end as usize;
+                self.builder.empty_item(end);
                 Ok(end)
             }
             b";" if attributes.is_none() => {

@@ -59,6 +59,22 @@ fn valid_cases_give_their_counts_and_warnings() {
 }
 
 #[test]
+fn systemverilog_cases_give_their_counts() {
+    for (row, outcome) in outcomes("systemverilog") {
+        let counts = outcome.unwrap_or_else(|error| panic!("{error}")).counts();
+        let found =
+            [counts.modules, counts.ports, counts.instances, counts.connections, counts.assigns];
+        let expected = ["modules", "ports", "instances", "connections", "assigns"];
+        assert_eq!(
+            found,
+            expected.map(|column| row[column].parse::<u64>().unwrap()),
+            "{}",
+            row["file"]
+        );
+    }
+}
+
+#[test]
 fn invalid_cases_are_refused_at_their_line() {
     for (row, outcome) in outcomes("invalid") {
         let error = outcome.expect_err(&row["file"]);

@@ -6,7 +6,7 @@ use gatebench_netlist::{Diagnostic, Netlist, Options, Source, read};
 use super::{all_backends, summary};
 
 /// Reads a module with this body, on line 2, in every way. All must agree, on the column too.
-fn agreed(body: &str) -> Result<Netlist, Diagnostic> {
+pub fn agreed(body: &str) -> Result<Netlist, Diagnostic> {
     let sources = [Source::bytes("edge.v", format!("module m;\n{body}\nendmodule\n"))];
     let (backends, options) = (all_backends(), Options::default());
     let first = read(&*backends[0].1, &sources, &options);
@@ -23,7 +23,7 @@ fn agreed(body: &str) -> Result<Netlist, Diagnostic> {
 }
 
 /// `»` marks the token at which the text must be refused.
-fn assert_refused(marked: &str) {
+pub fn assert_refused(marked: &str) {
     let column = marked.find('»').unwrap() as u64 + 1;
     let error = agreed(&marked.replace('»', "")).expect_err(marked);
     assert_eq!((error.line(), error.column()), (2, column), "{marked}: {error}");

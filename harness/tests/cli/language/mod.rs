@@ -4,6 +4,7 @@ mod cases;
 mod edges;
 mod properties;
 mod random;
+mod systemverilog;
 
 use gatebench_netlist::{Counts, Diagnostic, Digest, Netlist};
 use gatebench_worker::backends::all_runnable as all_backends;

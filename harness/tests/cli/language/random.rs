@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 const NAMES: &str = r"a b n1 n2 _3_ x$y logic cell a_name_of_more_than_thirty_two_bytes_in_all \a[3] \u/v;//w \wire \1 \(* \`é";
 const NUMBERS: &str =
-    "0 7 07 9999 10000 1_000 1'b0 4'sB1x?z 'hF_f 12'o17 8'd255 'dx 1.5 2e-3 1.0E+2";
+    "0 7 07 9999 10000 1_000 1'b0 4'sB1x?z 'hF_f 12'o17 8'd255 'dx 1.5 2e-3 1.0E+2 '0 'z 1ns";
 const STRINGS: [&str; 4] = [r#""""#, r#""a; b""#, r#""\" // `no \\""#, r#""/* (*""#];
 const UNARY: &str = "+ - ! ~ & ~& | ~| ^ ~^ ^~";
 const BINARY: &str = "** * / % + - << >> <<< >>> < <= > >= == != === !== & ^ ~^ ^~ | && ||";
@@ -17,7 +17,8 @@ const GATES: &str = "and nand or nor xor xnor buf not bufif0 bufif1 notif0 notif
 const DIRECTIVES: [&str; 3] = ["`timescale 1ns/1ps", "`celldefine", "`default_nettype wire"];
 const PRIMITIVE: &str =
     "primitive p ( o , i ) ; output o ; input i ; table 0 : 1 ; endtable endprimitive";
-const KEPT: [&str; 9] = [
+const KEPT: [&str; 10] = [
+    "always_comb begin : c n2 = a ; end : c",
     "initial $display ( \"endmodule;\" , n1 ) ;",
     "always @ ( posedge a ) if ( b ) n2 <= 1 ; else begin n2 <= \\a[3] ; end",
     "function f ; input i ; f = ~ i ; endfunction",
@@ -183,7 +184,12 @@ impl Random {
             r.put("(");
             r.list(|r| {
                 r.attributes(1);
-                if by_name { r.named(value) } else { value(r) }
+                match r.meaning.u8(..12) {
+                    _ if !by_name => value(r),
+                    0 => r.around(".", "", Self::name),
+                    1 => r.put(".*"),
+                    _ => r.named(value),
+                }
             });
             r.put(")");
         });

@@ -2,8 +2,8 @@
 
 use super::{Parse, Parser};
 use crate::keywords::Keyword;
-use gatebench_netlist::DeclarationKind;
-use gatebench_netlist::backend::{DeclarationHead, Form, Tree};
+use gatebench_netlist::backend::{DeclarationHead, Form, SoftKeyword, Tree};
+use gatebench_netlist::{DataType, DeclarationKind};
 
 impl Parser<'_, '_> {
     #[inline(never)]
@@ -94,7 +94,7 @@ impl Parser<'_, '_> {
             Keyword::NetType(data_type) => head.data_type = Some(data_type),
             _ => {}
         }
-        if !self.at_name() {
+        if !self.at_name() || self.soft_keyword().is_some() {
             self.qualifiers(&mut head)?;
         }
         self.builder.declaration(head);
@@ -103,12 +103,22 @@ impl Parser<'_, '_> {
 
     #[inline(never)]
     fn qualifiers(&mut self, head: &mut DeclarationHead) -> Parse {
-        if head.data_type.is_none()
-            && let Some(Keyword::NetType(data_type) | Keyword::VariableType(data_type)) =
-                self.keyword()
-        {
+        let mut may_say_logic = head.data_type != Some(DataType::Logic);
+        if head.data_type.is_none() {
+            head.data_type = match (self.keyword(), self.soft_keyword()) {
+                (Some(Keyword::NetType(data_type)), _) => Some(data_type),
+                (Some(Keyword::VariableType(data_type)), _) => {
+                    may_say_logic = false;
+                    Some(data_type)
+                }
+                (_, Some(SoftKeyword::Var)) => Some(DataType::Var),
+                _ => None,
+            };
+            self.tokens.advance(head.data_type.is_some().into());
+        }
+        if may_say_logic && self.soft_keyword() == Some(SoftKeyword::Logic) {
             self.take();
-            head.data_type = Some(data_type);
+            head.data_type.get_or_insert(DataType::Logic);
         }
         head.strength = self.strength()?;
         if let Some(Keyword::Vectored(vectored)) = self.keyword() {

@@ -97,8 +97,16 @@ impl Parser<'_, '_> {
                 self.tokens.span(5),
             );
             self.tokens.advance(8);
+        } else if self.spells(b".*") {
+            self.tokens.advance(2);
+            self.builder.connect_wildcard(attributes);
         } else {
-            let (pin, value) = self.named_value(Self::expression)?;
+            self.expect(b'.', "'.' and a pin name")?;
+            let pin = self.name("a pin name")?;
+            let value = match self.tokens.kind(0) {
+                b',' | b')' => Some(self.builder.name(pin)),
+                _ => self.parenthesised(Self::expression)?,
+            };
             self.builder.connect(Some(pin), attributes, value);
         }
         Ok(())

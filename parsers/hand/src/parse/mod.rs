@@ -12,7 +12,8 @@ mod steps;
 
 use crate::keywords::Keyword;
 use crate::scan::{Scanner, Tokens, kind};
-use gatebench_netlist::backend::{Builder, Modifiers, SyntaxError, Tree};
+use gatebench_netlist::DataType;
+use gatebench_netlist::backend::{Builder, Modifiers, SoftKeyword, SyntaxError, Tree};
 
 type Parse<T = ()> = Result<T, SyntaxError>;
 
@@ -54,10 +55,16 @@ impl Parser<'_, '_> {
     fn item(&mut self) -> Parse {
         const EXPECTED: &str = "a declaration, an instance, 'assign' or 'endmodule'";
         let attributes = self.attributes()?;
-        if self.at_name() {
-            return self.instantiation(attributes, false);
-        }
-        let keyword = self.keyword().unwrap_or(Keyword::Other);
+        let keyword = if self.at_name() {
+            match self.soft_keyword() {
+                None => return self.instantiation(attributes, false),
+                Some(SoftKeyword::Logic) => Keyword::NetType(DataType::Logic),
+                Some(SoftKeyword::Var) => Keyword::NetType(DataType::Var),
+                Some(SoftKeyword::Kept) => Keyword::Kept,
+            }
+        } else {
+            self.keyword().unwrap_or(Keyword::Other)
+        };
         match keyword {
             Keyword::NetType(_) | Keyword::Direction(_) => self.declaration(attributes, keyword),
             Keyword::Gate => self.instantiation(attributes, true),
@@ -65,11 +72,7 @@ impl Parser<'_, '_> {
             Keyword::Defparam => self.defparam(attributes),
             Keyword::Parameter(kind) => self.parameter_declaration(attributes, kind),
             Keyword::Module => self.header(attributes),
-            Keyword::EndModule if attributes.is_none() => {
-                let keyword = self.take();
-                self.builder.end_module(keyword.end as usize);
-                Ok(())
-            }
+            Keyword::EndModule if attributes.is_none() => self.end_module(),
             Keyword::Kept | Keyword::VariableType(_) => {
                 let end = self.builder.opaque(self.tokens.offset(), attributes)?;
                 self.tokens.advance_to(end);
@@ -78,6 +81,16 @@ impl Parser<'_, '_> {
             Keyword::EndModule => Err(self.expected("an item after the attributes")),
             _ => Err(self.expected(EXPECTED)),
         }
+    }
+
+    fn end_module(&mut self) -> Parse {
+        let keyword = self.take();
+        self.builder.end_module(keyword.end as usize);
+        if self.accept(b':') {
+            let label = self.name("the module's name")?;
+            self.builder.empty_item(label.end as usize);
+        }
+        Ok(())
     }
 
     #[inline(never)]

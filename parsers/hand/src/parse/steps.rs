@@ -3,7 +3,7 @@
 use super::{Parse, Parser};
 use crate::keywords::{self, Keyword};
 use crate::scan::kind;
-use gatebench_netlist::backend::{NESTING, Span, SyntaxError, Tree};
+use gatebench_netlist::backend::{NESTING, SoftKeyword, Span, SyntaxError, Tree, soft_keyword};
 
 impl Parser<'_, '_> {
     #[inline(always)]
@@ -98,6 +98,12 @@ impl Parser<'_, '_> {
     #[inline(always)]
     pub(super) fn keyword(&self) -> Option<Keyword> {
         keywords::of_kind(self.tokens.kind(0))
+    }
+
+    /// What the current token means, if it is a word of SystemVerilog and no name here.
+    #[inline(always)]
+    pub(super) fn soft_keyword(&self) -> Option<SoftKeyword> {
+        soft_keyword(self.builder.text(), self.tokens.span(0))
     }
 
     /// Reads entries with commas between them, and gives the first.

@@ -57,6 +57,19 @@ fn runaway_macros_are_refused() {
 }
 
 #[test]
+fn all_macros_together_have_a_limit() {
+    let uses = |count| {
+        let (blanks, uses) = (" ".repeat(1 << 20), "`WIDE\n".repeat(count));
+        read_whole(format!(
+            "`define WIDE \"{blanks}\"\n{}",
+            module(&format!("initial $display({uses});"))
+        ))
+    };
+    uses(3).unwrap();
+    assert_error(&uses(3000).unwrap_err(), 99, "macros up to here expand past the limit");
+}
+
+#[test]
 fn very_long_lists_are_read() {
     const COUNT: u64 = 200_000;
     let joined = |entry: &dyn Fn(u64) -> String, between| {

@@ -1,6 +1,7 @@
 //! The builder's calls for connections and ports.
 
 use super::{Builder, Form, Span, Tree};
+use crate::model::names::Name;
 use crate::model::segment::{Leaf, Link, Node, WideLink};
 
 impl Builder<'_> {
@@ -32,6 +33,15 @@ impl Builder<'_> {
     pub fn connect(&mut self, pin: Option<Span>, attributes: Option<Tree>, value: Option<Tree>) {
         let (target, select) = self.target(value);
         let link = self.link(pin, attributes, target, select);
+        self.draft.links.push(link);
+    }
+
+    /// The `.*` of the current instance.
+    pub fn connect_wildcard(&mut self, attributes: Option<Tree>) {
+        let end = self.text().len();
+        let pin = self.draft.symbols.intern(Name::new(self.padded, end, 0), self.padded);
+        let link = Link { target: 0, pin: Link::POSITIONAL, select: Link::OPEN };
+        let link = self.widen(Some(pin), attributes, link);
         self.draft.links.push(link);
     }
 

@@ -10,6 +10,7 @@ mod items;
 pub(crate) mod lexical;
 mod opaque;
 mod recent;
+pub(crate) mod soft_keywords;
 mod trees;
 
 pub use crate::keywords::RESERVED_WORDS;
@@ -18,6 +19,7 @@ pub use crate::model::segment::{DeclarationHead, Form, Modifiers, Tree};
 pub use crate::read::read_in_chunks;
 pub use builder::{Builder, PADDING};
 pub use opaque::opaque_end;
+pub use soft_keywords::{SoftKeyword, soft_keyword};
 
 use std::borrow::Cow;
 

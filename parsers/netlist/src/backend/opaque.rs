@@ -19,7 +19,10 @@ pub(super) fn skip(text: &[u8], at: usize) -> Result<(TextKind, usize), SyntaxEr
     let mut cursor = Cursor { text, tokens: tokens(text, at), last: at..at };
     let before_keyword = cursor.clone();
     let kind = match cursor.next("an item")? {
-        b"always" => cursor.statement().map(|()| TextKind::Always),
+        b"always" | b"always_ff" | b"always_comb" | b"always_latch" => {
+            cursor.statement().map(|()| TextKind::Always)
+        }
+        b"timeunit" | b"timeprecision" => cursor.through("';'").map(|()| TextKind::Directive),
         b"initial" => cursor.statement().map(|()| TextKind::Initial),
         b"for" | b"if" | b"case" => {
             cursor = before_keyword;
@@ -89,7 +92,21 @@ impl<'a, Tokens: Iterator<Item = Range<usize>> + Clone> Cursor<'a, Tokens> {
     fn through(&mut self, quoted_closer: &'static str) -> Result<(), SyntaxError> {
         let closer = quoted_closer.trim_matches('\'').as_bytes();
         while self.next(quoted_closer)? != closer {}
+        self.end_label();
         Ok(())
+    }
+
+    /// Steps over the `: name` that SystemVerilog allows after `end` and its like.
+    fn end_label(&mut self) {
+        let mut ahead = self.tokens.clone();
+        if self.text[self.last.clone()].starts_with(b"end")
+            && ahead.next().is_some_and(|colon| self.text[colon.start] == b':')
+            && let Some(label) = ahead.next()
+            && matches!(self.text[label.start], b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'\\')
+            && !is_reserved(&self.text[label.clone()])
+        {
+            (self.tokens, self.last) = (ahead, label);
+        }
     }
 
     /// Steps over a statement: any controls and conditions, a block or what ends in `;`, and the
@@ -143,6 +160,7 @@ impl<'a, Tokens: Iterator<Item = Range<usize>> + Clone> Cursor<'a, Tokens> {
                 _ => {}
             }
         }
+        self.end_label();
         Ok(())
     }
 }

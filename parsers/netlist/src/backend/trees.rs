@@ -3,6 +3,7 @@
 //! Trees are built in postfix order: first the children, from left to right and with no other tree
 //! between them, then the branch.
 
+use super::lexical::tokens;
 use super::{Builder, Cause, Form, PADDING, Span, Tree};
 use crate::keywords::is_space;
 use crate::limits;
@@ -78,7 +79,9 @@ impl Builder<'_> {
             }
             let token = self.draft.leaf_spans[span as usize];
             let spelled = &self.padded[token.range()];
-            let symbol = if leaf == Leaf::Number && spelled.iter().any(|&byte| is_space(byte)) {
+            let symbol = if leaf == Leaf::Number
+                && spelled.iter().any(|&byte| is_space(byte) || byte == b'/')
+            {
                 self.intern_without_spaces(spelled)
             } else {
                 self.symbol(token)
@@ -89,7 +92,7 @@ impl Builder<'_> {
 
     #[cold]
     fn intern_without_spaces(&mut self, spelled: &[u8]) -> u32 {
-        let digits = spelled.iter().copied().filter(|&byte| !is_space(byte));
+        let digits = tokens(spelled, 0).flat_map(|token| &spelled[token]).copied();
         let mut text: Vec<u8> = digits.take(limits::TOKEN_BYTES).collect();
         let length = text.len();
         text.resize(length + PADDING, b' ');

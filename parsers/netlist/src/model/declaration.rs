@@ -146,6 +146,6 @@ keyword_enum! {
         Wire = "wire", Reg = "reg", Supply0 = "supply0", Supply1 = "supply1", Tri = "tri",
         Tri0 = "tri0", Tri1 = "tri1", Triand = "triand", Trior = "trior", Trireg = "trireg",
         Uwire = "uwire", Wand = "wand", Wor = "wor", Integer = "integer", Real = "real",
-        Realtime = "realtime", Time = "time",
+        Realtime = "realtime", Time = "time", Logic = "logic", Var = "var",
     }
 }

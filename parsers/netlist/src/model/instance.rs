@@ -128,6 +128,11 @@ impl<'a> Connection<'a> {
         self.wide.pin.map(|pin| self.context.segment.symbols.get(pin).as_bstr())
     }
 
+    /// Whether it is `.*`, which stands for all other pins. Its own pin has an empty name.
+    pub fn is_wildcard(self) -> bool {
+        self.pin().is_some_and(|pin| pin.is_empty())
+    }
+
     /// What is connected, unless the connection is empty.
     #[inline]
     pub fn expr(self) -> Option<Expr<'a>> {

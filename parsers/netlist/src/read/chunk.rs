@@ -75,11 +75,7 @@ impl Chunk {
     /// A chunk of the text from `offset` on, which takes the directives in it along.
     pub fn take_tail(&mut self, offset: usize) -> Self {
         let mut locator = self.locator();
-        let first = Anchor {
-            offset,
-            location: locator.location(offset),
-            pinned: locator.anchors[0].pinned,
-        };
+        let first = locator.anchor(offset);
         let mut anchors: Vec<_> =
             std::iter::once(&first).chain(&locator.anchors[1..]).cloned().collect();
         let mut kept = self.kept.split_off(self.kept.partition_point(|kept| kept.offset < offset));
@@ -110,6 +106,11 @@ pub(super) struct Locator<'a> {
 }
 
 impl Locator<'_> {
+    /// An anchor at `offset` that changes no place.
+    pub fn anchor(&mut self, offset: usize) -> Anchor {
+        Anchor { offset, location: self.location(offset), pinned: self.anchors[0].pinned }
+    }
+
     pub fn location(&mut self, offset: usize) -> Location {
         while let [_, next, ..] = self.anchors
             && next.offset <= offset

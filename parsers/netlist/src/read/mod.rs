@@ -65,5 +65,7 @@ pub fn read_in_chunks(
         threads => threads,
     };
     let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
-    pipeline::run(backend, preprocessor, threads, options.strict)
+    let mut netlist = pipeline::run(backend, preprocessor, threads, options.strict)?;
+    netlist.warnings.extend(warnings::of_assertions(&netlist));
+    Ok(netlist)
 }

@@ -1,4 +1,4 @@
-//! Warnings of items that are kept as text, and of modules that are defined twice.
+//! Warnings of items that are kept as text, of assertions, and of modules that are defined twice.
 
 use super::chunk::Chunk;
 use crate::diagnostic::{Location, quoted};
@@ -78,6 +78,25 @@ fn describe(kind: TextKind) -> Option<(&'static str, &'static str)> {
         }
         TextKind::Protected => ("this region is encrypted", "nothing inside it is counted"),
     })
+}
+
+/// By IEEE 1364, `assert property (a);` is an instance of `assert`. One warning stands for all.
+pub(super) fn of_assertions(netlist: &Netlist) -> Option<Diagnostic> {
+    let asserts = |cell: &[u8]| matches!(cell, b"assert" | b"assume" | b"cover" | b"restrict");
+    let mut symbols = netlist.segments.iter().map(|segment| &segment.symbols);
+    symbols.find(|names| (0..names.len() as u32).any(|id| asserts(names.get(id))))?;
+    let mut found = netlist.modules().flat_map(Module::instances).filter(|instance| {
+        asserts(instance.cell())
+            && matches!(&**instance.name(), b"" | b"property" | b"final" | b"sequence")
+    });
+    let first = found.next()?;
+    let location = Location { file: first.file().into(), line: first.line(), column: 1 };
+    let message = format!(
+        "this looks like a SystemVerilog assertion, and is read as an instance of {} ({} in all)",
+        quoted(first.cell()),
+        1 + found.count()
+    );
+    Some(Diagnostic::error(location, message).into_warning())
 }
 
 pub(super) fn of_repeated_modules(netlist: &Netlist) -> Vec<Diagnostic> {

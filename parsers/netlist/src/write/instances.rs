@@ -93,6 +93,9 @@ impl Printer<'_> {
     fn wide_link(&mut self, index: u32) {
         let wide = self.context.segment.wide_links[index as usize];
         self.attributes(wide.attributes);
+        if wide.pin.is_some_and(|pin| self.context.segment.symbols.get(pin).is_empty()) {
+            return self.put(".*");
+        }
         self.pin_and_target(wide.pin, wide.link);
     }
 

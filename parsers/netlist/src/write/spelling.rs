@@ -1,24 +1,13 @@
 //! How names are spelled in the output: escaped where any Verilog reader would need it.
 
-use crate::keywords::{RESERVED_WORDS, is_word};
+use crate::keywords::{RESERVED_WORDS, SYSTEMVERILOG_WORDS, is_word};
 use crate::model::names::Names;
 use hashbrown::HashSet;
 use std::sync::LazyLock;
 
-/// Words that we read as names, but that configurations (IEEE 1364) or SystemVerilog reserve.
-const RESERVED_ELSEWHERE: &str = "\
-    cell config design endconfig incdir include instance liblist library use \
-    accept_on alias always_comb always_ff always_latch assert assume before bind bins binsof bit \
-    break byte chandle checker class clocking const constraint context continue cover covergroup \
-    coverpoint cross dist do endchecker endclass endclocking endgroup endinterface endpackage \
-    endprogram endproperty endsequence enum eventually expect export extends extern final \
-    first_match foreach forkjoin global iff ignore_bins illegal_bins implements implies import \
-    inside int interconnect interface intersect join_any join_none let local logic longint matches \
-    modport nettype new nexttime null package packed priority program property protected pure rand \
-    randc randcase randsequence ref reject_on restrict return s_always s_eventually s_nexttime \
-    s_until s_until_with sequence shortint shortreal soft solve static string strong struct super \
-    sync_accept_on sync_reject_on tagged this throughout timeprecision timeunit type typedef union \
-    unique unique0 until until_with untyped var virtual void wait_order weak wildcard with within";
+/// Words that we read as names, but that configurations (IEEE 1364) reserve.
+const CONFIGURATION_WORDS: &str =
+    "cell config design endconfig incdir include instance liblist library use";
 
 /// Bytes that are copied at once. A copy of fixed size needs no call and no loop.
 const BLOCK: usize = 32;
@@ -42,7 +31,11 @@ pub(crate) fn is_identifier(name: &[u8]) -> bool {
 #[inline]
 fn is_keyword(name: &[u8]) -> bool {
     static KEYWORDS: LazyLock<HashSet<&[u8]>> = LazyLock::new(|| {
-        let words = RESERVED_WORDS.iter().copied().chain(RESERVED_ELSEWHERE.split(' '));
+        let words = RESERVED_WORDS.iter().copied().chain(
+            [CONFIGURATION_WORDS, SYSTEMVERILOG_WORDS]
+                .into_iter()
+                .flat_map(|words| words.split(' ')),
+        );
         words.map(str::as_bytes).collect()
     });
     matches!(name, [b'a'..=b'z', b'a'..=b'z' | b'_', ..]) && KEYWORDS.contains(name)

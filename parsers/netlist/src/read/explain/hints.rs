@@ -1,6 +1,6 @@
 //! Guesses at the mistake behind an error.
 
-use super::{CUT_SHORT, token_at};
+use super::{CUT_SHORT, systemverilog, token_at};
 use crate::backend::lexical::{end_of, tokens};
 use crate::diagnostic::quoted;
 use crate::keywords::{is_reserved, is_word};
@@ -25,6 +25,9 @@ pub(super) fn in_item(chunk: &Chunk, start: usize, at: usize, expected: &str) ->
     }
     let before = previous.clone().map_or(&[][..], |token| &text[token]);
     let found = token_at(text, at);
+    let systemverilog = systemverilog::hint(text, start, at);
+    let lacks_semicolon = expected.contains("';'")
+        && previous.as_ref().is_some_and(|token| line_of(token.start) < line_of(at));
     Some(match (before, found) {
         ([b'\\', .., last @ (b';' | b',' | b')')], _) => format!(
             "the escaped name {} has swallowed the '{}': only white space ends such a name",
@@ -35,6 +38,7 @@ pub(super) fn in_item(chunk: &Chunk, start: usize, at: usize, expected: &str) ->
             format!("the attribute opened on line {} has no closing '*)'", line_of(open_attribute?))
         }
         (_, []) => CUT_SHORT.into(),
+        _ if systemverilog.is_some() && !lacks_semicolon => systemverilog?,
         (_, [b'0'..=b'9' | b'\'', ..]) if text[end_of(text, at, is_word)..].starts_with(b"'") => {
             let end = end_of(text, at, |byte| is_word(byte) || byte == b'\'');
             match text.get(end) {
@@ -49,7 +53,7 @@ pub(super) fn in_item(chunk: &Chunk, start: usize, at: usize, expected: &str) ->
             format!("a name that starts with a digit must be escaped: '\\{} '", found.as_bstr())
         }
         (_, b";") if expected.contains("')'") => "a '(' in this statement is not closed".into(),
-        _ if expected.contains("';'") && line_of(previous.clone()?.start) < line_of(at) => {
+        _ if lacks_semicolon => {
             format!("is a ';' missing at the end of line {}?", line_of(previous?.start))
         }
         (_, b"endmodule") => "the statement before this is not complete".into(),
@@ -67,6 +71,7 @@ pub(super) fn outside_modules(text: &[u8], at: usize) -> Option<String> {
         .or_else(|| other_format(rest))
         .or_else(|| stray_text(rest))
         .map(String::from)
+        .or_else(|| systemverilog::hint(text, at, at))
 }
 
 /// Says so if the text `before` an error opens an encrypted region in a comment.

@@ -1,6 +1,7 @@
 //! The wording of errors in the text.
 
 mod hints;
+mod systemverilog;
 
 use super::chunk::Chunk;
 use crate::backend::draft::Draft;

@@ -13,6 +13,8 @@ pub(super) struct Input {
     /// Absent once all is read.
     reader: Option<Box<dyn Read + Send>>,
     buffer: Vec<u8>,
+    /// The bytes of the input that came before the buffer.
+    passed: u64,
     /// `buffer[position..filled]` is still to be taken.
     position: usize,
     filled: usize,
@@ -55,6 +57,7 @@ impl Input {
         Self {
             reader: None,
             buffer: text,
+            passed: 0,
             position: 0,
             filled,
             plain_end: 0,
@@ -71,6 +74,11 @@ impl Input {
     /// Whether [`Self::rest`] reaches to the end of the input.
     pub fn is_complete(&self) -> bool {
         self.reader.is_none()
+    }
+
+    /// How many bytes are taken.
+    pub fn offset(&self) -> u64 {
+        self.passed + self.position as u64
     }
 
     pub fn rest(&self) -> &[u8] {
@@ -115,6 +123,7 @@ impl Input {
         if kept >= limits::STATEMENT_BYTES {
             return Err(self.error(explain::statement_too_long()));
         }
+        self.passed = self.offset();
         self.buffer.copy_within(self.position..self.filled, 0);
         (self.position, self.located, self.plain_end, self.filled) = (0, 0, 0, kept);
         if 2 * kept > self.buffer.len() {

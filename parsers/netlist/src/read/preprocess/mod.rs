@@ -9,6 +9,7 @@ mod directive;
 mod input;
 mod macros;
 mod search;
+mod versions;
 
 use super::chunk::{Anchor, Chunk, Ending, KeptText};
 use super::{Options, Source, explain};
@@ -21,6 +22,7 @@ use directive::Directive;
 use input::Input;
 use macros::Macros;
 use std::path::{Path, PathBuf};
+use versions::Versions;
 
 /// Removed text up to this length is blanked; anything longer costs an anchor instead.
 const BLANKED_BYTES: usize = 512;
@@ -39,6 +41,10 @@ pub(super) struct Preprocessor<'a> {
     conditionals: Conditionals,
     /// The bytes that the outermost macro has expanded to so far.
     expanded_bytes: usize,
+    /// What all macros have expanded to, and the length of the files that are closed.
+    all_expanded_bytes: u64,
+    closed_bytes: u64,
+    versions: Versions,
     /// The files that the outermost `include` has led to so far.
     included_files: usize,
     has_directives: bool,
@@ -54,6 +60,9 @@ impl<'a> Preprocessor<'a> {
             macros: Macros::new(&options.defines),
             conditionals: Conditionals::default(),
             expanded_bytes: 0,
+            all_expanded_bytes: 0,
+            closed_bytes: 0,
+            versions: Versions::default(),
             included_files: 0,
             has_directives: false,
         }
@@ -76,6 +85,7 @@ impl<'a> Preprocessor<'a> {
             Ending::Failure(failure)
         });
         chunk.pad();
+        self.versions.apply(chunk);
     }
 
     fn try_fill(&mut self, chunk: &mut Chunk) -> Result<Ending, Diagnostic> {
@@ -222,6 +232,16 @@ impl<'a> Preprocessor<'a> {
                 format!("this macro expands past the limit of {} bytes", limits::MACRO_BYTES);
             return Err(Diagnostic::error(location, message));
         }
+        self.all_expanded_bytes += text.len() as u64;
+        let open_files = self.inputs.iter().filter(|input| !input.is_expansion());
+        let read_bytes = self.closed_bytes + open_files.map(Input::offset).sum::<u64>();
+        let (bytes, ratio) = (limits::EXPANSION_BYTES, limits::EXPANSION_RATIO);
+        if self.all_expanded_bytes > bytes + ratio * read_bytes {
+            let message = format!(
+                "the macros up to here expand past the limit of {bytes} bytes plus {ratio} times the text read"
+            );
+            return Err(Diagnostic::error(location, message));
+        }
         Ok(Input::expansion(text, location))
     }
 
@@ -236,6 +256,9 @@ impl<'a> Preprocessor<'a> {
             return Err(Diagnostic::error(opened.clone(), "this `ifdef or `ifndef has no `endif"));
         }
         let closed = self.inputs.pop().expect("an input is open");
+        if !closed.is_expansion() {
+            self.closed_bytes += closed.offset();
+        }
         if self.inputs.is_empty() {
             let name = self.sources[0].name.clone();
             self.sources = &self.sources[1..];
