@@ -1,17 +1,21 @@
-//! The figures of one sample.
+//! A sample's figures, from what the tool said and what the launcher saw.
+
+use std::fs;
 
 use gatebench_worker::protocol::Answer;
 
 use crate::process::Usage;
 use crate::store::{Sample, Workload};
+use crate::support::sys;
 
-/// Joins what the tool said with what the launcher saw.
+/// Fails with the cause if the tool reports a time that cannot be true.
 pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Sample, String> {
     let check = answer.check_seconds.unwrap_or(0.0);
     let wall_seconds = usage.wall_seconds - check;
     let times = [answer.seconds, answer.parse_seconds, answer.teardown_seconds, Some(check)];
     let impossible = |time: &f64| !(0.0..usage.wall_seconds).contains(time);
-    if let Some(time) = times.into_iter().flatten().find(impossible) {
+    if let Some(time) = times.into_iter().chain([answer.queued_seconds]).flatten().find(impossible)
+    {
         return Err(format!("it reported {time} s, in a run of {:.4} s", usage.wall_seconds));
     }
     let (parse_seconds, before_clock) = match workload {
@@ -22,6 +26,7 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
     let outside: f64 = [before_clock, answer.teardown_seconds].into_iter().flatten().sum();
     // A clock too coarse to see the work is no better than none.
     let own_seconds = answer.seconds.filter(|&seconds| seconds > 0.0);
+    let check_cpu = answer.check_cpu_seconds.unwrap_or(0.0).clamp(0.0, usage.cpu_seconds);
     Ok(Sample {
         seconds: own_seconds.unwrap_or(wall_seconds),
         wall_seconds,
@@ -29,9 +34,57 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
         startup_seconds: own_seconds.map(|seconds| (wall_seconds - seconds - outside).max(0.0)),
         parse_seconds,
         teardown_seconds: answer.teardown_seconds,
-        cpu_seconds: Some((usage.cpu_seconds - check).max(0.0)),
+        cpu_seconds: Some(usage.cpu_seconds - check_cpu),
+        queued_seconds: queued_share(&usage, sys::cores()).map(|share| share * wall_seconds),
+        workload_queued_seconds: own_seconds.and(answer.queued_seconds),
+        load: load(),
         page_faults: Some(usage.page_faults),
         allocations: answer.allocations,
+        instructions: answer.instructions,
         counters: usage.counters,
     })
+}
+
+/// The share of the wall time that other programs took from the command.
+///
+/// Threads that wait at once delay it only once. Threads that wait for each other's cores, because
+/// there are more of them than `cores`, would do so on an idle machine too.
+fn queued_share(usage: &Usage, cores: usize) -> Option<f64> {
+    let queued = usage.queued_seconds?;
+    let share = queued / usage.wall_seconds.max(usage.cpu_seconds + queued);
+    let most = 1.0 - usage.cpu_seconds / cores as f64 / usage.wall_seconds;
+    Some(share.min(most).max(0.0))
+}
+
+fn load() -> Option<f64> {
+    fs::read_to_string("/proc/loadavg").ok()?.split(' ').next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn usage(wall_seconds: f64, cpu_seconds: f64, queued: f64) -> Usage {
+        Usage { wall_seconds, cpu_seconds, queued_seconds: Some(queued), ..Usage::default() }
+    }
+
+    #[test]
+    fn only_the_checks_cpu_time_is_taken_off_cpu_time() {
+        let cpu = |check_cpu_seconds| {
+            let answer =
+                Answer { check_seconds: Some(0.9), check_cpu_seconds, ..Answer::default() };
+            combine(&answer, usage(1.9, 1.0, 0.0), Workload::Parse).unwrap().cpu_seconds
+        };
+        assert_eq!([None, Some(0.25), Some(7.0)].map(cpu), [1.0, 0.75, 0.0].map(Some));
+    }
+
+    #[test]
+    fn the_wait_for_a_cpu_is_told_from_sleep_and_from_a_tools_own_threads() {
+        let alone =
+            |wall, cpu, queued| wall * (1.0 - queued_share(&usage(wall, cpu, queued), 2).unwrap());
+        assert_eq!(alone(4.0, 1.0, 3.0), 1.0, "one thread, starved");
+        assert_eq!(alone(4.0, 1.0, 1.0), 3.0, "it also sleeps for two seconds");
+        assert_eq!(alone(4.0, 2.0, 6.0), 1.0, "two threads, starved");
+        assert_eq!(alone(4.0, 8.0, 24.0), 4.0, "eight threads on an idle machine");
+    }
 }

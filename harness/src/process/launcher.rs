@@ -16,6 +16,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use gatebench_worker::sys::Counters;
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -51,6 +52,8 @@ pub enum Ending {
 pub struct Usage {
     pub wall_seconds: f64,
     pub cpu_seconds: f64,
+    /// How long their threads waited for a CPU, added up.
+    pub queued_seconds: Option<f64>,
     pub peak_rss_bytes: u64,
     pub page_faults: u64,
     pub counters: BTreeMap<String, u64>,
@@ -71,7 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
     let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
     let mut descendants = sys::Descendants::track()?;
-    let counters = sys::Counters::open();
+    let counters = Counters::open();
 
     let start = Instant::now();
     let tool = match sys::fork_and_exec(&args.command) {
@@ -85,12 +88,13 @@ fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
             Ok(Event::Reaped(child, when)) => {
                 usage.add(&child);
                 if child.pid == tool {
+                    usage.queued_seconds = descendants.queued_seconds(&child);
                     let signalled = Ending::Signalled(child.status.signal().unwrap_or(0));
                     break (child.status.code().map_or(signalled, Ending::Exited), when);
                 }
             }
             Err(RecvTimeoutError::Timeout) => {
-                usage.peak_rss_bytes = usage.peak_rss_bytes.max(descendants.resident_bytes());
+                usage.peak_rss_bytes = usage.peak_rss_bytes.max(descendants.inspect());
             }
             _ => break (Ending::Interrupted, Instant::now()),
         }

@@ -82,7 +82,7 @@ fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> Line {
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }

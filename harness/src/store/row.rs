@@ -78,15 +78,36 @@ pub struct Sample {
     /// User and system time of the whole process.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpu_seconds: Option<f64>,
+    /// The part of `wall_seconds` that was lost in waiting for a CPU.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub queued_seconds: Option<f64>,
+    /// The same for `seconds`, if the tool reports it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workload_queued_seconds: Option<f64>,
+    /// The machine's load average over the last minute.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub load: Option<f64>,
     /// Minor and major faults of the whole process.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page_faults: Option<u64>,
     /// Calls that asked the allocator for memory during the workload. Our backends only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocations: Option<u64>,
+    /// Of the workload alone, if the tool reports them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<u64>,
     /// Hardware counters of the whole process, by `perf`'s names, where the kernel offers them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub counters: BTreeMap<String, u64>,
+}
+
+impl Sample {
+    /// Whether it waited for a CPU for more than a tenth of its time.
+    pub fn is_starved(&self) -> bool {
+        let of_workload = self.workload_queued_seconds.map(|queued| queued / self.seconds);
+        let of_process = self.queued_seconds.map(|queued| queued / self.wall_seconds);
+        of_workload.or(of_process).is_some_and(|share| share > 0.1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

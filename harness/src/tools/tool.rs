@@ -48,6 +48,10 @@ pub struct Site {
     pub folder: Option<PathBuf>,
     /// Our backends write to the null device, so what they write is not read back.
     pub discard_output: bool,
+    /// The CPU variant of our backends, unless the tool's name asks for one.
+    pub cpu: Option<String>,
+    /// Its words go in front of the tool's, and its variables yield to the tool's.
+    pub wrapper: Invocation,
 }
 
 /// One run of a tool, ready to start. Its scratch folder lasts as long as this does.
@@ -134,7 +138,7 @@ impl Tool {
             Workload::Edit => corpus.reference()?.cell_to_remove().0.to_owned(),
             Workload::Parse | Workload::Write => String::new(),
         };
-        let invocation = if let Some(entry) = self.entry() {
+        let mut invocation = if let Some(entry) = self.entry() {
             let words = entry.command_for(workload);
             let words = words.with_context(|| format!("{} has no `{workload}`", self.name))?;
             let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
@@ -150,9 +154,12 @@ impl Tool {
                 ),
                 protocol::flag("cell", cell),
             ];
-            let job = self.job(corpus).expect("it is one of ours");
+            let mut job = self.job(corpus).expect("it is one of ours");
+            job.cpu = job.cpu.or_else(|| site.cpu.clone());
             Invocation::of_worker(site.worker.as_deref(), &job, task)
         };
+        invocation.argv.splice(..0, site.wrapper.argv.iter().cloned());
+        invocation.env.splice(..0, site.wrapper.env.iter().cloned());
         Ok(Prepared { invocation, output, _scratch: scratch })
     }
 

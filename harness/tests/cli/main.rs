@@ -13,4 +13,5 @@ mod resume;
 mod run;
 mod studies;
 mod support;
+mod timing;
 mod writing;

@@ -102,6 +102,12 @@ pub struct Answer {
     pub teardown_seconds: Option<f64>,
     /// Time spent on counting for this answer, which is taken off the process's time.
     pub check_seconds: Option<f64>,
+    /// The CPU time of that counting, which is taken off the process's CPU time.
+    pub check_cpu_seconds: Option<f64>,
+    /// The part of `seconds` in which it was ready to run, and waited for a CPU.
+    pub queued_seconds: Option<f64>,
+    /// Of the workload alone.
+    pub instructions: Option<u64>,
     /// The peak before counting, which replaces the process's peak.
     pub peak_rss_bytes: Option<u64>,
     pub allocations: Option<u64>,

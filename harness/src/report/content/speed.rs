@@ -144,6 +144,13 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
         }
     };
     remark("The machine was too noisy for a steady time", |entry| entry.time.is_noisy());
+    remark(
+        "Starved: other programs held the CPU in at least half of the runs, so the time is too long",
+        |entry| {
+            let samples = &entry.row.samples;
+            2 * samples.iter().filter(|sample| sample.is_starved()).count() >= samples.len()
+        },
+    );
     remark("Unverified, for want of a count to compare", |entry| entry.row.unverified);
     remark("Timed as a whole process, with start-up and exit", |entry| {
         entry.row.samples.iter().all(|sample| sample.seconds == sample.wall_seconds)

@@ -249,9 +249,14 @@ fn measure(plan: &Plan, corpus: &Corpus, results: &mut Results) -> Result<()> {
 /// The `parse` row within a `write` row, if the tool finished and timed its reading.
 fn reading_half(written: &Row) -> Option<Row> {
     let half = |sample: &Sample| {
+        let wall_seconds = sample.wall_seconds - sample.seconds;
         Some(Sample {
             seconds: sample.parse_seconds?,
-            wall_seconds: sample.wall_seconds - sample.seconds,
+            wall_seconds,
+            queued_seconds: sample
+                .queued_seconds
+                .map(|all| all * wall_seconds / sample.wall_seconds),
+            load: sample.load,
             peak_rss_bytes: sample.peak_rss_bytes,
             startup_seconds: sample.startup_seconds,
             parse_seconds: sample.parse_seconds,

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{self, ExitStatus};
 use std::{mem, ptr};
 
+use gatebench_worker::sys::RunQueue;
 use gatebench_worker::sys::{proc_bytes, proc_field};
 use rustix::process::{Pid, Signal};
 
@@ -76,21 +77,30 @@ pub struct Reaped {
     pub peak_rss_bytes: u64,
     pub cpu_seconds: f64,
     pub page_faults: u64,
+    /// How long its first thread waited for a CPU, and then we did, before we could see its end.
+    pub queued_seconds: Option<[f64; 2]>,
 }
 
 /// Waits for any child. `None` once there are no more.
 pub fn reap() -> Option<Reaped> {
-    let mut status = 0;
-    // SAFETY: `rusage` holds only integers, for which zero is valid.
-    let mut usage: libc::rusage = unsafe { mem::zeroed() };
-    let pid = loop {
-        // SAFETY: both pointers are to locals that outlive the call.
-        match unsafe { libc::wait4(-1, &mut status, 0, &mut usage) } {
-            -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
-            -1 => return None,
-            pid => break pid,
+    let own_queue = RunQueue::of_this_thread();
+    let own_wait = || own_queue.as_ref()?.seconds();
+    let before = own_wait();
+    // SAFETY: both hold only integers and pointers, for which zero is valid.
+    let (mut ended, mut usage): (libc::siginfo_t, libc::rusage) = unsafe { mem::zeroed() };
+    // The child stays a zombie for now, since its wait for a CPU vanishes with it.
+    // SAFETY: the pointer is to a local that outlives the call.
+    while unsafe { libc::waitid(libc::P_ALL, 0, &mut ended, libc::WEXITED | libc::WNOWAIT) } != 0 {
+        if io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {
+            return None;
         }
-    };
+    }
+    // SAFETY: `waitid` has succeeded, and so has filled in this field.
+    let (pid, mut status) = (unsafe { ended.si_pid() }, 0);
+    let queued = || Some([RunQueue::of(format!("/proc/{pid}"))?.seconds()?, own_wait()? - before?]);
+    let queued_seconds = queued();
+    // SAFETY: both pointers are to locals that outlive the call. A zombie cannot block it.
+    unsafe { libc::wait4(pid, &mut status, 0, &mut usage) };
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     Some(Reaped {
         pid,
@@ -98,6 +108,7 @@ pub fn reap() -> Option<Reaped> {
         peak_rss_bytes: usage.ru_maxrss as u64 * 1024,
         cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
         page_faults: (usage.ru_minflt + usage.ru_majflt) as u64,
+        queued_seconds,
     })
 }
 
@@ -105,18 +116,33 @@ pub fn reap() -> Option<Reaped> {
 pub struct Descendants {
     /// Whether each process on the machine is one. Each is looked at once, which keeps a scan cheap.
     known: HashMap<i32, bool>,
+    /// How long each thread had waited for a CPU when it was last seen.
+    queued: HashMap<i32, f64>,
 }
 
 impl Descendants {
     /// Call this before starting the first child.
     pub fn track() -> io::Result<Self> {
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        Ok(Self { known: all_pids().into_iter().map(|pid| (pid, false)).collect() })
+        let known = all_pids().into_iter().map(|pid| (pid, false)).collect();
+        Ok(Self { known, queued: HashMap::new() })
     }
 
-    pub fn resident_bytes(&mut self) -> u64 {
-        let resident = |pid| proc_bytes(&format!("/proc/{pid}/status"), "VmRSS");
-        self.scan().into_iter().filter_map(resident).sum()
+    /// Notes how long each thread has waited for a CPU, and returns the memory of them all.
+    pub fn inspect(&mut self) -> u64 {
+        let pids = self.scan();
+        for tasks in pids.iter().map(|pid| format!("/proc/{pid}/task")) {
+            let queued = |id| Some((id, RunQueue::of(format!("{tasks}/{id}"))?.seconds()?));
+            self.queued.extend(numbered_entries(&tasks).into_iter().filter_map(queued));
+        }
+        pids.iter().filter_map(|pid| proc_bytes(&format!("/proc/{pid}/status"), "VmRSS")).sum()
+    }
+
+    /// The waits of all threads, now that `last` has ended. Those of other threads and processes
+    /// lack what came after they were last inspected.
+    pub fn queued_seconds(&self, last: &Reaped) -> Option<f64> {
+        let others = self.queued.iter().filter(|(id, _)| **id != last.pid).map(|(_, wait)| wait);
+        Some(others.chain(&last.queued_seconds?).sum())
     }
 
     pub fn kill(&mut self) {
@@ -148,7 +174,11 @@ impl Descendants {
 }
 
 fn all_pids() -> HashSet<i32> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    numbered_entries("/proc")
+}
+
+fn numbered_entries(folder: &str) -> HashSet<i32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 

@@ -5,7 +5,7 @@ lappend search_path {*}[argument INCLUDES]
 set seconds [timed {
     if {[catch {read_verilog -netlist [argument INPUTS]} result]} { refuse $result }
 }]
-set check [timed { set modules [sizeof_collection [get_designs -quiet *]] }]
+set check [checked { set modules [sizeof_collection [get_designs -quiet *]] }]
 if {$modules == 0} { refuse "read_verilog read no design" }
-answer [list seconds $seconds check_seconds $check] [list modules $modules]
+answer [list seconds $seconds {*}$check] [list modules $modules]
 exit 0

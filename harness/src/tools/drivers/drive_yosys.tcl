@@ -24,11 +24,11 @@ if {$cell ne ""} {
 } elseif {$output ne ""} {
     set seconds [timed { yosys write_verilog -noattr $output }]
 }
-set check [timed {
+set check [checked {
     # `=` takes in empty modules. Operators are cells too, but of types that start with `$`.
     set counts [list \
         modules [count_lines {^module } dump -n =*] \
         instances [count_lines {^.} select -list {=t:\*}]]
 }]
 set teardown [timed { yosys design -reset }]
-answer [list seconds $seconds parse_seconds $parse check_seconds $check teardown_seconds $teardown] $counts
+answer [list seconds $seconds parse_seconds $parse {*}$check teardown_seconds $teardown] $counts

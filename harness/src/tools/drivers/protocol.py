@@ -26,6 +26,7 @@ class Clock:
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
+        self.cpu_seconds: dict[str, float] = {}
         self.starts: dict[str, float] = {}
         self.peak_rss_bytes = 0
 
@@ -35,9 +36,11 @@ class Clock:
             # The memory that counting takes is not the tool's.
             usage = resource.getrusage(resource.RUSAGE_SELF)
             self.peak_rss_bytes = usage.ru_maxrss * 1024
+        cpu = time.process_time()
         start = self.starts[name] = time.perf_counter()
         yield
         self.seconds[name] = time.perf_counter() - start
+        self.cpu_seconds[name] = time.process_time() - cpu
 
     def answer(self, counts: dict[str, int]) -> None:
         seconds = self.seconds
@@ -50,6 +53,7 @@ class Clock:
             "parse_start": self.starts["parse"],
             "teardown_seconds": seconds["teardown"],
             "check_seconds": seconds["check"],
+            "check_cpu_seconds": self.cpu_seconds["check"],
             "peak_rss_bytes": self.peak_rss_bytes,
             "counts": counts,
         }

@@ -13,6 +13,23 @@ proc timed {script} {
     return [expr {([clock microseconds] - $start) / 1e6}]
 }
 
+# Tcl has no CPU clock. The kernel's counts hundredths of a second, after a name in brackets.
+proc cpu_seconds {} {
+    set file [open /proc/self/stat]
+    set stat [read $file]
+    close $file
+    set fields [string range $stat [expr {[string last ")" $stat] + 1}] end]
+    return [expr {([lindex $fields 11] + [lindex $fields 12]) / 100.0}]
+}
+
+# Like `timed`, for a script that counts. Returns the fields that tell the answer what it cost.
+proc checked {script} {
+    set before [cpu_seconds]
+    set seconds [uplevel 1 [list timed $script]]
+    set cpu [expr {[cpu_seconds] - $before}]
+    return [list check_seconds $seconds check_cpu_seconds [expr {$cpu < $seconds ? $cpu : $seconds}]]
+}
+
 proc json_object {pairs} {
     set members {}
     foreach {name value} $pairs { lappend members "\"$name\": $value" }

@@ -1,0 +1,27 @@
+//! How long a thread was ready to run, and had to wait for a CPU.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+/// A thread's `schedstat`, which a few kernels and sandboxes lack.
+pub struct RunQueue(File);
+
+impl RunQueue {
+    /// `task` is a folder such as `/proc/thread-self`.
+    pub fn of(task: impl AsRef<Path>) -> Option<Self> {
+        File::open(task.as_ref().join("schedstat")).ok().map(Self)
+    }
+
+    pub fn of_this_thread() -> Option<Self> {
+        Self::of("/proc/thread-self")
+    }
+
+    /// Since the thread began. It takes a microsecond and allocates nothing, so it may be on a clock.
+    pub fn seconds(&self) -> Option<f64> {
+        let mut line = [0; 80];
+        let length = self.0.read_at(&mut line, 0).ok()?;
+        let nanoseconds = str::from_utf8(&line[..length]).ok()?.split(' ').nth(1)?;
+        Some(nanoseconds.parse::<u64>().ok()? as f64 / 1e9)
+    }
+}
