@@ -23,8 +23,8 @@ pub use diagnostic::Diagnostic;
 pub use digest::{Difference, Digest};
 pub use model::{
     Assignment, Connection, Counts, DataType, Declaration, DeclarationKind, Direction, Expr,
-    ExprKind, Instance, Item, Module, NamedValue, Net, Netlist, Operator, Pin, PinIndex, Range,
-    Text, TextKind,
+    ExprKind, Instance, InstanceId, Item, Module, ModuleId, NamedValue, Net, NetId, Netlist,
+    Operator, Pin, PinIndex, Range, Shape, ShapeId, Text, TextKind,
 };
 pub use read::{Options, Source, read};
 pub use remove::{Removal, Removed};

@@ -1,5 +1,14 @@
-//! Hints about memory that is about to be used. They change nothing but speed.
+//! Ways of getting memory, and hints about its use. They change nothing but speed.
 #![allow(unsafe_code)]
+
+use std::sync::atomic::AtomicU32;
+
+/// A large table comes straight from the system, so the threads that fill it share the cost of
+/// mapping it.
+pub(crate) fn zeroed_atomics(len: usize) -> Box<[AtomicU32]> {
+    // SAFETY: an `AtomicU32` has the bits of a `u32`, so zeros are a valid one.
+    unsafe { Box::new_zeroed_slice(len).assume_init() }
+}
 
 /// Starts to load `items[index]` into the cache. The index may be out of bounds.
 #[inline(always)]

@@ -2,7 +2,6 @@
 //! `trees`.
 
 use super::draft::Draft;
-use super::recent::{Recent, Spelling};
 use super::{Cause, DeclarationHead, Fault, Modifiers, Span};
 use crate::limits;
 use crate::model::names::Name;
@@ -26,12 +25,14 @@ pub struct Builder<'a> {
     next_kept: usize,
     /// The first entry of the current statement, in the array of its kind.
     pub(super) first_entry: u32,
-    /// What the next entry of the current statement is stored with, flags included.
+    /// What the next declarator of the current statement is stored with.
     pub(super) tag: u32,
+    /// The cell of the current instantiation, and whether it is a primitive.
+    pub(super) cell: (&'a [u8], bool),
+    /// Whether the current instance has a connection that no gate may have.
+    pub(super) has_no_terminal: bool,
     pub(super) head: DeclarationHead,
     pub(super) modifiers: Modifiers,
-    recent_short: Recent<1>,
-    recent_medium: Recent<5>,
 }
 
 impl<'a> Builder<'a> {
@@ -44,10 +45,10 @@ impl<'a> Builder<'a> {
             next_kept: kept.first().map_or(usize::MAX, |text| text.offset),
             first_entry: 0,
             tag: 0,
+            cell: (&[], false),
+            has_no_terminal: false,
             head: DeclarationHead::default(),
             modifiers: Modifiers::default(),
-            recent_short: Recent::new(),
-            recent_medium: Recent::new(),
         }
     }
 
@@ -132,29 +133,15 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn symbol(&mut self, token: Span) -> u32 {
-        let known = match token.range().len() {
-            length @ ..=8 => {
-                self.recent_short.get(Spelling::short(&self.padded[token.start as usize..], length))
-            }
-            9..=32 => self.recent_medium.get(Spelling::medium(&self.padded[token.range()])),
-            _ => None,
-        };
-        known.unwrap_or_else(|| self.intern_symbol(token))
+    pub(super) fn spelled(&mut self, token: Span) -> &'a [u8] {
+        let (start, length) = self.spelling(token);
+        &self.padded[start..start + length]
     }
 
-    #[inline(never)]
-    fn intern_symbol(&mut self, token: Span) -> u32 {
+    #[inline]
+    pub(super) fn symbol(&mut self, token: Span) -> u32 {
         let name = self.key(token);
-        let symbol = self.draft.symbols.intern(name, self.padded);
-        match token.range().len() {
-            length @ ..=8 => self
-                .recent_short
-                .set(Spelling::short(&self.padded[token.start as usize..], length), symbol),
-            9..=32 => self.recent_medium.set(Spelling::medium(&self.padded[token.range()]), symbol),
-            _ => {}
-        }
-        symbol
+        self.draft.symbols.intern(name, self.padded)
     }
 
     /// Notes a name that is to be resolved in its module, and gives its index among those.

@@ -1,25 +1,25 @@
 //! The builder's calls for connections and ports.
 
 use super::{Builder, Form, Span, Tree};
-use crate::model::names::Name;
-use crate::model::segment::{Leaf, Link, Node, WideLink};
+use crate::model::link::{Target, WideLink};
+use crate::model::segment::{Leaf, Node};
 
 impl Builder<'_> {
     /// A connection to a whole net: a short cut for [`Self::connect`].
     #[inline(always)]
     pub fn connect_net(&mut self, pin: Option<Span>, net: Span) {
-        let target = self.use_name(net);
-        let link = self.link(pin, None, target, Link::WHOLE);
-        self.draft.links.push(link);
+        self.push_pin(pin);
+        let net = self.use_name(net);
+        self.draft.links.push(net);
     }
 
     /// A connection to `net[index]`, where `index` is a number: a short cut for [`Self::connect`].
     #[inline(always)]
     pub fn connect_bit(&mut self, pin: Option<Span>, net: Span, index: Span) {
         if let Some(bit) = bit_number(&self.padded[index.range()]) {
-            let target = self.use_name(net);
-            let link = self.link(pin, None, target, bit);
-            self.draft.links.push(link);
+            self.push_pin(pin);
+            let net = self.use_name(net);
+            self.push_link(Target::Bit(net, bit));
         } else {
             let base = self.name(net);
             self.number(index);
@@ -31,74 +31,70 @@ impl Builder<'_> {
     /// A connection of the current instance. `value` must be the tree that was built last.
     #[inline(never)]
     pub fn connect(&mut self, pin: Option<Span>, attributes: Option<Tree>, value: Option<Tree>) {
-        let (target, select) = self.target(value);
-        let link = self.link(pin, attributes, target, select);
-        self.draft.links.push(link);
+        self.push_pin(pin);
+        self.finish_connection(attributes, value);
     }
 
     /// The `.*` of the current instance.
     pub fn connect_wildcard(&mut self, attributes: Option<Tree>) {
-        let end = self.text().len();
-        let pin = self.draft.symbols.intern(Name::new(self.padded, end, 0), self.padded);
-        let link = Link { target: 0, pin: Link::POSITIONAL, select: Link::OPEN };
-        let link = self.widen(Some(pin), attributes, link);
-        self.draft.links.push(link);
+        self.draft.shape_key.push_pin(Some(b""));
+        self.finish_connection(attributes, None);
     }
 
     /// An entry of a port list that is not ANSI. `value` must be the tree that was built last.
     pub fn port(&mut self, external_name: Option<Span>, value: Option<Tree>) {
-        let (target, select) = self.target(value);
-        let link = self.link(external_name, None, target, select);
-        self.draft.ports.push(link);
+        let target = self.target(value);
+        let port_name = external_name.map(|name| self.symbol(name));
+        self.draft.ports.push(WideLink { target, attributes: None, port_name });
     }
 
     #[inline(always)]
-    fn link(
-        &mut self,
-        pin: Option<Span>,
-        attributes: Option<Tree>,
-        target: u32,
-        select: u16,
-    ) -> Link {
-        let link = Link { target, pin: Link::POSITIONAL, select };
-        let Some(pin) = pin else {
-            return if attributes.is_none() { link } else { self.widen(None, attributes, link) };
-        };
-        match self.symbol(pin) {
-            pin if pin < Link::POSITIONAL.into() && attributes.is_none() => {
-                Link { pin: pin as u16, ..link }
-            }
-            pin => self.widen(Some(pin), attributes, link),
-        }
+    fn push_pin(&mut self, pin: Option<Span>) {
+        self.has_no_terminal |= pin.is_some();
+        let pin = pin.map(|pin| self.spelled(pin));
+        self.draft.shape_key.push_pin(pin);
     }
 
-    #[cold]
-    fn widen(&mut self, pin: Option<u32>, attributes: Option<Tree>, link: Link) -> Link {
-        self.draft.wide_links.push(WideLink { pin, attributes, link });
-        Link { target: self.draft.wide_links.len() as u32 - 1, select: Link::WIDE, ..link }
+    #[inline(always)]
+    fn finish_connection(&mut self, attributes: Option<Tree>, value: Option<Tree>) {
+        self.has_no_terminal |= attributes.is_some() || value.is_none();
+        let index = self.draft.links.len() as u32;
+        self.draft.link_attributes.extend(attributes.map(|attributes| (index, attributes)));
+        let target = self.target(value);
+        self.push_link(target);
+    }
+
+    #[inline(always)]
+    pub(super) fn push_link(&mut self, target: Target) {
+        if let Target::Net(net) = target {
+            return self.draft.links.push(net);
+        }
+        self.draft.selects.push((self.draft.links.len() as u32, target));
+        self.draft.links.push(0);
     }
 
     /// Turns a net or a bit of one into its compact form, however the backend came by it.
-    fn target(&mut self, value: Option<Tree>) -> (u32, u16) {
-        let Some(tree) = value else { return (0, Link::OPEN) };
+    pub(super) fn target(&mut self, value: Option<Tree>) -> Target {
+        let Some(tree) = value else { return Target::Open };
         let start = tree.start(&self.draft.nodes);
         let span = |index: u32| self.draft.leaf_spans[index as usize];
         let compact = match self.draft.nodes[start..] {
-            [Node::Leaf(Leaf::Name, net)] => Some((net, Link::WHOLE)),
+            [Node::Leaf(Leaf::Name, net)] => Some((net, None)),
             [
                 Node::Leaf(Leaf::Name, net),
                 Node::Leaf(Leaf::Number, index),
                 Node::Branch(Form::Index, _),
-            ] => bit_number(&self.padded[span(index).range()]).map(|bit| (net, bit)),
+            ] => bit_number(&self.padded[span(index).range()]).map(|bit| (net, Some(bit))),
             _ => None,
         };
-        if let Some((net, select)) = compact {
+        if let Some((net, bit)) = compact {
             let net = span(net);
             self.draft.nodes.truncate(start);
-            (self.use_name(net), select)
+            let net = self.use_name(net);
+            bit.map_or(Target::Net(net), |bit| Target::Bit(net, bit))
         } else {
             self.resolve_names_in(tree);
-            (tree.index() as u32, Link::EXPRESSION)
+            Target::Expression(tree)
         }
     }
 }

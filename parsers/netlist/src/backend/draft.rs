@@ -1,11 +1,13 @@
 //! A segment in the making: what a backend's calls leave behind for the reader.
 
 use super::{Fault, Span};
+use crate::ShapeId;
+use crate::model::link::{Target, WideLink};
 use crate::model::names::{Name, NameTable};
 use crate::model::segment::{
-    AssignmentEntry, DeclarationDetail, InstanceDetail, InstanceEntry, Leaf, Link, Node, Run,
-    TextEntry, Tree, WideLink,
+    AssignmentEntry, DeclarationDetail, InstanceDetail, Node, Run, TextEntry, Tree,
 };
+use crate::model::shapes::{ShapeKey, Shapes};
 use std::ops::Range;
 
 /// The arrays of a [`Segment`](crate::model::segment::Segment), with names still to be resolved.
@@ -18,21 +20,31 @@ pub(crate) struct Draft {
     /// For each run, the offset at which the item before it ends.
     pub run_offsets: Vec<u32>,
     pub headers: Vec<DraftHeader>,
-    pub ports: Vec<Link>,
+    pub ports: Vec<WideLink>,
     /// The name of each declarator.
     pub declared: Vec<Name>,
-    /// The `detail` of each declarator.
-    pub declared_details: Vec<u32>,
+    /// The tag of each declarator.
+    pub declared_tags: Vec<u32>,
+    /// The first declarator of each statement, and its offset.
+    pub declarations: Vec<(u32, u32)>,
     pub declaration_details: Vec<DeclarationDetail>,
     /// The declarators that are not nets.
     pub non_nets: Vec<u32>,
     pub uses: Vec<Name>,
-    pub instances: Vec<InstanceEntry>,
+    pub instances: Vec<DraftInstance>,
     pub instance_details: Vec<InstanceDetail>,
     pub instance_names: Vec<u8>,
-    pub links: Vec<Link>,
-    pub wide_links: Vec<WideLink>,
+    /// An index of `uses` for each link that is a whole net, and 0 for the others.
+    pub links: Vec<u32>,
+    /// Those others, by index.
+    pub selects: Vec<(u32, Target)>,
+    pub link_attributes: Vec<(u32, Tree)>,
+    pub connections: u64,
+    /// Kept from chunk to chunk.
+    pub shapes: Shapes,
+    pub shape_key: ShapeKey,
     pub assignments: Vec<AssignmentEntry>,
+    pub assignment_offsets: Vec<u32>,
     /// A leaf that is not scoped holds an index of `leaf_spans`.
     pub nodes: Vec<Node>,
     pub leaf_spans: Vec<Span>,
@@ -46,6 +58,17 @@ pub(crate) struct Draft {
     pub committed: usize,
     /// The first fault that the builder found in text that is otherwise well formed.
     pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DraftInstance {
+    /// The offset of its name.
+    pub at: u32,
+    pub name_start: u32,
+    pub link_start: u32,
+    /// In the draft's own table.
+    pub shape: ShapeId,
+    pub tag: u32,
 }
 
 pub(crate) struct DraftHeader {
@@ -75,16 +98,23 @@ impl Draft {
         }
     }
 
+    /// Where the names of the chunk's `index`th module start and end.
+    pub fn names_of_part(&self, index: usize) -> (NameCounts, NameCounts) {
+        let from = index.checked_sub(1).map_or(NameCounts::default(), |i| self.module_ends[i]);
+        (from, self.module_ends.get(index).copied().unwrap_or(self.name_counts()))
+    }
+
     pub fn reset(&mut self) {
         macro_rules! recycle {
             ($($array:ident),*) => { $(recycle(&mut self.$array);)* };
         }
-        recycle!(runs, run_offsets, headers, ports, declared, declared_details, non_nets, uses);
+        recycle!(runs, run_offsets, headers, ports, declared, declared_tags, non_nets, uses);
         recycle!(declaration_details, instances, instance_details, instance_names, links);
-        recycle!(wide_links, assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
-        self.nodes.push(Node::Leaf(Leaf::Scoped, 0));
+        recycle!(declarations, selects, link_attributes, assignment_offsets);
+        recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
+        self.nodes.push(Node::PLACEHOLDER);
         self.symbols = NameTable::default();
-        self.symbols.reserve(500);
+        self.connections = 0;
         self.committed = 0;
         self.fault = None;
     }

@@ -1,12 +1,12 @@
 //! The builder's calls for headers, declarations, instances, assignments and kept text.
 
-use super::draft::DraftHeader;
+use super::draft::{DraftHeader, DraftInstance};
 use super::{Builder, Cause, DeclarationHead, Modifiers, Span, SyntaxError, Tree, opaque};
+use crate::model::link::Target;
 use crate::model::segment::{
-    AssignmentEntry, CONTINUES, DETAILED, DeclarationDetail, InstanceDetail, InstanceEntry, Link,
-    PRIMITIVE, RunKind, TextEntry,
+    AssignmentEntry, DeclarationDetail, InstanceDetail, Node, RunKind, TextEntry, tagged,
 };
-use crate::{DeclarationKind, TextKind};
+use crate::{DeclarationKind, ShapeId, TextKind};
 use bstr::ByteSlice;
 
 impl Builder<'_> {
@@ -31,11 +31,10 @@ impl Builder<'_> {
         let header = draft.headers.last_mut().expect("a header was begun");
         header.declarators.end = draft.declared.len() as u32;
         for index in header.declarators.start as usize..draft.declared.len() {
-            let detail = (draft.declared_details[index] & !CONTINUES) as usize;
+            let detail = draft.declared_tags[index] as usize >> 1;
             if let DeclarationKind::Port(_) = draft.declaration_details[detail].head.kind {
-                let target = draft.uses.len() as u32;
+                draft.ports.push(Target::Net(draft.uses.len() as u32).into());
                 draft.uses.push(draft.declared[index]);
-                draft.ports.push(Link { target, pin: Link::POSITIONAL, select: Link::WHOLE });
             }
         }
         header.ports.end = draft.ports.len() as u32;
@@ -64,7 +63,7 @@ impl Builder<'_> {
         if details.last() != Some(&detail) {
             details.push(detail);
         }
-        self.tag = details.len() as u32 - 1;
+        self.tag = tagged(details.len() as u32 - 1, false);
         self.head = head;
         self.first_entry = self.draft.declared.len() as u32;
     }
@@ -90,15 +89,18 @@ impl Builder<'_> {
             dimensions,
             value,
         });
-        self.push_declarator(name, detail | self.tag & CONTINUES);
+        self.push_declarator(name, tagged(detail, self.tag & 1 != 0));
     }
 
     #[inline(always)]
-    fn push_declarator(&mut self, name: Span, detail: u32) {
+    fn push_declarator(&mut self, name: Span, tag: u32) {
+        if tag & 1 == 0 {
+            self.draft.declarations.push((self.draft.declared.len() as u32, name.start));
+        }
         let name = self.key(name);
         self.draft.declared.push(name);
-        self.draft.declared_details.push(detail);
-        self.tag |= CONTINUES;
+        self.draft.declared_tags.push(tag);
+        self.tag |= 1;
     }
 
     /// Ends a declaration in a module's body.
@@ -110,7 +112,7 @@ impl Builder<'_> {
     /// Begins an instantiation of a cell or, with `primitive`, of the gate with that keyword.
     #[inline(always)]
     pub fn instantiation(&mut self, cell: Span, primitive: bool, modifiers: Modifiers) {
-        self.tag = self.symbol(cell) | if primitive { PRIMITIVE } else { 0 };
+        self.cell = (self.spelled(cell), primitive);
         self.modifiers = modifiers;
         self.first_entry = self.draft.instances.len() as u32;
     }
@@ -119,10 +121,24 @@ impl Builder<'_> {
     /// at its opening parenthesis.
     #[inline(always)]
     pub fn instance(&mut self, name: Span, range: Option<Tree>) {
-        let plain = range.is_none() && self.modifiers == Modifiers::default();
-        let cell = if plain { self.tag } else { self.detailed_cell(range) };
-        self.tag |= CONTINUES;
+        let continues = self.draft.instances.len() as u32 > self.first_entry;
+        if continues {
+            self.finish_instance();
+        }
+        let tag = tagged(self.instance_detail(self.modifiers, range), continues);
+        let link_start = self.draft.links.len() as u32;
         let (start, length) = self.spelling(name);
+        let name_start = self.push_instance_name(start, length);
+        let instance =
+            DraftInstance { at: name.start, name_start, link_start, shape: ShapeId(0), tag };
+        self.draft.instances.push(instance);
+        self.draft.shape_key.begin(self.cell.0, self.cell.1);
+        self.has_no_terminal = false;
+    }
+
+    /// Gives where the name starts.
+    #[inline(always)]
+    pub(super) fn push_instance_name(&mut self, start: usize, length: usize) -> u32 {
         let names = &mut self.draft.instance_names;
         let name_start = names.len();
         if length <= 32 {
@@ -132,46 +148,41 @@ impl Builder<'_> {
         } else {
             names.extend_from_slice(&self.padded[start..start + length]);
         }
-        self.draft.instances.push(InstanceEntry {
-            name_start: name_start as u32,
-            links_start: self.draft.links.len() as u32,
-            cell,
-            line: name.start,
-        });
+        name_start as u32
     }
 
-    #[inline(never)]
-    fn detailed_cell(&mut self, range: Option<Tree>) -> u32 {
-        let flags = self.tag & (CONTINUES | PRIMITIVE);
-        let details = &mut self.draft.instance_details;
-        details.push(InstanceDetail { cell: self.tag & !flags, modifiers: self.modifiers, range });
-        (details.len() as u32 - 1) | flags | DETAILED
+    /// 0, or one more than an index of the details.
+    #[inline(always)]
+    pub(super) fn instance_detail(&mut self, modifiers: Modifiers, range: Option<Tree>) -> u32 {
+        let (detail, details) =
+            (InstanceDetail { modifiers, range }, &mut self.draft.instance_details);
+        if detail == InstanceDetail::default() {
+            return 0;
+        }
+        if details.last() != Some(&detail) {
+            details.push(detail);
+        }
+        details.len() as u32
+    }
+
+    #[inline]
+    fn finish_instance(&mut self) {
+        let draft = &mut self.draft;
+        let instance = draft.instances.last_mut().expect("an instance was begun");
+        instance.shape = draft.shapes.intern(&draft.shape_key);
+        let (at, links) = (instance.at, draft.links.len() - instance.link_start as usize);
+        draft.connections += links as u64;
+        // Gates share the grammar of cells, but their terminals go by position and none is empty.
+        if self.cell.1 && (links == 0 || self.has_no_terminal) {
+            self.fail(at as usize, Cause::GateWithoutTerminals);
+        }
     }
 
     /// Ends an instantiation.
     #[inline(always)]
     pub fn end_instantiation(&mut self, end: usize) {
-        if self.tag & PRIMITIVE != 0 {
-            self.check_gate_terminals();
-        }
+        self.finish_instance();
         self.commit(RunKind::Instances, self.draft.instances.len(), end);
-    }
-
-    /// Gates share the grammar of cells, but their terminals go by position and none is empty.
-    #[inline(never)]
-    fn check_gate_terminals(&mut self) {
-        let is_terminal = |link: &Link| {
-            link.pin == Link::POSITIONAL && link.select != Link::OPEN && link.select != Link::WIDE
-        };
-        let mut links_end = self.draft.links.len();
-        for index in (self.first_entry as usize..self.draft.instances.len()).rev() {
-            let gate = self.draft.instances[index];
-            let links = &self.draft.links[gate.links_start as usize..links_end];
-            if links.is_empty() || !links.iter().all(is_terminal) {
-                self.fail(gate.line as usize, Cause::GateWithoutTerminals);
-            }
-            links_end = gate.links_start as usize;
-        }
     }
 
     /// Begins an `assign` or a `defparam`.
@@ -184,9 +195,11 @@ impl Builder<'_> {
     /// One `target = value` of an `assign` or a `defparam`.
     #[inline]
     pub fn assignment(&mut self, target: Tree, value: Tree) {
-        let continues = self.draft.assignments.len() as u32 > self.first_entry;
         let modifiers = self.modifiers;
-        self.draft.assignments.push(AssignmentEntry { modifiers, continues, target, value });
+        self.draft.assignments.push(AssignmentEntry { modifiers, target, value });
+        if let Node::Leaf(_, first) = self.draft.nodes[target.start(&self.draft.nodes)] {
+            self.draft.assignment_offsets.push(self.draft.leaf_spans[first as usize].start);
+        }
     }
 
     /// Ends an `assign`.

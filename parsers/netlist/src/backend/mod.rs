@@ -9,14 +9,13 @@ pub(crate) mod draft;
 mod items;
 pub(crate) mod lexical;
 mod opaque;
-mod recent;
 pub(crate) mod soft_keywords;
 mod trees;
 
 pub use crate::keywords::RESERVED_WORDS;
 pub use crate::limits::NESTING;
 pub use crate::model::segment::{DeclarationHead, Form, Modifiers, Tree};
-pub use crate::read::read_in_chunks;
+pub use crate::read::{read_in_chunks, serial_time};
 pub use builder::{Builder, PADDING};
 pub use opaque::opaque_end;
 pub use soft_keywords::{SoftKeyword, soft_keyword};

@@ -26,7 +26,7 @@ impl fmt::Display for Difference {
 impl Netlist {
     /// The first item in which this netlist and `other` differ, if their digests do.
     pub fn first_difference(&self, other: &Self) -> Option<Difference> {
-        let mut sides = [self, other].map(|netlist| (parts(netlist), Encoder::default()));
+        let mut sides = [self, other].map(|netlist| (parts(netlist), Encoder::new(netlist)));
         let mut module = None;
         loop {
             let [first, second] = sides.each_mut().map(|(parts, encoder)| {

@@ -5,15 +5,23 @@
 
 use super::{Part, kept_text};
 use crate::model::Context;
+use crate::model::link::Target;
 use crate::model::names::Names;
-use crate::model::segment::{DeclarationDetail, Form, Leaf, Link, Modifiers, Node, Tree};
-use crate::{Assignment, Connection, Declaration, Instance, Item, Module};
+use crate::model::segment::{DeclarationDetail, Form, Leaf, Modifiers, Node, Tree};
+use crate::{Assignment, Connection, Declaration, Instance, Item, Module, Netlist};
 use xxhash_rust::xxh3::xxh3_64;
+
+/// What stands in the place of a bit's number in a connection that selects none.
+const WHOLE: u16 = 10_000;
+const OPEN: u16 = 10_001;
+const EXPRESSION: u16 = 10_002;
+const _: () = assert!(Target::BITS == WHOLE, "released digests hold other selects as trees");
 
 #[derive(Default)]
 pub(super) struct Encoder<'a> {
     pub bytes: Vec<u8>,
-    symbols: NameHashes<'a>,
+    /// The hash of each cell and pin of the shapes, or 0 for a connection by position.
+    shape_words: Vec<u64>,
     scoped: NameHashes<'a>,
     /// The last declaration's detail and its encoding: most declarations share theirs.
     detail: Option<&'a DeclarationDetail>,
@@ -33,7 +41,7 @@ impl<'a> NameHashes<'a> {
         if !self.names.is_some_and(|current| std::ptr::eq(current, names)) {
             self.names = Some(names);
             self.hashes.clear();
-            self.hashes.extend((0..names.len() as u32).map(|id| xxh3_64(names.get(id))));
+            self.hashes.extend(names.by_id().map(xxh3_64));
         }
     }
 
@@ -44,6 +52,11 @@ impl<'a> NameHashes<'a> {
 }
 
 impl<'a> Encoder<'a> {
+    pub fn new(netlist: &Netlist) -> Self {
+        let shape_words = netlist.shapes.names().map(|name| name.map_or(0, xxh3_64)).collect();
+        Self { shape_words, ..Self::default() }
+    }
+
     #[inline]
     pub fn part(&mut self, part: Part<'a>) {
         match part {
@@ -63,7 +76,6 @@ impl<'a> Encoder<'a> {
 
     #[inline]
     fn begin(&mut self, tag: u8, context: Context<'a>) {
-        self.symbols.switch_to(&context.segment.symbols);
         self.scoped.switch_to(&context.scope.names);
         self.bytes.push(tag);
     }
@@ -71,7 +83,7 @@ impl<'a> Encoder<'a> {
     fn header(&mut self, module: Module<'a>) {
         let (context, header) = module.header();
         self.begin(b'm', context);
-        self.bytes.extend(self.symbols.get(header.name));
+        self.word(module.name());
         self.tree(context, header.attributes);
         // Parameters in a header make those of the body local, so their place has a meaning.
         self.count(module.header_declarations().filter(|entry| entry.net().is_none()).count());
@@ -81,7 +93,7 @@ impl<'a> Encoder<'a> {
 
     fn declaration(&mut self, declaration: Declaration<'a>) {
         self.begin(b'd', declaration.context);
-        self.bytes.extend(self.scoped.get(declaration.declarator.name));
+        self.bytes.extend(self.scoped.get(declaration.name_id));
         let detail = declaration.detail();
         if self.detail.is_some_and(|last| std::ptr::eq(last, detail)) {
             self.bytes.extend_from_slice(&self.detail_bytes);
@@ -106,7 +118,7 @@ impl<'a> Encoder<'a> {
     fn instance(&mut self, instance: Instance<'a>) {
         let (context, detail) = (instance.context, instance.detail());
         self.begin(if instance.is_primitive() { b'g' } else { b'i' }, context);
-        self.bytes.extend(self.symbols.get(detail.cell));
+        self.bytes.extend(self.shape_words[instance.shape().words().start].to_le_bytes());
         self.word(instance.name());
         self.modifiers(context, detail.modifiers);
         self.tree(context, detail.range);
@@ -116,26 +128,32 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn connection(&mut self, connection: Connection<'a>) {
-        let Connection { context, wide } = connection;
+        let Connection { context, pin_word, wide } = connection;
+        let pin = match pin_word {
+            Some(word) => self.shape_words[word],
+            None => connection.pin().map_or(0, |name| xxh3_64(name)),
+        };
+        let (net, select) = match wide.target {
+            Target::Net(net) => (self.scoped.get(net), WHOLE),
+            Target::Bit(net, bit) => (self.scoped.get(net), bit),
+            Target::Open => ([0; 8], OPEN),
+            Target::Expression(_) => ([0; 8], EXPRESSION),
+        };
         let mut record = [0; 19];
-        if let Some(pin) = wide.pin {
-            record[..8].copy_from_slice(&self.symbols.get(pin));
-        }
-        if wide.link.names_a_net() {
-            record[8..16].copy_from_slice(&self.scoped.get(wide.link.target));
-        }
-        record[16..18].copy_from_slice(&wide.link.select.to_le_bytes());
+        record[..8].copy_from_slice(&pin.to_le_bytes());
+        record[8..16].copy_from_slice(&net);
+        record[16..18].copy_from_slice(&select.to_le_bytes());
         record[18] = wide.attributes.is_some().into();
         self.bytes.extend_from_slice(&record);
         if let Some(attributes) = wide.attributes {
             self.nodes(context, attributes);
         }
-        if wide.link.select == Link::EXPRESSION {
-            self.nodes(context, Tree::at(wide.link.target as usize));
+        if let Target::Expression(tree) = wide.target {
+            self.nodes(context, tree);
         }
     }
 
-    fn assignment(&mut self, tag: u8, Assignment { context, entry }: Assignment<'a>) {
+    fn assignment(&mut self, tag: u8, Assignment { context, entry, .. }: Assignment<'a>) {
         self.begin(tag, context);
         self.modifiers(context, entry.modifiers);
         self.nodes(context, entry.target);
@@ -164,14 +182,14 @@ impl<'a> Encoder<'a> {
         self.count(tree.index() - first);
         for (index, node) in (first..).zip(&nodes[first..=tree.index()]) {
             match *node {
+                Node::Leaf(Leaf::Scoped, id) => {
+                    self.bytes.push(b'n');
+                    self.bytes.extend(self.scoped.get(id));
+                }
                 Node::Leaf(leaf, id) => {
-                    let (tag, hashes) = match leaf {
-                        Leaf::Scoped => (b'n', &self.scoped),
-                        Leaf::Name | Leaf::Label => (b'n', &self.symbols),
-                        Leaf::SystemName | Leaf::Number | Leaf::String => (b'l', &self.symbols),
-                    };
-                    self.bytes.push(tag);
-                    self.bytes.extend(hashes.get(id));
+                    let is_name = matches!(leaf, Leaf::Name | Leaf::Label);
+                    self.bytes.push(if is_name { b'n' } else { b'l' });
+                    self.word(context.segment.symbols.get(id));
                 }
                 Node::Branch(form, start) => {
                     self.form(form);

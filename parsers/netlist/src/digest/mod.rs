@@ -40,7 +40,7 @@ impl Netlist {
     /// needless escapes do not change it.
     pub fn digest(&self) -> Digest {
         let mut hasher = Xxh3::new();
-        let mut encoder = Encoder::default();
+        let mut encoder = Encoder::new(self);
         parts(self).for_each(|part| {
             encoder.part(part);
             if encoder.bytes.len() >= BLOCK_BYTES {

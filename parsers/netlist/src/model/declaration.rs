@@ -1,31 +1,51 @@
 //! Declarations of ports, nets and parameters.
 
-use super::segment::{CONTINUES, DeclarationDetail, Declarator};
+use super::segment::DeclarationDetail;
 use super::{Context, Expr, NamedValue, Net, Range, debug_as, expr};
 use bstr::{BStr, ByteSlice};
+use std::path::Path;
 
 /// One name of a declaration. A port that is declared again as a wire has two.
 #[derive(Clone, Copy)]
 pub struct Declaration<'a> {
     pub(crate) context: Context<'a>,
-    pub(crate) declarator: Declarator,
+    pub(crate) index: u32,
+    /// In the module's scope.
+    pub(crate) name_id: u32,
 }
 
 impl<'a> Declaration<'a> {
+    /// The declarator at `index`, unless an edit has removed it or its net.
     #[inline]
-    pub(crate) fn new(context: Context<'a>, index: u32) -> Self {
-        Self { context, declarator: context.segment.declarators[index as usize] }
+    pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
+        let Context { segment, scope, .. } = context;
+        let name_id = scope.names.original(segment.declarators.names.get(index));
+        let is_removed = scope.is_removed(name_id)
+            || segment.changes.as_ref().is_some_and(|to| to.removed_declarators.contains(index));
+        (!is_removed).then_some(Self { context, index, name_id })
     }
 
     /// The name that is declared.
     #[inline]
     pub fn name(self) -> &'a BStr {
-        self.context.scope.names.get(self.declarator.name).as_bstr()
+        self.context.scope.names.get(self.name_id).as_bstr()
     }
 
     /// The net that is declared, unless it is a parameter.
     pub fn net(self) -> Option<Net<'a>> {
-        self.context.scope.net(self.declarator.name)
+        self.context.scope.net(self.name_id)
+    }
+
+    /// The file that it stands in.
+    pub fn file(self) -> &'a Path {
+        let file = self.context.segment.declarators.places.file(self.statement());
+        file.unwrap_or_else(|| self.context.module().file())
+    }
+
+    /// The line of the first name of its statement, or 0 if an edit added it. A list of thousands
+    /// of wires may count as several statements.
+    pub fn line(self) -> u64 {
+        self.context.segment.declarators.places.line(self.statement())
     }
 
     /// Whether it declares a port, a net or a parameter.
@@ -76,7 +96,11 @@ impl<'a> Declaration<'a> {
 
     #[inline]
     pub(crate) fn detail(self) -> &'a DeclarationDetail {
-        &self.context.segment.declaration_details[(self.declarator.detail & !CONTINUES) as usize]
+        self.context.segment.declarators.detail(self.index)
+    }
+
+    fn statement(self) -> u32 {
+        self.context.segment.declarators.statements.count_up_to(self.index).saturating_sub(1)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Expressions, and the ranges and lists that are made of them.
 
-use super::segment::{Form, Leaf, Link, Node, Tree};
+use super::link::Target;
+use super::segment::{Form, Leaf, Node, Tree};
 use super::{Context, Net, Operator, debug_as};
 use bstr::{BStr, ByteSlice};
 
@@ -8,12 +9,12 @@ use bstr::{BStr, ByteSlice};
 #[derive(Clone, Copy)]
 pub struct Expr<'a> {
     pub(crate) context: Context<'a>,
-    pub(crate) shape: Shape,
+    pub(crate) stored: Stored,
 }
 
 /// Common connections have no nodes, but users see them as expressions all the same.
 #[derive(Clone, Copy)]
-pub(crate) enum Shape {
+pub(crate) enum Stored {
     Tree(Tree),
     Scoped(u32),
     Bit(u32, u16),
@@ -62,17 +63,17 @@ pub enum ExprKind<'a> {
 
 impl<'a> Expr<'a> {
     pub(crate) fn of(context: Context<'a>, tree: Tree) -> Self {
-        Self { context, shape: Shape::Tree(tree) }
+        Self { context, stored: Stored::Tree(tree) }
     }
 
     /// What kind of expression it is.
     pub fn kind(self) -> ExprKind<'a> {
         let symbol = |id| self.context.segment.symbols.get(id).as_bstr();
-        let node = match self.shape {
-            Shape::Tree(tree) => self.context.segment.nodes[tree.index()],
-            Shape::Scoped(id) => Node::Leaf(Leaf::Scoped, id),
-            Shape::Bit(..) => return ExprKind::Index,
-            Shape::BitNumber(bit) => return ExprKind::Number(bit_digits(bit).as_bstr()),
+        let node = match self.stored {
+            Stored::Tree(tree) => self.context.segment.nodes[tree.index()],
+            Stored::Scoped(id) => Node::Leaf(Leaf::Scoped, id),
+            Stored::Bit(..) => return ExprKind::Index,
+            Stored::BitNumber(bit) => return ExprKind::Number(bit_digits(bit).as_bstr()),
         };
         match node {
             Node::Leaf(Leaf::Scoped, id) => match self.context.scope.net(id) {
@@ -105,13 +106,13 @@ impl<'a> Expr<'a> {
 
     /// The operands, from left to right. A long chain of operators is a deep tree.
     pub fn operands(self) -> impl Iterator<Item = Expr<'a>> {
-        let bit = match self.shape {
-            Shape::Bit(id, bit) => Some([Shape::Scoped(id), Shape::BitNumber(bit)]),
+        let bit = match self.stored {
+            Stored::Bit(id, bit) => Some([Stored::Scoped(id), Stored::BitNumber(bit)]),
             _ => None,
         };
         let trees = children(self.context, self.tree()).filter(move |&t| !self.is_attributes(t));
-        let shapes = bit.into_iter().flatten().chain(trees.map(Shape::Tree));
-        shapes.map(move |shape| Expr { context: self.context, shape })
+        let all = bit.into_iter().flatten().chain(trees.map(Stored::Tree));
+        all.map(move |stored| Expr { context: self.context, stored })
     }
 
     /// The attributes after its operator, or after the name of its function.
@@ -124,10 +125,10 @@ impl<'a> Expr<'a> {
     /// Each net that the expression names, as often as it names it.
     pub fn nets(self) -> impl Iterator<Item = Net<'a>> {
         let nodes = &self.context.segment.nodes;
-        let (single, nodes) = match self.shape {
-            Shape::Tree(tree) => (None, &nodes[tree.start(nodes)..=tree.index()]),
-            Shape::Scoped(id) | Shape::Bit(id, _) => (Some(id), &[][..]),
-            Shape::BitNumber(_) => (None, &[][..]),
+        let (single, nodes) = match self.stored {
+            Stored::Tree(tree) => (None, &nodes[tree.start(nodes)..=tree.index()]),
+            Stored::Scoped(id) | Stored::Bit(id, _) => (Some(id), &[][..]),
+            Stored::BitNumber(_) => (None, &[][..]),
         };
         let in_nodes = nodes.iter().filter_map(|node| match node {
             Node::Leaf(Leaf::Scoped, id) => Some(*id),
@@ -137,8 +138,8 @@ impl<'a> Expr<'a> {
     }
 
     fn tree(self) -> Option<Tree> {
-        match self.shape {
-            Shape::Tree(tree) => Some(tree),
+        match self.stored {
+            Stored::Tree(tree) => Some(tree),
             _ => None,
         }
     }
@@ -215,8 +216,8 @@ fn word(context: Context<'_>, node: usize) -> Option<&BStr> {
 
 /// The decimal digits of a bit that a link holds as a number.
 pub(crate) fn bit_digits(bit: u16) -> &'static [u8] {
-    static DIGITS: [[u8; 4]; Link::BITS as usize] = {
-        let mut digits = [[0; 4]; Link::BITS as usize];
+    static DIGITS: [[u8; 4]; Target::BITS as usize] = {
+        let mut digits = [[0; 4]; Target::BITS as usize];
         let mut n = 0;
         while n < digits.len() {
             let places = [n / 1000, n / 100 % 10, n / 10 % 10, n % 10];

@@ -1,53 +1,79 @@
 //! Instances and their connections.
 
-use super::expr::{self, Shape};
-use super::segment::{
-    CONTINUES, DETAILED, InstanceDetail, InstanceEntry, Link, PRIMITIVE, Tree, WideLink,
-};
-use super::{Context, Expr, NamedValue, Net, Range, debug_as};
+use super::expr::{self, Stored};
+use super::link::{Link, Target, WideLink};
+use super::places::Places;
+use super::segment::InstanceDetail;
+use super::{Context, Expr, InstanceId, NamedValue, Net, Range, Shape, debug_as};
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
 
 /// An instance of a cell, a module or a gate primitive, or an array of them.
 #[derive(Clone, Copy)]
 pub struct Instance<'a> {
+    /// Where it is stored. After a change that is not where `id` points.
     pub(crate) context: Context<'a>,
     pub(crate) index: u32,
+    id: InstanceId,
 }
 
 impl<'a> Instance<'a> {
-    pub(crate) fn new(context: Context<'a>, index: u32) -> Self {
-        Self { context, index }
+    /// The instance at `index` as edits have left it, unless they have removed it.
+    #[inline]
+    pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
+        let id =
+            InstanceId { module: context.scope.module, segment: context.segment.number, index };
+        let as_read = Self { context, index, id };
+        let Some(changes) = &context.segment.changes else { return Some(as_read) };
+        if changes.removed_instances.contains(index) {
+            return None;
+        }
+        let Some(&index) = changes.replaced_instances.get(&index) else { return Some(as_read) };
+        let module = context.module();
+        Some(Self { context: module.context(module.entry.side?), index, id })
+    }
+
+    /// An id that [`Netlist::instance`](crate::Netlist::instance) turns back into this instance.
+    #[inline]
+    pub fn id(self) -> InstanceId {
+        self.id
     }
 
     /// The instance's name. It is empty for a primitive that has none.
     #[inline]
     pub fn name(self) -> &'a BStr {
-        let names = &self.context.segment.instance_names;
-        let end = self.next().map_or(names.len(), |next| next.name_start as usize);
-        names[self.entry().name_start as usize..end].as_bstr()
+        let instances = &self.context.segment.instances;
+        instances.names[instances.name_range(self.index)].as_bstr()
+    }
+
+    /// Its cell and pins, which it shares with many other instances.
+    #[inline]
+    pub fn shape(self) -> Shape<'a> {
+        let instances = &self.context.segment.instances;
+        let id = instances.shape_ids[instances.shapes.get(self.index) as usize];
+        self.context.netlist.shapes.get(id)
     }
 
     /// The name of the cell or module, or the keyword of the gate.
     #[inline]
     pub fn cell(self) -> &'a BStr {
-        self.context.segment.symbols.get(self.detail().cell).as_bstr()
+        self.shape().cell()
     }
 
     /// Whether it is a built-in gate or switch, such as `nand`.
+    #[inline]
     pub fn is_primitive(self) -> bool {
-        self.entry().cell & PRIMITIVE != 0
+        self.shape().is_primitive()
     }
 
     /// The file that it stands in.
     pub fn file(self) -> &'a Path {
-        let files = &self.context.segment.instance_files;
-        &files[files.partition_point(|(first, _)| *first <= self.index) - 1].1
+        self.places().file(self.id.index).unwrap_or_else(|| self.context.module().file())
     }
 
-    /// The line of its name or, if it has none, of its connection list.
+    /// The line of its name or, if it has none, of its connection list; or 0 if an edit added it.
     pub fn line(self) -> u64 {
-        self.entry().line.into()
+        self.places().line(self.id.index)
     }
 
     /// The range of an instance array.
@@ -58,7 +84,8 @@ impl<'a> Instance<'a> {
     /// The entries of its connection list, empty ones included.
     #[inline]
     pub fn connections(self) -> impl ExactSizeIterator<Item = Connection<'a>> {
-        self.links().iter().map(move |&link| Connection::new(self.context, link))
+        let pins = self.shape().pin_words().zip(self.links());
+        pins.map(move |(word, &link)| Connection::of_pin(self.context, word, link))
     }
 
     /// The values after `#`: a cell's parameters or a gate's delays.
@@ -76,30 +103,32 @@ impl<'a> Instance<'a> {
         expr::named_values(self.context, self.detail().modifiers.attributes)
     }
 
+    /// Whether an edit has changed it since it was read or added.
     #[inline]
-    pub(crate) fn entry(self) -> &'a InstanceEntry {
-        &self.context.segment.instances[self.index as usize]
+    pub(crate) fn is_replaced(self) -> bool {
+        (self.id.segment, self.id.index) != (self.context.segment.number, self.index)
+    }
+
+    #[inline]
+    pub(crate) fn connection(self, position: usize) -> Connection<'a> {
+        let word = self.shape().pin_words().start + position;
+        Connection::of_pin(self.context, word, self.links()[position])
     }
 
     #[inline]
     pub(crate) fn links(self) -> &'a [Link] {
-        let links = &self.context.segment.links;
-        let end = self.next().map_or(links.len(), |next| next.links_start as usize);
-        &links[self.entry().links_start as usize..end]
+        let segment = self.context.segment;
+        let start = segment.instances.link_starts.get(self.index) as usize;
+        &segment.links[start..][..self.shape().pin_words().len()]
     }
 
     #[inline]
     pub(crate) fn detail(self) -> InstanceDetail {
-        let cell = self.entry().cell & !(CONTINUES | PRIMITIVE);
-        match cell & DETAILED {
-            0 => InstanceDetail { cell, ..InstanceDetail::default() },
-            _ => self.context.segment.instance_details[(cell & !DETAILED) as usize],
-        }
+        self.context.segment.instances.detail(self.index)
     }
 
-    #[inline]
-    fn next(self) -> Option<&'a InstanceEntry> {
-        self.context.segment.instances.get(self.index as usize + 1)
+    fn places(self) -> &'a Places {
+        &self.context.netlist.segments[self.id.segment as usize].instances.places
     }
 }
 
@@ -107,28 +136,34 @@ impl<'a> Instance<'a> {
 #[derive(Clone, Copy)]
 pub struct Connection<'a> {
     pub(crate) context: Context<'a>,
+    /// Among the words of the netlist's shapes. A port has none.
+    pub(crate) pin_word: Option<usize>,
     pub(crate) wide: WideLink,
 }
 
 impl<'a> Connection<'a> {
-    #[inline]
-    pub(crate) fn new(context: Context<'a>, link: Link) -> Self {
-        let wide = if link.select == Link::WIDE {
-            context.segment.wide_links[link.target as usize]
-        } else {
-            let pin = (link.pin != Link::POSITIONAL).then_some(link.pin.into());
-            WideLink { pin, attributes: None, link }
-        };
-        Self { context, wide }
+    #[inline(always)]
+    fn of_pin(context: Context<'a>, word: usize, link: Link) -> Self {
+        Self { pin_word: Some(word), ..Self::of_port(context, link) }
     }
 
-    /// The name after the dot, unless the connection is by position.
+    #[inline(always)]
+    pub(crate) fn of_port(context: Context<'a>, link: Link) -> Self {
+        Self { context, pin_word: None, wide: context.segment.overflow.unpack(link) }
+    }
+
+    /// The name after the dot, unless the connection is by position. That of `.*` is empty.
     #[inline]
     pub fn pin(self) -> Option<&'a BStr> {
-        self.wide.pin.map(|pin| self.context.segment.symbols.get(pin).as_bstr())
+        let name = match self.pin_word {
+            Some(word) => self.context.netlist.shapes.name(word),
+            None => self.wide.port_name.map(|name| self.context.segment.symbols.get(name)),
+        };
+        name.map(ByteSlice::as_bstr)
     }
 
-    /// Whether it is `.*`, which stands for all other pins. Its own pin has an empty name.
+    /// Whether it is `.*`, which connects each pin that is not listed to the net of its name.
+    #[inline]
     pub fn is_wildcard(self) -> bool {
         self.pin().is_some_and(|pin| pin.is_empty())
     }
@@ -136,14 +171,25 @@ impl<'a> Connection<'a> {
     /// What is connected, unless the connection is empty.
     #[inline]
     pub fn expr(self) -> Option<Expr<'a>> {
-        let Link { target, select, .. } = self.wide.link;
-        let shape = match select {
-            Link::OPEN => return None,
-            Link::WHOLE => Shape::Scoped(target),
-            Link::EXPRESSION => Shape::Tree(Tree::at(target as usize)),
-            bit => Shape::Bit(target, bit),
+        let stored = match self.wide.target {
+            Target::Open => return None,
+            Target::Net(net) => Stored::Scoped(net),
+            Target::Bit(net, bit) => Stored::Bit(net, bit),
+            Target::Expression(tree) => Stored::Tree(tree),
         };
-        Some(Expr { context: self.context, shape })
+        Some(Expr { context: self.context, stored })
+    }
+
+    /// A short cut for the commonest cases of [`Self::expr`]: a whole net, or a net and one of its
+    /// bits. It gives nothing for a bit that is not a plain decimal number below 10,000.
+    #[inline]
+    pub fn as_net(self) -> Option<(Net<'a>, Option<u32>)> {
+        let (net, bit) = match self.wide.target {
+            Target::Net(net) => (net, None),
+            Target::Bit(net, bit) => (net, Some(bit.into())),
+            _ => return None,
+        };
+        Some((self.context.scope.net(net)?, bit))
     }
 
     /// Each net that the connection names, as often as it names it.

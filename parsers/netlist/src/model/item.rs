@@ -3,6 +3,7 @@
 use super::segment::{AssignmentEntry, RunKind, TextEntry};
 use super::{Context, Declaration, Expr, Instance, Module, NamedValue, debug_as, expr};
 use bstr::{BStr, ByteSlice};
+use std::path::Path;
 
 /// One thing in a netlist or in a module's body.
 #[derive(Clone, Copy, Debug)]
@@ -27,10 +28,10 @@ impl<'a> Item<'a> {
     pub(crate) fn new(context: Context<'a>, kind: RunKind, index: u32) -> Option<Self> {
         Some(match kind {
             RunKind::Header | RunKind::EndModule => return None,
-            RunKind::Declarations => Self::Declaration(Declaration::new(context, index)),
-            RunKind::Instances => Self::Instance(Instance::new(context, index)),
-            RunKind::Assigns => Self::Assign(Assignment::new(context, index)),
-            RunKind::Defparams => Self::Defparam(Assignment::new(context, index)),
+            RunKind::Declarations => Self::Declaration(Declaration::live(context, index)?),
+            RunKind::Instances => Self::Instance(Instance::live(context, index)?),
+            RunKind::Assigns => Self::Assign(Assignment::live(context, index)?),
+            RunKind::Defparams => Self::Defparam(Assignment::live(context, index)?),
             RunKind::Text => Self::Text(Text::new(context, index)),
         })
     }
@@ -41,11 +42,27 @@ impl<'a> Item<'a> {
 pub struct Assignment<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) entry: &'a AssignmentEntry,
+    pub(crate) index: u32,
 }
 
 impl<'a> Assignment<'a> {
-    pub(crate) fn new(context: Context<'a>, index: u32) -> Self {
-        Self { context, entry: &context.segment.assignments[index as usize] }
+    /// The assignment at `index`, unless an edit has removed it.
+    pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
+        let changes = context.segment.changes.as_ref();
+        let entry = &context.segment.assignments[index as usize];
+        let is_live = changes.is_none_or(|changes| !changes.removed_assignments.contains(index));
+        is_live.then_some(Self { context, entry, index })
+    }
+
+    /// The file that it stands in.
+    pub fn file(self) -> &'a Path {
+        let file = self.context.segment.assignment_places.file(self.index);
+        file.unwrap_or_else(|| self.context.module().file())
+    }
+
+    /// The line of its left side, or 0 if an edit added it.
+    pub fn line(self) -> u64 {
+        self.context.segment.assignment_places.line(self.index)
     }
 
     /// The left side.

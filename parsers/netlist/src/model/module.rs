@@ -1,13 +1,13 @@
 //! Modules and their nets.
 
-use super::names::Names;
+use super::lookup::ByName;
 use super::segment::{Header, Run, RunKind};
 use super::{
-    Connection, Context, Declaration, Instance, Item, NamedValue, Netlist, debug_as, expr,
+    Connection, Context, Declaration, Instance, InstanceId, Item, ModuleId, NamedValue, NetId,
+    Netlist, Scope, debug_as, expr,
 };
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
-use std::sync::LazyLock;
 
 /// The place of a run in a netlist.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,34 +16,19 @@ pub(crate) struct RunIndex {
     pub run: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct ModuleEntry {
     pub header: RunIndex,
     pub end: RunIndex,
+    /// The segment that holds what edits added.
+    pub side: Option<u32>,
     pub scope: Scope,
+    pub instances_by_name: ByName<InstanceId>,
 }
 
-/// The names that a module declares or connects.
-#[derive(Debug, Default)]
-pub(crate) struct Scope {
-    pub names: Names,
-    /// The sorted ids of the names that are not nets: parameters and variables.
-    pub non_nets: Vec<u32>,
-}
-
-impl Scope {
-    pub fn empty() -> &'static Self {
-        static EMPTY: LazyLock<Scope> = LazyLock::new(Scope::default);
-        &EMPTY
-    }
-
-    pub fn net_count(&self) -> usize {
-        self.names.len() - self.non_nets.len()
-    }
-
-    #[inline]
-    pub fn net(&self, id: u32) -> Option<Net<'_>> {
-        self.non_nets.binary_search(&id).is_err().then_some(Net { scope: self, id })
+impl ModuleEntry {
+    pub fn new(header: RunIndex, end: RunIndex, scope: Scope) -> Self {
+        Self { header, end, side: None, scope, instances_by_name: ByName::default() }
     }
 }
 
@@ -57,6 +42,12 @@ pub struct Module<'a> {
 impl<'a> Module<'a> {
     pub(crate) fn new(netlist: &'a Netlist, entry: &'a ModuleEntry) -> Self {
         Self { netlist, entry }
+    }
+
+    /// An id that [`Netlist::module`] turns back into this module.
+    #[inline]
+    pub fn id(self) -> ModuleId {
+        self.entry.scope.module
     }
 
     /// The module's name.
@@ -85,13 +76,13 @@ impl<'a> Module<'a> {
     pub fn ports(self) -> impl ExactSizeIterator<Item = Connection<'a>> {
         let (context, header) = self.header();
         let ports = &context.segment.ports[header.ports.start as usize..header.ports.end as usize];
-        ports.iter().map(move |&link| Connection::new(context, link))
+        ports.iter().map(move |&link| Connection::of_port(context, link))
     }
 
     /// What the header itself declares: parameters, then the ports of an ANSI header.
     pub fn header_declarations(self) -> impl Iterator<Item = Declaration<'a>> {
         let (context, header) = self.header();
-        header.declarators.clone().map(move |index| Declaration::new(context, index))
+        header.declarators.clone().filter_map(move |index| Declaration::live(context, index))
     }
 
     /// The items of the body, in order. A statement with several entries gives an item for each.
@@ -104,14 +95,27 @@ impl<'a> Module<'a> {
     /// The cell, module and gate instances, in order.
     pub fn instances(self) -> impl Iterator<Item = Instance<'a>> {
         self.runs().filter(|(_, run)| run.kind == RunKind::Instances).flat_map(|(context, run)| {
-            run.entries.clone().map(move |index| Instance::new(context, index))
+            run.entries.clone().filter_map(move |index| Instance::live(context, index))
         })
     }
 
     /// Every net, declared or implicit, once.
     pub fn nets(self) -> impl Iterator<Item = Net<'a>> {
         let scope = &self.entry.scope;
-        (0..scope.names.len() as u32).filter_map(|id| scope.net(id))
+        scope.names.ids().filter_map(|id| scope.net(id))
+    }
+
+    /// A number above the [`Net::index`] of every net. Some numbers below it are no net's.
+    #[inline]
+    pub fn net_bound(self) -> usize {
+        self.entry.scope.names.bound()
+    }
+
+    /// The net with this [`Net::index`].
+    #[inline]
+    pub fn net_at(self, index: usize) -> Option<Net<'a>> {
+        let scope = &self.entry.scope;
+        scope.net(index as u32).filter(|_| scope.names.contains(index))
     }
 
     pub(crate) fn header(self) -> (Context<'a>, &'a Header) {
@@ -120,8 +124,24 @@ impl<'a> Module<'a> {
         (context, &context.segment.headers[run.entries.start as usize])
     }
 
-    /// The runs between the header and `endmodule`.
+    /// The runs between the header and `endmodule`. Their entries may have tombstones.
     pub(crate) fn runs(self) -> impl Iterator<Item = (Context<'a>, &'a Run)> {
+        self.added_runs(true).chain(self.read_runs()).chain(self.added_runs(false))
+    }
+
+    /// What edits added: declarations, which stand first in the body, or all else, which stands last.
+    pub(crate) fn added_runs(
+        self,
+        declarations: bool,
+    ) -> impl Iterator<Item = (Context<'a>, &'a Run)> {
+        self.entry.side.into_iter().flat_map(move |side| {
+            let context = self.context(side);
+            let is_wanted = move |run: &&Run| (run.kind == RunKind::Declarations) == declarations;
+            context.segment.runs.iter().filter(is_wanted).map(move |run| (context, run))
+        })
+    }
+
+    fn read_runs(self) -> impl Iterator<Item = (Context<'a>, &'a Run)> {
         let ModuleEntry { header, end, .. } = self.entry;
         (header.segment..=end.segment).flat_map(move |segment| {
             let context = self.context(segment);
@@ -132,8 +152,10 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn context(self, segment: u32) -> Context<'a> {
-        Context { segment: &self.netlist.segments[segment as usize], scope: &self.entry.scope }
+    #[inline]
+    pub(crate) fn context(self, segment: u32) -> Context<'a> {
+        let Self { netlist, entry } = self;
+        Context { netlist, segment: &netlist.segments[segment as usize], scope: &entry.scope }
     }
 }
 
@@ -145,7 +167,20 @@ pub struct Net<'a> {
 }
 
 impl<'a> Net<'a> {
+    /// An id that [`Netlist::net`] turns back into this net.
+    #[inline]
+    pub fn id(self) -> NetId {
+        NetId { module: self.scope.module, index: self.id }
+    }
+
+    /// A number below [`Module::net_bound`], for arrays over the module's nets.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.id as usize
+    }
+
     /// The net's name.
+    #[inline]
     pub fn name(self) -> &'a BStr {
         self.scope.names.get(self.id).as_bstr()
     }

@@ -1,6 +1,6 @@
 //! The pins on each net of a module.
 
-use super::{Connection, Context, Instance, Module, Net, debug_as};
+use super::{Connection, Instance, InstanceId, Module, Net, debug_as};
 
 /// An instance's connection to a net.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ struct PinEntry {
 impl<'a> Module<'a> {
     /// Indexes the module's connections by net. That visits them all, so keep the index.
     pub fn pin_index(self) -> PinIndex<'a> {
-        let mut starts = vec![0; self.entry.scope.names.len() + 1];
+        let mut starts = vec![0; self.net_bound() + 1];
         self.for_each_pin(|net, _| starts[net + 1] += 1);
         (1..starts.len()).for_each(|net| starts[net] += starts[net - 1]);
         let mut pins = vec![PinEntry::default(); starts[starts.len() - 1]];
@@ -44,9 +44,9 @@ impl<'a> Module<'a> {
 
     fn for_each_pin(self, mut visit: impl FnMut(usize, PinEntry)) {
         self.instances().for_each(|instance| {
-            let segment = self.netlist.index_of(instance.context.segment) as u32;
+            let InstanceId { segment, index, .. } = instance.id();
             for (position, connection) in (0..).zip(instance.connections()) {
-                let pin = PinEntry { segment, instance: instance.index, position };
+                let pin = PinEntry { segment, instance: index, position };
                 connection.nets().for_each(|net| visit(net.id as usize, pin));
             }
         });
@@ -65,14 +65,9 @@ impl<'a> PinIndex<'a> {
         let (id, scope) = (net.id as usize, &self.module.entry.scope);
         let is_ours = std::ptr::eq(net.scope, scope);
         let pins = if is_ours { &self.pins[self.starts[id]..self.starts[id + 1]] } else { &[] };
-        pins.chunk_by(PartialEq::eq).map(|same| same[0]).map(move |pin| {
-            let context =
-                Context { segment: &self.module.netlist.segments[pin.segment as usize], scope };
-            let instance = Instance::new(context, pin.instance);
-            Pin {
-                instance,
-                connection: Connection::new(context, instance.links()[pin.position as usize]),
-            }
+        pins.chunk_by(PartialEq::eq).map(|same| same[0]).filter_map(move |pin| {
+            let instance = Instance::live(self.module.context(pin.segment), pin.instance)?;
+            Some(Pin { instance, connection: instance.connection(pin.position as usize) })
         })
     }
 }

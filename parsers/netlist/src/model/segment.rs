@@ -1,36 +1,149 @@
 //! How a netlist is stored: one segment of flat arrays for each chunk of its text.
 //!
 //! Indices in a segment point into that same segment, except for the ids of nets, which belong to
-//! the module. So threads fill segments on their own, and nothing is copied to join them.
+//! the module, and those of shapes. So threads fill segments on their own, and nothing is copied to join them.
 
-use super::names::Names;
-use super::{DataType, DeclarationKind, Operator, TextKind};
+use super::changes::Changes;
+use super::column::Column;
+use super::link::{Link, Overflow};
+use super::names::{Name, Names};
+use super::places::Places;
+use super::{DataType, DeclarationKind, InstanceId, NetId, Operator, ShapeId, TextKind};
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+// What there are millions of.
+const _: () = {
+    assert!(size_of::<Link>() == 4);
+    assert!(size_of::<Name>() == 8);
+    assert!(size_of::<Node>() == 8);
+    assert!(size_of::<InstanceDetail>() == 16);
+    assert!(size_of::<AssignmentEntry>() == 20);
+    assert!(size_of::<NetId>() == 8);
+    assert!(size_of::<InstanceId>() == 12);
+};
+
 #[derive(Debug, Default)]
 pub(crate) struct Segment {
+    /// Its index among the netlist's segments.
+    pub number: u32,
+    /// Absent from a side segment, which holds what edits added to one module.
+    pub source: Option<SourceRange>,
     /// The items in their order.
     pub runs: Vec<Run>,
     pub headers: Vec<Header>,
     pub ports: Vec<Link>,
-    pub declarators: Vec<Declarator>,
-    pub declaration_details: Vec<DeclarationDetail>,
-    pub instances: Vec<InstanceEntry>,
-    pub instance_details: Vec<InstanceDetail>,
-    pub instance_names: Vec<u8>,
-    /// The first instance that comes from each file.
-    pub instance_files: Vec<(u32, Arc<Path>)>,
+    pub declarators: Declarators,
+    pub instances: Instances,
     pub links: Vec<Link>,
-    pub wide_links: Vec<WideLink>,
+    pub overflow: Overflow,
+    /// The connections that were read. Instances may share links, so there can be fewer of those.
+    pub connections: u64,
     /// Continuous assignments and `defparam`s.
     pub assignments: Vec<AssignmentEntry>,
+    pub assignment_places: Places,
+    /// Entries may share a tree.
     pub nodes: Vec<Node>,
     pub texts: Vec<TextEntry>,
-    /// Cell types, pin names, literals and other names that are not nets.
+    /// Literals, and the names that are neither nets nor in shapes.
     pub symbols: Names,
+    pub changes: Option<Box<Changes>>,
+}
+
+impl Segment {
+    pub fn empty(number: u32) -> Self {
+        Self { number, nodes: vec![Node::PLACEHOLDER], ..Self::default() }
+    }
+}
+
+/// The text that a segment was read from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SourceRange {
+    /// Offsets in the preprocessed text of all the sources, end to end.
+    pub bytes: Range<u64>,
+    pub hash: u64,
+}
+
+impl SourceRange {
+    pub fn new(start: u64, text: &[u8]) -> Self {
+        Self { bytes: start..start + text.len() as u64, hash: twox_hash::XxHash3_64::oneshot(text) }
+    }
+}
+
+/// An index, and whether its entry shares a statement with the entry before it.
+#[inline(always)]
+pub(crate) fn tagged(index: u32, continues: bool) -> u32 {
+    index << 1 | u32::from(continues)
+}
+
+/// One row for each instance.
+#[derive(Debug, Default)]
+pub(crate) struct Instances {
+    /// A name ends where the next one starts.
+    pub name_starts: Column,
+    pub names: Vec<u8>,
+    /// An instance has a link for each pin of its shape.
+    pub link_starts: Column,
+    /// Indices of `shape_ids`, which are smaller than the ids themselves.
+    pub shapes: Column,
+    pub shape_ids: Vec<ShapeId>,
+    /// [`tagged`]: 0, or one more than an index of `details`.
+    pub tags: Column,
+    pub details: Vec<InstanceDetail>,
+    pub places: Places,
+}
+
+impl Instances {
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.shapes.len()
+    }
+
+    #[inline(always)]
+    pub fn name_range(&self, index: u32) -> Range<usize> {
+        let is_last = index + 1 == self.len();
+        let end = if is_last { self.names.len() } else { self.name_starts.get(index + 1) as usize };
+        self.name_starts.get(index) as usize..end
+    }
+
+    #[inline(always)]
+    pub fn continues(&self, index: u32) -> bool {
+        self.tags.get(index) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn detail(&self, index: u32) -> InstanceDetail {
+        let detail = (self.tags.get(index) >> 1).checked_sub(1);
+        detail.map_or_else(InstanceDetail::default, |detail| self.details[detail as usize])
+    }
+}
+
+/// One row for each name of a declaration.
+#[derive(Debug, Default)]
+pub(crate) struct Declarators {
+    /// Ids in the module's scope, which may be those of aliases.
+    pub names: Column,
+    /// [`tagged`] indices of `details`.
+    pub tags: Column,
+    pub details: Vec<DeclarationDetail>,
+    /// The first row of each statement, and its place.
+    pub statements: Column,
+    pub places: Places,
+}
+
+impl Declarators {
+    /// The segment's first row does so where a long statement was cut.
+    #[inline(always)]
+    pub fn continues(&self, index: u32) -> bool {
+        self.tags.get(index) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn detail(&self, index: u32) -> &DeclarationDetail {
+        &self.details[self.tags.get(index) as usize >> 1]
+    }
 }
 
 /// Consecutive items of one kind: a range of the array that holds that kind.
@@ -63,17 +176,6 @@ pub(crate) struct Header {
     pub column: u32,
 }
 
-/// Set on an entry that shares a statement with the entry before it.
-pub(crate) const CONTINUES: u32 = 1 << 31;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Declarator {
-    /// An id in the module's scope.
-    pub name: u32,
-    /// An index of `declaration_details`, and [`CONTINUES`].
-    pub detail: u32,
-}
-
 /// What a declaration says before its names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DeclarationHead {
@@ -102,21 +204,6 @@ pub(crate) struct DeclarationDetail {
     pub value: Option<Tree>,
 }
 
-/// Set on an instance of a gate or switch primitive.
-pub(crate) const PRIMITIVE: u32 = 1 << 30;
-/// Set on an instance whose `cell` is an index of `instance_details`.
-pub(crate) const DETAILED: u32 = 1 << 29;
-
-/// Its name and its links end where those of the next entry begin.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct InstanceEntry {
-    pub name_start: u32,
-    pub links_start: u32,
-    /// A symbol, with [`CONTINUES`], [`PRIMITIVE`] and [`DETAILED`].
-    pub cell: u32,
-    pub line: u32,
-}
-
 /// What an instantiation or an `assign` says before its entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Modifiers {
@@ -128,52 +215,15 @@ pub struct Modifiers {
     pub parameters: Option<Tree>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct InstanceDetail {
-    pub cell: u32,
     pub modifiers: Modifiers,
     pub range: Option<Tree>,
-}
-
-/// A connection or a port, in eight bytes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
-    /// An id in the module's scope, a node or an index of `wide_links`, as `select` says.
-    pub target: u32,
-    /// A symbol, or [`Link::POSITIONAL`].
-    pub pin: u16,
-    /// A bit of the net, or one of the constants below.
-    pub select: u16,
-}
-
-impl Link {
-    pub const POSITIONAL: u16 = u16::MAX;
-    /// Selects below this are bits.
-    pub const BITS: u16 = 10_000;
-    pub const WHOLE: u16 = Self::BITS;
-    pub const OPEN: u16 = Self::BITS + 1;
-    pub const EXPRESSION: u16 = Self::BITS + 2;
-    pub const WIDE: u16 = Self::BITS + 3;
-
-    /// Whether `target` is an id in the module's scope.
-    #[inline(always)]
-    pub fn names_a_net(self) -> bool {
-        self.select <= Self::WHOLE
-    }
-}
-
-/// A connection with attributes, or whose pin does not fit in a [`Link`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct WideLink {
-    pub pin: Option<u32>,
-    pub attributes: Option<Tree>,
-    pub link: Link,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AssignmentEntry {
     pub modifiers: Modifiers,
-    pub continues: bool,
     pub target: Tree,
     pub value: Tree,
 }
@@ -224,6 +274,11 @@ pub(crate) enum Node {
     Leaf(Leaf, u32),
     /// With the index of the first node of its first child.
     Branch(Form, u32),
+}
+
+impl Node {
+    /// Node 0, which is in no tree.
+    pub const PLACEHOLDER: Self = Self::Branch(Form::List, 0);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

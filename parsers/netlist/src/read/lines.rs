@@ -1,6 +1,7 @@
-//! The line of each instance in a chunk, at a cost that does not depend on the gaps between them.
+//! The line of each entry in a chunk, at a cost that does not depend on the gaps between them.
 
 use super::chunk::{Anchor, Chunk};
+use super::seal::narrow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,14 +18,12 @@ static KEEP: [u8; 2 * BLOCK] = {
     keep
 };
 
-/// Finds the lines of offsets that it is given in rising order.
+/// Turns the offsets of a chunk into lines.
 pub(super) struct Lines<'a> {
     blocks: &'a [[u8; BLOCK]],
     /// The line feeds before each block.
     before: Vec<u32>,
-    /// The anchor in force and those after it, and the line feeds before it.
     anchors: &'a [Anchor],
-    before_anchor: u32,
 }
 
 impl<'a> Lines<'a> {
@@ -36,25 +35,27 @@ impl<'a> Lines<'a> {
             total += line_feeds(block, BLOCK);
             before
         };
-        Self {
-            blocks,
-            before: blocks.iter().map(&mut count).collect(),
-            anchors: &chunk.anchors,
-            before_anchor: 0,
-        }
+        Self { blocks, before: blocks.iter().map(&mut count).collect(), anchors: &chunk.anchors }
     }
 
-    #[inline(always)]
-    pub fn at(&mut self, offset: usize) -> (&'a Arc<Path>, u64) {
-        while let [_, next, ..] = self.anchors
-            && next.offset <= offset
-        {
-            (self.anchors, self.before_anchor) =
-                (&self.anchors[1..], self.line_feeds_before(next.offset));
+    /// Replaces rising offsets with their lines. `enter` hears of the first under each anchor.
+    pub fn replace_offsets(&self, offsets: &mut [u32], mut enter: impl FnMut(usize, &Arc<Path>)) {
+        let (mut done, mut anchors) = (0, self.anchors);
+        while let Some(&first) = offsets.get(done) {
+            while anchors.get(1).is_some_and(|next| next.offset <= first as usize) {
+                anchors = &anchors[1..];
+            }
+            let Anchor { offset, location, pinned } = &anchors[0];
+            enter(done, &location.file);
+            let end = anchors.get(1).map_or(usize::MAX, |next| next.offset);
+            let (line, before) = (narrow(location.line), self.line_feeds_before(*offset));
+            for at in offsets[done..].iter_mut().take_while(|at| (**at as usize) < end) {
+                let passed =
+                    if *pinned { 0 } else { self.line_feeds_before(*at as usize) - before };
+                *at = line.saturating_add(passed);
+                done += 1;
+            }
         }
-        let Anchor { location, pinned, .. } = &self.anchors[0];
-        let passed = if *pinned { 0 } else { self.line_feeds_before(offset) - self.before_anchor };
-        (&location.file, location.line + u64::from(passed))
     }
 
     #[inline(always)]

@@ -13,11 +13,14 @@ mod preprocess;
 mod resolve;
 mod seal;
 mod sequencer;
+mod serial_time;
+mod shared_scope;
 mod source;
 mod turnstile;
 mod warnings;
 
 pub(crate) use chunk::KeptText;
+pub use serial_time::serial_time;
 pub use source::Source;
 
 use crate::{Backend, Diagnostic, Netlist};
@@ -66,6 +69,7 @@ pub fn read_in_chunks(
     };
     let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
     let mut netlist = pipeline::run(backend, preprocessor, threads, options.strict)?;
+    (netlist.sources, netlist.options) = (sources.to_vec(), options.clone());
     netlist.warnings.extend(warnings::of_assertions(&netlist));
     Ok(netlist)
 }

@@ -3,11 +3,13 @@
 use super::chunk::Chunk;
 use super::preprocess::Preprocessor;
 use super::resolve::Resolver;
+use super::seal::Sealer;
 use super::sequencer::{Parsed, Sequencer};
 use super::turnstile::{Ticket, Turnstile};
-use super::{seal, warnings};
+use super::warnings;
 use crate::model::Scope;
-use crate::model::segment::Segment;
+use crate::model::segment::{Segment, SourceRange};
+use crate::model::shapes::Shapes;
 use crate::{Backend, Diagnostic, Netlist};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,9 +20,16 @@ struct Pipeline<'a> {
     /// Under one lock, so that tickets are in the order of the chunks.
     feed: Mutex<(Preprocessor<'a>, Turnstile<Sequencer>)>,
     has_failed: AtomicBool,
-    /// Finished segments and scopes, each with its index in the netlist.
-    segments: Mutex<Vec<(usize, Segment)>>,
-    scopes: Mutex<Vec<(usize, Scope)>>,
+    harvests: Mutex<Vec<Harvest>>,
+}
+
+/// What one thread made.
+#[derive(Default)]
+struct Harvest {
+    segments: Vec<Segment>,
+    /// The table that the segments' shapes are in.
+    shapes: Shapes,
+    scopes: Vec<Vec<Scope>>,
 }
 
 const UNPOISONED: &str = "no thread has panicked";
@@ -35,21 +44,36 @@ pub(super) fn run(
         backend,
         feed: Mutex::new((preprocessor, Turnstile::new(Sequencer::new(strict)))),
         has_failed: AtomicBool::new(false),
-        segments: Mutex::default(),
-        scopes: Mutex::default(),
+        harvests: Mutex::default(),
     };
     thread::scope(|scope| pipeline.work(scope, threads - 1));
 
     let (_, mut turnstile) = pipeline.feed.into_inner().expect(UNPOISONED);
     let mut netlist = turnstile.ticket().in_turn(Sequencer::finish)?;
-    let mut segments = pipeline.segments.into_inner().expect(UNPOISONED);
-    segments.sort_unstable_by_key(|(index, _)| *index);
-    netlist.segments = segments.into_iter().map(|(_, segment)| segment).collect();
-    for (index, scope) in pipeline.scopes.into_inner().expect(UNPOISONED) {
-        netlist.modules[index].scope = scope;
-    }
+    gather(&mut netlist, pipeline.harvests.into_inner().expect(UNPOISONED));
     netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
     Ok(netlist)
+}
+
+/// Shapes are numbered in the order of their first instances, whichever threads met them.
+fn gather(netlist: &mut Netlist, harvests: Vec<Harvest>) {
+    let (mut segments, mut tables) = (Vec::new(), Vec::new());
+    for (thread, harvest) in harvests.into_iter().enumerate() {
+        segments.extend(harvest.segments.into_iter().map(|segment| (segment, thread)));
+        tables.push((vec![None; harvest.shapes.len()], harvest.shapes));
+        for scope in harvest.scopes.into_iter().flatten() {
+            let module = scope.module.index();
+            netlist.modules[module].scope = scope;
+        }
+    }
+    segments.sort_by_cached_key(|(segment, _)| segment.number);
+    for (segment, thread) in &mut segments {
+        let (adopted, table) = &mut tables[*thread];
+        for id in &mut segment.instances.shape_ids {
+            *id = *adopted[id.index()].get_or_insert_with(|| netlist.shapes.adopt(table, *id));
+        }
+    }
+    netlist.segments = segments.into_iter().map(|(segment, _)| segment).collect();
 }
 
 impl Pipeline<'_> {
@@ -62,7 +86,8 @@ impl Pipeline<'_> {
         mut spare_threads: usize,
     ) {
         let mut parsed = Parsed::default();
-        let mut resolver = Resolver::default();
+        let (mut resolver, mut sealer) = (Resolver::default(), Sealer::default());
+        let mut harvest = Harvest::default();
         while let Some((ticket, text_remains)) = self.next_chunk(&mut parsed.chunk) {
             if text_remains && spare_threads > 0 {
                 let others = std::mem::take(&mut spare_threads) - 1;
@@ -79,10 +104,16 @@ impl Pipeline<'_> {
             drop(ticket);
             let Some(plan) = plan else { continue };
             let closed = resolver.resolve(&parsed.draft, &parsed.chunk.padded, plan.parts);
-            let segment = seal::seal(&mut parsed.draft, &parsed.chunk, &resolver);
-            self.scopes.lock().expect(UNPOISONED).extend(closed);
-            self.segments.lock().expect(UNPOISONED).push((plan.segment, segment));
+            harvest.scopes.push(closed);
+            let text = &parsed.chunk.text()[..(plan.text.end - plan.text.start) as usize];
+            harvest.segments.push(Segment {
+                number: plan.segment as u32,
+                source: Some(SourceRange::new(plan.text.start, text)),
+                ..sealer.seal(&mut parsed.draft, &parsed.chunk, &resolver)
+            });
         }
+        harvest.shapes = parsed.draft.shapes;
+        self.harvests.lock().expect(UNPOISONED).push(harvest);
     }
 
     fn next_chunk(&self, chunk: &mut Chunk) -> Option<(Ticket<Sequencer>, bool)> {

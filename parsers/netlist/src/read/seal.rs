@@ -5,72 +5,129 @@
 use super::chunk::Chunk;
 use super::lines::Lines;
 use super::resolve::Resolver;
-use crate::backend::draft::Draft;
+use crate::ShapeId;
+use crate::backend::draft::{Draft, DraftInstance};
 use crate::memory::collect;
-use crate::model::segment::{
-    Declarator, Header, InstanceEntry, Leaf, Link, Node, Segment, WideLink,
-};
-use std::path::Path;
+use crate::model::column::Column;
+use crate::model::link::{Link, Overflow, WideLink};
+use crate::model::places::Places;
+use crate::model::segment::{Declarators, Header, Instances, Leaf, Node, Segment};
 use std::sync::Arc;
 
-#[inline(never)]
-pub(super) fn seal(draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment {
-    let resolved = |link: &Link| match link.names_a_net() {
-        true => Link { target: ids.uses[link.target as usize], ..*link },
-        false => *link,
-    };
-    let node = |node: &Node| match *node {
-        // Node 0 is a placeholder, which a chunk without any names has too.
-        Node::Leaf(Leaf::Scoped, index) => {
-            Node::Leaf(Leaf::Scoped, *ids.uses.get(index as usize).unwrap_or(&0))
+const UNUSED: u32 = u32::MAX;
+
+/// Memory that sealing keeps from one chunk to the next.
+#[derive(Default)]
+pub(super) struct Sealer {
+    /// For each of the draft's shapes, its index in the segment, or [`UNUSED`].
+    shape_indices: Vec<u32>,
+    numbers: Vec<u32>,
+}
+
+impl Sealer {
+    /// The segment's shape ids are still those of the draft's own table.
+    #[inline(never)]
+    pub fn seal(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment {
+        let node = |node: &Node| match *node {
+            Node::Leaf(Leaf::Scoped, index) => Node::Leaf(Leaf::Scoped, ids.uses[index as usize]),
+            other => other,
+        };
+        let mut overflow = Overflow::default();
+        let port = |&port: &WideLink| {
+            overflow.pack(WideLink {
+                target: port.target.map_net(|net| ids.uses[net as usize]),
+                ..port
+            })
+        };
+        let ports = draft.ports.iter().map(port).collect();
+        let links = links(draft, &ids.uses, &mut overflow);
+        overflow.shrink_to_fit();
+        let (lines, mut symbols) = (Lines::new(chunk), std::mem::take(&mut draft.symbols).names);
+        symbols.shrink_to_fit();
+        Segment {
+            runs: draft.runs.clone(),
+            headers: locate_headers(draft, chunk),
+            ports,
+            declarators: Declarators {
+                names: Column::counting(ids.declared.iter().copied()),
+                tags: Column::of(draft.declared_tags.iter().copied()),
+                details: draft.declaration_details.clone(),
+                statements: Column::counting(draft.declarations.iter().map(|&(first, _)| first)),
+                places: self.places(&lines, draft.declarations.iter().map(|&(_, at)| at)),
+            },
+            instances: self.instances(draft, &lines),
+            links,
+            overflow,
+            connections: draft.connections,
+            assignments: collect(draft.assignments.iter().copied()),
+            assignment_places: self.places(&lines, draft.assignment_offsets.iter().copied()),
+            nodes: collect(draft.nodes.iter().map(node)),
+            texts: std::mem::take(&mut draft.texts),
+            symbols,
+            ..Segment::default()
         }
-        other => other,
-    };
-    let declarators = ids.declared.iter().zip(&draft.declared_details);
-    let (instances, instance_files) = locate_instances(&draft.instances, chunk);
-    Segment {
-        runs: draft.runs.clone(),
-        headers: locate_headers(draft, chunk),
-        ports: draft.ports.iter().map(resolved).collect(),
-        declarators: collect(declarators.map(|(&name, &detail)| Declarator { name, detail })),
-        declaration_details: draft.declaration_details.clone(),
-        instances,
-        instance_details: draft.instance_details.clone(),
-        instance_names: collect(draft.instance_names.iter().copied()),
-        instance_files,
-        links: collect(draft.links.iter().map(resolved)),
-        wide_links: draft
-            .wide_links
-            .iter()
-            .map(|wide| WideLink { link: resolved(&wide.link), ..*wide })
-            .collect(),
-        assignments: draft.assignments.clone(),
-        nodes: collect(draft.nodes.iter().map(node)),
-        texts: std::mem::take(&mut draft.texts),
-        symbols: draft.symbols.take_names(),
+    }
+
+    #[inline(never)]
+    fn instances(&mut self, draft: &Draft, lines: &Lines<'_>) -> Instances {
+        let all = &draft.instances[..];
+        let Some(last) = all.last() else { return Instances::default() };
+        let mut shape_ids: Vec<ShapeId> = Vec::new();
+        self.shape_indices.resize(draft.shapes.len(), UNUSED);
+        self.numbers.clear();
+        self.numbers.extend(all.iter().map(|&DraftInstance { shape, .. }| {
+            let index = &mut self.shape_indices[shape.index()];
+            if *index == UNUSED {
+                *index = shape_ids.len() as u32;
+                shape_ids.push(shape);
+            }
+            *index
+        }));
+        shape_ids.iter().for_each(|shape| self.shape_indices[shape.index()] = UNUSED);
+        shape_ids.shrink_to_fit();
+        let (links, tags) = (draft.links.len() as u32, all.iter().map(|instance| instance.tag));
+        Instances {
+            name_starts: Column::between(0, last.name_start, all.iter().map(|i| i.name_start)),
+            names: collect(draft.instance_names.iter().copied()),
+            link_starts: Column::between(0, links, all.iter().map(|i| i.link_start)),
+            shapes: Column::between(0, shape_ids.len() as u32 - 1, self.numbers.iter().copied()),
+            shape_ids,
+            tags: Column::between(0, tags.clone().fold(0, |bits, tag| bits | tag), tags),
+            details: collect(draft.instance_details.iter().copied()),
+            places: self.places(lines, all.iter().map(|instance| instance.at)),
+        }
+    }
+
+    /// `offsets` rise.
+    #[inline(always)]
+    fn places(&mut self, lines: &Lines<'_>, offsets: impl Iterator<Item = u32>) -> Places {
+        self.numbers.clear();
+        self.numbers.extend(offsets);
+        let mut files = Vec::new();
+        lines.replace_offsets(&mut self.numbers, |index, file| {
+            if files.last().is_none_or(|(_, last)| !Arc::ptr_eq(last, file)) {
+                files.reserve_exact(files.is_empty().into());
+                files.push((index as u32, file.clone()));
+            }
+        });
+        Places { files, lines: Column::counting(self.numbers.iter().copied()) }
     }
 }
 
-type FileChanges = Vec<(u32, Arc<Path>)>;
-
 #[inline(never)]
-fn locate_instances(
-    instances: &[InstanceEntry],
-    chunk: &Chunk,
-) -> (Vec<InstanceEntry>, FileChanges) {
-    if instances.is_empty() {
-        return Default::default();
+fn links(draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Vec<Link> {
+    // A link that is no whole net holds 0 for now, also in a chunk without any names.
+    let ids = if ids.is_empty() { &[0] } else { ids };
+    let mut links = collect(draft.links.iter().map(|&net| Link::net(ids[net as usize])));
+    for &(index, target) in &draft.selects {
+        let target = target.map_net(|net| ids[net as usize]);
+        links[index as usize] = overflow.pack(target.into());
     }
-    let mut lines = Lines::new(chunk);
-    let mut files = FileChanges::new();
-    let locate = |(index, instance): (usize, &InstanceEntry)| {
-        let (file, line) = lines.at(instance.line as usize);
-        if files.last().is_none_or(|(_, last)| !Arc::ptr_eq(last, file)) {
-            files.push((index as u32, file.clone()));
-        }
-        InstanceEntry { line: narrow(line), ..*instance }
-    };
-    (collect(instances.iter().enumerate().map(locate)), files)
+    for &(index, attributes) in &draft.link_attributes {
+        let link = &mut links[index as usize];
+        *link = overflow.pack(WideLink { attributes: Some(attributes), ..overflow.unpack(*link) });
+    }
+    links
 }
 
 fn locate_headers(draft: &Draft, chunk: &Chunk) -> Vec<Header> {
@@ -90,6 +147,6 @@ fn locate_headers(draft: &Draft, chunk: &Chunk) -> Vec<Header> {
     headers.collect()
 }
 
-fn narrow(number: u64) -> u32 {
+pub(super) fn narrow(number: u64) -> u32 {
     number.try_into().unwrap_or(u32::MAX)
 }

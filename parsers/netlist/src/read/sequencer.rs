@@ -3,15 +3,18 @@
 
 use super::chunk::{Chunk, Ending};
 use super::explain::{self, OpenModule};
-use super::resolve::{Part, SharedScope};
+use super::resolve::Part;
+use super::shared_scope::SharedScope;
 use super::warnings::KeptItemWarnings;
 use crate::backend::draft::Draft;
 use crate::backend::lexical::skip_trivia;
 use crate::backend::{Builder, Fault};
 use crate::diagnostic::Location;
+use crate::model::names::BLOCK;
 use crate::model::segment::RunKind;
-use crate::model::{ModuleEntry, RunIndex, TopLevel};
-use crate::{Backend, Diagnostic, Netlist, TextKind, limits};
+use crate::model::{ModuleEntry, RunIndex, Scope, TopLevel};
+use crate::{Backend, Diagnostic, ModuleId, Netlist, TextKind, limits};
+use std::ops::Range;
 
 /// A chunk, and what a backend made of it.
 #[derive(Default)]
@@ -33,6 +36,8 @@ impl Parsed {
 /// What remains to be done for a chunk, by its own thread.
 pub(super) struct Plan {
     pub segment: usize,
+    /// Where its text lies in that of all chunks.
+    pub text: Range<u64>,
     pub parts: Vec<Part>,
 }
 
@@ -41,6 +46,8 @@ pub(super) struct Sequencer {
     /// Without its segments and scopes.
     netlist: Netlist,
     segments: usize,
+    /// The bytes of text that they were read from.
+    text_bytes: u64,
     open: Option<OpenModule>,
     /// The scope of the open module, once that spans chunks.
     shared_scope: Option<SharedScope>,
@@ -98,9 +105,13 @@ impl Sequencer {
         let (first_module, was_open) = (self.netlist.modules.len(), self.open.is_some());
         self.walk_items(&parsed.chunk, &parsed.draft)?;
         self.check_ending(parsed)?;
-        let parts = self.parts(first_module - usize::from(was_open));
+        let parts = self.parts(first_module - usize::from(was_open), &parsed.draft);
+        let put_aside = self.unfinished.as_ref().map_or(0, |(tail, _)| tail.text().len());
+        let text =
+            self.text_bytes..self.text_bytes + (parsed.chunk.text().len() - put_aside) as u64;
+        self.text_bytes = text.end;
         self.segments += 1;
-        Ok(Some(Plan { segment: self.segments - 1, parts }))
+        Ok(Some(Plan { segment: self.segments - 1, text, parts }))
     }
 
     /// Files the complete items of a chunk, up to the first that is wrong where it stands.
@@ -128,16 +139,15 @@ impl Sequencer {
             match run.kind {
                 RunKind::Header => {
                     let header = &draft.headers[entry];
-                    let name = draft.symbols.get(header.name).into();
+                    let name = draft.symbols.names.get(header.name).into();
                     self.open = Some(OpenModule {
                         name,
                         line: headers.location(header.at as usize).line,
                         names: 0,
                     });
                     self.netlist.top_level.push(TopLevel::Module(self.netlist.modules.len()));
-                    self.netlist
-                        .modules
-                        .push(ModuleEntry { header: here, ..ModuleEntry::default() });
+                    let scope = Scope::new(ModuleId(self.netlist.modules.len() as u32));
+                    self.netlist.modules.push(ModuleEntry::new(here, here, scope));
                 }
                 RunKind::EndModule => {
                     self.open = None;
@@ -196,7 +206,8 @@ impl Sequencer {
             _ => {}
         }
         if let Some(open) = &mut self.open {
-            open.names += draft.declared.len() + draft.uses.len();
+            // Each chunk may leave two gaps in the ids.
+            open.names += draft.declared.len() + draft.uses.len() + 2 * BLOCK;
             if open.names > limits::MODULE_NAMES {
                 return Err(explain::too_many_names(chunk, open));
             }
@@ -205,18 +216,21 @@ impl Sequencer {
     }
 
     /// One part for each module from `first` on. Only the first and the last can span chunks.
-    fn parts(&mut self, first: usize) -> Vec<Part> {
+    fn parts(&mut self, first: usize, draft: &Draft) -> Vec<Part> {
         let count = self.netlist.modules.len();
         let part = |module| {
             let closes = module + 1 < count || self.open.is_none();
             if !closes {
                 self.shared_scope.get_or_insert_default();
             }
-            let share = self.shared_scope.as_mut().map(SharedScope::share);
+            let share = self.shared_scope.as_mut().map(|scope| {
+                let (from, to) = draft.names_of_part(module - first);
+                scope.share(to.declared > from.declared)
+            });
             if closes {
                 self.shared_scope = None;
             }
-            Part { module, closes, share }
+            Part { module: ModuleId(module as u32), closes, share }
         };
         (first..count).map(part).collect()
     }

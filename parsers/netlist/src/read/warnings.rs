@@ -83,8 +83,7 @@ fn describe(kind: TextKind) -> Option<(&'static str, &'static str)> {
 /// By IEEE 1364, `assert property (a);` is an instance of `assert`. One warning stands for all.
 pub(super) fn of_assertions(netlist: &Netlist) -> Option<Diagnostic> {
     let asserts = |cell: &[u8]| matches!(cell, b"assert" | b"assume" | b"cover" | b"restrict");
-    let mut symbols = netlist.segments.iter().map(|segment| &segment.symbols);
-    symbols.find(|names| (0..names.len() as u32).any(|id| asserts(names.get(id))))?;
+    netlist.shapes().find(|shape| asserts(shape.cell()))?;
     let mut found = netlist.modules().flat_map(Module::instances).filter(|instance| {
         asserts(instance.cell())
             && matches!(&**instance.name(), b"" | b"property" | b"final" | b"sequence")

@@ -1,22 +1,21 @@
 //! Finds the `defparam`s whose path leads through a removed instance.
 
-use super::{Marks, entries};
+use super::Marks;
 use crate::model::segment::RunKind;
-use crate::{Assignment, BStr, Expr, ExprKind, Instance, Module, Netlist};
-use hashbrown::HashMap;
+use crate::{Assignment, BStr, Expr, ExprKind, Module, Netlist};
 
-pub(super) fn mark(netlist: &Netlist, instances: &Marks) -> Marks {
-    let mut marks = Marks::none(netlist, |segment| segment.assignments.len());
-    let by_name = netlist.modules().enumerate().map(|(index, module)| (module.name(), index));
-    let mut hierarchy =
-        Hierarchy { netlist, instances, modules: by_name.collect(), children: HashMap::new() };
-    for (start, module) in netlist.modules().enumerate() {
-        for (segment, context, index) in entries(module, RunKind::Defparams) {
-            let path = instance_path(Assignment::new(context, index).target());
-            marks.0[segment][index as usize] = hierarchy.is_cut(start, &path);
+/// The segment and the index of each.
+pub(super) fn cut_by(netlist: &Netlist, instances: &Marks) -> Vec<(u32, u32)> {
+    let mut cut = Vec::new();
+    for module in netlist.modules() {
+        for (context, run) in module.runs().filter(|(_, run)| run.kind == RunKind::Defparams) {
+            let live = run.entries.clone().filter_map(|index| Assignment::live(context, index));
+            let gone =
+                live.filter(|entry| is_cut(module, &instance_path(entry.target()), instances));
+            cut.extend(gone.map(|entry| (context.segment.number, entry.index)));
         }
     }
-    marks
+    cut
 }
 
 /// The names before the parameter's own: `a` and `b` of `a[1].b.WIDTH`.
@@ -36,39 +35,17 @@ fn instance_path(target: Expr<'_>) -> Vec<&BStr> {
     path
 }
 
-struct Hierarchy<'a> {
-    netlist: &'a Netlist,
-    instances: &'a Marks,
-    modules: HashMap<&'a BStr, usize>,
-    /// For the modules that paths have led to: each instance's cell, and whether it goes.
-    children: HashMap<usize, HashMap<&'a BStr, (&'a BStr, bool)>>,
-}
-
-impl<'a> Hierarchy<'a> {
-    /// Whether `path` leads through a removed instance. It may start with the name of a module.
-    fn is_cut(&mut self, mut module: usize, path: &[&'a BStr]) -> bool {
-        for (depth, &name) in path.iter().enumerate() {
-            let cell = match self.child(module, name) {
-                Some((_, true)) => return true,
-                Some((cell, false)) => cell,
-                None if depth == 0 => name,
-                None => return false,
-            };
-            let Some(&next) = self.modules.get(cell) else { return false };
-            module = next;
-        }
-        false
+/// Whether `path` leads through a removed instance. It may start with the name of a module.
+fn is_cut(mut module: Module<'_>, path: &[&BStr], instances: &Marks) -> bool {
+    for (depth, &name) in path.iter().enumerate() {
+        let cell = match module.find_instance(name) {
+            Some(child) if instances.contains(child) => return true,
+            Some(child) => child.cell(),
+            None if depth == 0 => name,
+            None => return false,
+        };
+        let Some(next) = module.netlist.find_module(cell) else { return false };
+        module = next;
     }
-
-    fn child(&mut self, module: usize, name: &'a BStr) -> Option<(&'a BStr, bool)> {
-        let children = self.children.entry(module).or_insert_with(|| {
-            let module = Module::new(self.netlist, &self.netlist.modules[module]);
-            let child = |(segment, context, index): (usize, _, u32)| {
-                let instance = Instance::new(context, index);
-                (instance.name(), (instance.cell(), self.instances.0[segment][index as usize]))
-            };
-            entries(module, RunKind::Instances).map(child).collect()
-        });
-        children.get(name).copied()
-    }
+    false
 }

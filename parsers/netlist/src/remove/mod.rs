@@ -1,15 +1,14 @@
 //! Removes instances, with their `defparam`s and the wires that only they used.
 //!
-//! First everything is decided, on the untouched netlist. Then the segments are compacted in place.
+//! First everything is decided, on the untouched netlist. Then what goes gets its tombstone.
 
-mod compact;
 mod defparams;
 mod pattern;
 mod wires;
 
-use crate::model::segment::{RunKind, Segment};
-use crate::model::{Context, Scope};
-use crate::{Instance, Module, Netlist};
+use crate::model::bits::Bits;
+use crate::model::segment::DeclarationDetail;
+use crate::{Instance, InstanceId, Module, Netlist};
 use bstr::BString;
 
 /// Which instances [`Netlist::remove`] takes out: those that match any of the patterns.
@@ -56,16 +55,13 @@ pub struct Removed {
     pub unmatched_instances: Vec<BString>,
 }
 
-/// For each segment, whether each entry of one of its arrays goes.
-struct Marks(Vec<Vec<bool>>);
+/// The instances that go, by segment.
+struct Marks(Vec<Bits>);
 
 impl Marks {
-    fn none(netlist: &Netlist, entries: impl Fn(&Segment) -> usize) -> Self {
-        Self(netlist.segments.iter().map(|segment| vec![false; entries(segment)]).collect())
-    }
-
-    fn count(&self) -> u64 {
-        self.0.iter().flatten().filter(|&&goes| goes).count() as u64
+    fn contains(&self, instance: Instance<'_>) -> bool {
+        let InstanceId { segment, index, .. } = instance.id();
+        self.0[segment as usize].contains(index)
     }
 }
 
@@ -75,37 +71,42 @@ impl Netlist {
     pub fn remove(&mut self, removal: &Removal) -> Removed {
         let (mut cells, mut names) =
             (Patterns::new(&removal.cells), Patterns::new(&removal.instances));
-        let marks = self.segments.iter().map(|segment| mark(segment, &mut cells, &mut names));
-        let instances = Marks(marks.collect());
+        let mut verdicts = vec![None; self.shapes().len()];
+        let matches = |instance: &Instance<'_>| {
+            let verdict = &mut verdicts[instance.shape().index()];
+            *verdict.get_or_insert_with(|| cells.try_on(instance.cell()))
+                | names.try_on(instance.name())
+        };
+        let all = self.modules().flat_map(Module::instances);
+        let instances: Vec<_> = all.filter(matches).map(Instance::id).collect();
         let mut removed = Removed {
-            instances: instances.count(),
+            instances: instances.len() as u64,
             unmatched_cells: cells.unmatched(),
             unmatched_instances: names.unmatched(),
             ..Removed::default()
         };
-        if removed.instances > 0 {
-            let defparams = defparams::mark(self, &instances);
-            let wires = wires::decide(self, &instances);
-            removed.defparams = defparams.count();
-            removed.nets = wires.modules.iter().map(|module| module.gone.len() as u64).sum();
-            removed.nets_that_lost_a_pin = wires.lost_a_pin;
-            compact::apply(self, &instances, &defparams, wires);
+        if instances.is_empty() {
+            return removed;
+        }
+        let mut marks = Marks(vec![Bits::default(); self.segments.len()]);
+        instances.iter().for_each(|id| marks.0[id.segment as usize].insert(id.index));
+        let (defparams, wires) = (defparams::cut_by(self, &marks), wires::decide(self, &marks));
+        removed.defparams = defparams.len() as u64;
+        removed.nets = wires.gone.len() as u64;
+        removed.nets_that_lost_a_pin = wires.lost_a_pin;
+
+        instances.into_iter().for_each(|id| self.remove_instance(id));
+        for (segment, index) in defparams {
+            self.changes(segment).removed_assignments.insert(index);
+        }
+        wires.gone.into_iter().for_each(|net| self.bury_net(net));
+        for (net, data_type) in wires.to_declare {
+            let mut wire = DeclarationDetail::default();
+            wire.head.data_type = Some(data_type);
+            self.append_declaration(net, wire);
         }
         removed
     }
-}
-
-/// Whether each instance of a segment matches.
-fn mark(segment: &Segment, cells: &mut Patterns<'_>, names: &mut Patterns<'_>) -> Vec<bool> {
-    let context = Context { segment, scope: Scope::empty() };
-    let mut verdicts = vec![None; segment.symbols.len()];
-    let instances = (0..segment.instances.len() as u32).map(|index| Instance::new(context, index));
-    let matches = |instance: Instance<'_>| {
-        let verdict = &mut verdicts[instance.detail().cell as usize];
-        *verdict.get_or_insert_with(|| cells.try_on(instance.cell()))
-            | names.try_on(instance.name())
-    };
-    instances.map(matches).collect()
 }
 
 /// Patterns, and whether each has matched yet.
@@ -133,12 +134,4 @@ impl<'a> Patterns<'a> {
             .map(|(pattern, _)| pattern.clone())
             .collect()
     }
-}
-
-/// A module's entries of one kind: the index of the segment, and the index in its array.
-fn entries(module: Module<'_>, kind: RunKind) -> impl Iterator<Item = (usize, Context<'_>, u32)> {
-    module.runs().filter(move |(_, run)| run.kind == kind).flat_map(move |(context, run)| {
-        let segment = module.netlist.index_of(context.segment);
-        run.entries.clone().map(move |index| (segment, context, index))
-    })
 }

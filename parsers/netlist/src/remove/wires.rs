@@ -1,26 +1,17 @@
 //! Decides which nets go with the removed instances.
 
-use super::{Marks, entries};
+use super::Marks;
 use crate::backend::lexical::tokens;
 use crate::model::segment::{Form, Node, RunKind};
-use crate::{
-    Assignment, DataType, Declaration, DeclarationKind, Instance, Item, Module, Netlist, Text,
-    TextKind,
-};
+use crate::{DataType, Declaration, DeclarationKind, Item, Module, NetId, Netlist, Text, TextKind};
 use hashbrown::HashSet;
 
+#[derive(Default)]
 pub(super) struct Wires {
-    pub declarators: Marks,
-    pub modules: Vec<ModuleWires>,
-    pub lost_a_pin: u64,
-}
-
-/// Ids in one module's scope.
-pub(super) struct ModuleWires {
-    pub gone: Vec<u32>,
+    pub gone: Vec<NetId>,
     /// Implicit nets that stay, though the pin that brought them into being may have gone.
-    pub to_declare: Vec<u32>,
-    pub implicit_type: DataType,
+    pub to_declare: Vec<(NetId, DataType)>,
+    pub lost_a_pin: u64,
 }
 
 /// What is known of a name in a module's scope, as bits.
@@ -32,18 +23,16 @@ const DECLARED: Facts = 4;
 const READ: Facts = 8;
 
 pub(super) fn decide(netlist: &Netlist, instances: &Marks) -> Wires {
-    let declarators = Marks::none(netlist, |segment| segment.declarators.len());
-    let mut wires = Wires { declarators, modules: Vec::new(), lost_a_pin: 0 };
+    let mut wires = Wires::default();
     let members = hierarchical_members(netlist);
     for (module, implicit_type) in modules_with_implicit_types(netlist) {
         let facts = gather_facts(module, instances);
         let mentions = Mentions::of(module);
-        let mut decided = ModuleWires { gone: Vec::new(), to_declare: Vec::new(), implicit_type };
         for (id, &known) in (0..).zip(&facts).filter(|(_, known)| *known & LOST_A_PIN != 0) {
             let Some(net) = module.entry.scope.net(id) else { continue };
             let is_mentioned = || mentions.include(net.name()) || members.contains(&**net.name());
             if known & STILL_USED == 0 && !is_mentioned() {
-                decided.gone.push(id);
+                wires.gone.push(net.id());
                 continue;
             }
             wires.lost_a_pin += 1;
@@ -51,16 +40,9 @@ pub(super) fn decide(netlist: &Netlist, instances: &Marks) -> Wires {
             let is_read =
                 !mentions.has_encrypted_text && (known & READ != 0 || mentions.include(net.name()));
             if known & DECLARED == 0 && (is_read || known & STILL_USED == 0) {
-                decided.to_declare.push(id);
+                wires.to_declare.push((net.id(), implicit_type));
             }
         }
-        let mut goes = vec![false; facts.len()];
-        decided.gone.iter().for_each(|&id| goes[id as usize] = true);
-        for (segment, context, index) in entries(module, RunKind::Declarations) {
-            let name = context.segment.declarators[index as usize].name;
-            wires.declarators.0[segment][index as usize] = goes[name as usize];
-        }
-        wires.modules.push(decided);
     }
     wires
 }
@@ -87,31 +69,32 @@ fn modules_with_implicit_types(netlist: &Netlist) -> impl Iterator<Item = (Modul
 }
 
 fn gather_facts(module: Module<'_>, instances: &Marks) -> Vec<Facts> {
-    let mut facts = vec![0; module.entry.scope.names.len()];
+    let mut facts = vec![0; module.net_bound()];
     let mut note = |id: u32, fact: Facts| facts[id as usize] |= fact;
-    for (segment, context, index) in entries(module, RunKind::Instances) {
-        let fact = if instances.0[segment][index as usize] { LOST_A_PIN } else { STILL_USED };
-        for connection in Instance::new(context, index).connections() {
-            if connection.wide.link.names_a_net() {
-                note(connection.wide.link.target, fact);
-            } else {
-                connection.nets().for_each(|net| note(net.id, fact));
+    module.items().for_each(|item| match item {
+        Item::Instance(instance) => {
+            let fact = if instances.contains(instance) { LOST_A_PIN } else { STILL_USED };
+            for connection in instance.connections() {
+                match connection.wide.target.net() {
+                    Some(net) => note(net, fact),
+                    None => connection.nets().for_each(|net| note(net.id, fact)),
+                }
             }
         }
-    }
-    for (_, context, index) in entries(module, RunKind::Declarations) {
-        let declaration = Declaration::new(context, index);
-        let is_bare = declaration.kind() == DeclarationKind::Net && declaration.value().is_none();
-        note(declaration.declarator.name, if is_bare { DECLARED } else { DECLARED | STILL_USED });
-        if let Some(value) = declaration.value() {
-            value.nets().for_each(|net| note(net.id, STILL_USED | READ));
+        Item::Declaration(declaration) => {
+            let value = declaration.value();
+            let is_bare = declaration.kind() == DeclarationKind::Net && value.is_none();
+            note(declaration.name_id, if is_bare { DECLARED } else { DECLARED | STILL_USED });
+            if let Some(value) = value {
+                value.nets().for_each(|net| note(net.id, STILL_USED | READ));
+            }
         }
-    }
-    for (_, context, index) in entries(module, RunKind::Assigns) {
-        let assign = Assignment::new(context, index);
-        assign.target().nets().for_each(|net| note(net.id, STILL_USED));
-        assign.value().nets().for_each(|net| note(net.id, STILL_USED | READ));
-    }
+        Item::Assign(assign) => {
+            assign.target().nets().for_each(|net| note(net.id, STILL_USED));
+            assign.value().nets().for_each(|net| note(net.id, STILL_USED | READ));
+        }
+        _ => {}
+    });
     for value in module.header_declarations().filter_map(Declaration::value) {
         value.nets().for_each(|net| note(net.id, STILL_USED));
     }
@@ -131,8 +114,8 @@ struct Mentions<'a> {
 impl<'a> Mentions<'a> {
     fn of(module: Module<'a>) -> Self {
         let mut mentions = Self { names: HashSet::new(), has_encrypted_text: false };
-        for (_, context, index) in entries(module, RunKind::Text) {
-            let text = Text::new(context, index);
+        for (context, run) in module.runs().filter(|(_, run)| run.kind == RunKind::Text) {
+            let text = Text::new(context, run.entries.start);
             match text.kind() {
                 TextKind::Directive => {}
                 TextKind::Protected => mentions.has_encrypted_text = true,

@@ -2,22 +2,22 @@
 
 use super::printer::Printer;
 use super::trees::Place;
-use crate::DeclarationKind;
-use crate::model::segment::{CONTINUES, DeclarationDetail, DeclarationHead, Declarator, Header};
+use crate::model::segment::{DeclarationDetail, DeclarationHead, Header};
+use crate::{Connection, Declaration, DeclarationKind};
+use std::ops::Range;
 
-impl<'a> Printer<'a> {
+impl Printer<'_> {
     pub fn header(&mut self, header: &Header) {
-        let segment = self.context.segment;
-        let declarators = header.declarators.start as usize..header.declarators.end as usize;
-        let declarators = &segment.declarators[declarators];
-        let is_port = |entry| matches!(self.detail(entry).head.kind, DeclarationKind::Port(_));
+        let live = |index| Declaration::live(self.context, index);
+        let declarators: Vec<_> = header.declarators.clone().filter_map(live).collect();
+        let is_port = |entry: &Declaration<'_>| matches!(entry.kind(), DeclarationKind::Port(_));
         let (parameters, ports) =
-            declarators.split_at(declarators.partition_point(|&entry| !is_port(entry)));
+            declarators.split_at(declarators.partition_point(|entry| !is_port(entry)));
 
         self.either("", "\n\n");
         self.attributes(header.attributes);
         self.put("module ");
-        self.symbols.push(&mut self.out, header.name);
+        self.symbol(header.name);
         if !parameters.is_empty() {
             self.either(" #", " #\n");
             self.header_declarations(parameters);
@@ -31,10 +31,10 @@ impl<'a> Printer<'a> {
         self.either(";\n", ";\n\n");
     }
 
-    fn header_declarations(&mut self, declarators: &[Declarator]) {
+    fn header_declarations(&mut self, declarators: &[Declaration<'_>]) {
         for (index, &declarator) in declarators.iter().enumerate() {
             self.put(if index == 0 { "(\n  " } else { ",\n  " });
-            self.head(&self.detail(declarator).head);
+            self.head(&declarator.detail().head);
             self.declarator(declarator);
         }
         self.put("\n)");
@@ -50,28 +50,36 @@ impl<'a> Printer<'a> {
                 (_, true) => self.put(",\n  "),
                 (_, false) => self.wrapping_comma(&mut line_start),
             }
-            self.link(port);
+            self.connection(Connection::of_port(self.context, port));
         }
         self.either(")", "\n)");
     }
 
     /// pyverilog repeats the head for each name of a statement, and keeps them in one line.
-    pub fn declarations(&mut self, declarators: &[Declarator]) {
-        for statement in declarators.chunk_by(|_, next| next.detail & CONTINUES != 0) {
-            let mut line_start = self.out.len();
-            self.put("  ");
-            self.head(&self.detail(statement[0]).head);
-            let head = line_start + 2..self.out.len();
-            self.declarator(statement[0]);
-            for &declarator in &statement[1..] {
-                if self.pyverilog {
+    pub fn declarations(&mut self, indices: Range<u32>) {
+        // Where the open statement's head is, and where its last line starts.
+        let (mut open, mut line_start) = (None::<Range<usize>>, 0);
+        for index in indices {
+            if !self.context.segment.declarators.continues(index) && open.take().is_some() {
+                self.put(";\n");
+            }
+            let Some(declarator) = Declaration::live(self.context, index) else { continue };
+            match &open {
+                None => {
+                    line_start = self.out.len();
+                    self.put("  ");
+                    self.head(&declarator.detail().head);
+                    open = Some(line_start + 2..self.out.len());
+                }
+                Some(head) if self.pyverilog => {
                     self.put(";");
                     self.out.extend_from_within(head.clone());
-                } else {
-                    self.wrapping_comma(&mut line_start);
                 }
-                self.declarator(declarator);
+                Some(_) => self.wrapping_comma(&mut line_start),
             }
+            self.declarator(declarator);
+        }
+        if open.is_some() {
             self.put(";\n");
         }
     }
@@ -99,9 +107,9 @@ impl<'a> Printer<'a> {
     }
 
     #[inline(always)]
-    fn declarator(&mut self, declarator: Declarator) {
-        self.scoped.push(&mut self.out, declarator.name);
-        let detail = self.detail(declarator);
+    fn declarator(&mut self, declarator: Declaration<'_>) {
+        self.scoped.push(&mut self.out, declarator.name_id as usize);
+        let detail = declarator.detail();
         if detail.dimensions.is_some() || detail.value.is_some() {
             self.dimensions_and_value(detail);
         }
@@ -118,10 +126,5 @@ impl<'a> Printer<'a> {
                 matches!(detail.head.kind, DeclarationKind::Net | DeclarationKind::Port(_));
             self.tree(value, if is_net { Place::EXPRESSION } else { Place::VALUE });
         }
-    }
-
-    #[inline(always)]
-    fn detail(&self, declarator: Declarator) -> &'a DeclarationDetail {
-        &self.context.segment.declaration_details[(declarator.detail & !CONTINUES) as usize]
     }
 }

@@ -3,28 +3,36 @@
 use super::printer::Printer;
 use super::spelling::push_name;
 use super::trees::Place;
-use crate::Instance;
 use crate::model::bit_digits;
-use crate::model::segment::{CONTINUES, InstanceDetail, Link, Tree};
+use crate::model::link::Target;
+use crate::model::segment::{InstanceDetail, Tree};
+use crate::{Connection, Instance};
 use std::ops::Range;
 
 impl Printer<'_> {
     /// The style is a constant here, so that all punctuation is copied in fixed sizes.
     pub fn instances<const PYVERILOG: bool>(&mut self, indices: Range<u32>) {
-        for index in indices.clone() {
-            let instance = Instance::new(self.context, index);
+        let home = self.context;
+        // Whether a statement lacks its `;`, and whether the next instance may join it.
+        let (mut is_open, mut may_join) = (false, false);
+        for index in indices {
+            may_join &= home.segment.instances.continues(index);
+            let Some(instance) = Instance::live(home, index) else { continue };
             let detail = instance.detail();
-            if index == indices.start {
-                self.instantiation::<PYVERILOG>(instance, &detail);
-            } else if instance.entry().cell & CONTINUES != 0 {
+            self.context.segment = instance.context.segment;
+            if may_join && !instance.is_replaced() {
                 self.put(if PYVERILOG { ",\n" } else { ",\n    " });
             } else {
-                self.put(if PYVERILOG { ";\n\n" } else { ";\n" });
+                if is_open {
+                    self.put(if PYVERILOG { ";\n\n" } else { ";\n" });
+                }
                 self.instantiation::<PYVERILOG>(instance, &detail);
             }
             self.instance::<PYVERILOG>(instance, detail.range);
+            (is_open, may_join) = (true, !instance.is_replaced());
         }
-        if !indices.is_empty() {
+        self.context = home;
+        if is_open {
             self.put(if PYVERILOG { ";\n\n" } else { ";\n" });
         }
     }
@@ -40,7 +48,7 @@ impl Printer<'_> {
         if first.is_primitive() {
             self.out.extend_from_slice(first.cell());
         } else {
-            self.symbols.push(&mut self.out, detail.cell);
+            self.shapes.push(&mut self.out, first.shape().words().start);
         }
         if detail.modifiers.strength.is_some() {
             self.put(" ");
@@ -57,64 +65,55 @@ impl Printer<'_> {
 
     #[inline(always)]
     fn instance<const PYVERILOG: bool>(&mut self, instance: Instance<'_>, range: Option<Tree>) {
-        let length = instance.name().len();
-        if length > 0 {
+        let instances = &self.context.segment.instances;
+        let name = instances.name_range(instance.index);
+        if !name.is_empty() {
             self.put(if PYVERILOG { "  " } else { "" });
-            let names = &self.context.segment.instance_names;
-            push_name(&mut self.out, &names[instance.entry().name_start as usize..], length);
+            push_name(&mut self.out, &instances.names[name.start..], name.len());
             if let Some(range) = range {
                 self.tree(range, Place::EXPRESSION);
             }
             self.put(if PYVERILOG { "" } else { " " });
         }
         self.put(if PYVERILOG { "\n  (" } else { "(" });
-        for (index, &link) in instance.links().iter().enumerate() {
+        for (index, connection) in instance.connections().enumerate() {
             if index > 0 {
                 self.put(if PYVERILOG { ",\n    " } else { ", " });
             } else if PYVERILOG {
                 self.put("\n    ");
             }
-            self.link(link);
+            self.connection(connection);
         }
         self.put(if PYVERILOG { "\n  )" } else { ")" });
     }
 
     /// A connection or a port.
     #[inline(always)]
-    pub fn link(&mut self, link: Link) {
-        if link.select == Link::WIDE {
-            self.wide_link(link.target);
-        } else {
-            self.pin_and_target((link.pin != Link::POSITIONAL).then_some(link.pin.into()), link);
-        }
-    }
-
-    #[cold]
-    fn wide_link(&mut self, index: u32) {
-        let wide = self.context.segment.wide_links[index as usize];
+    pub fn connection(&mut self, connection: Connection<'_>) {
+        let Connection { pin_word, wide, .. } = connection;
         self.attributes(wide.attributes);
-        if wide.pin.is_some_and(|pin| self.context.segment.symbols.get(pin).is_empty()) {
+        let pin = connection.pin();
+        if pin.is_some_and(|pin| pin.is_empty()) {
             return self.put(".*");
         }
-        self.pin_and_target(wide.pin, wide.link);
-    }
-
-    #[inline(always)]
-    fn pin_and_target(&mut self, pin: Option<u32>, link: Link) {
-        if let Some(pin) = pin {
+        if pin.is_some() {
             self.put(".");
-            self.symbols.push(&mut self.out, pin);
+            match pin_word {
+                Some(word) => self.shapes.push(&mut self.out, word),
+                None => wide.port_name.into_iter().for_each(|name| self.symbol(name)),
+            }
             self.put("(");
         }
-        if link.names_a_net() {
-            self.scoped.push(&mut self.out, link.target);
-            if link.select != Link::WHOLE {
+        match wide.target {
+            Target::Net(net) => self.scoped.push(&mut self.out, net as usize),
+            Target::Bit(net, bit) => {
+                self.scoped.push(&mut self.out, net as usize);
                 self.put("[");
-                self.out.extend_from_slice(bit_digits(link.select));
+                self.out.extend_from_slice(bit_digits(bit));
                 self.put("]");
             }
-        } else if link.select == Link::EXPRESSION {
-            self.tree(Tree::at(link.target as usize), Place::EXPRESSION);
+            Target::Open => {}
+            Target::Expression(tree) => self.tree(tree, Place::EXPRESSION),
         }
         if pin.is_some() {
             self.put(")");

@@ -42,8 +42,10 @@ impl Netlist {
             threads => threads,
         };
         let scopes = self.modules.iter().map(|_| Mutex::default()).collect();
-        let job = Job { netlist: self, style, scopes };
-        match threads.min(self.segments.len()) {
+        let segments = self.segments.partition_point(|segment| segment.source.is_some());
+        let job =
+            Job { netlist: self, style, segments, shapes: Spellings::of_shapes(self), scopes };
+        match threads.min(segments) {
             0 | 1 => job.write_here(out),
             threads => job.write_in_parallel(out, threads),
         }?;
@@ -54,6 +56,9 @@ impl Netlist {
 struct Job<'a> {
     netlist: &'a Netlist,
     style: Style,
+    /// Those that were read. A side segment is written with its module.
+    segments: usize,
+    shapes: Spellings,
     /// The spellings of each module's names, for as long as some thread is at work on it.
     scopes: Vec<Mutex<Weak<Spellings>>>,
 }
@@ -64,7 +69,7 @@ type Held = Option<(usize, Arc<Spellings>)>;
 impl Job<'_> {
     fn write_here(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut text, mut held) = (Vec::new(), None);
-        (0..self.netlist.segments.len()).try_for_each(|segment| {
+        (0..self.segments).try_for_each(|segment| {
             text = self.render(segment, std::mem::take(&mut text), &mut held);
             out.write_all(&text)
         })
@@ -72,7 +77,7 @@ impl Job<'_> {
 
     /// Segments are dealt out in turn, so taking from the threads in turn restores their order.
     fn write_in_parallel(&self, out: &mut dyn Write, threads: usize) -> io::Result<()> {
-        let segments = self.netlist.segments.len();
+        let segments = self.segments;
         thread::scope(|scope| {
             let mut lanes = Vec::new();
             for first in 0..threads {
@@ -102,7 +107,6 @@ impl Job<'_> {
     fn render(&self, index: usize, mut text: Vec<u8>, held: &mut Held) -> Vec<u8> {
         text.clear();
         let (segment, modules) = (&self.netlist.segments[index], &self.netlist.modules);
-        let symbols = Spellings::of(&segment.symbols);
         let first = modules.partition_point(|module| (module.end.segment as usize) < index);
         let stretches = segment.runs.split_inclusive(|run| run.kind == RunKind::EndModule);
         for (module, runs) in (first..).zip(stretches) {
@@ -111,8 +115,8 @@ impl Job<'_> {
                 Some(same) if same.0 == module => held.insert(same),
                 _ => held.insert((module, self.spellings(module, scope))),
             };
-            let mut printer =
-                Printer::new(text, Context { segment, scope }, self.style, &symbols, scoped);
+            let context = Context { netlist: self.netlist, segment, scope };
+            let mut printer = Printer::new(text, context, self.style, &self.shapes, scoped);
             runs.iter().for_each(|run| printer.run(run));
             text = printer.out;
         }
@@ -120,7 +124,7 @@ impl Job<'_> {
     }
 
     fn spellings(&self, module: usize, scope: &Scope) -> Arc<Spellings> {
-        let make = || Arc::new(Spellings::of(&scope.names));
+        let make = || Arc::new(Spellings::of(scope.names.by_id()));
         let Some(shared) = self.scopes.get(module) else { return make() };
         let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let spellings = shared.upgrade().unwrap_or_else(make);

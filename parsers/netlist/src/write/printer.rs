@@ -2,11 +2,11 @@
 //! `declarations`, `instances` and `trees`.
 
 use super::Style;
-use super::spelling::Spellings;
+use super::spelling::{Spellings, push_name};
 use super::trees::{Place, Step};
 use crate::model::Context;
 use crate::model::segment::{AssignmentEntry, Run, RunKind, TextEntry};
-use crate::{Item, TextKind};
+use crate::{Assignment, Item, TextKind};
 use bstr::ByteSlice;
 
 /// The column after which a list goes on in a new line.
@@ -19,7 +19,7 @@ pub(super) struct Printer<'a> {
     pub out: Vec<u8>,
     pub context: Context<'a>,
     pub pyverilog: bool,
-    pub symbols: &'a Spellings,
+    pub shapes: &'a Spellings,
     pub scoped: &'a Spellings,
     /// What is left to print of the current tree, last step first.
     pub steps: Vec<Step>,
@@ -32,34 +32,51 @@ impl<'a> Printer<'a> {
         out: Vec<u8>,
         context: Context<'a>,
         style: Style,
-        symbols: &'a Spellings,
+        shapes: &'a Spellings,
         scoped: &'a Spellings,
     ) -> Self {
         let pyverilog = style == Style::Pyverilog;
-        Self { out, context, pyverilog, symbols, scoped, steps: Vec::new(), hanging_indent: 4 }
+        Self { out, context, pyverilog, shapes, scoped, steps: Vec::new(), hanging_indent: 4 }
     }
 
     pub fn run(&mut self, run: &Run) {
         let segment = self.context.segment;
-        let entries = run.entries.start as usize..run.entries.end as usize;
+        let first = run.entries.start as usize;
         match run.kind {
-            RunKind::Header => self.header(&segment.headers[entries.start]),
-            RunKind::EndModule => self.either("endmodule\n\n", "\nendmodule\n\n"),
-            RunKind::Declarations => self.declarations(&segment.declarators[entries]),
+            RunKind::Header => {
+                self.header(&segment.headers[first]);
+                self.added_runs(true);
+            }
+            RunKind::EndModule => {
+                self.added_runs(false);
+                self.either("endmodule\n\n", "\nendmodule\n\n");
+            }
+            RunKind::Declarations => self.declarations(run.entries.clone()),
             RunKind::Instances if self.pyverilog => self.instances::<true>(run.entries.clone()),
             RunKind::Instances => self.instances::<false>(run.entries.clone()),
-            RunKind::Assigns => {
-                segment.assignments[entries]
-                    .iter()
-                    .for_each(|entry| self.assignment("assign ", entry));
+            RunKind::Assigns | RunKind::Defparams => {
+                let keyword = if run.kind == RunKind::Assigns { "assign " } else { "defparam " };
+                let context = self.context;
+                let live = run.entries.clone().filter_map(|index| Assignment::live(context, index));
+                live.for_each(|assignment| self.assignment(keyword, assignment.entry));
             }
-            RunKind::Defparams => {
-                segment.assignments[entries]
-                    .iter()
-                    .for_each(|entry| self.assignment("defparam ", entry));
-            }
-            RunKind::Text => self.text(&segment.texts[entries.start]),
+            RunKind::Text => self.text(&segment.texts[first]),
         }
+    }
+
+    fn added_runs(&mut self, declarations: bool) {
+        let home = self.context;
+        for (context, run) in home.module().added_runs(declarations) {
+            self.context = context;
+            self.run(run);
+        }
+        self.context = home;
+    }
+
+    /// A name among the segment's symbols.
+    pub fn symbol(&mut self, id: u32) {
+        let name = self.context.segment.symbols.get(id);
+        push_name(&mut self.out, name, name.len());
     }
 
     fn assignment(&mut self, keyword: &str, entry: &AssignmentEntry) {
@@ -118,11 +135,14 @@ pub(crate) fn snippet(item: Item<'_>) -> String {
         Item::Assign(assignment) | Item::Defparam(assignment) => assignment.context,
         Item::Text(text) => text.context,
     };
-    let [symbols, scoped] = [&context.segment.symbols, &context.scope.names].map(Spellings::of);
-    let mut printer = Printer::new(Vec::new(), context, Style::Compact, &symbols, &scoped);
+    let shapes = Spellings::of_shapes(context.netlist);
+    let scoped = Spellings::of(context.scope.names.by_id());
+    let mut printer = Printer::new(Vec::new(), context, Style::Compact, &shapes, &scoped);
     match item {
         Item::Module(module) => printer.header(module.header().1),
-        Item::Declaration(declaration) => printer.declarations(&[declaration.declarator]),
+        Item::Declaration(declaration) => {
+            printer.declarations(declaration.index..declaration.index + 1)
+        }
         Item::Instance(instance) => printer.instances::<false>(instance.index..instance.index + 1),
         Item::Assign(assignment) => printer.assignment("assign ", assignment.entry),
         Item::Defparam(assignment) => printer.assignment("defparam ", assignment.entry),

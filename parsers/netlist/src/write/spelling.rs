@@ -1,7 +1,7 @@
 //! How names are spelled in the output: escaped where any Verilog reader would need it.
 
+use crate::Netlist;
 use crate::keywords::{RESERVED_WORDS, SYSTEMVERILOG_WORDS, is_word};
-use crate::model::names::Names;
 use hashbrown::HashSet;
 use std::sync::LazyLock;
 
@@ -73,21 +73,27 @@ pub(super) struct Spellings {
 }
 
 impl Spellings {
-    pub fn of(names: &Names) -> Self {
-        let mut text = Vec::with_capacity(8 * names.len() + BLOCK);
-        let mut bounds = Vec::with_capacity(names.len() + 1);
-        bounds.push(0);
-        for name in (0..names.len() as u32).map(|id| names.get(id)) {
-            push_name(&mut text, name, name.len());
+    /// Those of cells and pins, by the words of their shapes.
+    pub fn of_shapes(netlist: &Netlist) -> Self {
+        Self::of(netlist.shapes.names().map(Option::unwrap_or_default))
+    }
+
+    /// An empty name is spelled as nothing.
+    pub fn of<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
+        let (mut text, mut bounds) = (Vec::new(), vec![0]);
+        names.for_each(|name| {
+            if !name.is_empty() {
+                push_name(&mut text, name, name.len());
+            }
             bounds.push(text.len());
-        }
+        });
         text.extend_from_slice(&[0; BLOCK]);
         Self { text, bounds }
     }
 
     #[inline(always)]
-    pub fn push(&self, out: &mut Vec<u8>, id: u32) {
-        let (start, end) = (self.bounds[id as usize], self.bounds[id as usize + 1]);
+    pub fn push(&self, out: &mut Vec<u8>, id: usize) {
+        let (start, end) = (self.bounds[id], self.bounds[id + 1]);
         push_prefix(out, &self.text[start..], end - start);
     }
 }

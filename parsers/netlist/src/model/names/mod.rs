@@ -1,146 +1,212 @@
-//! Names in a fixed 16 bytes.
+//! Names in eight bytes, and the blocks that hold them.
 
+mod slots;
 mod table;
 
-pub(crate) use table::{ABSENT, NameTable};
+pub(crate) use slots::{ABSENT, Slots};
+pub(crate) use table::NameTable;
 
 use std::hint::select_unpredictable;
 
-/// The longest name that is held inline. The last of the 16 bytes is its length.
-const INLINE: usize = 15;
-/// Stands in the place of the length when the name is held elsewhere.
-const LONG: u64 = 0xFF << 56;
-const OFFSET_BITS: u32 = 35;
-/// Any large odd number.
-const SPREAD: u64 = 0xA076_1D64_78BD_642F;
+/// The longest name that is held inline, padded with spaces.
+const INLINE: usize = 8;
+const SPACES: u64 = u64::from_le_bytes([b' '; INLINE]);
+/// First bytes, which no name has: of a name that is held elsewhere, and of an alias.
+const LONG: u8 = b'\t';
+const ALIAS: u8 = b'\n';
+const LENGTH_BITS: u32 = 21;
 
-/// For each length, the bytes of a 16-byte load that belong to the name.
-const PREFIX_MASKS: [[u64; 2]; INLINE + 1] = {
-    let mut masks = [[0; 2]; INLINE + 1];
-    let mut length = 0;
-    while length <= INLINE {
-        let mask: u128 = (1 << (8 * length)) - 1;
-        masks[length] = [mask as u64, (mask >> 64) as u64];
-        length += 1;
-    }
-    masks
-};
+/// Ids in a block.
+pub(crate) const BLOCK: usize = 256;
 
-#[inline(always)]
-fn words_of(bytes: &[u8; 16]) -> (u64, u64) {
-    let (halves, _) = bytes.as_chunks();
-    (u64::from_le_bytes(halves[0]), u64::from_le_bytes(halves[1]))
-}
-
-/// The seeds are fixed so that a file costs the same in every run. Each holds a byte that no name
-/// has, a space and a tab, so neither factor can be zero.
-#[inline(always)]
-fn mix(low: u64, high: u64) -> u64 {
-    let product =
-        u128::from(low ^ 0x9E37_79B9_7F4A_7C20) * u128::from(high ^ 0xD6E8_FEB8_6659_FD09);
-    product as u64 ^ (product >> 64) as u64
-}
-
-/// A name of 16 bytes or more as pairs of words. The last may overlap the one before it.
-#[inline(always)]
-fn pieces(long_name: &[u8]) -> (impl Iterator<Item = (u64, u64)>, (u64, u64)) {
-    let (whole, _) = long_name[..long_name.len() - 1].as_chunks();
-    (whole.iter().map(words_of), words_of(long_name.last_chunk().expect("16 bytes")))
-}
-
-/// A short name itself or, for a long one, its hash, length and offset in some other bytes.
+/// A short name itself, or the length and the offset of a long one in some other bytes.
 ///
-/// Most names are short, so most look-ups hash and compare two words and follow no pointer.
+/// So a look-up of a short name hashes and compares one word, and follows no pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(16))]
-pub(crate) struct Name([u8; 16]);
+#[repr(align(8))]
+pub(crate) struct Name([u8; INLINE]);
 
 impl Name {
-    /// The name at `text[start..start + length]`, where `text` has 16 bytes after `start` and
-    /// `length` is within the limit on tokens.
+    /// The name at `text[start..start + length]`, where `text` has eight bytes from `start` on and
+    /// `length` is from 1 to the limit on tokens.
     #[inline(always)]
     pub fn new(text: &[u8], start: usize, length: usize) -> Self {
-        if length > INLINE {
-            let (first, last) = pieces(&text[start..start + length]);
-            let step =
-                |hash: u64, (low, high)| hash.rotate_left(23).wrapping_mul(SPREAD) ^ mix(low, high);
-            return Self::long(step(first.fold(length as u64, step), last), start, length);
-        }
-        let (low, high) = words_of(text[start..].first_chunk().expect("16 bytes"));
-        let [low_mask, high_mask] = PREFIX_MASKS[length];
-        Self::from_words(low & low_mask, high & high_mask | (length as u64) << 56)
+        Self::with_head(*text[start..].first_chunk().expect("the text is padded"), start, length)
+    }
+
+    /// [`Self::new`], given the eight bytes at `start`.
+    #[inline(always)]
+    pub fn with_head(head: [u8; INLINE], start: usize, length: usize) -> Self {
+        let kept = u64::MAX.wrapping_shr((8 * length as u32).wrapping_neg());
+        let short = (u64::from_le_bytes(head) ^ SPACES) & kept ^ SPACES;
+        let long = Self::long(start, length).word();
+        Self(select_unpredictable(length > INLINE, long, short).to_le_bytes())
+    }
+
+    /// The name that is all of `text`.
+    pub fn of(text: &[u8]) -> Self {
+        let head = std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
+        Self::with_head(head, 0, text.len())
     }
 
     #[inline(always)]
-    fn long(hash: u64, offset: usize, length: usize) -> Self {
-        Self::from_words(hash, LONG | (length as u64) << OFFSET_BITS | offset as u64)
+    fn long(offset: usize, length: usize) -> Self {
+        let word = (offset as u64) << (8 + LENGTH_BITS) | (length as u64) << 8 | u64::from(LONG);
+        Self(word.to_le_bytes())
     }
 
     #[inline(always)]
-    fn from_words(low: u64, high: u64) -> Self {
-        let mut bytes = [0; 16];
-        bytes[..8].copy_from_slice(&low.to_le_bytes());
-        bytes[8..].copy_from_slice(&high.to_le_bytes());
-        Self(bytes)
+    fn word(self) -> u64 {
+        u64::from_le_bytes(self.0)
     }
 
     #[inline(always)]
-    fn words(&self) -> (u64, u64) {
-        words_of(&self.0)
+    fn is_long(self) -> bool {
+        self.word() as u8 == LONG
     }
 
     #[inline(always)]
-    fn is_long(&self) -> bool {
-        self.words().1 >= LONG
+    fn offset(self) -> usize {
+        (self.word() >> (8 + LENGTH_BITS)) as usize
+    }
+
+    /// The length of a long name, and 0 for a short one.
+    #[inline(always)]
+    fn long_length(self) -> usize {
+        select_unpredictable(self.is_long(), (self.word() >> 8) as usize % (1 << LENGTH_BITS), 0)
+    }
+
+    #[inline(always)]
+    fn long_bytes(self, text: &[u8]) -> &[u8] {
+        &text[self.offset()..][..(self.word() >> 8) as usize % (1 << LENGTH_BITS)]
     }
 
     /// The name's bytes, given the bytes that long names point into.
     #[inline(always)]
-    pub fn bytes<'a>(&'a self, long_names: &'a [u8]) -> &'a [u8] {
-        let (_, high) = self.words();
+    pub fn bytes<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
         if self.is_long() {
-            let offset = (high & ((1 << OFFSET_BITS) - 1)) as usize;
-            &long_names[offset..][..((high & !LONG) >> OFFSET_BITS) as usize]
+            self.long_bytes(text)
         } else {
-            &self.0[..usize::from(self.0[INLINE])]
+            &self.0[..INLINE - (self.word() ^ SPACES).leading_zeros() as usize / 8]
         }
     }
-
-    #[inline(always)]
-    fn hash(&self) -> u64 {
-        let (low, high) = self.words();
-        mix(low, select_unpredictable(self.is_long(), 0, high)).wrapping_mul(SPREAD)
-    }
 }
 
-/// Names by id.
-#[derive(Debug, Default)]
-pub(crate) struct Names {
+/// Up to [`BLOCK`] names with consecutive ids. Threads fill blocks on their own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
     names: Vec<Name>,
-    long_names: Vec<u8>,
+    text: Vec<u8>,
 }
 
-impl Names {
-    #[inline]
-    pub fn get(&self, id: u32) -> &[u8] {
-        self.names[id as usize].bytes(&self.long_names)
+impl Block {
+    /// The blocks that hold `names`, whose long ones point into `text`.
+    pub fn all_of<'a>(names: &'a [Name], text: &'a [u8]) -> impl Iterator<Item = Self> + 'a {
+        names.chunks(BLOCK).map(|names| Self::of(names, text))
+    }
+
+    fn of(names: &[Name], text: &[u8]) -> Self {
+        let length = names.iter().map(|name| name.long_length()).sum();
+        let mut block = Self { names: names.to_vec(), text: Vec::with_capacity(length) };
+        if length > 0 {
+            block.names.iter_mut().for_each(|name| *name = copied(*name, text, &mut block.text));
+        }
+        block
     }
 
     pub fn len(&self) -> usize {
         self.names.len()
     }
+}
 
-    #[inline(always)]
-    fn holds(&self, id: u32, name: &Name, text: &[u8]) -> bool {
-        let stored = &self.names[id as usize];
-        if !name.is_long() {
-            return stored == name;
+/// `name`, whose bytes are moved from `text` to the end of `store` if it is long.
+#[inline(always)]
+fn copied(name: Name, text: &[u8], store: &mut Vec<u8>) -> Name {
+    if !name.is_long() {
+        return name;
+    }
+    let (offset, bytes) = (store.len(), name.long_bytes(text));
+    store.extend_from_slice(bytes);
+    Name::long(offset, bytes.len())
+}
+
+/// Names by id. A block that is not full leaves a gap in the ids.
+#[derive(Debug, Default)]
+pub(crate) struct Names {
+    pub blocks: Vec<Block>,
+}
+
+impl Names {
+    /// `id` must not be that of an alias.
+    #[inline]
+    pub fn get(&self, id: u32) -> &[u8] {
+        let block = &self.blocks[id as usize / BLOCK];
+        block.names[id as usize % BLOCK].bytes(&block.text)
+    }
+
+    /// A number above every id.
+    pub fn bound(&self) -> usize {
+        self.blocks.last().map_or(0, |last| (self.blocks.len() - 1) * BLOCK + last.len())
+    }
+
+    pub fn count(&self) -> usize {
+        self.blocks.iter().map(Block::len).sum()
+    }
+
+    pub fn contains(&self, id: usize) -> bool {
+        self.blocks.get(id / BLOCK).is_some_and(|block| id % BLOCK < block.len())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        let firsts = (0..).step_by(BLOCK);
+        firsts.zip(&self.blocks).flat_map(|(first, block)| first..first + block.len() as u32)
+    }
+
+    /// The name of each number below [`Self::bound`]. That of a gap or an alias is empty.
+    pub fn by_id(&self) -> impl Iterator<Item = &[u8]> {
+        let names = self.blocks.iter().flat_map(|block| {
+            (0..BLOCK).map(|index| match block.names.get(index) {
+                Some(name) if name.0[0] != ALIAS => name.bytes(&block.text),
+                _ => &[],
+            })
+        });
+        names.take(self.bound())
+    }
+
+    /// Adds a name, new or not, that points into `text` if it is long.
+    #[inline]
+    pub fn push(&mut self, name: Name, text: &[u8]) -> u32 {
+        if self.blocks.last().is_none_or(|last| last.len() == BLOCK) {
+            self.blocks.reserve_exact(self.blocks.is_empty().into());
+            self.blocks.push(Block::default());
         }
-        let (stored_hash, stored_place) = stored.words();
-        let (hash, place) = name.words();
-        stored_hash == hash && stored_place >> OFFSET_BITS == place >> OFFSET_BITS && {
-            let (ours, theirs) = (pieces(stored.bytes(&self.long_names)), pieces(name.bytes(text)));
-            ours.1 == theirs.1 && ours.0.zip(theirs.0).all(|(ours, theirs)| ours == theirs)
+        let block = self.blocks.last_mut().expect("there is a block with room");
+        block.names.push(copied(name, text, &mut block.text));
+        self.bound() as u32 - 1
+    }
+
+    pub fn set(&mut self, id: u32, name: Name, text: &[u8]) {
+        let block = &mut self.blocks[id as usize / BLOCK];
+        block.names[id as usize % BLOCK] = copied(name, text, &mut block.text);
+    }
+
+    /// Each declaration of a name gets an id. All but the first then become aliases of the first.
+    pub fn make_alias(&mut self, id: u32, original: u32) {
+        self.set(id, Name((u64::from(original) << 8 | u64::from(ALIAS)).to_le_bytes()), &[]);
+    }
+
+    /// What `id` is an alias of, or else `id`.
+    #[inline]
+    pub fn original(&self, id: u32) -> u32 {
+        let name = self.blocks[id as usize / BLOCK].names[id as usize % BLOCK];
+        if name.0[0] == ALIAS { (name.word() >> 8) as u32 } else { id }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks.shrink_to_fit();
+        for block in &mut self.blocks {
+            block.names.shrink_to_fit();
+            block.text.shrink_to_fit();
         }
     }
 }

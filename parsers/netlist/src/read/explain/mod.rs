@@ -85,7 +85,7 @@ pub(super) fn fault(
                 .with_hint("a cell that has a gate's name must be escaped, as in '\\buf '");
         }
     };
-    let instance = draft.instances.last().filter(|last| last.line as usize >= draft.committed);
+    let instance = draft.instances.last().filter(|last| last.at as usize >= draft.committed);
     let instance = instance.map(|last| &draft.instance_names[last.name_start as usize..]);
     let context = match (instance.filter(|name| !name.is_empty()), open) {
         (Some(name), Some(module)) => {

@@ -140,8 +140,8 @@ impl Printer<'_> {
     #[inline]
     fn leaf(&mut self, leaf: Leaf, id: u32) {
         match leaf {
-            Leaf::Scoped => self.scoped.push(&mut self.out, id),
-            Leaf::Name | Leaf::Label => self.symbols.push(&mut self.out, id),
+            Leaf::Scoped => self.scoped.push(&mut self.out, id as usize),
+            Leaf::Name | Leaf::Label => self.symbol(id),
             Leaf::SystemName | Leaf::Number | Leaf::String => {
                 self.out.extend_from_slice(self.context.segment.symbols.get(id));
             }

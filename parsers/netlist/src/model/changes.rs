@@ -1,0 +1,164 @@
+//! The steps that edits are made of. They keep ids and indexes right, and check nothing else.
+//!
+//! What was read never moves. A removed entry gets a tombstone. What is new goes to its module's
+//! side segment, as does the new form of a changed instance, to which the old entry then points.
+#![allow(dead_code)]
+
+use super::bits::Bits;
+use super::link::WideLink;
+use super::names::Name;
+use super::segment::{
+    AssignmentEntry, DeclarationDetail, InstanceDetail, Run, RunKind, Segment, tagged,
+};
+use super::{InstanceId, ModuleId, NetId, Netlist, ShapeId};
+use hashbrown::HashMap;
+
+/// What edits did to the entries of one segment.
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    pub removed_instances: Bits,
+    pub removed_declarators: Bits,
+    pub removed_assignments: Bits,
+    /// For an instance that was changed, its index in the side segment.
+    pub replaced_instances: HashMap<u32, u32>,
+}
+
+/// An instance for a side segment. Its trees are in that segment, and its shape has a pin for each
+/// link.
+pub(crate) struct NewInstance<'a> {
+    pub name: &'a [u8],
+    pub shape: ShapeId,
+    pub links: &'a [WideLink],
+    pub detail: InstanceDetail,
+}
+
+impl Netlist {
+    /// The module's side segment, in which the symbols and nodes of new entries belong.
+    pub(crate) fn side_segment(&mut self, module: ModuleId) -> &mut Segment {
+        self.is_edited = true;
+        let number = *self.modules[module.index()].side.get_or_insert_with(|| {
+            self.segments.push(Segment::empty(self.segments.len() as u32));
+            self.segments.len() as u32 - 1
+        });
+        &mut self.segments[number as usize]
+    }
+
+    /// For tombstones on declarators and assignments.
+    pub(crate) fn changes(&mut self, segment: u32) -> &mut Changes {
+        self.is_edited = true;
+        self.segments[segment as usize].changes.get_or_insert_default()
+    }
+
+    /// Adds an instance at the end of the module.
+    pub(crate) fn append_instance(&mut self, module: ModuleId, new: NewInstance<'_>) -> InstanceId {
+        let side = self.side_segment(module);
+        let id = InstanceId { module, segment: side.number, index: side.push_instance(new) };
+        side.extend_runs(RunKind::Instances, id.index);
+        self.index_instance(id, true);
+        id
+    }
+
+    /// Gives an instance a new form. Its id, its place and its line stay.
+    pub(crate) fn replace_instance(&mut self, id: InstanceId, new: NewInstance<'_>) {
+        let is_renamed = self.instance_name(id) != new.name;
+        if is_renamed {
+            self.index_instance(id, false);
+        }
+        let index = self.side_segment(id.module).push_instance(new);
+        self.changes(id.segment).replaced_instances.insert(id.index, index);
+        if is_renamed {
+            self.index_instance(id, true);
+        }
+    }
+
+    pub(crate) fn remove_instance(&mut self, id: InstanceId) {
+        self.index_instance(id, false);
+        self.changes(id.segment).removed_instances.insert(id.index);
+    }
+
+    fn index_instance(&mut self, id: InstanceId, is_present: bool) {
+        let mut index = std::mem::take(&mut self.modules[id.module.index()].instances_by_name);
+        let name_of = |id| self.instance_name(id);
+        if is_present {
+            index.insert(id, name_of)
+        } else {
+            index.remove(id, name_of)
+        }
+        self.modules[id.module.index()].instances_by_name = index;
+    }
+
+    /// Adds a declaration of one name, which stands right after the module's header.
+    pub(crate) fn append_declaration(&mut self, net: NetId, detail: DeclarationDetail) {
+        let side = self.side_segment(net.module);
+        let declarators = &mut side.declarators;
+        if declarators.details.last() != Some(&detail) {
+            declarators.details.push(detail);
+        }
+        declarators.names.push(net.index);
+        declarators.tags.push(tagged(declarators.details.len() as u32 - 1, false));
+        let index = declarators.names.len() - 1;
+        side.extend_runs(RunKind::Declarations, index);
+    }
+
+    /// Adds an `assign` or a `defparam` at the end of the module.
+    pub(crate) fn append_assignment(&mut self, to: ModuleId, kind: RunKind, new: AssignmentEntry) {
+        let side = self.side_segment(to);
+        side.assignments.push(new);
+        side.extend_runs(kind, side.assignments.len() as u32 - 1);
+    }
+
+    /// Adds an implicit net. Its name must be new, not empty, and without white space.
+    pub(crate) fn append_net(&mut self, module: ModuleId, name: &[u8]) -> NetId {
+        self.is_edited = true;
+        let scope = &mut self.modules[module.index()].scope;
+        let index = scope.names.push(Name::of(name), name);
+        scope.by_name.insert(index, |id| scope.names.get(id));
+        NetId { module, index }
+    }
+
+    /// Renames a net wherever it is declared or connected.
+    pub(crate) fn set_net_name(&mut self, net: NetId, name: &[u8]) {
+        self.is_edited = true;
+        let scope = &mut self.modules[net.module.index()].scope;
+        scope.by_name.remove(net.index, |id| scope.names.get(id));
+        scope.names.set(net.index, Name::of(name), name);
+        scope.by_name.insert(net.index, |id| scope.names.get(id));
+    }
+
+    /// Takes out a net that nothing names any more, and its declarations.
+    pub(crate) fn bury_net(&mut self, net: NetId) {
+        self.is_edited = true;
+        let scope = &mut self.modules[net.module.index()].scope;
+        scope.by_name.remove(net.index, |id| scope.names.get(id));
+        scope.non_nets.insert(net.index);
+        scope.removed.insert(net.index);
+    }
+}
+
+impl Segment {
+    fn push_instance(
+        &mut self,
+        NewInstance { name, shape, links, detail }: NewInstance<'_>,
+    ) -> u32 {
+        let instances = &mut self.instances;
+        instances.name_starts.push(instances.names.len() as u32);
+        instances.names.extend_from_slice(name);
+        instances.link_starts.push(self.links.len() as u32);
+        self.links.extend(links.iter().map(|&link| self.overflow.pack(link)));
+        instances.shapes.push(instances.shape_ids.len() as u32);
+        instances.shape_ids.push(shape);
+        let is_plain = detail == InstanceDetail::default();
+        instances.details.extend((!is_plain).then_some(detail));
+        instances
+            .tags
+            .push(tagged(if is_plain { 0 } else { instances.details.len() as u32 }, false));
+        instances.len() - 1
+    }
+
+    fn extend_runs(&mut self, kind: RunKind, index: u32) {
+        match self.runs.last_mut() {
+            Some(run) if run.kind == kind && run.entries.end == index => run.entries.end += 1,
+            _ => self.runs.push(Run { kind, entries: index..index + 1 }),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The names of a module that spans chunks, which threads add and look up side by side.
+//!
+//! A chunk copies its new names into blocks on its own, and only hands those over in turn, so ids
+//! come out the same however the threads are timed. The hash table is brought up to date when a
+//! chunk first looks something up, by all threads that need it then. Declarations mostly come before
+//! all uses, so the table is made once, at its full size.
+
+use super::serial_time;
+use crate::model::names::{ABSENT, BLOCK, Block, Name, NameTable, Names, Slots};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// Blocks that a thread enters into the table before it asks for more.
+const BLOCKS_AT_ONCE: usize = 32;
+
+/// Hands out the shares of one module, in the order of its chunks.
+#[derive(Default)]
+pub(super) struct SharedScope {
+    shared: Arc<Shared>,
+    shares: u64,
+    declaring_shares: u64,
+}
+
+/// One chunk's access to the module's names. Dropping it lets later chunks add theirs.
+pub(super) struct Share {
+    shared: Arc<Shared>,
+    number: u64,
+    /// The earlier chunks that declare names, and whether this one still has to.
+    declaring_before: u64,
+    must_declare: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    blocks: Vec<Arc<Block>>,
+    names: usize,
+    table: Arc<Table>,
+    /// The blocks that threads have begun to enter into `table`, and those that are in.
+    claimed: usize,
+    entered: usize,
+    repeats: Vec<(u32, u32)>,
+    non_nets: Vec<u32>,
+    declared: u64,
+    /// The first share that is not dropped, and the later ones that are.
+    turn: u64,
+    dropped: BTreeSet<u64>,
+    /// Waking costs a system call even when nobody waits.
+    waiting: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    slots: Slots,
+    /// Each block is set before any of its names is entered.
+    blocks: Box<[OnceLock<Arc<Block>>]>,
+}
+
+/// What a module's names come to.
+pub(super) struct Closed {
+    pub names: Names,
+    pub repeats: Vec<(u32, u32)>,
+    pub non_nets: Vec<u32>,
+}
+
+impl Table {
+    fn new(slots: Slots) -> Self {
+        Self { blocks: (0..slots.block_limit()).map(|_| OnceLock::new()).collect(), slots }
+    }
+
+    #[inline(always)]
+    fn block(&self, number: usize) -> &Block {
+        self.blocks[number].get().expect("the table holds only ids of its blocks")
+    }
+
+    /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
+    pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) -> bool {
+        if self.blocks.first().and_then(OnceLock::get).is_none() {
+            ids.fill(ABSENT);
+            return names.is_empty();
+        }
+        self.slots.find_all(names, text, ids, |number| self.block(number))
+    }
+}
+
+impl SharedScope {
+    /// The first share must begin with [`Share::start`], and counts as one that declares.
+    pub fn share(&mut self, declares: bool) -> Share {
+        let must_declare = declares || self.shares == 0;
+        let share = Share {
+            shared: self.shared.clone(),
+            number: self.shares,
+            declaring_before: self.declaring_shares,
+            must_declare,
+        };
+        self.shares += 1;
+        self.declaring_shares += u64::from(must_declare);
+        share
+    }
+}
+
+impl Share {
+    pub fn is_first(&self) -> bool {
+        self.number == 0
+    }
+
+    /// Takes over the names of the module's first chunk, which needed no other.
+    pub fn start(&mut self, NameTable { names, slots, repeats }: NameTable, non_nets: &[u32]) {
+        let (count, table) = (names.count(), Table::new(slots));
+        let blocks: Vec<_> = names.blocks.into_iter().map(Arc::new).collect();
+        table.blocks.iter().zip(&blocks).for_each(|(cell, block)| drop(cell.set(block.clone())));
+        self.must_declare = false;
+        self.change(self.lock(), |state| {
+            (state.claimed, state.entered, state.names) = (blocks.len(), blocks.len(), count);
+            (state.blocks, state.table, state.repeats) = (blocks, Arc::new(table), repeats);
+            state.non_nets = non_nets.to_vec();
+            state.declared += 1;
+        });
+    }
+
+    /// Waits until earlier chunks have declared their names, and says how many the module has.
+    pub fn names_before(&self) -> usize {
+        self.wait(|state| state.declared >= self.declaring_before).names
+    }
+
+    /// Waits until earlier chunks have added all their names. Later ones then wait for this.
+    pub fn wait_for_turn(&self) {
+        drop(self.in_turn());
+    }
+
+    /// Adds names in turn, and gives the first id. `non_nets` count from that.
+    pub fn add(&mut self, blocks: Vec<Block>, non_nets: &[u32]) -> u32 {
+        let blocks: Vec<_> = blocks.into_iter().map(Arc::new).collect();
+        let declares = std::mem::take(&mut self.must_declare);
+        self.change(self.in_turn(), |state| {
+            let first = (state.blocks.len() * BLOCK) as u32;
+            state.names += blocks.iter().map(|block| block.len()).sum::<usize>();
+            state.blocks.extend(blocks);
+            state.non_nets.extend(non_nets.iter().map(|index| first + index));
+            state.declared += u64::from(declares);
+            first
+        })
+    }
+
+    /// The table of all names that have been added, which this thread helps to complete.
+    pub fn table(&self) -> Arc<Table> {
+        loop {
+            let mut state = self
+                .wait(|state| state.claimed < state.blocks.len() || state.entered == state.claimed);
+            if state.entered == state.blocks.len() {
+                return state.table.clone();
+            }
+            let (table, claim) = serial_time::count(|| state.claim());
+            drop(state);
+            let mut repeats = Vec::new();
+            for number in claim.clone() {
+                table.slots.enter_block::<true>(number, |number| table.block(number), &mut repeats);
+            }
+            self.change(self.lock(), |state| {
+                state.repeats.append(&mut repeats);
+                state.entered += if Arc::ptr_eq(&table, &state.table) { claim.len() } else { 0 };
+            });
+        }
+    }
+
+    /// Ends the module, in its last chunk.
+    pub fn close(self) -> Closed {
+        self.wait_for_turn();
+        drop(self.table());
+        let State { blocks, table, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
+        drop(table);
+        let names = Names { blocks: blocks.into_iter().map(Arc::unwrap_or_clone).collect() };
+        Closed { names, repeats, non_nets }
+    }
+
+    fn in_turn(&self) -> MutexGuard<'_, State> {
+        self.wait(|state| state.turn == self.number)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.shared.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait(&self, is_ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
+        let mut state = self.lock();
+        while !is_ready(&state) {
+            state.waiting += 1;
+            state = self.shared.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.waiting -= 1;
+        }
+        state
+    }
+
+    fn change<R>(
+        &self,
+        mut state: MutexGuard<'_, State>,
+        action: impl FnOnce(&mut State) -> R,
+    ) -> R {
+        let result = serial_time::count(|| action(&mut state));
+        if state.waiting > 0 {
+            drop(state);
+            self.shared.changed.notify_all();
+        }
+        result
+    }
+}
+
+/// So a thread that fails, or even panics, holds up no other for good.
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.change(self.lock(), |state| {
+            state.declared += u64::from(self.must_declare);
+            state.dropped.insert(self.number);
+            while state.dropped.remove(&state.turn) {
+                state.turn += 1;
+            }
+        });
+    }
+}
+
+impl State {
+    /// The next blocks to enter, in a table that has room for all.
+    fn claim(&mut self) -> (Arc<Table>, std::ops::Range<usize>) {
+        let (names, blocks) = (self.names, self.blocks.len());
+        if !self.table.slots.has_room(names, blocks) {
+            self.table = Arc::new(Table::new(self.table.slots.successor(names, blocks)));
+            (self.claimed, self.entered) = (0, 0);
+        }
+        let claim = self.claimed..blocks.min(self.claimed + BLOCKS_AT_ONCE);
+        self.claimed = claim.end;
+        for number in claim.clone() {
+            self.table.blocks[number].get_or_init(|| self.blocks[number].clone());
+        }
+        (self.table.clone(), claim)
+    }
+}
