@@ -5,7 +5,6 @@
 
 mod cli;
 mod corpus;
-mod design;
 mod measure;
 mod process;
 mod profile;

@@ -1,15 +1,15 @@
 //! The options that all parsing commands share.
 
 use std::num::NonZero;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use gatebench_netlist::{Backend, Netlist, Source};
+use gatebench_netlist::{Backend, Design, Netlist, Options, RelativeTo};
 use gatebench_worker::backends::{self, BACKENDS};
 
-use crate::design::{self, Design, RelativeTo};
 use crate::support::errors::UsageError;
 use crate::support::terminal::say;
 
@@ -18,12 +18,26 @@ use crate::support::terminal::say;
 pub struct ParseArgs {
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    options: ReadArgs,
+}
+
+// How to read, for a command that names its files itself.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Parsing")]
+pub struct ReadArgs {
     /// Define a macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = design::define)]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = Options::parse_define)]
     defines: Vec<(String, String)>,
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
+    /// Read this file of cell models too
+    #[arg(short = 'v', value_name = "FILE")]
+    library_files: Vec<PathBuf>,
+    /// Look here for CELL.v, if a cell is used and not defined
+    #[arg(short = 'y', value_name = "DIR")]
+    library_dirs: Vec<PathBuf>,
     /// Refuse behavioural and encrypted items, which otherwise draw a warning
     #[arg(long)]
     strict: bool,
@@ -41,28 +55,61 @@ pub struct ParseArgs {
 impl ParseArgs {
     /// Reads the design with the chosen backend, and prints its warnings.
     pub fn read(&self) -> Result<Netlist> {
-        let (backend, design) = (self.backend(&self.backend)?, self.design()?);
-        let source =
-            |path: &PathBuf| if path == "-" { Source::stdin() } else { Source::file(path) };
-        let sources: Vec<Source> = design.files.iter().map(source).collect();
-        let netlist = gatebench_netlist::read(&*backend, &sources, &design.options)?;
+        self.options.read(&self.options.design(&self.inputs.0)?)
+    }
+
+    /// The design for other programs to read: what `-y` finds is among its files.
+    pub fn design(&self) -> Result<Design> {
+        let mut design = self.options.design(&self.inputs.0)?;
+        if !design.options.library_dirs.is_empty() {
+            let is_stream = |path: &PathBuf| path == "-" || path.exists() && !path.is_file();
+            ensure!(
+                !design.files.iter().any(is_stream),
+                UsageError("this command reads twice with -y, so it needs plain files".to_owned())
+            );
+            let backend = self.backend(&self.backend)?;
+            let netlist = gatebench_netlist::read(&*backend, &design.sources(), &design.options)?;
+            for found in netlist.files().skip(design.files.len()) {
+                design.add_library_file(found.to_owned());
+            }
+        }
+        Ok(design)
+    }
+}
+
+impl Deref for ParseArgs {
+    type Target = ReadArgs;
+
+    fn deref(&self) -> &ReadArgs {
+        &self.options
+    }
+}
+
+impl ReadArgs {
+    /// Reads a design with the chosen backend, and prints its warnings.
+    pub fn read(&self, design: &Design) -> Result<Netlist> {
+        let backend = self.backend(&self.backend)?;
+        let netlist = gatebench_netlist::read(&*backend, &design.sources(), &design.options)?;
         warn(&netlist);
         Ok(netlist)
     }
 
-    /// The files and options, with those from file lists. `-D` and `-I` take precedence.
-    pub fn design(&self) -> Result<Design> {
+    /// The files and options, with those from file lists. `-D`, `-I` and `-y` take precedence.
+    pub fn design(&self, inputs: &[Input]) -> Result<Design> {
         let mut design = Design::default();
         (design.options.threads, design.options.strict) = (self.threads(), self.strict);
         design.options.include_dirs.clone_from(&self.include_dirs);
-        for (path, list) in &self.inputs.0 {
+        design.options.library_dirs.clone_from(&self.library_dirs);
+        for (path, list) in inputs {
             match *list {
                 Some(relative_to) => design.add_list(path, relative_to)?,
                 None => design.files.push(path.clone()),
             }
         }
-        design.options.defines.extend_from_slice(&self.defines);
+        design.warnings.iter().for_each(|warning| say!("{warning}"));
         ensure!(!design.files.is_empty(), "the file lists name no file");
+        self.library_files.iter().for_each(|path| design.add_library_file(path.clone()));
+        design.options.defines.extend_from_slice(&self.defines);
         let from_stdin = design.files.iter().filter(|&path| path == Path::new("-")).count();
         ensure!(from_stdin <= 1, UsageError("standard input can be read only once".to_owned()));
         Ok(design)
@@ -87,8 +134,11 @@ fn backend_names() -> PossibleValuesParser {
     BACKENDS.iter().map(|backend| backend.name).into()
 }
 
+/// A file, or a file list and what its paths start from.
+pub type Input = (PathBuf, Option<RelativeTo>);
+
 /// Files and file lists in the order of the command line, which clap's derive would lose.
-struct Inputs(Vec<(PathBuf, Option<RelativeTo>)>);
+struct Inputs(Vec<Input>);
 
 impl clap::FromArgMatches for Inputs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
@@ -121,7 +171,7 @@ impl clap::Args for Inputs {
             paths("files")
                 .value_name("FILE")
                 .required_unless_present_any(["f", "F"])
-                .help("The files of one design, gzipped or not; - is standard input"),
+                .help("The files of one design, compressed or not; - is standard input"),
             list("f", 'f').help("Read a file list whose paths are relative to the working folder"),
             list("F", 'F').help("Read a file list whose paths are relative to the list"),
         ])

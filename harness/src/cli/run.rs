@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::measure_args::{MeasureArgs, seconds, size};
-use crate::design;
 use crate::measure::{Pace, Plan};
 use crate::studies::profiles::take_profiles;
 use crate::studies::stages::{begin, conclude};
@@ -23,7 +22,7 @@ pub struct Args {
     #[arg(value_name = "CORPUS or FILE")]
     corpora: Vec<PathBuf>,
     /// Define a macro for the tools that have a preprocessor
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = design::define)]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = gatebench_netlist::Options::parse_define)]
     defines: Vec<(String, String)>,
     /// Search this folder for included files
     #[arg(short = 'I', value_name = "DIR")]

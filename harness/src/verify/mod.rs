@@ -3,15 +3,14 @@
 mod yosys;
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use gatebench_netlist::{Backend, Diagnostic, Netlist, Options, Source, Style};
+use gatebench_netlist::{Backend, Design, Diagnostic, Netlist, Options, Source, Style, Unpacked};
 
 pub use self::yosys::check as yosys;
-use crate::design::Design;
 
 pub enum Conclusion {
     Passed(String),
@@ -56,11 +55,11 @@ impl Subject {
         gatebench_netlist::read(backend, &sources.collect::<Vec<_>>(), &self.design.options)
     }
 
-    fn open(&self, file: usize) -> io::Result<Box<dyn Read + '_>> {
-        Ok(match &self.streamed[file] {
-            Some(bytes) => Box::new(Cursor::new(bytes)),
-            None => Box::new(File::open(&self.design.files[file])?),
-        })
+    fn open(&self, file: usize) -> io::Result<Unpacked> {
+        match &self.streamed[file] {
+            Some(bytes) => Unpacked::new(Cursor::new(bytes.clone())),
+            None => Unpacked::open(&self.design.files[file]),
+        }
     }
 }
 

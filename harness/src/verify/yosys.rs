@@ -11,7 +11,6 @@ use std::path::{self, Path};
 
 use anyhow::Result;
 use bstr::{ByteSlice, ByteVec};
-use flate2::read::MultiGzDecoder;
 use gatebench_netlist::{Netlist, Style};
 
 use super::{Conclusion, Subject};
@@ -94,14 +93,10 @@ fn stage_original(subject: &Subject, folder: &Path) -> Result<String> {
     Ok(commands)
 }
 
-/// Not every build of yosys reads gzip.
+/// yosys reads only gzip, and not in every build.
 fn unpacked(subject: &Subject, file: usize) -> Result<Vec<u8>> {
-    let mut decoder = MultiGzDecoder::new(subject.open(file)?);
     let mut text = Vec::new();
-    match decoder.header() {
-        Some(_) => decoder.read_to_end(&mut text)?,
-        None => subject.open(file)?.read_to_end(&mut text)?,
-    };
+    subject.open(file)?.read_to_end(&mut text)?;
     Ok(text)
 }
 

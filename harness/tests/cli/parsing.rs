@@ -74,7 +74,8 @@ fn a_bad_file_list_is_refused_with_its_place() {
     let faults = [
         ("-f ./a.f", "includes itself"),
         ("$NOT_SET/a.v", "NOT_SET is not set"),
-        ("-y lib", "not \"-y\""),
+        ("-liblist lib", "'-liblist' is not known"),
+        ("-y", "needs a folder"),
         ("-v", "needs a file"),
         ("/* a.v", "never closed"),
     ];
@@ -83,4 +84,43 @@ fn a_bad_file_list_is_refused_with_its_place() {
         let message = stderr(&folder.command("stats -f a.f").assert().code(1));
         assert!(message.contains("a.f:2:3") && message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn a_simulator_s_list_is_read_as_it_stands() {
+    let folder = Folder::new();
+    folder.write("m.v", WITH_MACROS);
+    folder.write("headers/cell.vh", "`define CELL INV\n");
+    let expected = stats(&folder, "-D TWO -I headers m.v top.v");
+    for list in [
+        "-sverilog -timescale=1ns/1ps -incdir headers -define TWO m.v// top.v\ntop.v//note m.v",
+        "-timescale 1ns/1ps -top m -Iheaders -DTWO -debug_access+all m.v/* a.v */ .//top.v",
+        "--top-module m -I headers -D TWO=\"a b\" -Wno-fatal +v2k m.v top.v",
+    ] {
+        folder.write("a.f", list);
+        assert_eq!(stats(&folder, "-f a.f"), expected, "{list}");
+    }
+    let said = stderr(&folder.command("stats -f a.f").assert().success());
+    assert!(said.starts_with("a.f:1:1: warning: '--top-module' is ignored"), "{said}");
+}
+
+#[test]
+fn library_folders_give_the_cells_that_are_used_and_not_defined() {
+    let folder = Folder::new();
+    let chip = "`define INNER B\nmodule chip; A a (); C c (); NONE n (); \\../top t (); endmodule";
+    folder.write("chip.v", format!("{chip} module C; endmodule"));
+    folder.write("first/A.v", "module A; `INNER b (); A again (); endmodule");
+    folder.write("second/B.sv", "module B; endmodule");
+    folder.write("second/B.vlib", "module B (other); endmodule");
+    for unread in ["second/A.v", "first/C.v", "first/UNUSED.v"] {
+        folder.write(unread, "broken");
+    }
+    let expected = stats(&folder, "chip.v first/A.v second/B.sv");
+    assert_eq!(stats(&folder, "chip.v -y first -y second"), expected);
+    assert_eq!(stats(&folder, "chip.v -v first/A.v -y second --backend lalr"), expected);
+    folder.write("a.f", "chip.v -y first -y second +libext+.v+.vlib");
+    assert_eq!(stats(&folder, "-f a.f"), stats(&folder, "chip.v first/A.v second/B.vlib"));
+    folder.command("verify --no-yosys -f a.f").assert().success();
+    let said = stderr(&folder.command("stats chip.v -y gone").assert().success());
+    assert!(said.contains("gone:1:1: warning: cannot read the library folder"), "{said}");
 }

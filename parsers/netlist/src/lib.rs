@@ -6,6 +6,7 @@
 
 #[doc(hidden)]
 pub mod backend;
+mod design;
 mod diagnostic;
 mod digest;
 mod keywords;
@@ -19,6 +20,7 @@ mod write;
 
 pub use backend::Backend;
 pub use bstr::{BStr, BString};
+pub use design::{Design, RelativeTo};
 pub use diagnostic::Diagnostic;
 pub use digest::{Difference, Digest};
 pub use model::{

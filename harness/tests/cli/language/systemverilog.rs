@@ -154,3 +154,27 @@ fn an_older_standard_frees_the_later_keywords() {
     assert_refused(&under("1364-2001", "wire uwire; `end_keywords wire »uwire;"));
     assert_refused(&under("1364-2001", &under("1364-2005", "wire »uwire;")));
 }
+
+#[test]
+fn backends_agree_on_statements_with_one_or_two_tokens_changed() {
+    let statements = [
+        "input var logic signed [ 1 : 0 ] a , b ;",
+        "(* k *) logic a [ 1 : 0 ] = '0 ;",
+        "c # ( 1ns ) u ( .a , .* ) ;",
+        "always_comb begin : b end : b wire logic a ;",
+        "endmodule : m module n ( input logic a , output b ) ;",
+    ];
+    let spare: Vec<&str> =
+        "logic var always_ff timeunit ( ) (* *) . .* : # ; , [ 4 'b '1 /**/ a wire"
+            .split(' ')
+            .collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for statement in statements.iter().cycle().take(600) {
+        let mut tokens: Vec<&str> = statement.split(' ').collect();
+        for _ in 0..rng.usize(1..3) {
+            let at = rng.usize(..tokens.len());
+            tokens.splice(at..at + rng.usize(..2), rng.choice(&spare).copied());
+        }
+        let _ = agreed(&tokens.join(rng.choice([" ", " ", ""]).unwrap()));
+    }
+}

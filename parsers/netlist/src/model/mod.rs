@@ -99,6 +99,11 @@ impl Netlist {
         })
     }
 
+    /// The sources that were given, then the files that were found in library folders.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = &std::path::Path> {
+        self.sources.iter().map(|source| &*source.name)
+    }
+
     /// What reading had to warn of.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings

@@ -24,11 +24,19 @@ pub(crate) struct ModuleEntry {
     pub side: Option<u32>,
     pub scope: Scope,
     pub instances_by_name: ByName<InstanceId>,
+    pub is_library: bool,
 }
 
 impl ModuleEntry {
     pub fn new(header: RunIndex, end: RunIndex, scope: Scope) -> Self {
-        Self { header, end, side: None, scope, instances_by_name: ByName::default() }
+        Self {
+            header,
+            end,
+            side: None,
+            scope,
+            instances_by_name: ByName::default(),
+            is_library: false,
+        }
     }
 }
 
@@ -64,6 +72,11 @@ impl<'a> Module<'a> {
     /// The line of the word `module`, from 1.
     pub fn line(self) -> u64 {
         self.header().1.line.into()
+    }
+
+    /// Whether it comes from a [library file](crate::Source::library) or a library folder.
+    pub fn is_library(self) -> bool {
+        self.entry.is_library
     }
 
     /// The attributes before the word `module`.

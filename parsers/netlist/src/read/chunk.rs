@@ -24,7 +24,7 @@ pub(super) enum Ending {
     #[default]
     More,
     /// One of the design's own files ends here.
-    File { name: Arc<Path>, has_directives: bool, is_last: bool },
+    File { name: Arc<Path>, has_directives: bool, is_library: bool, is_last: bool },
     /// Reading or preprocessing failed here.
     Failure(Diagnostic),
 }

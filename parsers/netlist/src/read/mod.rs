@@ -7,6 +7,7 @@
 
 mod chunk;
 mod explain;
+mod library;
 mod lines;
 mod pipeline;
 mod preprocess;
@@ -40,6 +41,10 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// Where `include` looks after the including file's folder and the working folder.
     pub include_dirs: Vec<PathBuf>,
+    /// Where to look for the file of a cell that is used and not defined, as `-y` names them.
+    pub library_dirs: Vec<PathBuf>,
+    /// What follows the cell's name in the name of that file. Without any, `.v`, `.sv` or nothing.
+    pub library_extensions: Vec<String>,
     /// Refuse behavioural and encrypted items, which otherwise draw a warning.
     pub strict: bool,
 }
@@ -68,8 +73,8 @@ pub fn read_in_chunks(
         threads => threads,
     };
     let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
-    let mut netlist = pipeline::run(backend, preprocessor, threads, options.strict)?;
-    (netlist.sources, netlist.options) = (sources.to_vec(), options.clone());
+    let mut netlist = pipeline::run(backend, preprocessor, threads, options)?;
+    netlist.options = options.clone();
     netlist.warnings.extend(warnings::of_assertions(&netlist));
     Ok(netlist)
 }

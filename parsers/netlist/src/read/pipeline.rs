@@ -1,16 +1,17 @@
 //! The loop that each thread runs, and the joining of what the threads made.
 
 use super::chunk::Chunk;
+use super::library::LibraryFolders;
 use super::preprocess::Preprocessor;
 use super::resolve::Resolver;
 use super::seal::Sealer;
 use super::sequencer::{Parsed, Sequencer};
 use super::turnstile::{Ticket, Turnstile};
-use super::warnings;
+use super::{Options, warnings};
 use crate::model::Scope;
 use crate::model::segment::{Segment, SourceRange};
 use crate::model::shapes::Shapes;
-use crate::{Backend, Diagnostic, Netlist};
+use crate::{Backend, Diagnostic, Netlist, ShapeId};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -38,20 +39,32 @@ pub(super) fn run(
     backend: &dyn Backend,
     preprocessor: Preprocessor<'_>,
     threads: usize,
-    strict: bool,
+    options: &Options,
 ) -> Result<Netlist, Diagnostic> {
     let pipeline = Pipeline {
         backend,
-        feed: Mutex::new((preprocessor, Turnstile::new(Sequencer::new(strict)))),
+        feed: Mutex::new((preprocessor, Turnstile::new(Sequencer::new(options.strict)))),
         has_failed: AtomicBool::new(false),
         harvests: Mutex::default(),
     };
-    thread::scope(|scope| pipeline.work(scope, threads - 1));
+    let mut libraries = LibraryFolders::new(options);
+    loop {
+        thread::scope(|scope| pipeline.work(scope, threads - 1));
+        let harvests = pipeline.harvests.lock().expect(UNPOISONED);
+        let cells = harvests.iter().flat_map(Harvest::cells);
+        let found = libraries.sources_for(cells, harvests.iter().flat_map(Harvest::modules));
+        if found.is_empty() || pipeline.has_failed.load(Ordering::Relaxed) {
+            break;
+        }
+        pipeline.feed.lock().expect(UNPOISONED).0.sources.extend(found);
+    }
 
-    let (_, mut turnstile) = pipeline.feed.into_inner().expect(UNPOISONED);
+    let (preprocessor, mut turnstile) = pipeline.feed.into_inner().expect(UNPOISONED);
     let mut netlist = turnstile.ticket().in_turn(Sequencer::finish)?;
     gather(&mut netlist, pipeline.harvests.into_inner().expect(UNPOISONED));
     netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
+    netlist.warnings.extend(libraries.warnings);
+    netlist.sources = preprocessor.sources;
     Ok(netlist)
 }
 
@@ -74,6 +87,19 @@ fn gather(netlist: &mut Netlist, harvests: Vec<Harvest>) {
         }
     }
     netlist.segments = segments.into_iter().map(|(segment, _)| segment).collect();
+}
+
+impl Harvest {
+    fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        let shapes = (0..self.shapes.len() as u32).map(|id| self.shapes.get(ShapeId(id)));
+        shapes.filter(|shape| !shape.is_primitive()).map(|shape| &**shape.cell())
+    }
+
+    fn modules(&self) -> impl Iterator<Item = &[u8]> {
+        self.segments.iter().flat_map(|segment| {
+            segment.headers.iter().map(|header| segment.symbols.get(header.name))
+        })
+    }
 }
 
 impl Pipeline<'_> {

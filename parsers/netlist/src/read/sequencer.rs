@@ -187,12 +187,15 @@ impl Sequencer {
             (_, Some(error)) => {
                 return Err(explain::syntax_error(chunk, draft, error, self.open.as_ref()));
             }
-            (Ending::File { name, has_directives, is_last }, None) => {
+            (Ending::File { name, has_directives, is_library, is_last }, None) => {
                 if let Some(open) = &self.open {
                     return Err(explain::unclosed_module(chunk, open));
                 }
                 let now = (self.netlist.modules.len(), self.netlist.top_level.len());
                 let before = std::mem::replace(&mut self.file_start, now);
+                self.netlist.modules[before.0..]
+                    .iter_mut()
+                    .for_each(|entry| entry.is_library = *is_library);
                 if (now == before && !has_directives) || (*is_last && now.0 == 0) {
                     let is_empty = chunk.text().trim_ascii().is_empty() && !has_directives;
                     let start = Location::start_of(name.clone());

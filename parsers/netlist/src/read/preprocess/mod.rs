@@ -12,6 +12,7 @@ mod search;
 mod versions;
 
 use super::chunk::{Anchor, Chunk, Ending, KeptText};
+use super::source::Role;
 use super::{Options, Source, explain};
 use crate::backend::lexical::block_comment_end;
 use crate::diagnostic::{Location, quoted};
@@ -32,7 +33,9 @@ const DIRECTIVE_MARGIN: usize = 64;
 const READ_BYTES: usize = 64 << 10;
 
 pub(super) struct Preprocessor<'a> {
-    sources: &'a [Source],
+    pub sources: Vec<Source>,
+    /// How many of them are read to their end.
+    finished: usize,
     include_dirs: &'a [PathBuf],
     chunk_bytes: usize,
     /// The current file, below the includes and macro expansions that are under way.
@@ -51,9 +54,10 @@ pub(super) struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(sources: &'a [Source], options: &'a Options, chunk_bytes: usize) -> Self {
+    pub fn new(sources: &[Source], options: &'a Options, chunk_bytes: usize) -> Self {
         Self {
-            sources,
+            sources: sources.to_vec(),
+            finished: 0,
             include_dirs: &options.include_dirs,
             chunk_bytes,
             inputs: Vec::new(),
@@ -69,7 +73,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn is_done(&self) -> bool {
-        self.sources.is_empty()
+        self.finished == self.sources.len()
     }
 
     /// Replaces `chunk` with the next one.
@@ -78,10 +82,10 @@ impl<'a> Preprocessor<'a> {
         chunk.reset();
         chunk.ending = self.try_fill(chunk).unwrap_or_else(|failure| {
             if chunk.anchors.is_empty() {
-                let location = Location::start_of(self.sources[0].name.clone());
+                let location = Location::start_of(self.sources[self.finished].name.clone());
                 chunk.anchors.push(Anchor { offset: 0, location, pinned: false });
             }
-            self.sources = &[];
+            self.finished = self.sources.len();
             Ending::Failure(failure)
         });
         chunk.pad();
@@ -91,7 +95,7 @@ impl<'a> Preprocessor<'a> {
     fn try_fill(&mut self, chunk: &mut Chunk) -> Result<Ending, Diagnostic> {
         if self.inputs.is_empty() {
             self.has_directives = false;
-            self.inputs.push(Input::open(&self.sources[0], self.read_bytes())?);
+            self.inputs.push(Input::open(&self.sources[self.finished], self.read_bytes())?);
         }
         self.anchor(chunk);
         loop {
@@ -260,11 +264,13 @@ impl<'a> Preprocessor<'a> {
             self.closed_bytes += closed.offset();
         }
         if self.inputs.is_empty() {
-            let name = self.sources[0].name.clone();
-            self.sources = &self.sources[1..];
+            let name = self.sources[self.finished].name.clone();
+            let is_library = self.sources[self.finished].role != Role::Design;
+            self.finished += 1;
             return Ok(Some(Ending::File {
                 name,
                 has_directives: self.has_directives,
+                is_library,
                 is_last: self.is_done(),
             }));
         }
