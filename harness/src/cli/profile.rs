@@ -11,9 +11,9 @@ use gatebench_worker::backends::BACKENDS;
 use super::measure_args::{seconds, size};
 use super::parse_args::ParseArgs;
 use crate::corpus::Corpus;
-use crate::profile::{self, Difference, Request, Side};
-use crate::report::content::profiles;
-use crate::report::document::{Cell, Table};
+use crate::profile::{self, Recording, Request, Side, View};
+use crate::report::content::{profiles, spots};
+use crate::report::document::Block;
 use crate::report::table;
 use crate::store::{Limits, ProfileRecord};
 use crate::support::errors::UsageError;
@@ -21,9 +21,11 @@ use crate::support::output;
 use crate::support::terminal::{printable, say};
 use crate::tools::{self, Site, Tool, Toolbox};
 
-/// Show where one tool spends its time
+/// Show where one tool spends its time or its memory
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gatebench profile chip.v --tool hand --out profiles\n  \
+                        gatebench profile chip.v --tool hand --lines\n  \
+                        gatebench profile chip.v --tool yosys --heap\n  \
                         gatebench profile dc-small --tool hand:avx2 --against hand:scalar --out profiles")]
 #[command(
     mut_arg("files", |arg| arg.help("The files of one design, or the name of a corpus")),
@@ -39,8 +41,14 @@ pub struct Args {
     /// Also draw what differs from another tool, or from an earlier profile
     #[arg(long, value_name = "TOOL or FILE.folded")]
     against: Option<String>,
+    /// Show inlined functions as frames, and list the hottest source lines
+    #[arg(long)]
+    lines: bool,
+    /// Weigh the bytes that are live at the peak, by the stack that allocated them
+    #[arg(long)]
+    heap: bool,
     /// Time every call of a Python tool with cProfile, which gives a table and no files
-    #[arg(long, conflicts_with = "against")]
+    #[arg(long, conflicts_with_all = ["against", "lines", "heap"])]
     cprofile: bool,
     /// Kill a tool whose one run takes longer
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
@@ -96,6 +104,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let corpus = args.corpus()?;
     let mut limits = Limits::with_timeout(args.timeout.as_secs_f64());
     limits.memory_bytes = args.memory_limit.unwrap_or(limits.memory_bytes);
+    let view = View { heap: args.heap, lines: args.lines };
     let take = |tool: &Tool| {
         say!("Profiling {} on {}", tool.name, corpus.info.name);
         let (site, out) = (&Site::default(), &args.out);
@@ -108,11 +117,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
             out,
             subfolder: "",
         };
-        let record =
-            if args.cprofile { profile::take_cprofile(&request) } else { profile::take(&request) }?;
+        let (record, recording) = match args.cprofile {
+            true => (profile::take_cprofile(&request)?, None),
+            false => profile::take_view(&request, view)?,
+        };
         match record.missing {
             Some(why) => bail!("no profile of {}: {why}", tool.name),
-            None => Ok(record),
+            None => Ok((record, recording)),
         }
     };
     let side = |record: &ProfileRecord| {
@@ -124,27 +135,41 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(file)
             if file.ends_with(".folded") || (file.contains('/') && Path::new(file).is_file()) =>
         {
-            let label = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
-            Some(Side::load(&label, Path::new(file))?)
+            Some(earlier_profile(Path::new(file), view)?)
         }
-        Some(name) => Some(side(&take(&toolbox.get(name)?)?)?),
+        Some(name) => Some(side(&take(&toolbox.get(name)?)?.0)?),
         None => None,
     };
-    let record = take(&tool)?;
+    let (record, recording) = take(&tool)?;
     let difference = before
         .map(|before| profile::difference(&before, &side(&record)?, &args.out, ""))
         .transpose()?;
 
-    output::print(hottest(&record))?;
+    output::print(hottest(&record, recording.as_ref(), view))?;
+    if let Some(recording) = recording.as_ref().filter(|_| view.lines) {
+        let (blocks, warnings) =
+            spots::lines(recording, &profile::source_lines(recording), tool.is_ours());
+        output::print(table::plain_blocks(&blocks))?;
+        warnings.iter().for_each(|warning| say!("warning: {}", printable(warning)));
+    }
     let mut files: Vec<&String> =
         [&record.svg, &record.folded, &record.protobuf].into_iter().flatten().collect();
     if let Some(difference) = &difference {
-        if !difference.timed {
+        if !difference.timed && !view.heap {
             say!(
                 "warning: the earlier profile has no .scale.json beside it, so only shares are compared"
             );
         }
-        output::print(growth(difference))?;
+        let unit = if view.heap {
+            "the bytes that they hold at the peak"
+        } else {
+            "their own time per parse"
+        };
+        let mut blocks = vec![profiles::growth(difference)];
+        if matches!(blocks[0], Block::Table(_)) {
+            blocks.insert(0, Block::Text(format!("Functions that grew, in {unit}")));
+        }
+        output::print(table::plain_blocks(&blocks))?;
         files.extend([&difference.after_svg, &difference.before_svg]);
     }
     for file in files {
@@ -153,19 +178,27 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn hottest(record: &ProfileRecord) -> String {
-    let title = format!("{} on {}, by {}", record.tool, record.corpus, record.summary());
-    format!("{}\n\n{}\n", printable(&title), table::plain(&profiles::hottest(record, usize::MAX)))
+/// Stacks of another kind would differ everywhere.
+fn earlier_profile(file: &Path, view: View) -> Result<Side> {
+    let side = Side::load(&file.file_stem().unwrap_or_default().to_string_lossy(), file)?;
+    let earlier = side.view().unwrap_or(view);
+    for (flag, then, now) in
+        [("--heap", earlier.heap, view.heap), ("--lines", earlier.lines, view.lines)]
+    {
+        let (with, cure) = if then { ("with", "add") } else { ("without", "leave out") };
+        ensure!(
+            then == now,
+            UsageError(format!("{} was taken {with} {flag}; {cure} {flag}", file.display()))
+        );
+    }
+    Ok(side)
 }
 
-fn growth(difference: &Difference) -> String {
-    if difference.grown.is_empty() {
-        return "\nNo function grew by more than sampling noise.\n".to_owned();
-    }
-    let time = |seconds: f64| Cell::number(seconds, |seconds| format!("{:.3} ms", seconds * 1e3));
-    let rows = difference.grown.iter().map(|growth| {
-        vec![time(growth.before_seconds), time(growth.after_seconds), Cell::text(&growth.name)]
-    });
-    let grown = table::plain(&Table::new(&["Before", "After", "Function"], rows.collect()));
-    format!("\nFunctions that grew, in their own time per parse\n\n{grown}\n")
+fn hottest(record: &ProfileRecord, recording: Option<&Recording>, view: View) -> String {
+    let (summary, table) = match recording.and_then(|heap| Some((heap, heap.heap_summary()?))) {
+        Some((heap, summary)) => (summary, spots::sites(heap, view.lines)),
+        None => (record.summary(), profiles::hottest(record, usize::MAX)),
+    };
+    let title = format!("{} on {}, by {summary}", record.tool, record.corpus);
+    format!("{}\n\n{}\n", printable(&title), table::plain(&table))
 }

@@ -3,32 +3,79 @@
 use std::fs;
 
 use anyhow::{Context, Result, bail};
-use gatebench_worker::profile::Profile;
+use gatebench_worker::profile::{Frame, Profile, Trace};
 use gatebench_worker::protocol;
+use serde::de::DeserializeOwned;
 
+use super::recording::{Extent, Recording};
 use super::request::{Missing, Request};
-use crate::process::{Failure, Invocation, run_limited};
+use crate::process::{Ending, Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
-use crate::support::home;
+use crate::support::{home, sys};
 
 const ATTEMPTS: usize = 3;
+/// What a worker exits with when it does not know a flag.
+const USAGE_ERROR: Ending = Ending::Exited(2);
 
-pub(super) fn profile(request: &Request) -> Result<Profile> {
-    let scratch = home::scratch_folder()?;
-    let result = scratch.path().join("profile.json");
-    let job = request.tool.job(request.corpus).expect("only our backends use pprof");
-    let worker = Invocation::of_worker(
-        request.site.worker.as_deref(),
-        &job,
-        [protocol::flag("profile", &result)],
-    );
+pub fn profile(request: &Request) -> Result<Recording> {
     // A deadlock in the unwinder should not cost the whole time-out. No backend is as slow as 1 MB/s.
     let parse_seconds = request.expected_seconds.unwrap_or(request.corpus.info.bytes as f64 / 1e6);
     let timeout_seconds = request.limits.timeout_seconds.min((30.0 + 5.0 * parse_seconds).ceil());
-    let limits = Limits { timeout_seconds, ..*request.limits };
-    retry(|| Ok(Failure::of(&run_limited(&worker, &limits)?, &limits)))?;
-    let profile = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    profile.context(Missing("the worker wrote no profile".into()))
+    let profile = ask(request, "profile", &Limits { timeout_seconds, ..*request.limits })?;
+    let Profile { stacks, mut traces, seconds, parses } =
+        profile.context(Missing("the worker wrote no profile".into()))?;
+    // Older workers send the names of real functions, and no more.
+    if traces.is_empty() {
+        let frames = |stack: &str| stack.split(';').map(Frame::in_worker).collect();
+        traces.extend(stacks.iter().map(|(stack, weight)| Trace {
+            frames: frames(stack),
+            weight,
+            allocations: 0,
+        }));
+    }
+    Ok(recording(request, "pprof", traces, Extent::Time { seconds, parses }))
+}
+
+/// The stacks at the heap's peak, or `None` from a worker that is too old to tell.
+pub fn heap(request: &Request) -> Result<Option<Vec<Trace>>> {
+    ask(request, "heap", request.limits)
+}
+
+/// A recording of a worker, without the frames that lead to its parse: those differ between commits.
+pub fn recording(
+    request: &Request,
+    profiler: &'static str,
+    mut traces: Vec<Trace>,
+    extent: Extent,
+) -> Recording {
+    let is_reader = |frame: &Frame| !frame.is_own() && frame.function.ends_with("::Reader::parse");
+    for Trace { frames, .. } in &mut traces {
+        let reader = frames.iter().position(is_reader).unwrap_or(0);
+        let first_own = frames[reader..].iter().position(|frame| frame.is_own() && !frame.inlined);
+        frames.drain(..reader + first_own.unwrap_or(0));
+    }
+    let worker = request.site.worker.clone().unwrap_or_else(sys::own_executable);
+    let built = fs::metadata(worker).and_then(|file| file.modified()).ok();
+    Recording { built, ..Recording::new(profiler, traces, extent) }
+}
+
+/// What the worker writes into the file that `flag` names, if it knows the flag.
+fn ask<T: DeserializeOwned>(request: &Request, flag: &str, limits: &Limits) -> Result<Option<T>> {
+    let scratch = home::scratch_folder()?;
+    let result = scratch.path().join("profile.json");
+    let job = request.tool.job(request.corpus).expect("it is one of our backends");
+    let worker = Invocation::of_worker(
+        request.site.worker.as_deref(),
+        &job,
+        [protocol::flag(flag, &result)],
+    );
+    retry(|| {
+        let finished = run_limited(&worker, limits)?;
+        let is_unknown =
+            finished.ending == USAGE_ERROR && finished.stderr.contains(&format!("--{flag}"));
+        Ok(Failure::of(&finished, limits).filter(|_| !is_unknown))
+    })?;
+    Ok(fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok()))
 }
 
 /// Sampling can cause a hang or a crash. Any other failure would only happen again.

@@ -1,18 +1,21 @@
 //! What changed between two profiles.
 //!
-//! Both are scaled to time per parse, since comparing shares would hide a uniform slowdown. There
-//! are two graphs because each can only show the code that exists on its own side.
+//! Both are scaled to time per parse, or are bytes, since comparing shares would hide a uniform
+//! growth. There are two graphs because each can only show the code that exists on its own side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gatebench_worker::profile::Stacks;
-use inferno::flamegraph::color::{Color, StrokeColor};
 use serde::{Deserialize, Serialize};
 
-use super::hottest::functions;
-use super::{files, flamegraph};
+use super::files::{self, Scale};
+use super::flamegraph::{Flamegraph, GREW, SHRANK, UNCHANGED};
+use super::growth::{Scaled, Unit, grown};
+use super::hottest::without_kernel;
+use super::request::View;
+use crate::support::units;
 
 const GROWN_KEPT: usize = 10;
 
@@ -20,14 +23,20 @@ const GROWN_KEPT: usize = 10;
 pub struct Side {
     label: String,
     stacks: Stacks,
-    seconds_per_parse: Option<f64>,
+    /// Stacks from elsewhere have none.
+    scale: Option<Scale>,
 }
 
 impl Side {
     /// Reads folded stacks, such as `out.join(record.folded)`. `label` names them in titles and files.
     pub fn load(label: &str, folded: &Path) -> Result<Self> {
-        let (stacks, seconds_per_parse) = files::load(folded)?;
-        Ok(Self { label: label.into(), stacks, seconds_per_parse })
+        let (stacks, scale) = files::load(folded)?;
+        Ok(Self { label: label.into(), stacks, scale })
+    }
+
+    /// How it was taken, if that was stored with it.
+    pub fn view(&self) -> Option<View> {
+        self.scale.as_ref().map(|scale| scale.view)
     }
 }
 
@@ -37,8 +46,11 @@ pub struct Difference {
     pub after_svg: String,
     /// Shaped like the earlier profile, in the same colours: it shows the code that went away.
     pub before_svg: String,
-    /// The functions whose own time grew by more than sampling noise, most first.
+    /// The functions whose own time grew by more than noise, most first.
     pub grown: Vec<Growth>,
+    /// In place of `grown`, if the profiles are of heaps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heap: Option<Vec<HeapGrowth>>,
     /// False if a side's time per parse is unknown. Both are then taken to be equally fast.
     pub timed: bool,
 }
@@ -51,87 +63,103 @@ pub struct Growth {
     pub after_seconds: f64,
 }
 
+/// What a function had allocated of the bytes that were live at the peak.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeapGrowth {
+    pub name: String,
+    pub before_bytes: u64,
+    pub after_bytes: u64,
+}
+
 /// Draws both differential flamegraphs into `subfolder` of `out`.
 pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> Result<Difference> {
-    let timed = before.seconds_per_parse.is_some() && after.seconds_per_parse.is_some();
-    let either = before.seconds_per_parse.or(after.seconds_per_parse).unwrap_or(1.0);
-    let [old, new] = [before, after].map(|side| Scaled {
-        stacks: &side.stacks,
-        sample_seconds: side.seconds_per_parse.unwrap_or(either) / side.stacks.samples() as f64,
+    let kinds: BTreeSet<bool> =
+        [before, after].iter().filter_map(|side| Some(side.view()?.heap)).collect();
+    ensure!(kinds.len() < 2, "a heap cannot be compared with a profile of time");
+    let is_heap = kinds.contains(&true);
+    let seconds =
+        [before, after].map(|side| side.scale.as_ref().and_then(|scale| scale.seconds_per_parse));
+    let timed = seconds.iter().all(Option::is_some);
+    let either = seconds[0].or(seconds[1]).unwrap_or(1.0);
+    let [old, new] = [(before, seconds[0]), (after, seconds[1])].map(|(side, seconds)| {
+        let sample = Unit::Sample(seconds.unwrap_or(either) / side.stacks.samples() as f64);
+        Scaled { stacks: &side.stacks, unit: if is_heap { Unit::Byte } else { sample } }
     });
 
     // inferno counts in whole units, and its `factor` would falsify the percentages.
-    let fine = old.sample_seconds.min(new.sample_seconds) < 1e-4;
-    let (unit, per_second) = if fine { ("ns", 1e9) } else { ("µs", 1e6) };
+    let (unit, factor) = match old.size(1).min(new.size(1)) {
+        _ if is_heap => ("bytes", 1.0),
+        ..1e-4 => ("ns", 1e9),
+        _ => ("µs", 1e6),
+    };
+    let totals = |show: fn(f64) -> String| {
+        format!("{} before, {} after", show(old.total()), show(new.total()))
+    };
+    let (scale, more, less) = match (is_heap, timed) {
+        (true, _) => {
+            (format!("Live at the peak: {}", totals(units::bytes)), "more memory", "less memory")
+        }
+        (false, true) => {
+            (format!("Per parse: {}", totals(units::seconds)), "more time", "less time")
+        }
+        (false, false) => {
+            ("Shares only: one side has no timing".into(), "larger share", "smaller share")
+        }
+    };
+    let (grew, shrank) = (grown(old, new), grown(new, old));
+    let changed: BTreeSet<&str> = grew.iter().chain(&shrank).map(|change| &*change.name).collect();
 
     let title = format!("{} against {}", after.label, before.label);
-    let scale = if timed { "time per parse" } else { "shares only: one side has no timing" };
     let stem = files::stem(&[&after.label, "against", &before.label]);
-    let draw = |shape: &Scaled, other: &Scaled, label: &str, is_before: bool| {
-        let subtitle =
-            format!("Widths from {label}. Red is slower in {}, blue faster ({scale})", after.label);
-        let mut options = flamegraph::options(&title, &subtitle);
-        (options.count_name, options.negate_differentials) = (unit.into(), is_before);
-        // Unchanged frames are white, and would run together.
-        options.stroke_color = StrokeColor::Color(Color { r: 200, g: 200, b: 200 });
-        let name = format!("{stem}.{}.svg", if is_before { "before" } else { "after" });
-        files::write(
-            out,
-            subfolder,
-            &name,
-            &flamegraph::draw(&shape.folded_against(other, per_second), options)?,
-        )
+    let draw = |shape: Scaled, other: Scaled, side: &Side, name: &str| {
+        let graph = Flamegraph {
+            title: &title,
+            subtitle: &format!(
+                "{scale}. Widths are from {name} ({}), and colours show what changed in a function itself.",
+                side.label
+            ),
+            unit,
+            legend: vec![(more, GREW), (less, SHRANK), ("no change beyond noise", UNCHANGED)],
+            colour: &|function| (!changed.contains(function)).then_some(UNCHANGED),
+            shaped_like_before: name == "before",
+        };
+        let svg = graph.draw(&folded_against(shape, other, factor))?;
+        files::write(out, subfolder, &format!("{stem}.{name}.svg"), svg.as_bytes())
     };
+    let kept = || {
+        grew.iter()
+            .take(GROWN_KEPT)
+            .map(|change| (change.name.clone(), change.before, change.after))
+    };
+    let in_time = kept().map(|(name, before_seconds, after_seconds)| Growth {
+        name,
+        before_seconds,
+        after_seconds,
+    });
+    let in_bytes = kept().map(|(name, before, after)| HeapGrowth {
+        name,
+        before_bytes: before as u64,
+        after_bytes: after as u64,
+    });
     Ok(Difference {
-        after_svg: draw(&new, &old, &after.label, false)?,
-        before_svg: draw(&old, &new, &before.label, true)?,
-        grown: grown(&old, &new),
+        after_svg: draw(new, old, after, "after")?,
+        before_svg: draw(old, new, before, "before")?,
+        grown: if is_heap { Vec::new() } else { in_time.collect() },
+        heap: is_heap.then(|| in_bytes.collect()),
         timed,
     })
 }
 
-struct Scaled<'a> {
-    stacks: &'a Stacks,
-    /// How much of one parse a sample stands for.
-    sample_seconds: f64,
-}
-
-impl Scaled<'_> {
-    fn times(&self, per_second: f64) -> impl Iterator<Item = (&str, u64)> {
-        self.stacks.iter().map(move |(stack, samples)| {
-            (stack, (samples as f64 * self.sample_seconds * per_second).round() as u64)
-        })
-    }
-
-    /// Lines of `stack other own`. inferno takes widths from the last column.
-    fn folded_against(&self, other: &Self, per_second: f64) -> String {
-        let mut times = BTreeMap::<&str, (u64, u64)>::new();
-        other.times(per_second).for_each(|(stack, time)| times.entry(stack).or_default().0 = time);
-        self.times(per_second).for_each(|(stack, time)| times.entry(stack).or_default().1 = time);
-        times.iter().map(|(stack, (other, own))| format!("{stack} {other} {own}\n")).collect()
-    }
-}
-
-fn grown(old: &Scaled, new: &Scaled) -> Vec<Growth> {
-    let old_samples: BTreeMap<_, _> =
-        functions(old.stacks).into_iter().map(|old| (old.name, old.self_samples)).collect();
-    let mut grown = Vec::new();
-    for function in functions(new.stacks) {
-        let before_seconds = old_samples
-            .get(&function.name)
-            .map_or(0.0, |&samples| samples as f64 * old.sample_seconds);
-        let after_seconds = function.self_samples as f64 * new.sample_seconds;
-        // A count of samples varies by about its square root.
-        let noise =
-            (before_seconds * old.sample_seconds + after_seconds * new.sample_seconds).sqrt();
-        if after_seconds - before_seconds > 2.0 * noise {
-            grown.push(Growth { name: function.name, before_seconds, after_seconds });
+/// Lines of `stack other own`. inferno takes widths from the last column.
+fn folded_against(own: Scaled, other: Scaled, factor: f64) -> String {
+    let mut sizes = BTreeMap::<&str, [u64; 2]>::new();
+    for (column, side) in [other, own].into_iter().enumerate() {
+        for (stack, count) in side.stacks.iter() {
+            sizes.entry(without_kernel(stack)).or_default()[column] +=
+                (side.size(count) * factor).round() as u64;
         }
     }
-    let gain = |growth: &Growth| growth.after_seconds - growth.before_seconds;
-    grown.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
-    grown.truncate(GROWN_KEPT);
-    grown
+    sizes.iter().map(|(stack, [other, own])| format!("{stack} {other} {own}\n")).collect()
 }
 
 #[cfg(test)]

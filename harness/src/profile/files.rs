@@ -1,15 +1,19 @@
 //! A profile on disk: its flamegraph, its folded stacks, their scale, and its protobuf.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use gatebench_worker::profile::{Profile, Stacks};
+use gatebench_worker::profile::{Owner, Stacks};
 use serde::{Deserialize, Serialize};
 
+use super::flamegraph::{self, Flamegraph};
 use super::hottest::functions;
-use super::request::Request;
-use super::{flamegraph, protobuf};
+use super::phases::phases;
+use super::protobuf;
+use super::recording::{Extent, Recording};
+use super::request::{Request, View};
 use crate::store::ProfileRecord;
 use crate::support::output;
 use crate::support::units::several;
@@ -20,41 +24,83 @@ const SCALE_EXTENSION: &str = "scale.json";
 const SCALE_FORMAT: u32 = 1;
 
 /// Stored beside folded stacks, whose format has no place for it.
-#[derive(Serialize, Deserialize)]
-struct Scale {
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Scale {
     format: u32,
-    /// CPU time of all threads.
-    #[serde(default)]
-    seconds_per_parse: f64,
+    /// CPU time of all threads. A heap has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds_per_parse: Option<f64>,
+    #[serde(flatten)]
+    pub view: View,
 }
 
 /// Writes a profile's files, and fills in its record.
-pub(super) fn save(profile: &Profile, profiler: &str, request: &Request) -> Result<ProfileRecord> {
+pub(super) fn save(recording: &Recording, view: View, request: &Request) -> Result<ProfileRecord> {
     let (tool, corpus) = (&request.tool.name, &request.corpus.info.name);
-    let record = ProfileRecord {
-        profiler: profiler.into(),
-        samples: profile.stacks.samples(),
-        rate_hz: profile.stacks.samples() as f64 / profile.seconds,
-        parses: profile.parses,
-        hottest: functions(&profile.stacks).into_iter().take(HOTTEST_KEPT).collect(),
+    let stacks = recording.stacks(view.lines);
+    let mut record = ProfileRecord {
+        profiler: recording.profiler.into(),
+        samples: stacks.samples(),
+        parses: 1,
+        hottest: functions(&stacks).into_iter().take(HOTTEST_KEPT).collect(),
+        caveat: recording.caveat.map(str::to_owned),
         ..ProfileRecord::default()
     };
-    let folded = profile.stacks.to_string();
-    let options = flamegraph::options(&format!("{tool} parsing {corpus}"), &record.summary());
-    let scale =
-        Scale { format: SCALE_FORMAT, seconds_per_parse: profile.seconds / profile.parses as f64 };
+    let mut scale = Scale { format: SCALE_FORMAT, seconds_per_parse: None, view };
+    if let Extent::Time { seconds, parses } = recording.extent {
+        (record.rate_hz, record.parses) = (record.samples as f64 / seconds, parses);
+        scale.seconds_per_parse = Some(seconds / parses as f64);
+        if request.tool.is_ours() {
+            record.phases = phases(&recording.traces);
+        }
+    }
 
     let stem = stem(&[tool, corpus]);
     let write = |extension, contents: &[u8]| {
         write(request.out, request.subfolder, &format!("{stem}.{extension}"), contents)
     };
     write(SCALE_EXTENSION, &serde_json::to_vec(&scale)?)?;
+    let summary = recording.heap_summary().unwrap_or_else(|| record.summary());
     Ok(ProfileRecord {
-        svg: Some(write("svg", &flamegraph::draw(&folded, options)?)?),
-        folded: Some(write("folded", folded.as_bytes())?),
-        protobuf: Some(write("pb.gz", &protobuf::encode(profile)?)?),
+        svg: Some(write("svg", draw(recording, &stacks, &summary, request)?.as_bytes())?),
+        folded: Some(write("folded", stacks.to_string().as_bytes())?),
+        protobuf: Some(write("pb.gz", &protobuf::encode(&stacks, recording.extent)?)?),
         ..record
     })
+}
+
+/// The flamegraph, coloured by whose code each frame is.
+fn draw(
+    recording: &Recording,
+    stacks: &Stacks,
+    summary: &str,
+    request: &Request,
+) -> Result<String> {
+    let (tool, corpus) = (&request.tool.name, &request.corpus.info.name);
+    let (title, unit) = match recording.extent {
+        Extent::Time { .. } => (format!("{tool} parsing {corpus}"), "samples"),
+        Extent::Heap { .. } => (format!("The heap of {tool} parsing {corpus}"), "bytes"),
+    };
+    let owners = recording.owners();
+    let frames = stacks.iter().flat_map(|(stack, _)| stack.split(';'));
+    let shown: BTreeSet<Owner> = frames.filter_map(|name| owners.get(name).copied()).collect();
+    let name = |owner| match owner {
+        Owner::Tool if request.tool.is_ours() => "backend",
+        Owner::Tool => "the tool and its packages",
+        Owner::Model => "shared model",
+        Owner::Library if request.tool.is_ours() => "library",
+        Owner::Library => "standard library and runtime",
+        Owner::Kernel => "kernel",
+    };
+    let graph = Flamegraph {
+        title: &title,
+        subtitle: summary,
+        unit,
+        legend: shown.into_iter().map(|owner| (name(owner), flamegraph::of_owner(owner))).collect(),
+        colour: &|name| Some(flamegraph::of_owner(owners.get(name).copied().unwrap_or_default())),
+        shaped_like_before: false,
+    };
+    graph.draw(&stacks.to_string())
 }
 
 impl ProfileRecord {
@@ -65,13 +111,14 @@ impl ProfileRecord {
         if profiler == CPROFILE {
             format!("{profiler}: {samples} ms in one parse")
         } else {
-            format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses}")
+            let caveat = self.caveat.as_ref().map_or(String::new(), |caveat| format!(", {caveat}"));
+            format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses}{caveat}")
         }
     }
 }
 
-/// Reads folded stacks, and the seconds per parse that they stand for if that was stored with them.
-pub fn load(folded: &Path) -> Result<(Stacks, Option<f64>)> {
+/// Reads folded stacks, and what they stand for if that was stored with them.
+pub fn load(folded: &Path) -> Result<(Stacks, Option<Scale>)> {
     let text = fs::read(folded).with_context(|| format!("cannot read {}", folded.display()))?;
     let stacks = Stacks::parse(&String::from_utf8_lossy(&text))
         .map_err(|error| anyhow!("{}:{error}", folded.display()))?;
@@ -83,8 +130,9 @@ pub fn load(folded: &Path) -> Result<(Stacks, Option<f64>)> {
     let read = || anyhow::Ok(serde_json::from_slice::<Scale>(&fs::read(&path)?)?);
     let scale = read().with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(scale.format <= SCALE_FORMAT, "{} is from a newer gatebench", path.display());
-    ensure!(scale.seconds_per_parse > 0.0, "{} gives no time per parse", path.display());
-    Ok((stacks, Some(scale.seconds_per_parse)))
+    let is_timed = scale.seconds_per_parse.is_some_and(|seconds| seconds > 0.0);
+    ensure!(is_timed || scale.view.heap, "{} gives no time per parse", path.display());
+    Ok((stacks, Some(scale)))
 }
 
 /// Writes a file, and returns its name relative to `out`.
@@ -133,9 +181,10 @@ mod tests {
         let (folded, scale) =
             (folder.path().join("a.v.folded"), folder.path().join("a.v.scale.json"));
         fs::write(&folded, "main 1").unwrap();
-        assert_eq!(load(&folded).unwrap().1, None);
+        assert!(load(&folded).unwrap().1.is_none());
         fs::write(&scale, r#"{"format":1,"seconds_per_parse":0.5}"#).unwrap();
-        assert_eq!(load(&folded).unwrap().1, Some(0.5));
+        let stored = load(&folded).unwrap().1.unwrap();
+        assert_eq!((stored.seconds_per_parse, stored.view), (Some(0.5), View::default()));
         fs::write(&scale, r#"{"format":2}"#).unwrap();
         assert!(load(&folded).unwrap_err().to_string().contains("newer"));
     }

@@ -1,21 +1,35 @@
 //! Profiles of any tool: taking them, storing them, and comparing two.
 //!
-//! Every profiler runs in a child process under the limits. The sampling ones end in the same
-//! `Profile`, from which the flamegraphs, tables and exports are made.
+//! Every profiler runs in a child process under the limits. All but cProfile end in the same
+//! `Recording`, from which the flamegraphs, tables and exports are made.
 
+mod addr2line;
 mod backend;
 mod cprofile;
 mod diff;
 mod external;
 mod files;
 mod flamegraph;
+mod frames;
+mod growth;
+mod heap;
 mod hottest;
 mod perf;
+mod phases;
+mod probe;
+#[allow(dead_code)]
+mod profilers;
 mod protobuf;
 mod py_spy;
+mod recording;
 mod request;
+mod source;
 mod take;
 
 pub use self::diff::{Difference, Side, difference};
-pub use self::request::Request;
-pub use self::take::{take, take_cprofile};
+#[expect(unused_imports)]
+pub use self::profilers::profilers;
+pub use self::recording::{Extent, Recording};
+pub use self::request::{Request, View};
+pub use self::source::{SourceLine, source_lines};
+pub use self::take::{take, take_cprofile, take_view};

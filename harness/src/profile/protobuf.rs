@@ -5,32 +5,36 @@ use std::collections::HashMap;
 use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use gatebench_worker::profile::Profile;
+use gatebench_worker::profile::Stacks;
 use pprof::protos::{self, Message};
 
+use super::recording::Extent;
+
 /// Gzipped, as the format asks of a file.
-pub fn encode(profile: &Profile) -> Result<Vec<u8>> {
-    let period = (profile.seconds * 1e9 / profile.stacks.samples() as f64) as i64;
+pub fn encode(stacks: &Stacks, extent: Extent) -> Result<Vec<u8>> {
     let value_type = |ty, unit| protos::ValueType { ty, unit, ..Default::default() };
+    let strings = ["", "samples", "count", "cpu", "nanoseconds", "inuse_space", "bytes"];
     let mut message = protos::Profile {
-        string_table: ["", "samples", "count", "cpu", "nanoseconds"]
-            .map(String::from)
-            .into_iter()
-            .collect(),
-        sample_type: vec![value_type(1, 2), value_type(3, 4)],
-        period_type: Some(value_type(3, 4)).into(),
-        period,
-        duration_nanos: (profile.seconds * 1e9) as i64,
+        string_table: strings.map(String::from).into_iter().collect(),
+        sample_type: vec![value_type(5, 6)],
         ..Default::default()
     };
+    let mut factors = vec![1];
+    if let Extent::Time { seconds, .. } = extent {
+        message.sample_type = vec![value_type(1, 2), value_type(3, 4)];
+        message.period_type = Some(value_type(3, 4)).into();
+        message.period = (seconds * 1e9 / stacks.samples() as f64) as i64;
+        message.duration_nanos = (seconds * 1e9) as i64;
+        factors.push(message.period);
+    }
     let mut ids = HashMap::new();
-    for (stack, samples) in profile.stacks.iter() {
+    for (stack, samples) in stacks.iter() {
         let leaf_first = stack
             .rsplit(';')
             .map(|name| *ids.entry(name).or_insert_with(|| add_function(&mut message, name)));
         let sample = protos::Sample {
             location_id: leaf_first.collect(),
-            value: vec![samples as i64, samples as i64 * period],
+            value: factors.iter().map(|factor| samples as i64 * factor).collect(),
             ..Default::default()
         };
         message.sample.push(sample);
@@ -57,13 +61,10 @@ fn add_function(message: &mut protos::Profile, name: &str) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use gatebench_worker::profile::Stacks;
-
     #[test]
     fn stacks_come_back_leaf_first_with_their_time() {
-        let profile =
-            Profile { stacks: Stacks::parse("main;parse 4").unwrap(), seconds: 2.0, parses: 1 };
-        let bytes = encode(&profile).unwrap();
+        let extent = Extent::Time { seconds: 2.0, parses: 1 };
+        let bytes = encode(&Stacks::parse("main;parse 4").unwrap(), extent).unwrap();
         let read =
             protos::Profile::parse_from_reader(&mut flate2::read::GzDecoder::new(&bytes[..]))
                 .unwrap();

@@ -1,12 +1,17 @@
 //! Sampling a Python tool with py-spy.
 
+use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use gatebench_worker::profile::{Profile, Stacks, names};
+use anyhow::{Context, Result, bail, ensure};
+use gatebench_worker::profile::{Frame, Stacks, Trace};
 use gatebench_worker::protocol;
 
-use super::external::{rate, repeat, tidy, words};
+use super::external::{Round, rate, repeat, words};
+use super::frames;
+use super::probe::{first_complaint, try_out};
+use super::recording::Recording;
 use super::request::{Missing, Request};
 use crate::support::home;
 use crate::tools::setup;
@@ -14,25 +19,102 @@ use crate::tools::setup;
 /// py-spy stops the interpreter for each sample, and cannot keep up with much more.
 const MOST_HZ: f64 = 251.0;
 
-pub(super) fn profile(request: &Request) -> Result<Profile> {
-    let py_spy = setup::installed("py-spy").or_else(|| which::which("py-spy").ok());
-    let py_spy =
-        py_spy.context(Missing("py-spy is not installed; run `gatebench setup`".into()))?;
+pub fn profile(request: &Request) -> Result<Recording> {
     let scratch = home::scratch_folder()?;
     let folded = scratch.path().join("folded");
     let rate = rate(request, MOST_HZ);
-    let options = [protocol::flag("rate", rate.to_string()), protocol::flag("output", &folded)];
-    repeat(
-        request,
-        rate,
-        &words(&py_spy, ["record", "--format=raw", "--nolineno"], options),
-        |_| {
-            let text = fs::read(&folded).context(Missing("py-spy wrote no profile".into()))?;
-            Ok(tidy(
-                &Stacks::parse(&String::from_utf8_lossy(&text))?,
-                names::python,
-                request.root(),
-            ))
-        },
-    )
+    let (mut traces, mut is_first) = (Vec::new(), true);
+    let extent = repeat(request, rate, &record(rate, &folded)?, |answer| {
+        // py-spy succeeds even if the tool fails, so without an answer only the tool can tell.
+        if std::mem::take(&mut is_first) && answer.is_none() {
+            request.run_alone()?;
+        }
+        let text = fs::read(&folded).context(Missing("py-spy wrote no profile".into()))?;
+        let new = traces_within(&Stacks::parse(&String::from_utf8_lossy(&text))?, request.root());
+        let samples = new.iter().map(|trace| trace.weight).sum();
+        traces.extend(new);
+        let seconds =
+            answer.and_then(|answer| answer.parse_seconds).filter(|_| request.root().is_some());
+        ensure!(
+            samples > 0 || seconds.is_none_or(|seconds| seconds <= 1.0),
+            Missing("no sample fell within the entry's `profile-root`".into())
+        );
+        Ok(Round { samples, seconds })
+    });
+    Ok(Recording::new("py-spy", traces, extent.or_else(|error| check().and(Err(error)))?))
+}
+
+/// Fails with the cause and the cure if py-spy cannot run here.
+pub fn check() -> Result<()> {
+    let scratch = home::scratch_folder()?;
+    let python =
+        ["--".into(), setup::python().into(), "-c".into(), "import time; time.sleep(0.2)".into()];
+    let Some(output) =
+        try_out(record(MOST_HZ, &scratch.path().join("folded"))?.into_iter().chain(python))?
+    else {
+        return Ok(());
+    };
+    if ["permission denied", "not permitted"]
+        .iter()
+        .any(|words| output.to_lowercase().contains(words))
+    {
+        bail!(Missing(
+            "py-spy may not trace its own child here; it needs kernel.yama.ptrace_scope at 1 or less, and in a \
+             container SYS_PTRACE. `profile --cprofile` needs neither".into()
+        ));
+    }
+    // A program this short may be gone before py-spy has found its way around it.
+    ensure!(
+        ["No such process", "Failed to find python version", "No child process"]
+            .iter()
+            .any(|words| output.contains(words)),
+        Missing(format!("py-spy cannot run: {}", first_complaint(&output)))
+    );
+    Ok(())
+}
+
+fn record(rate: f64, output: &Path) -> Result<Vec<OsString>> {
+    let py_spy = setup::installed("py-spy").or_else(|| which::which("py-spy").ok());
+    let py_spy =
+        py_spy.context(Missing("py-spy is not installed; run `gatebench setup`".into()))?;
+    let options = [protocol::flag("rate", rate.to_string()), protocol::flag("output", output)];
+    Ok(words(&py_spy, ["record", "--format=raw", "--full-filenames"], options))
+}
+
+/// Reads frames of the form `function (file:line)`, and keeps what lies within `root`.
+fn traces_within(raw: &Stacks, root: Option<&str>) -> Vec<Trace> {
+    let frame = |text: &str| {
+        let (function, place) = text.strip_suffix(')')?.split_once(" (")?;
+        let (file, line) = frames::place(place).unwrap_or((place.trim_end_matches(":0").into(), 0));
+        frames::python(function, &file, line)
+    };
+    let is_outside = |frame: &Frame| root.is_some_and(|root| !is_root(&frame.function, root));
+    let traces = raw.iter().map(|(stack, weight)| Trace {
+        frames: stack.split(';').filter_map(frame).skip_while(is_outside).collect(),
+        weight,
+        allocations: 0,
+    });
+    traces.filter(|trace| !trace.frames.is_empty()).collect()
+}
+
+/// Newer Pythons put a method's class before its name.
+fn is_root(frame: &str, root: &str) -> bool {
+    frame.strip_suffix(root).is_some_and(|class| class.is_empty() || class.ends_with('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn start_up_is_left_out_of_a_python_profile() {
+        let raw = "main (d.py:1);parse (re/_parser.py:2) 5\nmain (d.py:3);Parser.parse (lib/parser.py:4);token (my (old) ply/lex.py:5) 7";
+        let [trace] = &traces_within(&Stacks::parse(raw).unwrap(), Some("parse (parser.py)"))[..]
+        else {
+            panic!()
+        };
+        let names: Vec<_> = trace.frames.iter().map(|frame| &frame.function).collect();
+        assert_eq!(names, ["Parser.parse (parser.py)", "token (lex.py)"]);
+        assert_eq!(trace.frames[1].place, Some(("my (old) ply/lex.py".into(), 5)));
+    }
 }

@@ -1,12 +1,16 @@
 //! What is to be profiled, and why that may not work.
 
+use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::corpus::Corpus;
 use crate::process::{Failure, Finished, Invocation, run_limited};
-use crate::store::{Limits, ProfileRecord};
+use crate::store::{Limits, ProfileRecord, Workload};
+use crate::support::home;
 use crate::tools::{Site, Tool};
 
 /// A tool that is known to need longer is not profiled. Sampling only the start of a parse would
@@ -28,6 +32,16 @@ pub struct Request<'a> {
     /// Where in `out` the files go, such as `profiles`. May be empty. Files are named after the
     /// tool and the corpus, so each commit needs a subfolder of its own.
     pub subfolder: &'a str,
+}
+
+/// What a profile shows. The default is time, by real function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct View {
+    /// The bytes that are live at the peak, in place of time.
+    pub heap: bool,
+    /// Inlined functions are frames of their own.
+    pub lines: bool,
 }
 
 /// Why a tool has no profile. Unlike other errors, it ends up in the record.
@@ -64,6 +78,24 @@ impl Request<'_> {
             Some(failure) => Err(Missing(failure.cause).into()),
             None => Ok(finished),
         }
+    }
+
+    /// One parse without a profiler.
+    pub(super) fn run_alone(&self) -> Result<Finished> {
+        self.run(&self.tool.prepare(self.corpus, Workload::Parse, self.site)?.invocation)
+    }
+
+    /// All that a program prints which reads debug information. It may not fetch any.
+    pub(super) fn output_of(&self, argv: Vec<OsString>) -> Result<String> {
+        let scratch = home::scratch_folder()?;
+        let output = scratch.path().join("output");
+        // Unlike our pipes, which keep only the end, a file takes all of its output.
+        let into_file =
+            ["sh".into(), "-c".into(), r#"exec "$@" >"$0""#.into(), output.clone().into()];
+        let mut invocation = Invocation::new(into_file.into_iter().chain(argv));
+        invocation.env.push(("DEBUGINFOD_URLS".into(), OsString::new()));
+        self.run(&invocation)?;
+        Ok(String::from_utf8_lossy(&fs::read(&output)?).into_owned())
     }
 
     /// The Python function that holds the parse, if the tool's entry names it.

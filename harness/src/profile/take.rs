@@ -2,8 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::request::{Missing, Request};
-use super::{backend, cprofile, files, perf, py_spy};
+use super::recording::Recording;
+use super::request::{Missing, Request, View};
+use super::{backend, cprofile, files, heap, perf, py_spy};
 use crate::store::ProfileRecord;
 use crate::tools::Profiler;
 
@@ -11,16 +12,26 @@ use crate::tools::Profiler;
 ///
 /// Whatever the tool or the profiler does gives a record, if only one that says what is `missing`.
 pub fn take(request: &Request) -> Result<ProfileRecord> {
-    request.record(|| {
-        let (profiler, profile) = match request.tool.profiler() {
-            Profiler::Pprof => ("pprof", backend::profile(request)?),
-            Profiler::Perf => ("perf", perf::profile(request)?),
-            Profiler::PySpy => ("py-spy", py_spy::profile(request)?),
+    Ok(take_view(request, View::default())?.0)
+}
+
+/// Like [`take`], for any view. In the record of a heap, a "sample" is a byte. Unless the profile
+/// is `missing`, its recording comes too.
+pub fn take_view(request: &Request, view: View) -> Result<(ProfileRecord, Option<Recording>)> {
+    let mut kept = None;
+    let record = request.record(|| {
+        let recording = match request.tool.profiler() {
             Profiler::None => return Err(Missing("its entry turns profiling off".into()).into()),
+            _ if view.heap => heap::profile(request)?,
+            Profiler::Pprof => backend::profile(request)?,
+            Profiler::Perf => perf::profile(request, view.lines)?,
+            Profiler::PySpy => py_spy::profile(request)?,
         };
-        ensure!(profile.stacks.samples() > 0, Missing(format!("{profiler} took no samples")));
-        files::save(&profile, profiler, request)
-    })
+        let nothing = if view.heap { "saw no allocation" } else { "took no samples" };
+        ensure!(recording.weight() > 0, Missing(format!("{} {nothing}", recording.profiler)));
+        files::save(kept.insert(recording), view, request)
+    })?;
+    Ok((record, kept))
 }
 
 /// Like [`take`], but times every call of a Python tool with cProfile. That gives the hottest

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::pairs::Metric;
 use super::trials::{Subject, Trial, Workshop};
 use crate::profile::{self, Difference, Request, Side};
-use crate::report::document::{Block, Cell, Link, Table, Tone};
+use crate::report::content::profiles;
+use crate::report::document::{Block, Link};
 use crate::store::Workload;
+use crate::support::output;
 use crate::support::terminal::say;
-use crate::support::{output, units};
 
 /// Only a cache: one that cannot be read is drawn again.
 const FILE_NAME: &str = "difference.json";
@@ -77,26 +78,11 @@ impl Cause {
             Self::Drawn(difference) => difference,
             Self::Missing(why) => return vec![Block::Text(format!("No flamegraphs: {why}"))],
         };
-        let rows = difference.grown.iter().map(|growth| {
-            vec![
-                Cell::text(&growth.name).toned(Tone::Code),
-                Cell::number(growth.before_seconds, units::seconds),
-                Cell::number(growth.after_seconds, units::seconds),
-            ]
-        });
-        let grown = if difference.grown.is_empty() {
-            Block::text("No function grew by more than sampling noise.")
-        } else {
-            Block::Table(Table::new(
-                &["Function that grew", "Own time before", "After"],
-                rows.collect(),
-            ))
-        };
         let link = |text: &str, path: &str| Link { text: text.into(), path: path.into() };
         let graphs = vec![
             link("Differential flamegraph", &difference.after_svg),
             link("The same in the old shape, with removed code", &difference.before_svg),
         ];
-        vec![grown, Block::Links(graphs)]
+        vec![profiles::growth(difference), Block::Links(graphs)]
     }
 }

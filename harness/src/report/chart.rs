@@ -1,6 +1,8 @@
 //! The geometry of bars and line plots. The page draws them, so that they follow its colours and
 //! its width. Positions are shares of an axis, from 0 to 1.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::statistics::Interval;
@@ -84,12 +86,17 @@ fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
     ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0))
 }
 
+/// A style of the page, and what it stands for.
+pub type Key = (&'static str, &'static str);
+/// A label, the size of each part, and the text at the bar's end.
+pub type Stack<'a> = (&'a str, Vec<f64>, String);
+
 #[derive(Debug, Serialize)]
 pub struct Bars {
     title: String,
     axis: Axis,
-    /// The names of a stacked bar's parts.
-    legend: Vec<&'static str>,
+    /// What each style stands for.
+    legend: Vec<Key>,
     bars: Vec<Bar>,
 }
 
@@ -102,32 +109,53 @@ struct Bar {
 }
 
 impl Bars {
-    /// One bar for each `(label, style, value)`.
-    pub fn log(title: &str, values: &[(&str, &'static str, f64)], show: fn(f64) -> String) -> Self {
+    /// One bar for each `(label, key, value)`.
+    pub fn log(title: &str, values: &[(&str, Key, f64)], show: fn(f64) -> String) -> Self {
         let axis = Axis::log(values.iter().map(|bar| bar.2), show);
-        let bars = values.iter().map(|&(label, style, value)| Bar {
+        let bars = values.iter().map(|&(label, (style, _), value)| Bar {
             label: label.to_owned(),
             text: show(value),
             parts: vec![(style, axis.place(value), show(value))],
         });
-        Self { title: title.to_owned(), legend: Vec::new(), bars: bars.collect(), axis }
+        let legend = values.iter().map(|bar| bar.1).collect::<BTreeSet<_>>().into_iter().collect();
+        Self { title: title.to_owned(), legend, bars: bars.collect(), axis }
     }
 
-    /// Bars of one length, each divided among the parts that `legend` names.
-    pub fn shares(
-        title: &str,
-        legend: Vec<&'static str>,
-        values: &[(&str, Vec<f64>)],
-        show: fn(f64) -> String,
-    ) -> Self {
-        let bars = values.iter().map(|(label, parts)| {
-            let total: f64 = parts.iter().sum();
-            let parts = legend.iter().zip(parts).filter(|(_, part)| **part > 0.0);
-            let parts = parts.map(|(&name, &part)| (name, part / total, show(part)));
-            Bar { label: (*label).to_owned(), text: show(total), parts: parts.collect() }
-        });
+    /// Bars on one scale, each divided among the parts that `legend` names.
+    pub fn stacked(title: &str, legend: &[Key], stacks: &[Stack], show: fn(f64) -> String) -> Self {
+        let totals = stacks.iter().map(|stack| stack.1.iter().sum());
+        let axis = Axis::linear(totals.chain([0.0]), |tick| format!("{}", tick as f32));
+        let end = axis.range.1;
+        Self::divided(title, legend, stacks, show, axis, |_| end)
+    }
+
+    /// The same, with all bars of one length.
+    pub fn shares(title: &str, legend: &[Key], stacks: &[Stack], show: fn(f64) -> String) -> Self {
         let axis = Axis::linear([0.0, 1.0], |share| format!("{:.0}%", share * 100.0));
-        Self { title: title.to_owned(), bars: bars.collect(), legend, axis }
+        Self::divided(title, legend, stacks, show, axis, |parts| parts.iter().sum())
+    }
+
+    fn divided(
+        title: &str,
+        legend: &[Key],
+        stacks: &[Stack],
+        show: fn(f64) -> String,
+        axis: Axis,
+        full_length: impl Fn(&[f64]) -> f64,
+    ) -> Self {
+        let bars = stacks.iter().map(|(label, parts, text)| {
+            let full = full_length(parts);
+            let parts = legend.iter().zip(parts).filter(|(_, part)| **part > 0.0);
+            let parts = parts.map(|(&(style, name), &part)| {
+                (style, part / full, format!("{name}: {}", show(part)))
+            });
+            Bar { label: (*label).to_owned(), text: text.clone(), parts: parts.collect() }
+        });
+        let bars: Vec<Bar> = bars.collect();
+        let is_drawn =
+            |key: &Key| bars.iter().flat_map(|bar| &bar.parts).any(|part| part.0 == key.0);
+        let legend = legend.iter().copied().filter(is_drawn).collect();
+        Self { title: title.to_owned(), bars, legend, axis }
     }
 }
 

@@ -48,6 +48,16 @@ pub fn plain(table: &Table) -> String {
     filled(table).load_style(presets::NOTHING).trim_fmt()
 }
 
+/// Texts and [`plain`] tables, each after an empty line.
+pub fn plain_blocks(blocks: &[Block]) -> String {
+    let parts = blocks.iter().filter_map(|block| match block {
+        Block::Text(text) => Some(printable(text)),
+        Block::Table(body) => Some(plain(body)),
+        _ => None,
+    });
+    parts.map(|part| format!("\n{part}\n")).collect()
+}
+
 fn filled(table: &Table) -> comfy_table::Table {
     let mut text = comfy_table::Table::new();
     text.set_header(table.columns.iter().map(|column| printable(&column.title)))

@@ -1,5 +1,7 @@
 //! What a run keeps of each profile.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// The profile of one tool parsing one corpus, or the reason why there is none.
@@ -20,6 +22,12 @@ pub struct ProfileRecord {
     pub parses: u64,
     /// Hottest first, by self samples.
     pub hottest: Vec<HotFunction>,
+    /// What the profiler could not see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caveat: Option<String>,
+    /// The samples of each phase, for our backends.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub phases: BTreeMap<Phase, u64>,
     /// The flamegraph. Like the other files, it is named relative to `results.json`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub svg: Option<String>,
@@ -37,4 +45,20 @@ pub struct HotFunction {
     pub self_samples: u64,
     /// Samples in the function or in what it calls.
     pub total_samples: u64,
+}
+
+/// A part of reading a netlist, in the order in which they happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Read,
+    Scan,
+    /// One loop does both, so they cannot be told apart.
+    ScanAndParse,
+    Parse,
+    Resolve,
+    Store,
+    Kernel,
+    #[serde(other)]
+    Other,
 }

@@ -11,6 +11,7 @@ mod regressions;
 mod report;
 mod resume;
 mod run;
+mod splits;
 mod studies;
 mod support;
 mod timing;

@@ -1,8 +1,11 @@
 //! `profile`, with our backends and with the real peers.
 
+use std::fs;
+use std::path::Path;
+
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::support::{Folder, install_peers, stderr, stdout};
+use crate::support::{Folder, install_peers, stderr, stdout, weight_under};
 
 /// A folder with a generated `chip.v`.
 fn folder_with_chip() -> Folder {
@@ -11,25 +14,55 @@ fn folder_with_chip() -> Folder {
     folder
 }
 
-/// The samples of the folded stacks that hold `text`.
-fn samples_with(folded: &str, text: &str) -> u64 {
-    let count = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
-    folded.lines().filter(|line| line.contains(text)).map(count).sum()
-}
-
 #[test]
-fn a_backend_gets_a_thousand_samples_with_readable_names() {
+fn a_backend_gets_a_thousand_weight_under_readable_names() {
     let folder = folder_with_chip();
     let finished = folder.command("profile chip.v --tool hand --out out").assert().success();
     assert!(stdout(&finished).contains(" Hz over "));
     let folded = folder.read("out/hand--chip.v.folded");
-    let all = samples_with(&folded, "");
-    assert!(all >= 1000 && samples_with(&folded, "gatebench_netlist::") > all * 9 / 10, "{folded}");
+    let all = weight_under(&folded, "");
+    assert!(all >= 1000 && weight_under(&folded, "gatebench_netlist::") > all * 9 / 10, "{folded}");
     assert!(
         !folded.contains("_ZN") && !folded.contains("pprof") && !folded.contains("backtrace::")
     );
     assert!(folder.read("out/hand--chip.v.svg").contains("gatebench_hand::"));
     assert!(folder.path("out/hand--chip.v.pb.gz").exists());
+}
+
+#[test]
+fn a_backend_shows_its_inlined_functions_and_its_lines_with_their_text() {
+    let folder = folder_with_chip();
+    let printed = stdout(&folder.command("profile chip.v --lines --out out").assert().success());
+    let (_, lines) = printed
+        .split_once("Hottest lines, each with the library code that it calls, under ")
+        .unwrap();
+    let (sources, rows) = lines.split_once('\n').unwrap();
+    let hottest: Vec<&str> =
+        rows.lines().find(|row| row.contains('%')).unwrap().split_whitespace().collect();
+    let (file, line) = hottest[1].split_once(':').unwrap();
+    let source = fs::read_to_string(Path::new(sources).join(file)).unwrap();
+    let text = source.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap();
+    assert_eq!(text.split_whitespace().next(), Some(hottest[2]), "{printed}");
+
+    let refused =
+        folder.command("profile chip.v --against out/hand--chip.v.folded").assert().code(2);
+    assert!(stderr(&refused).contains("was taken with --lines; add --lines"));
+}
+
+#[test]
+fn a_backends_heap_is_the_same_against_itself() {
+    let folder = folder_with_chip();
+    let printed = stdout(
+        &folder.command("profile chip.v --heap --against hand --out out").assert().success(),
+    );
+    assert!(
+        printed.contains("% of the peak resident memory") && printed.contains("No function grew"),
+        "{printed}"
+    );
+    let folded = folder.read("out/hand--chip.v.folded");
+    assert!(weight_under(&folded, "gatebench_netlist::") > 100_000, "{folded}");
+    assert!(!folded.contains("alloc::raw_vec") && !folded.contains("gatebench_worker"), "{folded}");
+    assert!(folder.read("out/hand--chip.v.svg").contains(" bytes, 100%)"));
 }
 
 #[test]
@@ -109,7 +142,7 @@ fn perf_shows_yosys_building_rtlil_beside_its_parser_and_no_start_up() {
     let folder = folder_with_chip();
     folder.command("profile chip.v --tool yosys --out out").assert().success();
     let folded = folder.read("out/yosys--chip.v.folded");
-    let percent = |text| 100 * samples_with(&folded, text) / samples_with(&folded, "");
+    let percent = |text| 100 * weight_under(&folded, text) / weight_under(&folded, "");
     assert!(percent("VerilogFrontend::execute;Yosys::AST::process") > 30, "{folded}");
     assert!(percent("VerilogFrontend::execute;frontend_verilog_yy::parser::parse") > 5, "{folded}");
     assert!(percent("VerilogFrontend::execute") > 90, "{folded}");

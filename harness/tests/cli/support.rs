@@ -99,6 +99,12 @@ impl Folder {
     }
 }
 
+/// The samples or bytes of the folded stacks that hold `text`.
+pub fn weight_under(folded: &str, text: &str) -> u64 {
+    let count = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
+    folded.lines().filter(|line| line.contains(text)).map(count).sum()
+}
+
 pub fn stdout(finished: &Assert) -> String {
     String::from_utf8_lossy(&finished.get_output().stdout).into_owned()
 }

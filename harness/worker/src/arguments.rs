@@ -14,6 +14,8 @@ pub struct Arguments {
     pub describe: bool,
     /// Write a profile of the parse here, in place of timing a workload.
     pub profile: Option<PathBuf>,
+    /// The same for a profile of its heap.
+    pub heap: Option<PathBuf>,
     pub workload: Workload,
     pub output: PathBuf,
     /// The cell that `edit` removes.
@@ -26,6 +28,7 @@ impl Arguments {
             job: Job::default(),
             describe: false,
             profile: None,
+            heap: None,
             workload: Workload::Parse,
             output: "/dev/null".into(),
             cell: String::new(),
@@ -36,6 +39,7 @@ impl Arguments {
                 Long("protocol") => protocol = parser.value()?.parse()?,
                 Long("describe") => args.describe = true,
                 Long("profile") => args.profile = Some(parser.value()?.into()),
+                Long("heap") => args.heap = Some(parser.value()?.into()),
                 Long("workload") => args.workload = parser.value()?.parse()?,
                 Long("output") => args.output = parser.value()?.into(),
                 Long("cell") => args.cell = parser.value()?.string()?,

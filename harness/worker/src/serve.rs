@@ -30,6 +30,8 @@ pub fn serve(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn answer(reader: &Reader, args: &Arguments) -> Result<()> {
     if let Some(file) = &args.profile {
         Ok(fs::write(file, serde_json::to_vec(&profile::sample(|| reader.parse())?)?)?)
+    } else if let Some(file) = &args.heap {
+        Ok(fs::write(file, serde_json::to_vec(&profile::weigh(|| reader.parse())?)?)?)
     } else if args.describe {
         say(&describe(&reader.parse()?))
     } else {

@@ -2,6 +2,8 @@
 
 pub mod cells;
 pub mod coverage;
+mod phases;
 pub mod profiles;
 pub mod setting;
 pub mod speed;
+pub mod spots;

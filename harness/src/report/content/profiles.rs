@@ -1,9 +1,11 @@
 //! Flamegraphs, each with its hottest functions.
 
+use super::phases;
+use crate::profile::Difference;
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::report::ranking::distinct;
 use crate::store::{ProfileRecord, Results};
-use crate::support::units::percent;
+use crate::support::units::{bytes, percent, seconds};
 
 const SHOWN_FUNCTIONS: usize = 10;
 
@@ -12,9 +14,10 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         return Vec::new();
     }
     let mut blocks = vec![Block::text(
-        "Each profile comes from a run of its own, which is in no table. A frame's width is its \
-         share of the samples. Click one to zoom in, and the lowest to zoom out.",
+        "Each profile comes from a run of its own, which is in no table. In a flamegraph, each frame \
+         lies under its caller, its width is its share of the samples, and its colour says whose code it is.",
     )];
+    blocks.extend(phases::blocks(results));
     let taken = results.profiles.iter().filter(|profile| profile.missing.is_none());
     blocks.extend(taken.enumerate().map(|(index, profile)| one(profile, index == 0)));
     blocks.push(Block::Notes(distinct(results.profiles.iter().filter_map(|profile| {
@@ -33,8 +36,9 @@ fn one(profile: &ProfileRecord, open: bool) -> Block {
         link("Folded stacks", &profile.folded),
         link("pprof protobuf", &profile.protobuf),
     ];
-    let mut blocks = vec![Block::Text(profile.summary())];
-    blocks.extend(link(&format!("Flamegraph of {title}"), &profile.svg).map(Block::Flamegraph));
+    let graph = link(&format!("Flamegraph of {title}"), &profile.svg).map(Block::Flamegraph);
+    // The graph has the summary as its subtitle.
+    let mut blocks = vec![graph.unwrap_or_else(|| Block::Text(profile.summary()))];
     blocks.push(Block::Table(hottest(profile, SHOWN_FUNCTIONS)));
     blocks.push(Block::Links(files.into_iter().flatten().collect()));
     Block::Group { title, open, blocks }
@@ -48,4 +52,32 @@ pub fn hottest(profile: &ProfileRecord, most: usize) -> Table {
         vec![share(function.self_samples), share(function.total_samples), name]
     });
     Table::new(&["Self", "Total", "Function"], rows.collect())
+}
+
+/// The functions that grew, in time or in memory, or a line that says that none did.
+pub fn growth(difference: &Difference) -> Block {
+    let row = |name: &str, sizes: [f64; 2], show: fn(f64) -> String| {
+        let [before, after] = sizes.map(|size| Cell::number(size, show));
+        vec![before, after, Cell::text(name).toned(Tone::Code)]
+    };
+    let in_time = difference
+        .grown
+        .iter()
+        .map(|grown| row(&grown.name, [grown.before_seconds, grown.after_seconds], seconds));
+    let in_memory = difference.heap.iter().flatten().map(|grown| {
+        row(&grown.name, [grown.before_bytes as f64, grown.after_bytes as f64], bytes)
+    });
+    let rows: Vec<_> = in_time.chain(in_memory).collect();
+    let (before, none) = match difference.heap {
+        Some(_) => ("Held before", "No function grew by more than 1% of the heap."),
+        None => (
+            "Own time before",
+            "No function grew by more than sampling noise and a busier machine could explain.",
+        ),
+    };
+    if rows.is_empty() {
+        Block::text(none)
+    } else {
+        Block::Table(Table::new(&[before, "After", "Function that grew"], rows))
+    }
 }

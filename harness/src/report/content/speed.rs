@@ -8,7 +8,7 @@ use crate::statistics::{Difference, Interval};
 use crate::store::figures::{
     ALLOCATIONS, CPU, Figure, MEMORY, PAGE_FAULTS, SECONDS, STARTUP, TEARDOWN, WALL,
 };
-use crate::store::{Results, Row, Workload};
+use crate::store::{Results, Row, Status, Workload};
 use crate::support::units::{bytes, count, number, percent, seconds, times, whole};
 
 /// With more tables than this, a summary comes first and the page folds them.
@@ -29,9 +29,38 @@ pub fn blocks(results: &Results, rankings: &[Ranking]) -> Vec<Block> {
         blocks.push(Block::Group { title: title(ranking), open, blocks: one(results, ranking) });
     }
     if !blocks.is_empty() {
-        blocks.insert(0, Block::Detail(vec![Block::text(KEY)]));
+        blocks.insert(0, Block::Detail(vec![Block::text(KEY), Block::Notes(glossary(rankings))]));
     }
     blocks
+}
+
+/// What the names and statuses in these tables mean.
+fn glossary(rankings: &[Ranking]) -> Vec<String> {
+    let rows = || {
+        rankings.iter().flat_map(|ranking| {
+            ranking.ranked.iter().map(|entry| entry.row).chain(ranking.unranked.iter().copied())
+        })
+    };
+    let names = distinct(rows().map(|row| row.tool.as_str())).into_iter().filter_map(|tool| {
+        let (rest, threads) = tool.split_once('@').map_or((tool, None), |(rest, threads)| (rest, Some(threads)));
+        let (backend, cpu) = rest.split_once(':').map_or((rest, None), |(backend, cpu)| (backend, Some(cpu)));
+        let cpu = cpu.map_or(String::new(), |cpu| format!(" with its {cpu} code"));
+        let threads = threads.map_or(String::new(), |threads| format!(" on {}", if threads == "all" { "all cores".into() } else { format!("up to {threads} threads") }));
+        (tool != backend).then(|| format!("{tool} is our backend {backend}{cpu}{threads}. Without @, a backend has one thread."))
+    });
+    let statuses = distinct(rows().map(|row| row.status)).into_iter().map(|status| {
+        let meaning = match status {
+            Status::Ok => "it finished, and what it reported of the netlist agrees with our reference. If it reported nothing to compare, it is marked unverified",
+            Status::Wrong => "it finished, but with another netlist than our reference",
+            Status::Refused => "it stopped with an error, or reported one",
+            Status::Crashed => "it died of a signal or a panic",
+            Status::Timeout => "it was stopped at the time limit",
+            Status::MemoryLimit => "it was stopped at the memory limit",
+            Status::Unavailable => "it is not installed, or lacks this workload",
+        };
+        format!("Status {status}: {meaning}.")
+    });
+    names.chain(statuses).collect()
 }
 
 fn title(ranking: &Ranking) -> String {
@@ -173,7 +202,8 @@ fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
     let rows = || ranking.ranked.iter().map(|entry| entry.row);
     let values = |figure: Figure| -> Vec<_> {
         let is_ours = |row: &Row| results.tool(&row.tool).is_some_and(|tool| tool.ours);
-        let style = |row| if is_ours(row) { "ours" } else { "peer" };
+        let style =
+            |row| if is_ours(row) { ("ours", "our backends") } else { ("peer", "other tools") };
         rows().filter_map(|row| Some((&*row.tool, style(row), row.median(figure)?))).collect()
     };
     let mut phases = vec![("start-up", STARTUP), ("parse", SECONDS), ("teardown", TEARDOWN)];
@@ -187,12 +217,16 @@ fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
     }
     let parts = |row: &Row| phases.iter().map(|phase| row.median(phase.1).unwrap_or(0.0)).collect();
     let clocked = rows().filter(|row| row.median(STARTUP).is_some());
-    let shares: Vec<_> = clocked.map(|row| (&*row.tool, parts(row))).collect();
-    let legend = phases.iter().map(|phase| phase.0).collect();
+    // Medians of parts do not add up to the median of the whole, so both figures are the tables'.
+    let text = |row: &Row| {
+        [SECONDS, WALL].map(|figure| row.median(figure).map_or(String::new(), seconds)).join(" of ")
+    };
+    let shares: Vec<_> = clocked.map(|row| (&*row.tool, parts(row), text(row))).collect();
+    let legend: Vec<_> = phases.iter().map(|phase| (phase.0, phase.0)).collect();
     vec![
         Bars::log("Time, on a log scale", &values(SECONDS), seconds),
         Bars::log("Peak memory, on a log scale", &values(MEMORY), bytes),
-        Bars::shares("Where the whole process's time goes", legend, &shares, seconds),
+        Bars::shares("The timed part of the whole process", &legend, &shares, seconds),
     ]
 }
 

@@ -34,19 +34,6 @@ pub fn readable(name: &str) -> String {
     short.replace("::::", "::").trim_end_matches("::").into()
 }
 
-/// Drops the folders from `function (folder/file.py)`.
-pub fn python(name: &str) -> String {
-    match name.split_once(" (").zip(name.rsplit_once('/')) {
-        Some(((function, _), (_, file))) => format!("{function} ({file}"),
-        None => name.into(),
-    }
-}
-
-/// A function without a symbol is named `[its library]`. A run of those says no more than one.
-pub fn merge_unnamed(frames: &mut Vec<String>) {
-    frames.dedup_by(|inner, outer| inner == outer && inner.starts_with('['));
-}
-
 #[cfg(test)]
 mod tests {
     #[test]

@@ -5,15 +5,16 @@
 //! Nothing is blocklisted, since that would drop the time spent in the allocator.
 
 use std::collections::HashMap;
-use std::ffi::c_void;
-use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
-use super::{Profile, Stacks, names};
+use super::stacks::Stacks;
+use super::symbols::{Symbols, profiled_call};
+use super::trace::{Frame, KERNEL, Owner, Trace};
 use crate::sys::{self, Thread};
 
 /// A short parse is repeated until there are this many samples.
@@ -25,14 +26,28 @@ const GLANCE: Duration = Duration::from_micros(50);
 /// On a machine too busy to sample, settle for what there is after this long.
 const PATIENCE: Duration = Duration::from_secs(20);
 
+/// Samples, and what it takes to turn them into time. Workers of any age send this, so it may
+/// only gain fields.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Profile {
+    /// The real functions of `traces`, which is all that older commits know of.
+    pub stacks: Stacks,
+    #[serde(default)]
+    pub traces: Vec<Trace>,
+    /// The time that the samples cover.
+    pub seconds: f64,
+    pub parses: u64,
+}
+
 /// Repeats `parse` until there are enough samples of it. Dropping what it returns is not sampled.
 ///
 /// The unwinder is not safe in a signal handler, so call this only in a process that may be lost.
 pub fn sample<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Profile> {
     let guard = pprof::ProfilerGuard::new(2).context("cannot start pprof")?;
     sys::stop_profiling_timer();
+    sys::number_samples()?;
     let (start, ticker) = (Instant::now(), Ticker::default());
-    let mut profile = Profile::default();
+    let (mut profile, mut symbols) = (Profile::default(), Symbols::default());
     while profile.stacks.samples() < ENOUGH_SAMPLES && start.elapsed() < PATIENCE {
         // A few signals are lost, so ask for a few more than are lacking.
         let signals = ticker.signals.load(SeqCst) + ENOUGH_SAMPLES - profile.stacks.samples() + 30;
@@ -43,7 +58,7 @@ pub fn sample<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Profile> {
             while ticker.signals.load(SeqCst) < signals && start.elapsed() < PATIENCE {
                 let before = ticker.others_cpu_seconds();
                 ticker.parsing.store(true, SeqCst);
-                let parsed = sampled_call(&mut parse);
+                let parsed = profiled_call(&mut parse);
                 ticker.parsing.store(false, SeqCst);
                 profile.seconds += ticker.others_cpu_seconds() - before;
                 profile.parses += 1;
@@ -52,15 +67,14 @@ pub fn sample<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Profile> {
             drop(stop);
             clock.join().expect("the ticker does not panic")
         })?;
-        profile.stacks = resolve(&guard.report().build_unresolved()?);
+        profile.traces = resolve(&guard.report().build_unresolved()?, &mut symbols);
+        profile.stacks = Stacks::default();
+        for Trace { frames, weight, .. } in &profile.traces {
+            let real = frames.iter().filter(|frame| !frame.inlined && frame.owner != Owner::Kernel);
+            profile.stacks.add(real.map(|frame| &frame.function), *weight);
+        }
     }
     Ok(profile)
-}
-
-/// Marks where our own frames end in a stack.
-#[inline(never)]
-fn sampled_call<T>(parse: &mut dyn FnMut() -> T) -> T {
-    black_box(black_box(parse)())
 }
 
 #[derive(Default)]
@@ -124,46 +138,27 @@ fn is_at_work(thread: Thread) -> bool {
     worked.is_some_and(|worked| worked > start.elapsed() / 2) && thread.is_running()
 }
 
-fn resolve(report: &pprof::UnresolvedReport) -> Stacks {
-    let mut known = HashMap::new();
-    let mut name_at =
-        |address| known.entry(address).or_insert_with(|| function_at(address)).clone();
-    let mut stacks = Stacks::default();
+fn resolve(report: &pprof::UnresolvedReport, symbols: &mut Symbols) -> Vec<Trace> {
+    let mut counts = HashMap::<Vec<usize>, u64>::new();
     for (sample, &count) in &report.data {
         let mut addresses =
             sample.frames.iter().map(|frame| frame.ip() as usize).filter(|&address| address != 0);
-        // Past the handler and the kernel's trampoline lies the interrupted instruction. The rest are
-        // return addresses, which are looked up one byte earlier.
-        addresses.find(|&address| name_at(address).ends_with("perf_signal_handler"));
+        addresses.find(|&address| symbols.at(address)[0].function.ends_with(sys::SIGNAL_HANDLER));
+        // Past the kernel's trampoline lies the interrupted instruction. The rest are return
+        // addresses, which are looked up one byte earlier.
         let addresses =
             addresses.skip(1).enumerate().map(|(depth, address)| address + usize::from(depth == 0));
-        let mut frames: Vec<String> = addresses.map(&mut name_at).collect();
-        frames.reverse();
-        names::merge_unnamed(&mut frames);
-        stacks.add(within_parse(&frames), count as u64);
+        *counts.entry(addresses.collect()).or_default() += count as u64;
     }
-    stacks
-}
-
-/// The function that really holds an address. pprof merges samples by real function, and would
-/// charge all of one's samples to whichever inlined callee it met first.
-fn function_at(return_address: usize) -> String {
-    let mut outermost = None;
-    backtrace::resolve(return_address as *mut c_void, |symbol| {
-        outermost = symbol.name().map(|name| names::readable(&format!("{name:#}")));
+    let traces = counts.into_iter().filter_map(|(addresses, weight)| {
+        let mut frames = symbols.within_parse(&addresses);
+        // A signal waits for the end of a system call, so that is where the call's time shows.
+        if !frames.last()?.is_own() && sys::follows_system_call(addresses[0] - 1) {
+            frames.push(Frame::new(KERNEL, Owner::Kernel));
+        }
+        let between_parses =
+            frames.iter().any(|frame| !frame.inlined && frame.function.starts_with(module_path!()));
+        (!between_parses).then_some(Trace { frames, weight, allocations: 0 })
     });
-    outermost.unwrap_or_else(|| {
-        format!("[{}]", sys::library_at(return_address).as_deref().unwrap_or("unknown"))
-    })
-}
-
-/// Leaves out the frames that lead to the parse, or that start one of its threads.
-fn within_parse(frames: &[String]) -> &[String] {
-    let is_ours = |frame: &String| frame.starts_with(module_path!());
-    if let Some(marker) = frames.iter().rposition(is_ours) {
-        return if frames[marker].ends_with("sampled_call") { &frames[marker + 1..] } else { &[] };
-    }
-    let thread_start =
-        frames.iter().rposition(|frame| frame.ends_with("__rust_begin_short_backtrace"));
-    &frames[thread_start.map_or(0, |start| start + 1)..]
+    traces.collect()
 }

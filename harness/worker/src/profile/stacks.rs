@@ -6,16 +6,6 @@ use std::fmt;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-/// Samples, and what it takes to turn them into time. Workers of any age send this, so it may
-/// only gain fields.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Profile {
-    pub stacks: Stacks,
-    /// The time that the samples cover.
-    pub seconds: f64,
-    pub parses: u64,
-}
-
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stacks(BTreeMap<String, u64>);
 
@@ -42,13 +32,16 @@ impl Stacks {
 
     /// Adds samples of one stack, outermost frame first.
     pub fn add(&mut self, frames: impl IntoIterator<Item = impl AsRef<str>>, samples: u64) {
-        // A `;`, as in `[u8; 64]`, would split the frame.
-        let clean = |frame: &str| frame.replace(';', ",").replace(char::is_control, " ");
-        let stack =
-            frames.into_iter().map(|frame| clean(frame.as_ref())).collect::<Vec<_>>().join(";");
+        let names = frames.into_iter().map(|frame| Self::frame_name(frame.as_ref()));
+        let stack = names.collect::<Vec<_>>().join(";");
         if samples > 0 && !stack.is_empty() {
             *self.0.entry(stack).or_default() += samples;
         }
+    }
+
+    /// What a function is called in a stack. A `;`, as in `[u8; 64]`, would split the frame.
+    pub fn frame_name(function: &str) -> String {
+        function.replace(';', ",").replace(char::is_control, " ")
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {

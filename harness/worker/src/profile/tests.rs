@@ -3,17 +3,13 @@
 use std::hint::black_box;
 use std::{env, thread};
 
-use super::{ENOUGH_SAMPLES, Profile, sample};
+use super::{ENOUGH_SAMPLES, Frame, KERNEL, Profile, Trace, sample, weigh};
 
-/// Profiles `workload` and checks the result in a process where no other test is running.
-fn alone(workload: fn(), check: fn(&Profile)) {
+/// Runs `check` in a process where no other test is running.
+fn in_own_process(check: impl FnOnce()) {
     const MARK: &str = "GATEBENCH_TEST_ALONE";
     if env::var_os(MARK).is_some() {
-        let parse = || {
-            workload();
-            Ok(())
-        };
-        return check(&sample(parse).unwrap());
+        return check();
     }
     let test = thread::current().name().unwrap().to_owned();
     let child = duct::cmd!(env::current_exe().unwrap(), "--exact", test).env(MARK, "1");
@@ -22,11 +18,25 @@ fn alone(workload: fn(), check: fn(&Profile)) {
     assert!(text.contains("ok. 1 passed"), "{text}");
 }
 
+/// Profiles `workload`, and checks the result.
+fn alone(workload: fn(), check: fn(&Profile)) {
+    let parse = || {
+        workload();
+        Ok(())
+    };
+    in_own_process(|| check(&sample(parse).unwrap()));
+}
+
+/// The per cent of all weight that lies under a frame that `matches`.
+fn share_under(traces: &[Trace], matches: impl Fn(&Frame) -> bool) -> f64 {
+    let under = traces.iter().filter(|trace| trace.frames.iter().any(&matches));
+    let all: u64 = traces.iter().map(|trace| trace.weight).sum();
+    100.0 * under.map(|trace| trace.weight).sum::<u64>() as f64 / all as f64
+}
+
 /// The per cent of all samples that lie under a frame whose name holds one of `names`.
 fn share(profile: &Profile, names: &[&str]) -> f64 {
-    let named = |frame: &str| names.iter().any(|name| frame.contains(name));
-    let under = profile.stacks.iter().filter(|(stack, _)| stack.split(';').any(named));
-    100.0 * under.map(|(_, samples)| samples).sum::<u64>() as f64 / profile.stacks.samples() as f64
+    share_under(&profile.traces, |frame| names.iter().any(|name| frame.function.contains(name)))
 }
 
 #[inline(never)]
@@ -54,13 +64,36 @@ fn is_three_to_one(profile: &Profile) {
     assert!((large - 75.0).abs() < 5.0 && (small - 25.0).abs() < 5.0, "{large} and {small}");
 }
 
+/// Returns the number of the line of its loop.
+#[inline(always)]
+#[rustfmt::skip]
+fn inlined_three_quarters(mut left: u64) -> u32 {
+    while left > 0 { left = black_box(left) - 1 }
+    line!() - 1
+}
+
+#[inline(always)]
+#[rustfmt::skip]
+fn inlined_one_quarter(mut left: u64) {
+    while left > 0 { left = black_box(left) - 1 }
+}
+
 #[test]
-fn a_known_split_is_found() {
+fn a_known_split_between_inlined_functions_is_found_with_its_line() {
     let workload = || {
-        three_quarters();
-        one_quarter();
+        inlined_three_quarters(900_000);
+        inlined_one_quarter(300_000);
     };
-    alone(workload, is_three_to_one);
+    alone(workload, |profile| {
+        is_three_to_one(profile);
+        assert!(!profile.stacks.to_string().contains("inlined_three"), "it was not inlined");
+        let line = inlined_three_quarters(0);
+        let is_there = |frame: &Frame| {
+            frame.place.as_ref().is_some_and(|place| place.0.ends_with(file!()) && place.1 == line)
+        };
+        // The compiler gives a few instructions no line.
+        assert!((50.0..80.0).contains(&share_under(&profile.traces, is_there)));
+    });
 }
 
 #[test]
@@ -81,5 +114,48 @@ fn time_in_the_allocator_is_not_lost() {
     alone(workload, |profile| {
         let share = share(profile, &["calloc", "memset", "free", "[libc.so.6]"]);
         assert!(share > 50.0, "{share}%:\n{}", profile.stacks);
+    });
+}
+
+#[test]
+fn a_system_call_is_the_kernels_time() {
+    let workload = || {
+        let zeros = std::fs::File::open("/dev/zero").unwrap();
+        let mut block = vec![0; 1 << 20];
+        (0..50).for_each(|_| std::io::Read::read_exact(&mut &zeros, &mut block).unwrap());
+    };
+    alone(workload, |profile| assert!(share(profile, &[KERNEL]) > 50.0, "{}", profile.stacks));
+}
+
+#[inline(never)]
+fn megabytes(count: usize) -> Vec<Vec<u8>> {
+    (0..count).map(|_| vec![0; 1_000_000]).collect()
+}
+
+#[test]
+fn a_heap_holds_what_was_live_at_its_peak() {
+    fn freed_earlier() {
+        black_box(megabytes(70));
+    }
+    fn sixty() -> Vec<Vec<u8>> {
+        megabytes(60)
+    }
+    fn twenty() -> Vec<u8> {
+        let mut grown = Vec::new();
+        (1..=20).for_each(|count| grown.reserve_exact(count * 1_000_000));
+        grown
+    }
+    let parse = || {
+        freed_earlier();
+        let large = thread::spawn(sixty).join().unwrap();
+        drop(black_box((large, twenty())));
+        Ok(megabytes(10))
+    };
+    in_own_process(|| {
+        let traces = weigh(parse).unwrap();
+        let share = |name| share_under(&traces, |frame| frame.function.ends_with(name)).round();
+        assert_eq!(["::sixty", "::twenty", "::freed_earlier"].map(share), [75.0, 25.0, 0.0]);
+        let largest = traces.iter().max_by_key(|trace| trace.weight).unwrap();
+        assert_eq!((largest.weight, largest.allocations), (60_000_000, 60));
     });
 }

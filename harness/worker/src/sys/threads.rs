@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_void};
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 use std::{fs, io, mem, ptr};
 
@@ -68,6 +69,17 @@ pub fn library_at(address: usize) -> Option<String> {
         found.then(|| CStr::from_ptr(info.dli_fname).to_string_lossy())?
     };
     path.rsplit('/').next().map(String::from)
+}
+
+/// Whether the instruction before a code address enters the kernel.
+pub fn follows_system_call(address: usize) -> bool {
+    const SYSCALL: &[u8] = &[0x0f, 0x05];
+    const SVC: &[u8] = &[0x01, 0x00, 0x00, 0xd4];
+    let mut code = [0; 4];
+    let start = address.saturating_sub(code.len()) as u64;
+    let read =
+        fs::File::open("/proc/self/mem").and_then(|memory| memory.read_exact_at(&mut code, start));
+    read.is_ok() && code.ends_with(if cfg!(target_arch = "aarch64") { SVC } else { SYSCALL })
 }
 
 fn read_clock(clock: libc::clockid_t) -> Option<Duration> {

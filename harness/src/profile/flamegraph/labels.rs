@@ -1,0 +1,67 @@
+//! Shorter names for frames that are too narrow for the whole.
+
+use std::collections::{BTreeSet, HashMap};
+
+/// For each name, the shortest form that no other name shares, and then the shortest of all.
+pub fn shorten<'a>(names: &BTreeSet<&'a str>) -> HashMap<&'a str, [&'a str; 2]> {
+    let mut uses = HashMap::<&str, usize>::new();
+    names.iter().flat_map(|name| forms(name)).for_each(|form| *uses.entry(form).or_default() += 1);
+    let short = |&name: &&'a str| {
+        let forms = forms(name);
+        let distinct = forms.iter().find(|form| uses[*form] == 1).unwrap_or(&name);
+        (name, [*distinct, forms[0]])
+    };
+    names.iter().map(short).collect()
+}
+
+/// The first of `labels` that has room, or else the start of the last. `controls.js` does the same.
+pub fn fit(labels: [&str; 3], room: usize) -> String {
+    match labels.iter().find(|label| label.chars().count() <= room) {
+        Some(label) => (*label).to_owned(),
+        None if room < 3 => String::new(),
+        None => labels[2].chars().take(room - 1).chain(['…']).collect(),
+    }
+}
+
+/// Shortest first: `parse`, `Lalr::parse`; or `token`, `Lexer.token`, `Lexer.token (lex.py)`.
+fn forms(name: &str) -> Vec<&str> {
+    let mut forms = Vec::new();
+    let (function, separator) = match name.split_once(" (") {
+        Some((function, _)) if name.ends_with(".py)") => (function, "."),
+        _ => (name, "::"),
+    };
+    // The end of `drop a::Vec` would name a type, and a closure is known by its function.
+    if !function.contains(' ') {
+        let tails =
+            function.rmatch_indices(separator).map(|(at, _)| &function[at + separator.len()..]);
+        forms.extend(tails.filter(|tail| !tail.is_empty() && !tail.starts_with('{')));
+    }
+    forms.extend([function, name]);
+    forms.dedup();
+    forms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_keeps_what_tells_its_frame_apart() {
+        let expected = [
+            ("netlist::read::Parsed::parse", ["Parsed::parse", "parse"]),
+            ("lalr::Lalr::parse", ["Lalr::parse", "parse"]),
+            ("hand::scan::refill", ["refill", "refill"]),
+            ("hand::items::{{closure}}", ["items::{{closure}}", "items::{{closure}}"]),
+            ("Lexer.token (lex.py)", ["Lexer.token (lex.py)", "token"]),
+            ("Lexer.token (lexer.py)", ["Lexer.token (lexer.py)", "token"]),
+            ("Parser.p_items (parser.py)", ["p_items", "p_items"]),
+            ("[libc.so.6]", ["[libc.so.6]", "[libc.so.6]"]),
+        ];
+        assert_eq!(shorten(&expected.iter().map(|pair| pair.0).collect()), HashMap::from(expected));
+        let labels = ["lalr::Lalr::parse", "Lalr::parse", "parse"];
+        assert_eq!(
+            [17, 11, 5, 4, 2].map(|room| fit(labels, room)),
+            [labels[0], labels[1], "parse", "par…", ""]
+        );
+    }
+}
