@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::measure_args::{MeasureArgs, seconds};
-use crate::regress::{Repository, Settings, Subject, Workshop};
+use crate::regress::{self, Metric, Repository, Settings, Subject, Thresholds, Workshop};
 use crate::support::errors::UsageError;
 use crate::tools::{self, Toolbox};
 
@@ -18,24 +18,36 @@ use crate::tools::{self, Toolbox};
 pub struct CommitArgs {
     /// The git repository whose commits are built
     #[arg(long, value_name = "DIR", default_value = ".")]
-    repo: PathBuf,
+    pub repo: PathBuf,
     /// A corpus or a netlist to read; may be repeated [default: the default corpora]
     #[arg(long, value_name = "CORPUS or FILE")]
     corpus: Vec<PathBuf>,
+    /// What to judge; memory and allocations always are
+    #[arg(long, value_delimiter = ',', value_name = "A,B", default_value = "time")]
+    metric: Vec<Metric>,
+    /// Count instructions with valgrind, even where the CPU has counters
+    #[arg(long)]
+    valgrind: bool,
     #[command(flatten)]
     threshold: Threshold,
-    /// How long to sample two commits at most [default: 40 for compare, else 15]
+    /// How long to sample two commits [default: 40 for compare, else 15, or what the fewest pairs take]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    budget: Option<Duration>,
+    pub budget: Option<Duration>,
     #[command(flatten)]
     pub measure: MeasureArgs,
 }
 
 #[derive(clap::Args)]
 pub struct Threshold {
-    /// The least change that counts
-    #[arg(long = "threshold", value_name = "PERCENT", default_value = "5", value_parser = percent)]
-    pub fraction: f64,
+    /// The least change that counts: of all measures, or as in `10,instructions=1` [default: 5, and 0.5 for instructions]
+    #[arg(long, value_name = "PERCENT")]
+    threshold: Option<Thresholds>,
+}
+
+impl Threshold {
+    pub fn get(&self) -> Thresholds {
+        self.threshold.clone().unwrap_or_default()
+    }
 }
 
 /// The budget of a command that measures many commits.
@@ -58,6 +70,11 @@ impl CommitArgs {
             ))
         );
 
+        // Before minutes of building. Another tool may yet turn out to count for itself.
+        if self.metric.contains(&Metric::Instructions) && tools.iter().any(|tool| tool.is_ours()) {
+            regress::require_counter(self.valgrind)?;
+        }
+
         let mut subjects = Vec::new();
         for corpus in tools::catalog(measure.config.as_deref())?.select(&self.corpus)? {
             for tool in &tools {
@@ -71,17 +88,14 @@ impl CommitArgs {
         let settings = Settings {
             subjects,
             limits: measure.limits(),
-            threshold: self.threshold.fraction,
+            spot_hangs: false,
+            metrics: self.metric.clone(),
+            force_valgrind: self.valgrind,
+            thresholds: self.threshold.get(),
             budget: self.budget.unwrap_or(default_budget),
             least_pairs: measure.runs.unwrap_or(1) as usize,
             profile: !measure.no_profile,
         };
         Workshop::open(repository, settings)
     }
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>().ok();
-    let positive = number.filter(|number| number.is_finite() && *number > 0.0);
-    positive.map(|number| number / 100.0).ok_or("expected a positive percentage, such as 5")
 }

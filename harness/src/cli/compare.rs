@@ -1,14 +1,15 @@
 //! `gatebench compare`
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::commit_args::CommitArgs;
-use crate::regress::compare::Comparison;
-use crate::regress::summary;
+use crate::regress::{Comparison, Repository, summary};
 use crate::report::{markdown, table};
+use crate::support::errors::UsageError;
 use crate::support::output;
 use crate::support::terminal::say;
 
@@ -19,17 +20,22 @@ const BUDGET: Duration = Duration::from_secs(40);
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gatebench compare main
+  gatebench compare main --metric time,instructions --gate
   gatebench compare v1.0 v1.1 --repo ../mine --config mine.toml --corpus chip.v")]
 pub struct Args {
     /// The commit to measure against
     base: String,
     /// The commit to judge [default: the working tree, with uncommitted and untracked files]
     head: Option<String>,
+    /// Also exit 1 if any case stays undecided
+    #[arg(long)]
+    gate: bool,
     #[command(flatten)]
     shared: CommitArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    refuse_netlists(&args)?;
     let workshop = args.shared.workshop(BUDGET)?;
     let base = workshop.repository().commit(&args.base)?;
     let head = match &args.head {
@@ -43,7 +49,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::write(&out.join(".gitignore"), "*\n")?;
     }
 
-    let comparison = Comparison::measure(&workshop, base, head, &out)?;
+    let comparison =
+        Comparison::measure(&workshop, [base, head], args.shared.budget.is_none(), &out)?;
     let document = summary::document(&comparison);
     output::write(&out.join("compare.json"), serde_json::to_string(&comparison)? + "\n")?;
     let report = out.join("report.md");
@@ -52,8 +59,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let printed = output::print(format!("{}\n{}\n", table::render(&document), document.lead));
     // A closed pipe must not turn a regression into success.
-    if comparison.regressions() > 0 {
+    if !comparison.passes(args.gate) {
         return Ok(ExitCode::FAILURE);
     }
     printed.map(|()| ExitCode::SUCCESS)
+}
+
+fn refuse_netlists(args: &Args) -> Result<()> {
+    let is_commit =
+        |name| Repository::open(&args.shared.repo).is_ok_and(|r| r.commit(name).is_ok());
+    let (old, new) = (&args.base, args.head.as_deref().unwrap_or("NEW"));
+    ensure!(
+        !Path::new(old).is_file() || is_commit(old),
+        UsageError(format!(
+            "`compare` measures two commits. To compare two netlists as circuits, run: \
+             gatebench diff {old} {new}"
+        ))
+    );
+    Ok(())
 }

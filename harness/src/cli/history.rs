@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::commit_args::Threshold;
+use crate::regress::records::Record;
 use crate::regress::{Export, Repository, page, records, series};
 use crate::report::{html, table};
 use crate::store::Machine;
@@ -30,12 +31,12 @@ pub struct Args {
     /// The folder that holds `history`, and receives history.html
     #[arg(long, value_name = "DIR", default_value = REPORTS)]
     out: PathBuf,
-    /// Only the machine with this key [default: all; for --export, this one]
+    /// Only the machine with this key [default: all; for an export as JSON, this one]
     #[arg(long, value_name = "KEY")]
     machine: Option<String>,
     #[command(flatten)]
     threshold: Threshold,
-    /// Print only the newest commit's results, as JSON for another tracker
+    /// Print the results for another program, and write no page
     #[arg(long, value_name = "FORMAT")]
     export: Option<Export>,
 }
@@ -55,7 +56,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
 
     let keys: BTreeSet<_> = records.iter().map(|record| record.machine.key.clone()).collect();
-    let must_choose = args.export.is_some() && keys.len() > 1;
+    let must_choose = args.export.is_some_and(|export| export != Export::Csv) && keys.len() > 1;
     if let Some(key) = args.machine.or_else(|| must_choose.then(|| Machine::current().key)) {
         let known = Vec::from_iter(keys.iter().map(String::as_str)).join(", ");
         ensure!(
@@ -65,12 +66,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
         records.retain(|record| record.machine.key == key);
     }
 
-    let series = series::arrange(&records);
+    // Records of the first release have no dates, but their repository may be at hand.
+    if let Ok(repository) = Repository::open(&args.repo) {
+        for Record { commit, .. } in
+            records.iter_mut().filter(|record| record.commit.date.is_none())
+        {
+            commit.date = repository.commit(&commit.hash).ok().and_then(|known| known.date);
+        }
+    }
+
+    let tracks = series::arrange(&records);
     if let Some(export) = args.export {
-        output::print(format!("{:#}\n", export.render(&series)))?;
+        output::print(export.render(&tracks)?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let document = page::document(&series, args.threshold.fraction, &args.out);
+    let document = page::document(&tracks, &args.threshold.get(), &args.out);
     let file = args.out.join(page::FILE_NAME);
     output::write(&file, html::render(&document)?)?;
     say!("Wrote {}", file.display());

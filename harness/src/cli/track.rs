@@ -1,12 +1,13 @@
 //! `gatebench track`
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::commit_args::{CommitArgs, SHORT_BUDGET};
 use super::history::REPORTS;
-use crate::regress::{records, track};
+use crate::regress::{Commit, Repository, records, track};
 use crate::store::Machine;
 use crate::support::output;
 use crate::support::units::several;
@@ -14,12 +15,16 @@ use crate::support::units::several;
 /// Record each commit of a range, along first parents, in the history
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  gatebench track HEAD~10..HEAD && gatebench history",
+    after_help = "Examples:\n  gatebench track HEAD~10..HEAD && gatebench history\n  gatebench track --only v1.0,v1.1,HEAD --metric time,instructions",
     mut_arg("out", |arg| arg.help("The folder that holds `history` [default: reports]"))
 )]
 pub struct Args {
     /// Commits as git names them: `A..B`, or `B` for all up to B
-    range: String,
+    #[arg(required_unless_present = "only")]
+    range: Option<String>,
+    /// Just these commits, in place of a range
+    #[arg(long, value_delimiter = ',', value_name = "A,B", conflicts_with = "range")]
+    only: Vec<String>,
     /// Also measure commits that are recorded, gaps included
     #[arg(long)]
     again: bool,
@@ -29,9 +34,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let workshop = args.shared.workshop(SHORT_BUDGET)?;
+    let commits = commits(&args, workshop.repository())?;
     let reports = args.shared.measure.out.unwrap_or(REPORTS.into());
     let machine = Machine::current();
-    let recorded = track::record(&workshop, &args.range, args.again, &machine, &reports)?;
+    let recorded = track::record(&workshop, commits, args.again, &machine, &reports)?;
     if workshop.settings.profile {
         track::explain_steps(&workshop, &machine, &reports)?;
     }
@@ -39,4 +45,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let folder = records::folder(&reports);
     output::print(format!("Recorded {commits} in {}\n", folder.display()))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Oldest first.
+fn commits(args: &Args, repository: &Repository) -> Result<Vec<Commit>> {
+    if let Some(range) = &args.range {
+        let commits = repository.first_parents(range)?;
+        ensure!(!commits.is_empty(), "`{range}` holds no commits");
+        return Ok(commits);
+    }
+    let mut ordered = BTreeMap::new();
+    for name in &args.only {
+        let commit = repository.commit(name)?;
+        ordered.insert((repository.depth(&commit)?, commit.hash.clone()), commit);
+    }
+    Ok(ordered.into_values().collect())
 }

@@ -3,6 +3,7 @@
 //! From the bottom up: [`take_sample`] runs and checks one tool once, [`sample_in_rounds`] is the one
 //! loop that repeats it, and [`Plan::measure`] uses that to fill a table.
 
+pub mod callgrind;
 mod check;
 mod pace;
 mod plan;

@@ -48,14 +48,21 @@ pub enum Recipe<'a> {
 #[error("{commit} does not build:\n{log}")]
 pub struct DoesNotBuild {
     commit: Commit,
-    log: String,
+    pub log: String,
+}
+
+impl DoesNotBuild {
+    /// Takes this error out from among the others.
+    pub fn split<T>(result: Result<T>) -> Result<Result<T, Self>> {
+        result.map(Ok).or_else(|error| error.downcast().map(Err))
+    }
 }
 
 pub struct Builds {
     pub repository: Repository,
     folder: PathBuf,
     /// A base built by last month's compiler must not meet a head built by today's.
-    toolchain: String,
+    pub toolchain: String,
     /// Held throughout a command, which also keeps two from disturbing each other's times.
     _lock: File,
 }
@@ -86,7 +93,8 @@ impl Builds {
     /// The binary or the checkout that `recipe` makes of `commit`. Fails with [`DoesNotBuild`] if
     /// the build does; that is never cached, since the cause may pass.
     pub fn get(&self, commit: &Commit, recipe: Recipe) -> Result<PathBuf> {
-        let key = xxh3_64(format!("{recipe:?} {}", self.toolchain).as_bytes());
+        let key = format!("{recipe:?} {} {:?}", self.toolchain, outside_files(recipe));
+        let key = xxh3_64(key.as_bytes());
         // Both sides' paths are equally long, as their length shifts a process's stack.
         let entry = self.folder.join(format!("commits/{}-{key:016x}", commit.hash));
         let product = match recipe {
@@ -189,14 +197,30 @@ fn run(command: &mut std::process::Command, commit: &Commit) -> Result<String> {
     }
 }
 
+/// A hash of each file outside the checkout that a build command names, such as a shared script.
+fn outside_files(recipe: Recipe) -> Vec<u64> {
+    let Recipe::Command(command) = recipe else { return Vec::new() };
+    // A word may itself be a line for a shell, or an option such as `--file=/a/b`.
+    let parts = command.iter().flat_map(|word| shlex::split(word).unwrap_or_default());
+    let words = parts.chain(command.iter().cloned());
+    let paths = words.map(|word| PathBuf::from(word.rsplit('=').next().unwrap_or_default()));
+    let program =
+        command.first().filter(|word| !word.contains('/')).and_then(|w| which::which(w).ok());
+    let files =
+        paths.filter(|path| path.is_absolute()).chain(program).filter(|path| path.is_file());
+    files.filter_map(|file| Some(xxh3_64(&fs::read(file).ok()?))).collect()
+}
+
+/// The compilers' versions, and a hash of the variables that steer them.
 fn toolchain(root: &Path) -> String {
-    let versions = ["rustc", "cc"].map(|compiler| {
+    let versions = ["rustc", "cc"].into_iter().filter_map(|compiler| {
         let output = isolated(compiler).arg("--version").current_dir(root).output().ok()?;
-        Some(output.stdout)
+        Some(String::from_utf8_lossy(&output.stdout).lines().next()?.to_owned())
     });
     let mut variables: Vec<_> = env::vars_os()
         .filter(|(name, _)| BUILD_VARIABLES.iter().any(|v| name.to_string_lossy().starts_with(v)))
         .collect();
     variables.sort();
-    format!("{versions:?} {variables:?}")
+    let flags = format!("flags {:016x}", xxh3_64(format!("{variables:?}").as_bytes()));
+    versions.chain((!variables.is_empty()).then_some(flags)).collect::<Vec<_>>().join("; ")
 }

@@ -1,4 +1,4 @@
-//! What caused a change: the profiles of both sides, and their difference.
+//! What caused a change, from the evidence that fits its measure.
 
 use std::fs;
 use std::path::Path;
@@ -6,83 +6,196 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::pairs::Metric;
-use super::trials::{Subject, Trial, Workshop};
-use crate::profile::{self, Difference, Request, Side};
-use crate::report::content::profiles;
-use crate::report::document::{Block, Link};
-use crate::store::Workload;
-use crate::support::output;
+use super::counting::FunctionChange;
+use super::metric::Metric;
+use super::trial::{Subject, Trial};
+use super::workshop::Workshop;
+use crate::profile::{self, Difference, Request, Side, View};
+use crate::report::content::profiles::growth;
+use crate::report::document::{Block, Cell, Link, Table, Tone};
+use crate::store::figures::{CPU, SECONDS};
+use crate::store::{Sample, Workload};
 use crate::support::terminal::say;
+use crate::support::{output, units};
 
 /// Only a cache: one that cannot be read is drawn again.
 const FILE_NAME: &str = "difference.json";
+const FUNCTIONS_SHOWN: usize = 10;
+/// A function is not shown if it changed by less than this share of all instructions that changed.
+const LEAST_SHARE_SHOWN: f64 = 0.002;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Causes {
+    #[serde(rename = "cause", skip_serializing_if = "Option::is_none")]
+    time: Option<Graphs>,
+    #[serde(rename = "heap_cause", skip_serializing_if = "Option::is_none")]
+    heap: Option<Graphs>,
+    /// The seconds that each side neither ran nor waited for a CPU, if that is what grew.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    idle_seconds: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    functions: Option<Vec<FunctionChange>>,
+    /// Why a count has no functions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no_functions: Option<String>,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Cause {
+enum Graphs {
     Drawn(Difference),
-    /// Why there are no flamegraphs.
+    /// Why there are none.
     Missing(String),
 }
 
-/// Profiles both sides of a trial into `subfolder` of `out`.
-pub fn draw(workshop: &Workshop, trial: &Trial, out: &Path, subfolder: &str) -> Result<Cause> {
-    let cause = take(workshop, trial, out, subfolder)?;
-    output::create_folder(&out.join(subfolder))?;
-    output::write(&out.join(subfolder).join(FILE_NAME), serde_json::to_string(&cause)?)?;
-    Ok(cause)
+impl Causes {
+    /// Explains each of `metrics`. Flamegraphs need a `place`: a folder, and a subfolder of it.
+    pub fn find(
+        workshop: &Workshop,
+        trial: &mut Trial,
+        metrics: &[Metric],
+        place: Option<(&Path, &str)>,
+    ) -> Result<Self> {
+        let place = place.filter(|_| workshop.settings.profile);
+        let mut causes = Self::default();
+        // Whoever allocates more often also runs more instructions, and a heap at its peak may not show it.
+        let allocates = metrics.contains(&Metric::Allocations) && workshop.settings.profile;
+        if allocates || metrics.contains(&Metric::Instructions) {
+            workshop.count_functions(trial)?;
+            causes.functions = trial.functions.clone();
+            let why = || "only a run under valgrind gives each function's count".to_owned();
+            causes.no_functions = causes.functions.is_none().then(why);
+        }
+        if metrics.contains(&Metric::Time) {
+            causes.idle_seconds = grown_idleness(trial);
+            causes.time =
+                place.map(|place| draw(workshop, trial, View::default(), place)).transpose()?;
+        }
+        if let Some((out, subfolder)) = place.filter(|_| metrics.contains(&Metric::Memory)) {
+            let view = View { heap: true, ..View::default() };
+            causes.heap = Some(draw(workshop, trial, view, (out, &format!("{subfolder}/heap")))?);
+        }
+        Ok(causes)
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        output::create_folder(folder)?;
+        output::write(&folder.join(FILE_NAME), serde_json::to_string(self)?)
+    }
+
+    /// What [`Self::save`] left there, if anything.
+    pub fn load(folder: &Path) -> Option<Self> {
+        let json = fs::read(folder.join(FILE_NAME)).ok()?;
+        // The first release stored the graphs of time alone.
+        let time = serde_json::from_slice(&json).map(|time| Self { time, ..Self::default() });
+        time.or_else(|_| serde_json::from_slice(&json)).ok()
+    }
+
+    /// The graph that shows what grew.
+    pub fn flamegraph(&self) -> Option<String> {
+        [&self.time, &self.heap].into_iter().find_map(|graphs| match graphs {
+            Some(Graphs::Drawn(difference)) => Some(difference.after_svg.clone()),
+            _ => None,
+        })
+    }
+
+    /// Whether another try, with more tools installed, could tell no more.
+    pub fn is_complete(&self) -> bool {
+        self.flamegraph().is_some() || self.functions.is_some()
+    }
+
+    pub fn blocks(&self) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        blocks.extend(self.functions.as_deref().and_then(function_table));
+        blocks.extend(
+            self.no_functions.iter().map(|why| Block::Text(format!("No functions: {why}."))),
+        );
+        if let Some([base, head]) = self.idle_seconds.map(|idle| idle.map(units::seconds)) {
+            blocks.push(Block::Text(format!(
+                "It sleeps, or waits for input or a lock, for {head} where it did for {base}. \
+                 That explains most of the change, and no profile of CPU time shows it."
+            )));
+        }
+        for (graphs, is_to_blame) in [(&self.time, self.idle_seconds.is_none()), (&self.heap, true)]
+        {
+            match graphs {
+                Some(Graphs::Drawn(difference)) => {
+                    blocks.extend(is_to_blame.then(|| growth(difference)));
+                    blocks.push(links(&difference.after_svg, &difference.before_svg));
+                }
+                Some(Graphs::Missing(why)) => {
+                    blocks.push(Block::Text(format!("No flamegraphs: {why}")))
+                }
+                None => {}
+            }
+        }
+        blocks
+    }
 }
 
-/// What [`draw`] left there, if anything.
-pub fn load(out: &Path, subfolder: &str) -> Option<Cause> {
-    serde_json::from_slice(&fs::read(out.join(subfolder).join(FILE_NAME)).ok()?).ok()
+fn grown_idleness(trial: &Trial) -> Option<[f64; 2]> {
+    let idle = |s: &Sample| Some((s.wall_seconds - s.cpu_seconds? - s.queued_seconds?).max(0.0));
+    let (idle, cpu) = (trial.pairs.medians(idle)?, trial.pairs.medians(CPU)?);
+    let time = trial.pairs.change(Metric::Time, 0.0, 1.0)?;
+    let half = (time.head - time.base) / 2.0;
+    (half > 0.0 && idle[1] - idle[0] > half && cpu[1] - cpu[0] < half).then_some(idle)
 }
 
-fn take(workshop: &Workshop, trial: &Trial, out: &Path, subfolder: &str) -> Result<Cause> {
+fn draw(
+    workshop: &Workshop,
+    trial: &Trial,
+    view: View,
+    (out, subfolder): (&Path, &str),
+) -> Result<Graphs> {
     let Subject { tool, corpus, workload } = trial.subject;
     if *workload == Workload::Write {
-        return Ok(Cause::Missing("profiles cover reading only".into()));
+        return Ok(Graphs::Missing("profiles cover reading only".into()));
     }
     say!("Profiling {}", trial.subject.case());
     let mut sides = Vec::new();
     for (side, commit) in trial.commits.iter().enumerate() {
-        let record = profile::take(&Request {
+        let request = Request {
             tool,
             corpus,
             site: &trial.sites[side],
             limits: &workshop.settings.limits,
-            expected_seconds: trial.pairs.median(Metric::Time, side),
+            expected_seconds: trial.pairs.medians(SECONDS).map(|seconds| seconds[side]),
             out,
             subfolder: &format!("{subfolder}/{}", commit.short()),
-        })?;
+        };
+        let (record, ..) = profile::take_view(&request, view)?;
         let Some(folded) = record.folded else {
-            return Ok(Cause::Missing(record.missing.unwrap_or_default()));
+            return Ok(Graphs::Missing(record.missing.unwrap_or_default()));
         };
         sides.push(Side::load(commit.short(), &out.join(folded))?);
     }
-    Ok(Cause::Drawn(profile::difference(&sides[0], &sides[1], out, subfolder)?))
+    Ok(Graphs::Drawn(profile::difference(&sides[0], &sides[1], out, subfolder)?))
 }
 
-impl Cause {
-    /// The graph that shows what grew.
-    pub fn flamegraph(&self) -> Option<String> {
-        match self {
-            Self::Drawn(difference) => Some(difference.after_svg.clone()),
-            Self::Missing(_) => None,
-        }
-    }
-
-    pub fn blocks(&self) -> Vec<Block> {
-        let difference = match self {
-            Self::Drawn(difference) => difference,
-            Self::Missing(why) => return vec![Block::Text(format!("No flamegraphs: {why}"))],
+fn function_table(functions: &[FunctionChange]) -> Option<Block> {
+    let size = |function: &FunctionChange| function.head.abs_diff(function.base) as f64;
+    let least = LEAST_SHARE_SHOWN * functions.iter().map(size).sum::<f64>();
+    let shown = functions.iter().take(FUNCTIONS_SHOWN).filter(|function| size(function) >= least);
+    let rows = shown.map(|function| {
+        let signed = |change: f64| {
+            format!("{}{}", if change < 0.0 { '-' } else { '+' }, units::whole(change.abs()))
         };
-        let link = |text: &str, path: &str| Link { text: text.into(), path: path.into() };
-        let graphs = vec![
-            link("Differential flamegraph", &difference.after_svg),
-            link("The same in the old shape, with removed code", &difference.before_svg),
-        ];
-        vec![profiles::growth(difference), Block::Links(graphs)]
-    }
+        vec![
+            Cell::text(&function.name).toned(Tone::Code),
+            Cell::number(function.base as f64, units::whole),
+            Cell::number(function.head as f64, units::whole),
+            Cell::number(function.head as f64 - function.base as f64, signed),
+        ]
+    });
+    let titles = ["Function", "Own instructions before", "After", "Change"];
+    (!functions.is_empty()).then(|| Block::Table(Table::new(&titles, rows.collect())))
+}
+
+fn links(after: &str, before: &str) -> Block {
+    let link = |text: &str, path: &str| Link { text: text.into(), path: path.into() };
+    Block::Links(vec![
+        link("Differential flamegraph", after),
+        link("The same in the old shape, with removed code", before),
+    ])
 }

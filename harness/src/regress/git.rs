@@ -1,4 +1,5 @@
-//! Reads the user's repository, and checks its commits out elsewhere. Nothing here writes to it.
+//! Reads the user's repository, and checks its commits out elsewhere. Their files, index and
+//! branches never change; only a partial clone or LFS may store what it has to fetch.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -12,15 +13,26 @@ use serde::{Deserialize, Serialize};
 const REPOSITORY_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
+/// The oldest that is tested: RHEL 8.0 has it.
+const LEAST_VERSION: [u32; 2] = [2, 18];
+const SHA256_DIGITS: usize = 64;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
     pub hash: String,
     pub subject: String,
+    /// When it was committed, in RFC 3339 form. The first release did not store it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
 }
 
 impl Commit {
     pub fn short(&self) -> &str {
         short(&self.hash)
+    }
+
+    pub fn day(&self) -> Option<&str> {
+        self.date.as_ref()?.get(.."2000-01-01".len())
     }
 }
 
@@ -41,6 +53,9 @@ pub struct Repository {
 impl Repository {
     /// The repository that holds `folder`.
     pub fn open(folder: &Path) -> Result<Self> {
+        let mut version = isolated("git");
+        version.arg("--version");
+        check_version(&read(version)?)?;
         let root = read(git(folder, ["rev-parse", "--show-toplevel"]))
             .with_context(|| format!("cannot use {} as a git repository", folder.display()))?;
         Ok(Self { root: root.into() })
@@ -52,7 +67,7 @@ impl Repository {
 
     pub fn commit(&self, revision: &str) -> Result<Commit> {
         let peeled = format!("{revision}^{{commit}}");
-        let hash = self.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", &peeled]);
+        let hash = self.ask(["rev-parse", "--verify", "--quiet", not_an_option(&peeled)?]);
         let commit = hash.ok().and_then(|hash| self.list("--max-count=1", &hash).ok()?.pop());
         commit.with_context(|| format!("`{revision}` names no commit in {}", self.root.display()))
     }
@@ -104,7 +119,7 @@ impl Repository {
         let subject = "(the working tree)";
         let hash =
             private(&["commit-tree", "--no-gpg-sign", "-p", &head.hash, "-m", subject, &tree])?;
-        Ok(Commit { hash, subject: subject.into() })
+        Ok(Commit { hash, subject: subject.into(), date: None })
     }
 
     /// Makes `folder` hold exactly the files of a commit, of this repository or among `snapshots`.
@@ -113,13 +128,24 @@ impl Repository {
     pub fn check_out(&self, hash: &str, folder: &Path, snapshots: &Path) -> Result<()> {
         let private = folder.join(".git");
         fs::create_dir_all(folder)?;
-        for left_by_a_kill in ["index.lock", "HEAD.lock", "config.lock"] {
+        for left_by_a_kill in ["index.lock", "config.lock"] {
             fs::remove_file(private.join(left_by_a_kill)).ok();
         }
-        let format = self.ask(["rev-parse", "--show-object-format"])?;
-        read(git(folder, ["init", "--quiet", "--template=", "--object-format", &format]))?;
+        // Builds that ask git for their version find a repository of their own.
+        let format = (hash.len() == SHA256_DIGITS).then_some("--object-format=sha256");
+        read(git(folder, ["init", "--quiet", "--template="].into_iter().chain(format)))?;
         borrow_objects(&private.join("objects"), &[&self.git_path("objects")?, snapshots])?;
-        read(git(folder, ["checkout", "--quiet", "--force", "--detach", hash]))?;
+        fs::write(private.join("HEAD"), format!("{hash}\n"))?;
+
+        // The user's repository fills it, since only that can fetch what a partial clone or LFS lacks.
+        let settings =
+            ["core.sparseCheckout=false", "index.sparse=false", "submodule.recurse=false"];
+        let mut fill = git(&self.root, settings.iter().flat_map(|setting| ["-c", setting]));
+        fill.arg("--work-tree").arg(folder).args(["read-tree", "--reset", "-u", hash]);
+        fill.env("GIT_INDEX_FILE", private.join("index"));
+        fill.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(snapshots));
+        fs::create_dir_all(snapshots)?;
+        read(fill).with_context(|| format!("cannot check out {}", short(hash)))?;
         read(git(folder, ["clean", "--quiet", "-ffdx"]))?;
 
         for entry in read(git(folder, ["ls-tree", "-rz", "HEAD"]))?.split('\0') {
@@ -138,14 +164,16 @@ impl Repository {
     }
 
     fn list(&self, option: &str, revisions: &str) -> Result<Vec<Commit>> {
-        let format = ["rev-list", "--reverse", "--no-commit-header", "--format=%H %s"];
+        // The tab tells these lines from the `commit HASH` that comes before each.
+        let format = ["rev-list", "--reverse", "--format=%x09%H %cI %s"];
         let lines =
-            self.ask(format.into_iter().chain([option, "--end-of-options", revisions, "--"]))?;
-        let commit = |(hash, subject): (&str, &str)| Commit {
-            hash: hash.into(),
-            subject: subject.replace(char::is_control, " "),
+            self.ask(format.into_iter().chain([option, not_an_option(revisions)?, "--"]))?;
+        let commit = |line: &str| {
+            let mut fields = line.strip_prefix('\t')?.splitn(3, ' ');
+            let (hash, date) = (fields.next()?.into(), Some(fields.next()?.into()));
+            Some(Commit { hash, date, subject: fields.next()?.replace(char::is_control, " ") })
         };
-        Ok(lines.lines().filter_map(|line| line.split_once(' ')).map(commit).collect())
+        Ok(lines.lines().filter_map(commit).collect())
     }
 
     fn git_path(&self, name: &str) -> Result<PathBuf> {
@@ -166,6 +194,29 @@ pub fn isolated(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
+fn check_version(banner: &str) -> Result<()> {
+    let version = banner.trim_start_matches("git version ");
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    let [major, minor] = LEAST_VERSION;
+    ensure!(
+        numbers.is_empty() || numbers[..] >= LEAST_VERSION[..],
+        "gatebench needs git {major}.{minor} or later, and the git on PATH is {version}"
+    );
+    Ok(())
+}
+
+/// Older versions of git have no `--end-of-options`.
+fn not_an_option(revision: &str) -> Result<&str> {
+    ensure!(!revision.starts_with('-'), "a commit's name cannot start with `-`");
+    Ok(revision)
+}
+
+/// As an entry in one of git's lists of folders, which a bare `:` would split.
+fn quoted(folder: &Path) -> String {
+    let escaped = folder.as_os_str().as_encoded_bytes().iter().map(|byte| format!("\\{byte:03o}"));
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
 fn borrow_objects(objects: &Path, lenders: &[&Path]) -> Result<()> {
     let lines: Vec<_> = lenders.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
     fs::create_dir_all(objects.join("info"))?;
@@ -173,7 +224,7 @@ fn borrow_objects(objects: &Path, lenders: &[&Path]) -> Result<()> {
 }
 
 fn git(folder: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
-    let settings = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false"];
+    let settings = ["core.hooksPath=/dev/null", "core.fsmonitor=", "core.splitIndex=false"];
     let mut command = isolated("git");
     command.arg("-C").arg(folder).args(settings.iter().flat_map(|s| ["-c", s])).args(arguments);
     command

@@ -2,50 +2,18 @@
 
 use serde::Serialize;
 
-use super::verdict::{Ratio, Verdict};
+use super::metric::Metric;
+use super::verdict::{Ratio, Verdict, fewest_pairs};
 use crate::statistics::median;
 use crate::store::Sample;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Metric {
-    Time,
-    Memory,
-    Allocations,
+/// Each pair holds the base, then the head.
+#[derive(Debug, Default)]
+pub struct Pairs {
+    pub samples: Vec<[Sample; 2]>,
+    /// From the same runs if a counter followed them, else from runs under valgrind.
+    pub instructions: Vec<[u64; 2]>,
 }
-
-impl Metric {
-    pub const ALL: [Self; 3] = [Self::Time, Self::Memory, Self::Allocations];
-
-    /// Always positive, so that ratios exist.
-    fn of(self, sample: &Sample) -> Option<f64> {
-        match self {
-            Self::Time => Some(sample.seconds.max(1e-9)),
-            Self::Memory => Some(sample.peak_rss_bytes.max(1) as f64),
-            Self::Allocations => sample.allocations.map(|count| count.max(1) as f64),
-        }
-    }
-
-    /// A difference that means nothing, however large a share it is of a small figure.
-    fn negligible(self) -> f64 {
-        match self {
-            Self::Time => 0.0,
-            // How much of a binary is resident depends on its layout and on the page cache.
-            Self::Memory => 2e6,
-            Self::Allocations => 100.0,
-        }
-    }
-}
-
-impl std::fmt::Display for Metric {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.serialize(formatter)
-    }
-}
-
-/// Samples of the base and the head, in that order.
-#[derive(Debug, Default, Serialize)]
-pub struct Pairs(Vec<[Sample; 2]>);
 
 /// What became of one measure.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -53,8 +21,13 @@ pub struct Change {
     pub metric: Metric,
     pub base: f64,
     pub head: f64,
+    pub pairs: usize,
     pub ratio: Option<Ratio>,
     pub verdict: Verdict,
+    /// A fraction.
+    pub threshold: f64,
+    /// It would not be `same`, were the difference not too small to mean anything.
+    pub under_floor: bool,
     /// Whether it grew past the threshold. `None` if that is still open.
     pub regression: Option<bool>,
 }
@@ -69,68 +42,138 @@ impl Change {
     }
 }
 
+/// One way to read a measure from each pair. The values are positive, so that ratios exist.
+type Reading = Vec<[f64; 2]>;
+
 impl Pairs {
-    pub fn push(&mut self, pair: [Sample; 2]) {
-        self.0.push(pair);
+    pub fn count(&self, metric: Metric) -> usize {
+        if metric == Metric::Instructions { self.instructions.len() } else { self.samples.len() }
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
+    /// How many pairs it takes to bound a measure that varies.
+    pub fn fewest(&self, metric: Metric, error_rate: f64) -> usize {
+        fewest_pairs(error_rate / self.readings(metric).len().max(1) as f64)
     }
 
-    pub fn ratio(&self, metric: Metric, error_rate: f64) -> Option<Ratio> {
-        let ratios = self.0.iter().map(|[base, head]| Some(metric.of(head)? / metric.of(base)?));
-        Ratio::of(ratios.collect::<Option<_>>()?, error_rate)
+    /// Whether there are pairs, and a side does not report the measure.
+    pub fn lack(&self, metric: Metric) -> bool {
+        self.readings(metric).is_empty()
     }
 
-    /// `None` if the side has no samples with that measure.
-    pub fn median(&self, metric: Metric, side: usize) -> Option<f64> {
-        median(&self.0.iter().map(|pair| metric.of(&pair[side])).collect::<Option<Vec<_>>>()?)
+    /// The median of any figure on each side.
+    pub fn medians(&self, figure: impl Fn(&Sample) -> Option<f64>) -> Option<[f64; 2]> {
+        medians(&self.read(figure)?)
     }
 
-    /// Each measure that both sides have. They share `error_rate` equally.
-    pub fn changes(&self, threshold: f64, error_rate: f64) -> Vec<Change> {
-        let change = |metric: Metric| {
-            let (base, head) = (self.median(metric, 0)?, self.median(metric, 1)?);
-            let ratio = self.ratio(metric, error_rate / Metric::ALL.len() as f64);
-            let floor = metric.negligible() / base;
-            let verdict = ratio.map_or(Verdict::Undecided, |ratio| ratio.verdict(threshold, floor));
-            let regression = ratio.and_then(|ratio| ratio.exceeds(1.0 + threshold.max(floor)));
-            Some(Change { metric, base, head, ratio, verdict, regression })
+    /// `None` unless both sides have the measure.
+    pub fn change(&self, metric: Metric, threshold: f64, error_rate: f64) -> Option<Change> {
+        let (reading, ratio) = self.clearest(metric, error_rate)?;
+        let [base, head] = medians(&reading)?;
+        let floor = metric.floor() / base;
+        let judge = |floor| ratio.map_or(Verdict::Undecided, |r| r.verdict(threshold, floor));
+        let verdict = judge(floor);
+        Some(Change {
+            metric,
+            base,
+            head,
+            pairs: reading.len(),
+            ratio,
+            verdict,
+            threshold,
+            under_floor: verdict != judge(0.0) && verdict == Verdict::Same,
+            regression: ratio.and_then(|ratio| ratio.exceeds(1.0 + threshold.max(floor))),
+        })
+    }
+
+    /// The reading with the narrowest interval. They share the error rate, so the choice is free.
+    fn clearest(&self, metric: Metric, error_rate: f64) -> Option<(Reading, Option<Ratio>)> {
+        let readings = self.readings(metric);
+        let error_rate = error_rate / readings.len() as f64;
+        let bounded = readings.into_iter().map(|reading| {
+            let ratios = reading.iter().map(|[base, head]| head / base).collect();
+            let repeated =
+                || Ratio::of_repeats(&reading).filter(|_| metric == Metric::Instructions);
+            let ratio = Ratio::of(ratios, error_rate).or_else(repeated);
+            (reading, ratio)
+        });
+        let width = |ratio: Option<Ratio>| ratio.map_or(f64::INFINITY, Ratio::half_width);
+        bounded.min_by(|a, b| width(a.1).total_cmp(&width(b.1)))
+    }
+
+    fn readings(&self, metric: Metric) -> Vec<Reading> {
+        let count = |count: u64| count.max(1) as f64;
+        let readings = match metric {
+            Metric::Time => return self.times(),
+            Metric::Instructions => Some(self.instructions.iter().map(|p| p.map(count)).collect()),
+            Metric::Memory => self.read(|sample| Some(count(sample.peak_rss_bytes))),
+            Metric::Allocations => self.read(|sample| sample.allocations.map(count)),
         };
-        Metric::ALL.into_iter().filter_map(change).collect()
+        readings.into_iter().collect()
     }
+
+    /// Time is the clock less the wait for a CPU. Sleep and input stay in it.
+    ///
+    /// Where a tool's clock covers a part of the process, that part's share of the wait is a guess.
+    /// It is a poor one for a part so short that it seldom waits, and then the plain clock is clearer.
+    fn times(&self) -> Vec<Reading> {
+        let less = |sample: &Sample, queued: f64| (sample.seconds - queued).max(1e-9);
+        if let Some(known) = self.read(|sample| Some(less(sample, sample.workload_queued_seconds?)))
+        {
+            return vec![known];
+        }
+        let shared = self.read(|sample| {
+            Some(less(sample, sample.queued_seconds? * sample.seconds / sample.wall_seconds))
+        });
+        let is_whole = self.samples.as_flattened().iter().all(|s| s.startup_seconds.is_none());
+        let clock = self.read(|sample| Some(less(sample, 0.0)));
+        let clock = clock.filter(|_| !is_whole || shared.is_none());
+        shared.into_iter().chain(clock).collect()
+    }
+
+    fn read(&self, figure: impl Fn(&Sample) -> Option<f64>) -> Option<Reading> {
+        self.samples.iter().map(|[base, head]| Some([figure(base)?, figure(head)?])).collect()
+    }
+}
+
+fn medians(reading: &Reading) -> Option<[f64; 2]> {
+    let side = |side: usize| median(&reading.iter().map(|pair| pair[side]).collect::<Vec<_>>());
+    Some([side(0)?, side(1)?])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::regress::verdict::ERROR_RATE;
 
-    /// The verdict on a head that is `slowdown` times slower, on a simulated machine whose speed
-    /// wanders, that favours whoever runs second, and that stalls a share of all runs.
-    fn verdict(slowdown: f64, stalls: f64, seed: u64) -> Verdict {
-        let (mut coin, mut rng) = (fastrand::Rng::with_seed(!seed), fastrand::Rng::with_seed(seed));
-        let (mut pairs, mut speed, mut second) = (Pairs::default(), 1.0, true);
-        let mut run = |side: usize| {
+    const RATE: f64 = 0.05 / 3.0;
+
+    /// Samples until time is settled, or there are `most` pairs. `run` gives a side's sample.
+    fn verdict(most: usize, seed: u64, mut run: impl FnMut(usize) -> Sample) -> Verdict {
+        let (mut coin, mut pairs) = (fastrand::Rng::with_seed(!seed), Pairs::default());
+        loop {
+            for _ in 0..20 {
+                let first = coin.usize(..2);
+                let mut pair = [run(first), run(1 - first)];
+                pair.rotate_left(first);
+                pairs.samples.push(pair);
+            }
+            let time = pairs.change(Metric::Time, 0.05, RATE).unwrap();
+            if time.is_settled() || pairs.samples.len() >= most {
+                return time.verdict;
+            }
+        }
+    }
+
+    /// On a machine whose speed wanders, that favours whoever runs second, and that stalls a share
+    /// of all runs without saying so.
+    fn when_drifting(slowdown: f64, stalls: f64, seed: u64) -> Verdict {
+        let (mut rng, mut speed, mut second) = (fastrand::Rng::with_seed(seed), 1.0, true);
+        verdict(1000, seed, |side| {
             speed *= 0.99 + 0.02 * rng.f64();
             second = !second;
             let stall = if rng.f64() < stalls { 1.0 / (0.01 + rng.f64()) } else { 1.0 };
             let noise = (1.0 + 0.1 * rng.f64()) * stall * if second { 0.97 } else { 1.0 };
             Sample { seconds: speed * noise * [1.0, slowdown][side], ..Sample::default() }
-        };
-        loop {
-            for _ in 0..10 {
-                let first = coin.usize(..2);
-                let mut pair = [run(first), run(1 - first)];
-                pair.swap(0, first);
-                pairs.push(pair);
-            }
-            let time = pairs.changes(0.05, ERROR_RATE)[0];
-            if time.is_settled() || pairs.len() >= 1000 {
-                return time.verdict;
-            }
-        }
+        })
     }
 
     #[test]
@@ -138,7 +181,7 @@ mod tests {
         let cases = [(1.0, Verdict::Same), (1.015, Verdict::Same), (1.1, Verdict::Slower)];
         for (slowdown, expected) in cases.into_iter().chain([(0.9, Verdict::Faster)]) {
             for stalls in [0.0, 0.2] {
-                let right = (0..40).filter(|&seed| verdict(slowdown, stalls, seed) == expected);
+                let right = (0..40).filter(|&s| when_drifting(slowdown, stalls, s) == expected);
                 assert_eq!(right.count(), 40, "{slowdown} with {stalls} stalled");
             }
         }
@@ -146,22 +189,59 @@ mod tests {
 
     #[test]
     fn a_change_right_on_the_threshold_stays_undecided() {
-        let open = (0..8).filter(|&seed| verdict(1.05, 0.1, seed) == Verdict::Undecided);
+        let open = (0..8).filter(|&seed| when_drifting(1.05, 0.1, seed) == Verdict::Undecided);
         assert!(open.count() >= 7);
     }
 
     #[test]
+    fn on_a_busy_machine_work_and_sleep_both_show_and_the_plain_clock_shows_neither() {
+        let when_busy = |work: f64, sleep: f64, knows_the_wait: bool, seed| {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            verdict(40, seed, |side| {
+                let cpu = [1.0, work][side] * (1.0 + 0.05 * rng.f64());
+                let queued = 3.0 * rng.f64() * cpu;
+                let seconds = cpu + queued + [0.0, sleep][side];
+                let queued_seconds = knows_the_wait.then_some(queued);
+                Sample { seconds, wall_seconds: seconds, queued_seconds, ..Sample::default() }
+            })
+        };
+        for seed in 0..20 {
+            assert_eq!(when_busy(1.0, 0.0, true, seed), Verdict::Same);
+            assert_eq!(when_busy(1.1, 0.0, true, seed), Verdict::Slower);
+            assert_eq!(when_busy(1.0, 0.1, true, seed), Verdict::Slower);
+            assert_eq!(when_busy(1.0, 0.1, false, seed), Verdict::Undecided);
+        }
+    }
+
+    #[test]
     fn memory_and_allocations_must_grow_by_an_amount_that_matters() {
-        let regressions = |bytes: [u64; 2], allocations: [u64; 2]| {
+        let judged = |bytes: [u64; 2], allocations: [u64; 2]| {
             let sample = |side: usize| Sample {
                 peak_rss_bytes: bytes[side],
                 allocations: Some(allocations[side]),
                 ..Sample::default()
             };
-            let changes = Pairs(vec![[sample(0), sample(1)]; 12]).changes(0.05, ERROR_RATE);
-            changes.iter().map(|change| change.regression.unwrap()).collect::<Vec<_>>()
+            let pairs = Pairs { samples: vec![[sample(0), sample(1)]; 12], ..Pairs::default() };
+            [Metric::Memory, Metric::Allocations].map(|metric| {
+                let change = pairs.change(metric, 0.05, RATE).unwrap();
+                (change.regression.unwrap(), change.under_floor)
+            })
         };
-        assert_eq!(regressions([5_000_000, 6_000_000], [0, 50]), [false; 3]);
-        assert_eq!(regressions([50_000_000, 60_000_000], [0, 500]), [false, true, true]);
+        assert_eq!(judged([7_400_000, 9_250_000], [0, 50]), [(false, true); 2]);
+        assert_eq!(judged([7_400_000, 7_400_100], [50, 50]), [(false, false); 2]);
+        assert_eq!(judged([50_000_000, 60_000_000], [0, 500]), [(true, false); 2]);
+    }
+
+    #[test]
+    fn two_pairs_of_counts_decide_only_if_they_repeat() {
+        let regression = |instructions: &[[u64; 2]]| {
+            let pairs = Pairs { instructions: instructions.to_vec(), ..Pairs::default() };
+            pairs.change(Metric::Instructions, 0.005, RATE).unwrap().regression
+        };
+        assert_eq!(regression(&[[100_000, 101_000]]), None);
+        assert_eq!(regression(&[[100_000, 101_000], [100_001, 101_002]]), Some(true));
+        assert_eq!(regression(&[[100_000, 100_400], [100_001, 100_402]]), Some(false));
+        assert_eq!(regression(&[[100_000, 103_000], [100_900, 103_002]]), None);
+        assert_eq!(regression(&[[100_000, 103_000], [100_900, 103_002]].repeat(6)), Some(true));
     }
 }

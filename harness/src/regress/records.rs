@@ -2,14 +2,16 @@
 //! measured. A file is named after its contents and never changed, so that neither two writers nor
 //! two git branches can collide.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::counting::{Counter, Method};
 use super::git::Commit;
+use super::metric::Metric;
 use super::verdict::Ratio;
 use crate::store::{Machine, Workload};
 use crate::support::output;
@@ -51,12 +53,15 @@ pub struct Entry {
     pub case: Case,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// Of a gap, the end of what the build or the tool printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
-    Measured(Measured),
+    Measured(Box<Measured>),
     /// Why the commit has no figures.
     Gap(String),
 }
@@ -69,9 +74,60 @@ pub struct Measured {
     /// This commit's time over the reference's.
     pub ratio: Ratio,
     pub seconds: f64,
+    /// Time was not asked for, so its figures are too rough to join a series.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untimed: bool,
     pub peak_rss_bytes: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory_ratio: Option<Ratio>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocations: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocations_ratio: Option<Ratio>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<Counted>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Counted {
+    pub count: u64,
+    pub ratio: Ratio,
+    #[serde(flatten)]
+    pub method: Method,
+    /// What built both sides.
+    pub compilers: String,
+}
+
+impl Counted {
+    /// Whether this machine, with these compilers, would add to the same series.
+    pub fn is_like_ours(&self, compilers: &str) -> bool {
+        let Method { counter, arch, .. } = &self.method;
+        *counter == Counter::Valgrind && arch == env::consts::ARCH && self.compilers == compilers
+    }
+}
+
+impl Outcome {
+    pub fn measured(&self) -> Option<&Measured> {
+        match self {
+            Self::Measured(measured) => Some(measured),
+            Self::Gap(_) => None,
+        }
+    }
+}
+
+impl Measured {
+    /// A measure's value, which is positive, and its ratio to the reference's if that was stored.
+    pub fn reading(&self, metric: Metric) -> Option<(f64, Option<Ratio>)> {
+        let count = |count: u64| count.max(1) as f64;
+        match metric {
+            Metric::Time => (!self.untimed).then_some((self.seconds, Some(self.ratio))),
+            Metric::Instructions => {
+                self.instructions.as_ref().map(|c| (count(c.count), Some(c.ratio)))
+            }
+            Metric::Memory => Some((count(self.peak_rss_bytes), self.memory_ratio)),
+            Metric::Allocations => Some((count(self.allocations?), self.allocations_ratio)),
+        }
+    }
 }
 
 impl Record {
@@ -130,11 +186,9 @@ fn parse(json: &str) -> Result<Record> {
     }
     let record: Record = serde_json::from_str(json)?;
     for entry in &record.results {
-        if let Outcome::Measured(Measured { ratio, .. }) = entry.outcome {
-            let ordered =
-                0.0 < ratio.low && ratio.low <= ratio.median && ratio.median <= ratio.high;
-            ensure!(ordered, "the ratio of {} is impossible", entry.case);
-        }
+        let mut ratios =
+            Metric::ALL.iter().filter_map(|&m| entry.outcome.measured()?.reading(m)?.1);
+        ensure!(ratios.all(Ratio::is_possible), "a ratio of {} is impossible", entry.case);
     }
     Ok(record)
 }

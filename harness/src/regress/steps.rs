@@ -19,10 +19,23 @@ pub struct Plateau {
     pub level: f64,
 }
 
-/// Neighbouring plateaus differ by more than `threshold`, a fraction.
-pub fn plateaus(series: &[Ratio], threshold: f64) -> Vec<Plateau> {
+/// What blurs a series, beyond the intervals of its points.
+#[derive(Clone, Copy)]
+pub enum Noise {
+    /// Where each build's code lands in memory, and whatever else makes neighbours scatter.
+    OfTime,
+    /// Nothing: a figure that differs from its neighbour's has changed.
+    OfIntervals,
+}
+
+/// Neighbouring plateaus differ by a share of more than `threshold`, and by more than `floor`.
+pub fn plateaus(series: &[Ratio], threshold: f64, floor: f64, noise: Noise) -> Vec<Plateau> {
     let values: Vec<f64> = series.iter().map(|ratio| ratio.median.ln()).collect();
-    let scatter = scatter(&values).max(BUILD_NOISE);
+    let scatter = match noise {
+        Noise::OfTime => scatter(&values).max(BUILD_NOISE),
+        // Small enough that any one point past the threshold outweighs the penalty for two steps.
+        Noise::OfIntervals => threshold.ln_1p() / 30.0,
+    };
     let weights: Vec<f64> = series
         .iter()
         .map(|ratio| scatter.hypot(ratio.half_width() / ERRORS_PER_HALF_WIDTH).recip())
@@ -35,10 +48,12 @@ pub fn plateaus(series: &[Ratio], threshold: f64) -> Vec<Plateau> {
     let mut plateaus: Vec<Plateau> = fit(&values, &weights).into_iter().map(plateau).collect();
     while let Some((at, _)) = plateaus
         .windows(2)
-        .map(|pair| (pair[1].level / pair[0].level).ln().abs())
+        .map(|pair| {
+            ((pair[1].level / pair[0].level).ln().abs(), (pair[1].level - pair[0].level).abs())
+        })
         .enumerate()
-        .filter(|&(_, height)| height <= threshold.ln_1p())
-        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .filter(|&(_, (height, difference))| height <= threshold.ln_1p() || difference <= floor)
+        .min_by(|a, b| a.1.0.total_cmp(&b.1.0))
     {
         let end = plateaus.remove(at + 1).points.end;
         plateaus[at] = plateau(plateaus[at].points.start..end);
@@ -47,7 +62,7 @@ pub fn plateaus(series: &[Ratio], threshold: f64) -> Vec<Plateau> {
 }
 
 /// The standard deviation of the noise, from differences of neighbours, which few steps disturb.
-fn scatter(values: &[f64]) -> f64 {
+pub fn scatter(values: &[f64]) -> f64 {
     /// The median distance between two draws of a standard normal distribution.
     const MEDIAN_DISTANCE: f64 = 0.954;
     let distances: Vec<f64> = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
@@ -112,7 +127,11 @@ mod tests {
     }
 
     fn starts(series: &[Ratio]) -> Vec<usize> {
-        plateaus(series, 0.05).iter().skip(1).map(|plateau| plateau.points.start).collect()
+        plateaus(series, 0.05, 0.0, Noise::OfTime)
+            .iter()
+            .skip(1)
+            .map(|plateau| plateau.points.start)
+            .collect()
     }
 
     #[test]
@@ -153,7 +172,19 @@ mod tests {
 
     #[test]
     fn short_series_are_flat() {
-        assert_eq!(plateaus(&[], 0.05), []);
-        assert_eq!(plateaus(&[point(1.0, 1.1)], 0.05), [Plateau { points: 0..1, level: 1.0 }]);
+        let plateaus = |series| plateaus(series, 0.05, 0.0, Noise::OfTime);
+        assert_eq!(plateaus(&[]), []);
+        assert_eq!(plateaus(&[point(1.0, 1.1)]), [Plateau { points: 0..1, level: 1.0 }]);
+    }
+
+    #[test]
+    fn exact_figures_step_wherever_they_pass_the_threshold_and_the_floor() {
+        let series = [1.0, 1.001, 1.011, 1.3, 0.7, 0.9, 0.901, 0.908].map(Ratio::exactly);
+        let starts = |floor| {
+            let plateaus = plateaus(&series, 0.005, floor, Noise::OfIntervals).into_iter();
+            plateaus.skip(1).map(|plateau| plateau.points.start).collect::<Vec<_>>()
+        };
+        assert_eq!(starts(0.0), [2, 3, 4, 5, 7]);
+        assert_eq!(starts(0.25), [3, 4]);
     }
 }

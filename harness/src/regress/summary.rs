@@ -1,11 +1,13 @@
 //! A comparison in words and tables, for the terminal and for a pull request.
 
 use super::compare::{Compared, Comparison};
-use super::pairs::{Change, Metric};
+use super::conclusion::conclusion;
+use super::metric::Metric;
+use super::pairs::Change;
 use super::verdict::{ERROR_RATE, Verdict};
 use crate::report::document::{Block, Cell, Document, Section, Table};
+use crate::statistics::median;
 use crate::store::Status;
-use crate::support::units;
 
 const COLUMNS: [&str; 9] = [
     "Tool",
@@ -18,6 +20,8 @@ const COLUMNS: [&str; 9] = [
     "Pairs",
     "Verdict",
 ];
+const BLIND_SPOTS: &str = "A count of instructions does not see cache misses, wrong branches, \
+    work in the kernel, or waiting. Time does.";
 
 pub fn document(comparison: &Comparison) -> Document {
     let Comparison { base, head, machine, results, .. } = comparison;
@@ -27,43 +31,50 @@ pub fn document(comparison: &Comparison) -> Document {
     let mut blocks =
         vec![Block::Table(Table::new(&COLUMNS, results.iter().flat_map(rows).collect()))];
     blocks.extend(behaviour);
+    blocks.push(Block::Notes(notes(comparison)));
+    let samples = results.iter().flat_map(|result| result.pairs.as_flattened());
+    let load = median(&samples.filter_map(|sample| sample.load).collect::<Vec<_>>());
     blocks.push(Block::Detail(vec![Block::Text(format!(
         "A change is the median over interleaved pairs of fresh processes. All intervals hold \
-         together with {:.0}% confidence. Measured on {}, {} cores.",
+         together with {:.0}% confidence, but for those of counts that repeat, which show their \
+         range. Measured on {}, {} cores{}.",
         (1.0 - ERROR_RATE) * 100.0,
         machine.cpu,
         machine.cores,
+        load.map(|load| format!(", at a load of {load:.1}")).unwrap_or_default(),
     ))]));
 
     let mut sections = vec![Section::new(format!("{head}, against {base}"), blocks)];
-    sections.extend(results.iter().filter_map(|result| {
-        Some(Section::new(format!("What grew in {}", result.case), result.cause.as_ref()?.blocks()))
-    }));
-    Document {
-        title: "gatebench compare".into(),
-        lead: headline(comparison),
-        sections,
-        links: Vec::new(),
+    for result in results {
+        let blocks = result.causes.blocks();
+        if !blocks.is_empty() {
+            sections.push(Section::new(format!("What changed in {}", result.case), blocks));
+        }
     }
+    let lead = conclusion(comparison);
+    Document { title: "gatebench compare".into(), lead, sections, ..Document::default() }
 }
 
-fn headline(comparison: &Comparison) -> String {
-    let results = &comparison.results;
-    let (total, threshold) = (results.len(), units::percent(comparison.threshold));
-    let open = results.iter().filter(|result| !result.changes.iter().all(Change::is_settled));
-    let failed = results.iter().filter(|result| result.changes.is_empty());
-    let mut text = match comparison.regressions() {
-        0 => format!("No regression past {threshold} was found."),
-        count => format!("Regression in {count} of {total} cases, at a threshold of {threshold}."),
-    };
-    if let count @ 1.. = open.count() {
-        text +=
-            &format!(" Still undecided: {count} of {total}; a larger --budget may settle that.");
+fn notes(comparison: &Comparison) -> Vec<String> {
+    let mut notes = Vec::new();
+    for result in &comparison.results {
+        for change in &result.changes {
+            let note = match (change.metric, &result.counting) {
+                (Metric::Time, _) if result.pairs.as_flattened().iter().any(|s| s.is_starved()) => {
+                    "The machine was busy. Times leave out the wait for a CPU, and keep sleep."
+                        .into()
+                }
+                (Metric::Instructions, Some(method)) => {
+                    format!("The instructions of {} were {method}.", result.case.tool)
+                }
+                _ => continue,
+            };
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
     }
-    if let count @ 1.. = failed.count() {
-        text += &format!(" Not measured, since a side fails: {count} of {total}.");
-    }
-    text
+    let counted = comparison.results.iter().any(|result| result.counting.is_some());
+    notes.extend(counted.then(|| BLIND_SPOTS.to_owned()));
+    notes
 }
 
 fn rows(result: &Compared) -> Vec<Vec<Cell>> {
@@ -78,17 +89,13 @@ fn rows(result: &Compared) -> Vec<Vec<Cell>> {
         return vec![row([Cell::default(), base, head, Cell::default(), Cell::default(), verdict])];
     }
     let measure = |change: &Change| {
-        let show = match change.metric {
-            Metric::Time => units::seconds,
-            Metric::Memory => units::bytes,
-            Metric::Allocations => units::whole,
-        };
+        let decimals = change.metric.decimals();
         row([
             Cell::text(change.metric),
-            Cell::number(change.base, show),
-            Cell::number(change.head, show),
-            Cell::text(change.ratio.map_or("too few pairs".into(), |ratio| ratio.to_string())),
-            Cell::number(result.pairs.len() as f64, |count| count.to_string()),
+            Cell::number(change.base, change.metric.show()),
+            Cell::number(change.head, change.metric.show()),
+            Cell::text(change.ratio.map_or("too few pairs".into(), |r| format!("{r:.decimals$}"))),
+            Cell::number(change.pairs as f64, |count| count.to_string()),
             Cell::text(verdict(change)),
         ])
     };
@@ -96,13 +103,19 @@ fn rows(result: &Compared) -> Vec<Vec<Cell>> {
 }
 
 fn verdict(change: &Change) -> String {
-    let word = match (change.verdict, change.metric) {
-        (Verdict::Slower, Metric::Time) => "slower",
-        (Verdict::Faster, Metric::Time) => "faster",
-        (Verdict::Slower, _) => "more",
-        (Verdict::Faster, _) => "less",
-        (Verdict::Same, _) => "same",
-        (Verdict::Undecided, _) => "undecided",
-    };
-    if change.is_regression() { format!("{word}: regression") } else { word.to_owned() }
+    let metric = change.metric;
+    match change.verdict {
+        _ if change.is_regression() => format!("{}: regression", metric.direction(true)),
+        Verdict::Slower if change.regression.is_none() => {
+            format!("{}: undecided", metric.direction(true))
+        }
+        Verdict::Slower => metric.direction(true).into(),
+        Verdict::Faster => metric.direction(false).into(),
+        Verdict::Same if change.under_floor => {
+            format!("same: under the floor of {}", metric.show()(metric.floor()))
+        }
+        Verdict::Same => "same".into(),
+        Verdict::Undecided if change.regression.is_some() => "no regression".into(),
+        Verdict::Undecided => "undecided".into(),
+    }
 }

@@ -14,6 +14,9 @@ pub const ERROR_RATE: f64 = 0.05;
 /// However lax the threshold, a change larger than this is not called `same`.
 const WIDEST_SAME: f64 = 0.05;
 
+/// Counts repeat if those of each side lie within this share of each other.
+const REPEATING: f64 = 0.0005;
+
 /// How many times larger the head is than the base.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ratio {
@@ -38,6 +41,28 @@ impl Ratio {
         ratios.sort_by(f64::total_cmp);
         let median = median(&ratios)?;
         Some(Self { median, low: ratios[outside], high: ratios[ratios.len() - 1 - outside] })
+    }
+
+    /// For two or more pairs of counts that repeat: all that they allow, and three times their spread
+    /// to each side. Counts that vary need [`Self::of`].
+    pub fn of_repeats(pairs: &[[f64; 2]]) -> Option<Self> {
+        let [base, head] = [0, 1].map(|side| {
+            let counts = pairs.iter().map(|pair| pair[side]);
+            (counts.clone().fold(f64::INFINITY, f64::min), counts.fold(0.0, f64::max))
+        });
+        let spread = (base.1 / base.0).max(head.1 / head.0) - 1.0;
+        let margin = 1.0 + 3.0 * spread;
+        let median = median(&pairs.iter().map(|[base, head]| head / base).collect::<Vec<_>>())?;
+        let ratio = Self { median, low: head.0 / base.1 / margin, high: head.1 / base.0 * margin };
+        (pairs.len() >= 2 && spread <= REPEATING).then_some(ratio)
+    }
+
+    pub fn exactly(ratio: f64) -> Self {
+        Self { median: ratio, low: ratio, high: ratio }
+    }
+
+    pub fn is_possible(self) -> bool {
+        0.0 < self.low && self.low <= self.median && self.median <= self.high
     }
 
     /// `threshold` is a fraction. A change under `floor` is `same` whatever the threshold.
@@ -67,14 +92,22 @@ impl Ratio {
 
 impl std::fmt::Display for Ratio {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} ({} to {})", percent(self.median), percent(self.low), percent(self.high))
+        let decimals = f.precision().unwrap_or(1);
+        let [median, low, high] = [self.median, self.low, self.high].map(|r| percent(r, decimals));
+        write!(f, "{median} ({low} to {high})")
     }
 }
 
 /// A ratio as a signed change: 1.1 is `+10.0%`.
-pub fn percent(ratio: f64) -> String {
+pub fn percent(ratio: f64, decimals: usize) -> String {
+    let scale = 10_f64.powi(decimals as i32);
     // Adding zero turns a rounded -0.0 into 0.0.
-    format!("{:+.1}%", ((ratio - 1.0) * 1000.0).round() / 10.0 + 0.0)
+    format!("{:+.decimals$}%", ((ratio - 1.0) * 100.0 * scale).round() / scale + 0.0)
+}
+
+/// How many pairs it takes before [`Ratio::of`] gives an interval.
+pub fn fewest_pairs(error_rate: f64) -> usize {
+    (2..).find(|&pairs| ranks_outside(pairs, error_rate).is_some()).expect("evidence has no bound")
 }
 
 /// How many of `n` sorted observations lie beyond each end of the interval.
@@ -101,7 +134,7 @@ mod tests {
     #[test]
     fn eight_pairs_are_the_fewest_that_bound_the_median() {
         // 2^7 / 8 = 16 is short of 20, and 2^8 / 9 = 28 is not.
-        assert_eq!(Ratio::of(vec![1.0; 7], 0.05), None);
+        assert_eq!((Ratio::of(vec![1.0; 7], 0.05), fewest_pairs(0.05)), (None, 8));
         let ratios = (1..=8).map(f64::from).collect();
         assert_eq!(Ratio::of(ratios, 0.05), Some(Ratio { median: 4.5, low: 1.0, high: 8.0 }));
     }
@@ -141,6 +174,9 @@ mod tests {
 
     #[test]
     fn no_change_has_no_minus_sign() {
-        assert_eq!([percent(0.99999), percent(0.9), percent(1.1)], ["+0.0%", "-10.0%", "+10.0%"]);
+        assert_eq!(
+            [0.99999, 0.9, 1.1].map(|ratio| percent(ratio, 1)),
+            ["+0.0%", "-10.0%", "+10.0%"]
+        );
     }
 }

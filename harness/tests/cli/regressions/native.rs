@@ -1,0 +1,116 @@
+//! Real programs: C parsers under perf and valgrind, and our own worker.
+
+use super::scratch::Scratch;
+
+#[test]
+#[ignore = "needs perf and cc"]
+fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
+    let scratch = Scratch::new();
+    let tool = "[[tool]]\nname = 'mine'\ncommand = ['./parser', '{input}']\n";
+    scratch.write("mine.toml", format!("{tool}build = ['cc', '-xc', 'source', '-oparser']"));
+    for rounds in ["0", "9e6"] {
+        let source = format!(
+            r#"#include <stdio.h>
+            void scan(void) {{ for (volatile int i = 0; i < 9e6; i++); }}
+            void planted(void) {{ for (volatile int i = 0; i < {rounds}; i++); }}
+            int main(void) {{
+                scan(); planted();
+                printf("gatebench-result {{\"seconds\": %g}}\n", (9e6 + {rounds}) * 1e-11);
+            }}"#
+        );
+        scratch.commit(&source, "Work");
+    }
+    scratch.run("track HEAD").exits(0);
+    scratch.run("history").exits(0);
+    let page = scratch.read("reports/history.html").replace("&#x2f;", "/");
+    let (_, link) = page.split_once("class=\"mark\" href=\"").unwrap();
+    let graph = format!("reports/{}", link.split('"').next().unwrap());
+    assert!(page.contains(">planted<") && scratch.read(&graph).contains("planted"));
+}
+
+/// Commits a program for each number of rounds in `planted`. `scan` takes a hundred thousand.
+fn with_c_parser(main: &str, rounds: [u32; 2]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.tool("command = ['./parser', '{input}']\nbuild = ['cc', '-xc', 'source', '-oparser']");
+    for rounds in rounds {
+        let source = format!(
+            "#include <stdlib.h>\n#include <sys/wait.h>\n#include <unistd.h>
+            void scan(void) {{ for (volatile int i = 0; i < 100000; i++); }}
+            void planted(void) {{ for (volatile int i = 0; i < {rounds}; i++); }}
+            {main}"
+        );
+        scratch.commit(&source, "Work");
+    }
+    scratch
+}
+
+#[test]
+#[ignore = "needs valgrind and cc"]
+fn one_percent_in_a_child_is_counted_once_and_traced_to_its_function() {
+    let main =
+        "void gatebench_workload(void) { scan(); if (!fork()) { planted(); _exit(0); } wait(0); }
+        int main(void) { scan(); gatebench_workload(); scan(); }";
+    let scratch = with_c_parser(main, [0, 1000]);
+    let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind --out out").exits(1);
+    ran.says("more: regression").says("over the workload alone").says("planted");
+    let result = &scratch.json("out/compare.json")["results"][0];
+    assert_eq!(result["functions"][0]["name"], "planted");
+    let change = &result["changes"][0];
+    assert!((1.009..1.011).contains(&change["ratio"]["median"].as_f64().unwrap()), "{change}");
+}
+
+#[test]
+#[ignore = "needs valgrind and cc"]
+fn a_tool_that_fails_under_valgrind_alone_is_neither_blamed_nor_passed() {
+    let scratch = with_c_parser(r#"int main(void) { return getenv("LD_PRELOAD") != 0; }"#, [0, 0]);
+    let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind").exits(1);
+    ran.says("Nothing was measured: instructions").says("fails under valgrind").omits("Regression");
+}
+
+/// A repository whose worker is this gatebench, behind a program that cargo builds in a second.
+fn with_real_worker() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("repo/Cargo.toml", "[workspace]\nmembers = ['harness/worker']\n");
+    scratch.write("repo/harness/Cargo.toml", "");
+    let manifest = "[package]\nname = 'gatebench-worker'\n[features]\nhand = []\n";
+    scratch.write("repo/harness/worker/Cargo.toml", manifest);
+    let main = format!(
+        r#"use std::os::unix::process::CommandExt;
+        fn main() {{
+            let more = include_str!("../../../source").split_whitespace();
+            let error = std::process::Command::new({:?}).args(std::env::args().skip(1)).args(more).exec();
+            panic!("{{}}", error)
+        }}"#,
+        env!("CARGO_BIN_EXE_gatebench")
+    );
+    scratch.write("repo/harness/worker/src/main.rs", main);
+    scratch.commit("", "Begin");
+    scratch
+}
+
+#[test]
+fn our_real_worker_is_measured_and_its_wrong_answer_caught() {
+    let scratch = with_real_worker();
+    let line = "compare HEAD --tools hand --workloads parse,write,edit --runs 12 --budget 0.01 --threshold 9999";
+    scratch.run(&format!("{line} --out out")).exits(0);
+    for result in scratch.json("out/compare.json")["results"].as_array().unwrap() {
+        let allocations = &result["changes"][2];
+        assert!(
+            allocations["metric"] == "allocations" && allocations["verdict"] == "same",
+            "{result}"
+        );
+    }
+    scratch.write("more.v", "module more; endmodule");
+    scratch.write("repo/source", "more.v");
+    scratch.run(line).exits(1).says("the head gives a wrong answer for all 3 cases");
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn our_real_worker_is_counted_over_its_workload_alone() {
+    let line = "compare HEAD --tools hand --workloads write --metric instructions --valgrind --threshold 50";
+    with_real_worker()
+        .run(line)
+        .exits(0)
+        .says("over the workload alone; both sides ran the CPU variant");
+}

@@ -1,0 +1,174 @@
+//! What `compare` says, and how it exits.
+
+use serde_json::Value;
+
+use super::scratch::{Ran, Scratch};
+
+const CASE: &str = "mine on top.v (parse)";
+
+#[test]
+fn compare_gives_each_verdict_its_exit_status() {
+    let scratch = Scratch::new();
+    scratch.commit("100 1", "Begin");
+    scratch.commit("130 1", "Slow | down");
+    scratch.run("compare HEAD~ HEAD --out out").exits(1).says("slower: regression");
+    assert!(scratch.read("out/report.md").contains(r"Slow \| down"));
+    let json: Value = serde_json::from_str(&scratch.read("out/compare.json")).unwrap();
+    assert_eq!(json["results"][0]["changes"][0]["verdict"], "slower");
+
+    scratch.run("compare HEAD~ HEAD --threshold 50").exits(0).says("slower");
+    scratch.run("compare HEAD HEAD~").exits(0).says("faster");
+    scratch.run("compare HEAD HEAD").exits(0).says("same");
+    scratch.run("compare HEAD~ HEAD --budget 0.0001").exits(0).says("undecided");
+    scratch.run("compare nowhere").exits(1).says("`nowhere` names no commit");
+    scratch.run("compare HEAD --threshold 0").exits(2);
+    scratch.run("compare HEAD --tools hand").exits(2).says("not gatebench's repository");
+}
+
+#[test]
+fn compare_reports_changes_of_behaviour() {
+    let scratch = Scratch::new();
+    scratch.commit("100 1", "Begin");
+    scratch.write("repo/source", "100 2\n");
+    scratch.run("compare HEAD").exits(0).says("behaviour: instances went from 1 to 2");
+    scratch.write("repo/source", "0 1\n");
+    scratch.run("compare HEAD").exits(1).says("only the head fails");
+    scratch.write("repo/source", "broken\n");
+    scratch.run("compare HEAD").exits(1).says("does not build");
+}
+
+#[test]
+fn the_gate_passes_only_what_was_judged() {
+    let scratch = Scratch::new();
+    scratch.commit("100 1", "Begin");
+    scratch.commit("100 1", "Tidy");
+    scratch.run("compare HEAD~ HEAD --gate --metric time,instructions").exits(0).ends(&format!(
+        "No regression was found. Judged: time and memory grew by no more than 5.0% for {CASE}; \
+         instructions grew by no more than 0.5% for {CASE}."
+    ));
+    let open = format!(
+        "Not judged: time and memory for {CASE}, since the --budget allowed too few pairs."
+    );
+    scratch.run("compare HEAD~ HEAD --budget 0.0001").exits(0).ends(&open);
+    scratch.run("compare HEAD~ HEAD --budget 0.0001 --gate").exits(1).ends(&open);
+}
+
+#[test]
+fn a_longer_sleep_is_caught_and_called_one() {
+    let scratch = Scratch::new();
+    scratch.tool("command = ['sh', 'source', '{input}']\nprofiler = 'none'");
+    scratch.commit("exec sleep 0.01", "Begin");
+    scratch.commit("exec sleep 0.08", "Wait longer");
+    scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression").says("It sleeps");
+    // Every command stretches its budget in the one way, but only `compare` needs 40 s to show it.
+    scratch
+        .run("track HEAD~..HEAD --budget 0.01")
+        .exits(0)
+        .says("fewest pairs that can decide will take about");
+}
+
+#[test]
+fn a_mistyped_command_is_no_pass() {
+    let scratch = Scratch::new();
+    scratch.tool("command = ['./prase.sh', '{input}']");
+    scratch.commit("100 1", "Begin");
+    let ran = scratch.run("compare HEAD HEAD").exits(1).omits("No regression");
+    ran.says(&format!("Nothing was measured: any measure for {CASE}, since both sides fail"));
+}
+
+#[test]
+fn one_program_for_both_sides_is_no_pass() {
+    let scratch = Scratch::new();
+    scratch
+        .write_program("repo/parser", "#!/bin/sh\necho 'gatebench-result {\"seconds\": 1e-4}'\n");
+    scratch.tool(&format!("command = [{:?}, '{{input}}']", scratch.path("repo/parser")));
+    scratch.commit("100 1", "Begin");
+    scratch.commit("200 1", "Slow down");
+    let ran = scratch.run("compare HEAD~ HEAD --gate").exits(1).omits("No regression");
+    ran.says("both sides seem to run the same program");
+}
+
+#[test]
+fn a_change_under_the_floor_says_so() {
+    let scratch = Scratch::new();
+    scratch.commit("100 1 7", "Begin");
+    scratch.commit("100 1 8", "Grow");
+    let ran = scratch.run("compare HEAD~ HEAD --gate").exits(0).says("+14.3%");
+    ran.says("same: under the floor of 2.00 MB")
+        .says("memory grew by no more than the floor of 2.00 MB");
+}
+
+#[test]
+fn the_last_line_names_what_regressed_and_what_stays_open() {
+    let scratch = Scratch::new();
+    scratch.write("mine.toml", scratch.read("mine.toml") + "counts.instances = {}\n");
+    scratch.commit("100 3 20", "Begin");
+    scratch.commit("100 2 20", "Lose an instance");
+    let wrong = format!("Regression in 1 of 1 cases: the head gives a wrong answer for {CASE}.");
+    scratch.run("compare HEAD~ HEAD").exits(1).ends(&wrong);
+
+    // The head takes turns at being slower and faster than any threshold.
+    let turns = "[ -e odd ] && rm odd && time=200 || { touch odd; time=50; }\necho \"gate";
+    scratch.write("repo/parse.sh", scratch.read("repo/parse.sh").replace("echo \"gate", turns));
+    scratch.commit("100 3 34", "Grow");
+    scratch.run("compare HEAD~2 HEAD --runs 14 --budget 0.01").exits(1).ends(&format!(
+        "Regression in 1 of 1 cases: memory grew by more than 5.0% for {CASE}. Not judged: time for \
+         {CASE}, since the interval still holds the threshold; a larger --budget may decide."
+    ));
+}
+
+#[test]
+fn a_count_catches_one_percent_and_a_missing_counter_says_how_to_get_one() {
+    let scratch = Scratch::new();
+    scratch.commit("100 1 20 1000", "Begin");
+    scratch.commit("100 1 20 1010", "Do more");
+    let ran = scratch.run("compare HEAD~ HEAD --metric instructions").exits(1);
+    ran.says("+1.00%").says("counted by the tool itself").says("does not see cache misses");
+    scratch.run("compare HEAD~ HEAD --metric instructions --threshold 1.5").exits(0);
+
+    std::fs::create_dir(scratch.path("bin")).unwrap();
+    for program in ["git", "sh", "grep"] {
+        let link = scratch.path(&format!("bin/{program}"));
+        std::os::unix::fs::symlink(which::which(program).unwrap(), link).unwrap();
+    }
+    let mut command = scratch.command("compare HEAD~ HEAD --metric instructions --valgrind");
+    command.env("PATH", scratch.path("bin"));
+    Ran::of(command).exits(1).says("apt install valgrind");
+}
+
+#[test]
+fn two_netlists_are_sent_to_diff() {
+    Scratch::new().run("compare top.v new.v").exits(2).says("gatebench diff top.v new.v");
+}
+
+/// The sample is what the first release wrote for these commits.
+#[test]
+fn compare_json_keeps_every_field_of_format_1() {
+    #[track_caller]
+    fn holds(new: &Value, old: &Value, path: &str) {
+        match old {
+            Value::Object(fields) => {
+                fields
+                    .iter()
+                    .for_each(|(key, old)| holds(&new[key], old, &format!("{path}.{key}")));
+            }
+            Value::Array(items) => {
+                let items = items.iter().enumerate();
+                items.for_each(|(at, old)| holds(&new[at], old, &format!("{path}[{at}]")));
+            }
+            Value::Number(_) => assert!(new.is_number(), "{path}"),
+            Value::String(_) if path.contains("machine") || path.ends_with(".hash") => {
+                assert!(new.is_string(), "{path}");
+            }
+            _ => assert_eq!(new, old, "{path}"),
+        }
+    }
+    let scratch = Scratch::new();
+    scratch.commit("100 1", "Begin");
+    scratch.commit("130 2", "Slow down");
+    scratch.run("compare HEAD~ HEAD --out out").exits(1);
+    let old = serde_json::from_str(include_str!("../../samples/compare-format-1.json")).unwrap();
+    let new = scratch.json("out/compare.json");
+    holds(&new, &old, "");
+    assert_eq!((&new["format"], &new["threshold"]), (&old["format"], &old["threshold"]));
+}
