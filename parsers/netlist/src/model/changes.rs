@@ -14,7 +14,7 @@ use super::{InstanceId, ModuleId, NetId, Netlist, ShapeId};
 use hashbrown::HashMap;
 
 /// What edits did to the entries of one segment.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Changes {
     pub removed_instances: Bits,
     pub removed_declarators: Bits,

@@ -4,7 +4,7 @@ use crate::memory;
 
 /// Number `i` is `base + step * i` plus the `width` bytes at `width * i`, in wrapping arithmetic.
 /// So a column that is constant, or that only counts, takes no memory.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Column {
     bytes: Vec<u8>,
     len: u32,

@@ -71,7 +71,7 @@ impl Link {
 }
 
 /// What the links of one segment have no room for.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Overflow {
     far_bits: Vec<(u32, u16)>,
     wide: Vec<WideLink>,

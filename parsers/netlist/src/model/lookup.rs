@@ -57,10 +57,10 @@ impl<'a> Module<'a> {
 }
 
 /// Ids by name, built on first use. It holds no names, so each call says how to get them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ByName<Id>(OnceLock<Box<Index<Id>>>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Index<Id> {
     /// With half of the name's hash, so that growing looks at no name.
     firsts: HashTable<(Id, u32)>,

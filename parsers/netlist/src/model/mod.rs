@@ -51,6 +51,8 @@ pub struct Netlist {
     /// What it was read from, and how.
     pub(crate) sources: Vec<Source>,
     pub(crate) options: Options,
+    /// Of the text that the preprocessor took out.
+    pub(crate) removed_hash: u64,
     pub(crate) is_edited: bool,
     pub(crate) modules_by_name: ByName<ModuleId>,
 }

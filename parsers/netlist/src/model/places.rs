@@ -4,7 +4,7 @@ use super::column::Column;
 use std::path::Path;
 use std::sync::Arc;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Places {
     /// The first entry that comes from each file.
     pub files: Vec<(u32, Arc<Path>)>,

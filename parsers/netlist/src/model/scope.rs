@@ -6,7 +6,7 @@ use super::names::Names;
 use super::{ModuleId, Net};
 use std::sync::LazyLock;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Scope {
     pub module: ModuleId,
     pub names: Names,

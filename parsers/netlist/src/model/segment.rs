@@ -25,7 +25,7 @@ const _: () = {
     assert!(size_of::<InstanceId>() == 12);
 };
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Segment {
     /// Its index among the netlist's segments.
     pub number: u32,
@@ -79,7 +79,7 @@ pub(crate) fn tagged(index: u32, continues: bool) -> u32 {
 }
 
 /// One row for each instance.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Instances {
     /// A name ends where the next one starts.
     pub name_starts: Column,
@@ -121,7 +121,7 @@ impl Instances {
 }
 
 /// One row for each name of a declaration.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Declarators {
     /// Ids in the module's scope, which may be those of aliases.
     pub names: Column,

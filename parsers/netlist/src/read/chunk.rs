@@ -31,11 +31,13 @@ pub(super) enum Ending {
 
 /// From `offset` on, the text follows the file from `location` on.
 #[derive(Clone)]
-pub(super) struct Anchor {
+pub(crate) struct Anchor {
     pub offset: usize,
     pub location: Location,
     /// The text comes from a macro, and all of it has the place where that was used.
     pub pinned: bool,
+    /// The byte of the file that `location` is.
+    pub position: u64,
 }
 
 /// A directive or an encrypted region, which backends never see.
@@ -108,7 +110,10 @@ pub(super) struct Locator<'a> {
 impl Locator<'_> {
     /// An anchor at `offset` that changes no place.
     pub fn anchor(&mut self, offset: usize) -> Anchor {
-        Anchor { offset, location: self.location(offset), pinned: self.anchors[0].pinned }
+        let location = self.location(offset);
+        let Anchor { offset: from, pinned, position, .. } = self.anchors[0];
+        let position = position + if pinned { 0 } else { (offset - from) as u64 };
+        Anchor { offset, location, pinned, position }
     }
 
     pub fn location(&mut self, offset: usize) -> Location {
@@ -129,7 +134,7 @@ impl Locator<'_> {
 }
 
 /// The line and the column after `text`, given those before it.
-pub(super) fn moved_over(text: &[u8], line: u64, column: u64) -> (u64, u64) {
+pub(crate) fn moved_over(text: &[u8], line: u64, column: u64) -> (u64, u64) {
     match memchr::memrchr(b'\n', text) {
         Some(newline) => {
             (line + bytecount::count(text, b'\n') as u64, (text.len() - newline) as u64)

@@ -45,7 +45,7 @@ impl<'a> Lines<'a> {
             while anchors.get(1).is_some_and(|next| next.offset <= first as usize) {
                 anchors = &anchors[1..];
             }
-            let Anchor { offset, location, pinned } = &anchors[0];
+            let Anchor { offset, location, pinned, .. } = &anchors[0];
             enter(done, &location.file);
             let end = anchors.get(1).map_or(usize::MAX, |next| next.offset);
             let (line, before) = (narrow(location.line), self.line_feeds_before(*offset));

@@ -11,6 +11,8 @@ mod library;
 mod lines;
 mod pipeline;
 mod preprocess;
+#[expect(dead_code)]
+pub(crate) mod replay;
 mod resolve;
 mod seal;
 mod sequencer;

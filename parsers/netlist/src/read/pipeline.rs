@@ -64,6 +64,7 @@ pub(super) fn run(
     gather(&mut netlist, pipeline.harvests.into_inner().expect(UNPOISONED));
     netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
     netlist.warnings.extend(libraries.warnings);
+    netlist.removed_hash = preprocessor.removed_hash();
     netlist.sources = preprocessor.sources;
     Ok(netlist)
 }

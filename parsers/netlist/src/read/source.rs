@@ -1,9 +1,10 @@
 //! Where text comes from.
 
-use crate::Unpacked;
+use crate::diagnostic::Location;
+use crate::{Diagnostic, Unpacked};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A file, standard input or bytes in memory. Any of them may be compressed: see [`Unpacked`].
 #[derive(Clone)]
@@ -26,6 +27,25 @@ enum Origin {
     File,
     Stdin,
     Bytes(Arc<[u8]>),
+    Tapped(Box<Source>, Tap),
+}
+
+/// Receives a copy of what is read from a source, after unpacking.
+#[derive(Clone, Default)]
+pub(super) struct Tap(Arc<Mutex<Vec<u8>>>);
+
+impl Tap {
+    pub fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Tapped(Box<dyn Read + Send>, Tap);
+
+impl Read for Tapped {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&length| self.1.bytes().extend_from_slice(&buffer[..length]))
+    }
 }
 
 impl Source {
@@ -58,11 +78,47 @@ impl Source {
         Self { role: Role::Found, ..Self::file(path) }
     }
 
+    /// The source for a second reading, which a stream does not allow.
+    pub(super) fn tapped(&self, tap: &Tap) -> Result<Self, Diagnostic> {
+        if self.is_stream() {
+            let message = "a stream cannot be read again, as the original style must";
+            return Err(Diagnostic::error(Location::start_of(self.name.clone()), message));
+        }
+        Ok(Self { origin: Origin::Tapped(Box::new(self.clone()), tap.clone()), ..self.clone() })
+    }
+
+    /// The source itself or, for standard input or a pipe, all its bytes in memory. It can then be
+    /// read again, as [`Style::Original`](crate::Style) needs.
+    ///
+    /// # Errors
+    /// Fails if the stream cannot be read.
+    pub fn replayable(self) -> io::Result<Self> {
+        if !self.is_stream() {
+            return Ok(self);
+        }
+        let mut bytes = Vec::new();
+        self.open()?.read_to_end(&mut bytes)?;
+        Ok(Self { origin: Origin::Bytes(bytes.into()), ..self })
+    }
+
+    fn is_stream(&self) -> bool {
+        match self.origin {
+            Origin::File => {
+                self.name.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+            }
+            Origin::Stdin => true,
+            Origin::Bytes(_) | Origin::Tapped(..) => false,
+        }
+    }
+
     pub(super) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(Box::new(match &self.origin {
             Origin::File => Unpacked::open(&self.name),
             Origin::Stdin => Unpacked::new(io::stdin()),
             Origin::Bytes(bytes) => Unpacked::new(Cursor::new(bytes.clone())),
+            Origin::Tapped(source, tap) => {
+                return Ok(Box::new(Tapped(source.open()?, tap.clone())));
+            }
         }?))
     }
 }

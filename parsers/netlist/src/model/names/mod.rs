@@ -131,7 +131,7 @@ fn copied(name: Name, text: &[u8], store: &mut Vec<u8>) -> Name {
 }
 
 /// Names by id. A block that is not full leaves a gap in the ids.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     pub blocks: Vec<Block>,
 }

@@ -13,7 +13,7 @@ pub(super) struct Input {
     /// Absent once all is read.
     reader: Option<Box<dyn Read + Send>>,
     buffer: Vec<u8>,
-    /// The bytes of the input that came before the buffer.
+    /// The bytes of the input that came before the buffer, or those of the file before the macro.
     passed: u64,
     /// `buffer[position..filled]` is still to be taken.
     position: usize,
@@ -35,7 +35,7 @@ impl Input {
             reader: Some(source.open().map_err(cannot_read)?),
             filled: 0,
             is_expansion: false,
-            ..Self::expansion(vec![0; read_bytes.max(UTF8_MARK.len())], start.clone())
+            ..Self::expansion(vec![0; read_bytes.max(UTF8_MARK.len())], start.clone(), 0)
         };
         input.refill()?;
         match input.rest() {
@@ -52,12 +52,12 @@ impl Input {
         Ok(input)
     }
 
-    pub fn expansion(text: Vec<u8>, used_at: Location) -> Self {
+    pub fn expansion(text: Vec<u8>, used_at: Location, position_in_file: u64) -> Self {
         let filled = text.len();
         Self {
             reader: None,
             buffer: text,
-            passed: 0,
+            passed: position_in_file,
             position: 0,
             filled,
             plain_end: 0,
@@ -79,6 +79,11 @@ impl Input {
     /// How many bytes are taken.
     pub fn offset(&self) -> u64 {
         self.passed + self.position as u64
+    }
+
+    /// The byte that [`Self::location`] is.
+    pub fn position_in_file(&self) -> u64 {
+        if self.is_expansion { self.passed } else { self.offset() }
     }
 
     pub fn rest(&self) -> &[u8] {

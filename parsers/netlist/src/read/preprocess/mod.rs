@@ -24,6 +24,7 @@ use input::Input;
 use macros::Macros;
 use std::path::{Path, PathBuf};
 use versions::Versions;
+use xxhash_rust::xxh3::Xxh3Default;
 
 /// Removed text up to this length is blanked; anything longer costs an anchor instead.
 const BLANKED_BYTES: usize = 512;
@@ -48,6 +49,8 @@ pub(super) struct Preprocessor<'a> {
     all_expanded_bytes: u64,
     closed_bytes: u64,
     versions: Versions,
+    /// Of the directives and the branches not taken, which the hashes of segments leave out.
+    removed: Xxh3Default,
     /// The files that the outermost `include` has led to so far.
     included_files: usize,
     has_directives: bool,
@@ -67,6 +70,7 @@ impl<'a> Preprocessor<'a> {
             all_expanded_bytes: 0,
             closed_bytes: 0,
             versions: Versions::default(),
+            removed: Xxh3Default::new(),
             included_files: 0,
             has_directives: false,
         }
@@ -76,6 +80,10 @@ impl<'a> Preprocessor<'a> {
         self.finished == self.sources.len()
     }
 
+    pub fn removed_hash(&self) -> u64 {
+        self.removed.digest()
+    }
+
     /// Replaces `chunk` with the next one.
     #[inline(never)]
     pub fn fill(&mut self, chunk: &mut Chunk) {
@@ -83,7 +91,7 @@ impl<'a> Preprocessor<'a> {
         chunk.ending = self.try_fill(chunk).unwrap_or_else(|failure| {
             if chunk.anchors.is_empty() {
                 let location = Location::start_of(self.sources[self.finished].name.clone());
-                chunk.anchors.push(Anchor { offset: 0, location, pinned: false });
+                chunk.anchors.push(Anchor { offset: 0, location, pinned: false, position: 0 });
             }
             self.finished = self.sources.len();
             Ending::Failure(failure)
@@ -148,7 +156,8 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn remove(&mut self, length: usize, chunk: &mut Chunk) {
-        let removed = self.input().take(length);
+        let removed = self.inputs.last_mut().expect("an input is open").take(length);
+        self.removed.update(removed);
         if length <= BLANKED_BYTES {
             chunk
                 .padded
@@ -186,7 +195,7 @@ impl<'a> Preprocessor<'a> {
             }
             Directive::Expand(name, text) => {
                 let expansion = self.open_expansion(&name, text)?;
-                self.input().take(length);
+                self.removed.update(self.inputs.last_mut().expect("an input is open").take(length));
                 self.push_input(expansion, chunk);
                 return Ok(());
             }
@@ -246,7 +255,7 @@ impl<'a> Preprocessor<'a> {
             );
             return Err(Diagnostic::error(location, message));
         }
-        Ok(Input::expansion(text, location))
+        Ok(Input::expansion(text, location, self.input().position_in_file()))
     }
 
     fn push_input(&mut self, input: Input, chunk: &mut Chunk) {
@@ -288,6 +297,7 @@ impl<'a> Preprocessor<'a> {
             offset: chunk.padded.len(),
             location: input.location(),
             pinned: input.is_expansion(),
+            position: input.position_in_file(),
         };
         chunk.anchors.pop_if(|last| last.offset == anchor.offset);
         chunk.anchors.push(anchor);

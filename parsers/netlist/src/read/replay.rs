@@ -1,0 +1,47 @@
+//! Preprocesses a netlist's sources once more, and keeps their own bytes beside the text.
+
+use super::chunk::{Anchor, Chunk, Ending};
+use super::preprocess::Preprocessor;
+use super::source::Tap;
+use super::{CHUNK_BYTES, Source};
+use crate::{Diagnostic, Netlist};
+
+pub(crate) struct Replay<'a> {
+    preprocessor: Preprocessor<'a>,
+    chunk: Chunk,
+    tap: Tap,
+}
+
+/// The next stretch of one source.
+pub(crate) struct Piece<'a> {
+    pub text: &'a [u8],
+    pub anchors: &'a [Anchor],
+    pub ends_source: bool,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(netlist: &'a Netlist) -> Result<Self, Diagnostic> {
+        let tap = Tap::default();
+        let sources = netlist.sources.iter().map(|source| source.tapped(&tap));
+        let sources = sources.collect::<Result<Vec<Source>, _>>()?;
+        let preprocessor = Preprocessor::new(&sources, &netlist.options, CHUNK_BYTES);
+        Ok(Self { preprocessor, chunk: Chunk::default(), tap })
+    }
+
+    /// Also adds the source's own bytes to `raw`, at least as far as the piece reaches.
+    pub fn next(&mut self, raw: &mut Vec<u8>) -> Result<Piece<'_>, Diagnostic> {
+        std::mem::swap(&mut *self.tap.bytes(), raw);
+        self.preprocessor.fill(&mut self.chunk);
+        std::mem::swap(&mut *self.tap.bytes(), raw);
+        let ends_source = match &self.chunk.ending {
+            Ending::Failure(failure) => return Err(failure.clone()),
+            ending => matches!(ending, Ending::File { .. }),
+        };
+        Ok(Piece { text: self.chunk.text(), anchors: &self.chunk.anchors, ends_source })
+    }
+
+    /// What [`Netlist::removed_hash`] would be for the text so far.
+    pub fn removed_hash(&self) -> u64 {
+        self.preprocessor.removed_hash()
+    }
+}
