@@ -125,7 +125,7 @@ impl Spec {
     }
 
     /// A name that no other netlist has.
-    pub(crate) fn file_name(&self) -> String {
+    pub fn file_name(&self) -> String {
         let size = match self.size {
             Size::Bytes(bytes) => format!("{bytes}-bytes"),
             Size::Instances(instances) => format!("{instances}-instances"),

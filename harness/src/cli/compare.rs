@@ -42,8 +42,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(revision) => workshop.repository().commit(revision)?,
         None => workshop.working_tree()?,
     };
-    let out = args.shared.measure.out_folder();
-    output::create_folder(&out)?;
+    let out = args.shared.measure.out_folder()?;
     if args.shared.measure.out.is_none() {
         // A folder that the user did not ask for must not show up as a change to their tree.
         output::write(&out.join(".gitignore"), "*\n")?;

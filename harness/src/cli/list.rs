@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use gatebench_worker::backends;
 use serde::Serialize;
 
+use crate::profile::{Availability, profilers};
 use crate::report::document::{Cell, Table};
 use crate::report::table;
 use crate::store::{ToolInfo, Workload};
@@ -15,7 +16,7 @@ use crate::support::errors::UsageError;
 use crate::support::output;
 use crate::tools::{self, Tool, Toolbox};
 
-/// Show the tools with their versions, the corpora and the CPU variants
+/// Show the tools with their versions, the profilers, the corpora and the CPU variants
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatebench list --json --config tools.toml")]
 pub struct Args {
@@ -33,6 +34,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Listing {
     tools: Vec<ListedTool>,
+    profilers: Vec<Availability>,
     corpora: Vec<ListedCorpus>,
     cpu_variants: Vec<ListedVariant>,
 }
@@ -72,6 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     });
     let listing = Listing {
         tools: toolbox.select(&toolbox.names())?.iter().map(ListedTool::of).collect(),
+        profilers: profilers()?,
         corpora: corpora.collect(),
         cpu_variants,
     };
@@ -108,12 +111,17 @@ impl Listing {
         let tools = self.tools.into_iter().map(|ListedTool { info, cause, .. }| {
             [info.name, info.builds.unwrap_or_default(), cause.or(info.version).unwrap_or_default()]
         });
+        let profilers =
+            self.profilers.into_iter().map(|Availability { name, purpose, missing }| {
+                [name.into(), purpose.into(), missing.unwrap_or_else(|| "ready".into())]
+            });
         let corpora = self.corpora.into_iter();
         let corpora = corpora.map(|corpus| [corpus.name, yes(corpus.default), corpus.description]);
         let variants = self.cpu_variants.into_iter();
         let variants = variants.map(|cpu| [cpu.name.into(), yes(cpu.supported), yes(cpu.active)]);
         [
             columns(["Tool", "Builds", "Version"], tools),
+            columns(["Profiler", "For", "State"], profilers),
             columns(["Corpus", "Default", "Holds"], corpora),
             columns(["CPU variant", "Supported", "Active"], variants),
         ]

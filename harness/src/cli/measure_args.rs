@@ -8,7 +8,8 @@ use bytesize::ByteSize;
 
 use crate::corpus::Corpus;
 use crate::measure::Pace;
-use crate::store::{Limits, Workload};
+use crate::process::interrupt;
+use crate::store::{Limits, OutFolder, Workload};
 use crate::support::terminal::say;
 use crate::tools::{Tool, Toolbox, setup};
 
@@ -49,8 +50,9 @@ impl MeasureArgs {
     pub fn select_tools(&self, default: &[&str]) -> Result<Vec<Tool>> {
         let toolbox = Toolbox::load(self.config.as_deref())?;
         if self.setup
-            && let Err(error) = setup::install()
+            && let Err(error) = setup::install(&setup::Sources::default())
         {
+            interrupt::check()?;
             say!("warning: {error:#}\nGoing on with the tools that are here.");
         }
         if self.tools.is_empty() { toolbox.select(default) } else { toolbox.select(&self.tools) }
@@ -75,10 +77,8 @@ impl MeasureArgs {
         self.runs.map_or(Pace::Budget(Pace::DEFAULT_BUDGET_SECONDS), Pace::Runs)
     }
 
-    /// `--out`, or a folder named for the present second. It may not exist yet.
-    pub fn out_folder(&self) -> PathBuf {
-        let now = jiff::Timestamp::now().strftime("reports/%Y-%m-%d-%H%M%S");
-        self.out.clone().unwrap_or_else(|| now.to_string().into())
+    pub fn out_folder(&self) -> Result<OutFolder> {
+        OutFolder::claim(self.out.as_deref())
     }
 }
 

@@ -28,6 +28,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::process::launcher;
 use crate::support::errors::{Interrupted, UsageError};
+use crate::support::janitor;
 use crate::support::terminal::say;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
@@ -59,6 +60,8 @@ enum Command {
     #[command(hide = true)]
     Launch(launcher::Args),
     #[command(hide = true)]
+    Tidy,
+    #[command(hide = true)]
     Worker {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
@@ -84,9 +87,11 @@ pub fn main() -> ExitCode {
         Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),
         Command::Worker { .. } => Ok(gatebench_worker::serve(env::args_os().skip(2))),
+        Command::Tidy => janitor::run(),
         Command::Launch(args) => launcher::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
     };
+    janitor::dismiss();
     outcome.unwrap_or_else(|error| fail(&error))
 }
 

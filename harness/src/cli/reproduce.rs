@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let Args { size, resume, measure } = args;
-    let (tools, out) = (measure.select_tools(&[])?, measure.out_folder());
+    let (tools, out) = (measure.select_tools(&[])?, measure.out_folder()?);
     say!(
         "With every tool and no limit in the way, this takes about {}. A short sweep will tell more.",
         minutes(expected_seconds(size))

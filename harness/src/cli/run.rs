@@ -44,7 +44,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let out = args.measure.out_folder();
+    let out = args.measure.out_folder()?;
     let tools = args.measure.select_tools(&[])?;
     let mut corpora = tools::catalog(args.measure.config.as_deref())?.select(&args.corpora)?;
     for corpus in &mut corpora {

@@ -1,7 +1,8 @@
 //! From the names and files on a command line to corpora.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
+use std::slice;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatebench_corpora::{Entry, Manifest, Size, Spec};
@@ -9,7 +10,7 @@ use gatebench_worker::protocol::named_counts;
 
 use super::Corpus;
 use crate::store::Generated;
-use crate::support::{home, suggest};
+use crate::support::{home, output, suggest};
 
 /// The built-in corpora, and those in the user's configuration.
 pub struct Catalog {
@@ -73,27 +74,56 @@ impl Corpus {
     }
 
     fn from_entry(entry: &Entry) -> Result<Self> {
-        let cache = home::root()?.join("corpora");
-        let prepared = entry.prepare(&cache)?;
-        let corpus = Self::from_files(&prepared.name, &prepared.files);
-        let mut corpus = corpus.with_context(|| format!("corpus `{}`", prepared.name))?;
-        if let Some(known) = prepared.counts {
-            corpus.info.counts = named_counts([
-                known.modules,
-                known.ports,
-                known.instances,
-                known.connections,
-                known.assigns,
-                known.nets,
-                0,
-            ]);
-        }
-        corpus.info.generated = entry.spec().map(|spec| Generated {
+        let Some(spec) = entry.spec() else {
+            let files = entry.prepare(Path::new(""))?.files;
+            return Self::from_files(entry.name(), &files)
+                .with_context(|| format!("corpus `{}`", entry.name()));
+        };
+        let mut corpus = Self::cached(entry.name(), spec)?;
+        let known = spec.counts();
+        corpus.info.counts = named_counts([
+            known.modules,
+            known.ports,
+            known.instances,
+            known.connections,
+            known.assigns,
+            known.nets,
+            0,
+        ]);
+        corpus.info.generated = Some(Generated {
             style: spec.style.name().to_owned(),
             flat: spec.flat,
             size: if let Size::Bytes(bytes) = spec.size { Some(bytes) } else { None },
             seed: spec.seed,
         });
+        Ok(corpus)
+    }
+
+    /// The hash beside a generated file shows that it is whole.
+    fn cached(name: &str, spec: &Spec) -> Result<Self> {
+        let file = home::folder("corpora")?.join(spec.file_name());
+        let hash_file = file.with_extension("xxh3");
+        let stored = || fs::read_to_string(&hash_file).ok().filter(|_| file.is_file());
+        let _only_one_writer = stored().is_none().then(|| home::lock("corpora")).transpose()?;
+        let expected = stored();
+        if expected.is_none() {
+            output::write_with(&file, |out| Ok(spec.write(out)?))?;
+            // Writing it back to disk would otherwise disturb the measurements that follow.
+            File::open(&file)?.sync_all()?;
+        }
+        let corpus = Self::from_files(name, slice::from_ref(&file))?;
+        match expected {
+            None => output::write(&hash_file, &corpus.info.hash)?,
+            Some(hash) if hash == corpus.info.hash => {}
+            Some(_) => {
+                let _ = fs::remove_file(&hash_file);
+                bail!(
+                    "the cached corpus {} has been cut short or changed; repeat the command to \
+                     generate it again",
+                    file.display()
+                );
+            }
+        }
         Ok(corpus)
     }
 }

@@ -1,21 +1,22 @@
 //! The files of one design, and what their text shows.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
-use flate2::read::MultiGzDecoder;
+use gatebench_netlist::Unpacked;
 use gatebench_worker::protocol::{Feature, Job};
 use memchr::memmem;
-use tempfile::TempDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Reference;
 use crate::store::CorpusInfo;
-use crate::support::home;
+use crate::support::home::{self, Scratch};
 
 /// Features that are gone by the time a netlist is built.
 const MARKERS: [(&str, Feature); 5] = [
@@ -27,6 +28,8 @@ const MARKERS: [(&str, Feature); 5] = [
 ];
 /// Longer than any marker.
 const OVERLAP: usize = 16;
+/// The least room that Linux gives a command line, less some for the environment.
+const ARGUMENT_BYTES: usize = 100_000;
 
 #[derive(Clone, Debug)]
 pub struct Corpus {
@@ -39,11 +42,23 @@ pub struct Corpus {
     pub include_dirs: Vec<PathBuf>,
     text_features: BTreeSet<Feature>,
     reference: OnceLock<Reference>,
-    unpacked: Vec<Arc<TempDir>>,
+    /// What each file was like when it was surveyed.
+    stamps: Vec<Stamp>,
+    /// The files in a list, if they are too many for a command line.
+    file_list: Option<PathBuf>,
+    /// Holds that list, and unpacked files.
+    scratch: Option<Arc<Scratch>>,
+}
+
+/// A file's identity, size and time of change.
+type Stamp = (u64, u64, i64, i64);
+
+fn stamp(file: &Path) -> io::Result<Stamp> {
+    file.metadata().map(|file| (file.ino(), file.size(), file.mtime(), file.mtime_nsec()))
 }
 
 impl Corpus {
-    /// One design made of `files`. Gzipped ones are unpacked, so that every tool reads the same.
+    /// One design made of `files`. Compressed ones are unpacked, so that every tool reads the same.
     pub fn from_files(name: &str, files: &[PathBuf]) -> Result<Self> {
         let mut corpus = Self {
             info: CorpusInfo { name: name.to_owned(), ..CorpusInfo::default() },
@@ -52,13 +67,23 @@ impl Corpus {
             include_dirs: Vec::new(),
             text_features: BTreeSet::new(),
             reference: OnceLock::new(),
-            unpacked: Vec::new(),
+            stamps: Vec::new(),
+            file_list: None,
+            scratch: None,
         };
         let mut hash = Xxh3::new();
         for file in files {
             corpus
                 .add(file, &mut hash)
-                .with_context(|| format!("cannot read {}", file.display()))?;
+                .with_context(|| format!("cannot use {}", file.display()))?;
+        }
+        let names: Vec<&[u8]> =
+            corpus.files.iter().map(|file| file.as_os_str().as_bytes()).collect();
+        let names = names.join(&0);
+        if names.len() > ARGUMENT_BYTES {
+            let list = corpus.scratch()?.join("files");
+            fs::write(&list, names).with_context(home::no_room)?;
+            corpus.file_list = Some(list);
         }
         corpus.info.hash = format!("{:032x}", hash.digest128());
         Ok(corpus)
@@ -87,8 +112,21 @@ impl Corpus {
         if let Some(reference) = self.reference.get() {
             return Ok(reference);
         }
-        let reference = Reference::establish(self.job(""), &self.info.counts, &self.text_features)?;
+        let reference = Reference::establish(self.job(""), &self.info, &self.text_features)?;
+        self.ensure_unchanged()?;
         Ok(self.reference.get_or_init(|| reference))
+    }
+
+    /// Fails if a file is no longer the one that was surveyed, which voids what was just measured.
+    pub fn ensure_unchanged(&self) -> Result<()> {
+        for (file, &surveyed) in self.files.iter().zip(&self.stamps) {
+            ensure!(
+                stamp(file).ok() == Some(surveyed),
+                "{} changed during the run",
+                file.display()
+            );
+        }
+        Ok(())
     }
 
     /// Reading this corpus with `backend` on one thread.
@@ -99,24 +137,49 @@ impl Corpus {
             threads: 1,
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
-            files: self.files.clone(),
+            files: if self.file_list.is_some() { Vec::new() } else { self.files.clone() },
+            files_from: self.file_list.clone(),
         }
     }
 
     fn add(&mut self, file: &Path, hash: &mut Xxh3) -> Result<()> {
         ensure!(file.metadata()?.is_file(), "every tool reads it anew, so it must be a plain file");
         let mut file = path::absolute(file)?;
-        if file.extension().is_some_and(|extension| extension == "gz") {
-            let folder = home::scratch_folder()?;
-            let plain = folder.path().join(file.file_stem().unwrap_or_default());
-            io::copy(&mut MultiGzDecoder::new(File::open(&file)?), &mut File::create(&plain)?)?;
-            self.include_dirs.extend(file.parent().map(Path::to_owned));
-            self.unpacked.push(Arc::new(folder));
-            file = plain;
+        let text = Unpacked::open(&file)?;
+        if text.is_compressed() {
+            let beside = file.parent().map(Path::to_owned);
+            self.include_dirs.extend(beside.filter(|folder| !self.include_dirs.contains(folder)));
+            file = self.unpack(text, &file)?;
         }
+        self.stamps.push(stamp(&file)?);
         self.survey(File::open(&file)?, hash)?;
         self.files.push(file);
         Ok(())
+    }
+
+    /// Both `chip.v.gz` and `chip.vgz` become `chip.v`.
+    fn unpack(&mut self, text: Unpacked, packed: &Path) -> Result<PathBuf> {
+        let folder = self.scratch()?.join(self.files.len().to_string());
+        let mut plain = folder.join(packed.file_stem().unwrap_or_default());
+        if plain.extension().is_none() {
+            plain.set_extension("v");
+        }
+        let created = fs::create_dir(folder).and_then(|()| File::create(&plain));
+        let (mut out, mut text) =
+            (created.with_context(home::no_room)?, BufReader::with_capacity(1 << 20, text));
+        // Unlike `io::copy`, this tells a damaged file from a full disk.
+        while let block @ [_, ..] = text.fill_buf()? {
+            out.write_all(block).with_context(home::no_room)?;
+            let length = block.len();
+            text.consume(length);
+        }
+        Ok(plain)
+    }
+
+    fn scratch(&mut self) -> Result<PathBuf> {
+        let scratch =
+            self.scratch.take().map_or_else(|| home::scratch_folder().map(Arc::new), Ok)?;
+        Ok(self.scratch.insert(scratch).path().to_owned())
     }
 
     fn survey(&mut self, mut text: impl Read, hash: &mut Xxh3) -> io::Result<()> {

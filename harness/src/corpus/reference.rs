@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use gatebench_worker::backends::BACKENDS;
 use gatebench_worker::protocol::{self, Description, Feature, Job};
 
 use crate::process::{Failure, Invocation, run_limited};
-use crate::store::{Counts, Limits};
+use crate::store::{CorpusInfo, Counts, Limits, Status};
+use crate::support::terminal::say;
 
 /// The user's limits are for the tools under test; finding the answer has its own.
 const TIMEOUT_SECONDS: f64 = 3600.0;
@@ -18,7 +19,7 @@ pub struct Reference {
     pub counts: Counts,
     pub digest: Option<String>,
     pub features: BTreeSet<Feature>,
-    /// Our backends read the corpus, and no two of them alike.
+    /// A backend reads the corpus, and no other reads it alike.
     pub disputed: bool,
     commonest_cell: Option<(String, u64)>,
 }
@@ -27,27 +28,30 @@ impl Reference {
     /// Asks one backend after another, until two agree. The generator's counts overrule them.
     pub(super) fn establish(
         job: Job,
-        generated: &Counts,
+        corpus: &CorpusInfo,
         text_features: &BTreeSet<Feature>,
     ) -> Result<Self> {
-        let quorum = BACKENDS.len().min(2);
-        let mut votes = Vec::new();
-        let mut reference = Self::default();
+        let (mut votes, mut reference) = (Vec::new(), Self::default());
         for backend in BACKENDS {
-            let Ok(vote) = describe(&Job { backend: backend.name.into(), ..job.clone() })? else {
-                continue;
-            };
-            votes.push(vote.clone());
-            if votes.iter().filter(|&other| *other == vote).count() == quorum {
-                let Description { counts, digest, features, commonest_cell } = vote;
+            let vote = describe(&Job { backend: backend.name.into(), ..job.clone() })?.ok();
+            if let Some(agreed) = vote.clone().filter(|_| votes.contains(&vote)) {
+                let Description { counts, digest, features, commonest_cell } = agreed;
                 let digest = Some(digest);
                 reference = Self { counts, digest, features, commonest_cell, disputed: false };
                 break;
             }
-            reference.disputed = votes.len() > 1;
+            // A file that one backend reads and the others refuse is in dispute too.
+            reference.disputed |= vote.is_some();
+            votes.push(vote);
         }
-        if !generated.is_empty() {
-            reference.counts = generated.clone();
+        if votes.iter().any(|vote| *vote != votes[0]) {
+            say!(
+                "warning: our backends disagree on {}; `gatebench verify` shows where",
+                corpus.name
+            );
+        }
+        if !corpus.counts.is_empty() {
+            reference.counts = corpus.counts.clone();
         }
         reference.features.extend(text_features);
         Ok(reference)
@@ -65,6 +69,14 @@ pub fn describe(job: &Job) -> Result<Result<Description, Failure>> {
     let job = Job { threads: 0, ..job.clone() };
     let finished = run_limited(&Invocation::of_worker(None, &job, ["--describe".into()]), &limits)?;
     Ok(match Failure::of(&finished, &limits) {
+        // Our own limits say nothing about the netlist, or about the tool that wrote it.
+        Some(Failure {
+            status: Status::Timeout | Status::MemoryLimit | Status::Unavailable,
+            cause,
+            ..
+        }) => {
+            bail!("cannot check the answers, since {} was stopped: {cause}", job.backend)
+        }
         Some(failure) => Err(failure),
         None => Ok(protocol::last_answer(&finished.stdout)?.context("the worker gave no answer")?),
     })

@@ -60,7 +60,8 @@ pub fn written(
     if !tool.is_ours() && (reference.counts.is_empty() || !reference.features.is_empty()) {
         return Ok(Ok(false));
     }
-    let job = Job { files: vec![output.to_owned()], ..corpus.job(BACKENDS[0].name) };
+    let job =
+        Job { files: vec![output.to_owned()], files_from: None, ..corpus.job(BACKENDS[0].name) };
     let found = match describe(&job)? {
         Ok(found) => found,
         Err(failure) => return Ok(Err(format!("what it wrote cannot be read: {}", failure.cause))),

@@ -1,5 +1,6 @@
 //! How many samples a row needs.
 
+use crate::statistics::{Interval, median_interval};
 use crate::store::Sample;
 
 /// A first run this long is kept: what a warm-up saves is lost in it.
@@ -43,16 +44,10 @@ pub fn is_warm_up(first: &Sample) -> bool {
     first.wall_seconds < LONG_RUN_SECONDS
 }
 
-/// The interval comes from order statistics, which is cheap enough to ask after every sample.
 fn is_tight(samples: &[Sample]) -> bool {
-    let count = samples.len();
-    if count < MIN_SAMPLES_TO_JUDGE {
-        return false;
-    }
-    let mut seconds: Vec<f64> = samples.iter().map(|sample| sample.seconds).collect();
-    seconds.sort_by(f64::total_cmp);
-    let outside = ((count as f64 - 1.96 * (count as f64).sqrt()) / 2.0) as usize;
-    seconds[count - 1 - outside] - seconds[outside] <= TIGHT_WIDTH * seconds[count / 2]
+    let seconds: Vec<f64> = samples.iter().map(|sample| sample.seconds).collect();
+    let interval = median_interval(&seconds).filter(|_| samples.len() >= MIN_SAMPLES_TO_JUDGE);
+    interval.is_some_and(|Interval { low, high }| high - low <= TIGHT_WIDTH * low)
 }
 
 #[cfg(test)]

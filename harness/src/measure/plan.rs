@@ -86,7 +86,6 @@ impl Run<'_> {
 
     fn add_tool(&mut self, tool: &Tool) -> Result<()> {
         let info = tool.info();
-        interrupt::check()?;
         // A tool that was missing may have been installed since.
         let names =
             |corpus: &String| self.plan.corpora.iter().any(|ours| ours.info.name == *corpus);

@@ -1,6 +1,6 @@
 //! One checked sample, from one fresh process.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gatebench_worker::protocol::{self, Answer};
 
 use super::check;
@@ -8,7 +8,8 @@ use super::timing::combine;
 use crate::corpus::Corpus;
 use crate::process::{Failure, interrupt, run_limited};
 use crate::store::{Counts, Limits, Row, Sample, Status, Workload};
-use crate::tools::{Site, Tool};
+use crate::support::home;
+use crate::tools::{Prepared, Site, Tool};
 
 #[derive(Clone, Debug)]
 pub struct Checked {
@@ -38,22 +39,46 @@ pub fn take_sample(
         )));
     }
     if let Some(missing) = tool.missing_at(site) {
-        interrupt::check()?;
         return Ok(Err(missing.clone()));
     }
-    let reference = corpus.reference()?;
+    corpus.reference()?;
     let prepared = tool.prepare(corpus, workload, site)?;
+    let outcome = run_and_check(tool, corpus, workload, site, limits, &prepared)?;
+    // What the machine or the user did is never charged to the tool.
+    corpus.ensure_unchanged()?;
+    if let Err(failure) = &outcome {
+        prepared.scratch.ensure_room()?;
+        ensure!(!failure.blames_a_full_disk(), "{}: {}", home::no_room(), failure.cause);
+    }
+    Ok(outcome)
+}
+
+fn run_and_check(
+    tool: &Tool,
+    corpus: &Corpus,
+    workload: Workload,
+    site: &Site,
+    limits: &Limits,
+    prepared: &Prepared,
+) -> Result<Outcome> {
+    let reference = corpus.reference()?;
     let finished = run_limited(&prepared.invocation, limits)?;
     if let Some(failure) = Failure::of(&finished, limits) {
         return Ok(Err(failure));
     }
     let wrong = |cause: String| Failure::new(Status::Wrong, cause);
     let answer: Answer = match protocol::last_answer(&finished.stdout) {
+        // Its driver is ours, and never ran to the end.
+        Ok(None) if tool.entry().is_some_and(|entry| entry.built_in) => {
+            let told = Failure::told_by(Status::Unavailable, &finished);
+            let cause = format!("its driver gave no answer: {}", told.cause);
+            return Ok(Err(Failure { cause: cause.trim_end_matches([':', ' ']).into(), ..told }));
+        }
         Ok(answer) => answer.unwrap_or_default(),
         Err(error) => return Ok(Err(wrong(format!("its result line is malformed: {error}")))),
     };
     if answer.refused {
-        return Ok(Err(Failure::refusal(&finished)));
+        return Ok(Err(Failure::told_by(Status::Refused, &finished)));
     }
     let mut verdict = check::answer(tool, &answer, reference, workload, site);
     if let Ok(verified) = verdict

@@ -9,8 +9,21 @@ const TAIL_LINES: usize = 12;
 const LINE_CHARS: usize = 240;
 /// What a Rust program exits with after a panic.
 const PANIC: i32 = 101;
-/// What a shell exits with when it cannot find a program.
+/// What a shell or the loader exits with when it cannot find a program or a library, and then says.
 const NOT_FOUND: i32 = 127;
+const NOT_FOUND_WORDS: [&str; 2] = [": not found", "command not found"];
+const NO_FILE_WORDS: &str = ": No such file or directory";
+/// What a shell says when a signal ends its child. It then exits with 128 plus the signal.
+const SIGNAL_WORDS: [(i32, &str); 7] = [
+    (libc::SIGILL, "Illegal instruction"),
+    (libc::SIGABRT, "Aborted"),
+    (libc::SIGBUS, "Bus error"),
+    (libc::SIGFPE, "Floating point exception"),
+    (libc::SIGKILL, "Killed"),
+    (libc::SIGSEGV, "Segmentation fault"),
+    (libc::SIGTERM, "Terminated"),
+];
+const DISK_FULL_WORDS: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
 
 /// Why there is no sample. Its texts hold no absolute paths, so they may be stored.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -26,11 +39,16 @@ impl Failure {
         Self { status, cause: without_folders(cause.as_ref()), stderr_tail: None }
     }
 
-    /// A refusal that the tool stated in its answer.
-    pub fn refusal(finished: &Finished) -> Self {
+    /// A failure that the exit status does not show, explained by the command's output.
+    pub fn told_by(status: Status, finished: &Finished) -> Self {
         let lines = error_lines(finished);
         let cause = complaint(&lines).unwrap_or_default();
-        Self { status: Status::Refused, cause, stderr_tail: shown_tail(&lines) }
+        Self { status, cause, stderr_tail: shown_tail(&lines) }
+    }
+
+    pub fn blames_a_full_disk(&self) -> bool {
+        let output = self.stderr_tail.as_deref().unwrap_or_default();
+        DISK_FULL_WORDS.iter().any(|words| output.contains(words))
     }
 
     /// `None` if the command succeeded.
@@ -42,10 +60,12 @@ impl Failure {
         };
         let (status, cause) = match finished.ending {
             Ending::Exited(0) => return None,
-            Ending::Exited(NOT_FOUND) => (Status::Unavailable, exited(NOT_FOUND)),
-            // A wrapping shell reports a signal as 128 plus its number.
-            Ending::Exited(code @ (PANIC | 129..=159)) => (Status::Crashed, exited(code)),
-            Ending::Exited(code) => (Status::Refused, exited(code)),
+            Ending::Exited(code) => (meaning_of(code, &lines), exited(code)),
+            Ending::Signalled(libc::SIGKILL) => {
+                let why =
+                    "killed by SIGKILL, perhaps by the kernel or a batch system for want of memory";
+                (Status::Crashed, why.to_owned())
+            }
             Ending::Signalled(signal) => {
                 let name = signal_hook::low_level::signal_name(signal);
                 let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
@@ -62,6 +82,20 @@ impl Failure {
             Ending::Interrupted => (Status::Crashed, "interrupted".to_owned()),
         };
         Some(Self { status, cause, stderr_tail: shown_tail(&lines) })
+    }
+}
+
+/// An exit status alone proves nothing: some tools exit with their number of errors.
+fn meaning_of(code: i32, lines: &[&str]) -> Status {
+    let says = |words: &str| tail(lines).iter().any(|line| line.contains(words));
+    let panicked = code == PANIC && lines.iter().any(|line| line.contains(" panicked at "));
+    let ends_with_no_file = lines.last().is_some_and(|line| line.ends_with(NO_FILE_WORDS));
+    if panicked || SIGNAL_WORDS.iter().any(|&(signal, words)| code == 128 + signal && says(words)) {
+        Status::Crashed
+    } else if code == NOT_FOUND && (ends_with_no_file || NOT_FOUND_WORDS.into_iter().any(says)) {
+        Status::Unavailable
+    } else {
+        Status::Refused
     }
 }
 

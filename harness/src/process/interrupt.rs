@@ -1,13 +1,14 @@
-//! Ctrl-C. It ends the process at once, except while there is something to clean up or save.
+//! Ctrl-C, SIGTERM and SIGHUP. They end the process at once, except while there is something to save.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use crate::support::errors::Interrupted;
+use crate::support::sys;
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -20,7 +21,9 @@ pub struct Deferral(());
 pub fn defer() -> io::Result<Deferral> {
     let mut deferrals = DEFERRALS.lock().expect("no holder panics");
     if deferrals.is_none() {
-        for signal in [SIGINT, SIGTERM] {
+        // Under `nohup` it must stay ignored.
+        let hang_up = (!sys::is_ignored(SIGHUP)).then_some(SIGHUP);
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
             flag::register_conditional_default(signal, Arc::clone(&AT_ONCE))?;
             flag::register(signal, Arc::clone(&REQUESTED))?;
         }

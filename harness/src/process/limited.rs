@@ -1,11 +1,14 @@
 //! Running any command under the limits.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::net::Shutdown;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
@@ -20,6 +23,8 @@ use crate::support::sys;
 /// How much of each output stream is kept, however much a tool prints.
 const KEPT_BYTES: usize = 64 << 10;
 const INTERRUPT_POLL: Duration = Duration::from_millis(50);
+const TOO_LONG: &str =
+    "its arguments are too many for Linux; `{input-list}` passes files in a list";
 
 /// A command to run. A profiler may put its own words in front of `argv`.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +32,12 @@ pub struct Invocation {
     pub argv: Vec<OsString>,
     /// Added to this process's environment.
     pub env: Vec<(String, OsString)>,
+    /// Taken out of this process's environment, before `env` is added.
+    pub env_remove: Vec<OsString>,
     /// The working folder, if not ours.
     pub folder: Option<PathBuf>,
+    /// A file that takes all of the standard output, of which otherwise only the end is kept.
+    pub stdout_to: Option<PathBuf>,
 }
 
 impl Invocation {
@@ -44,6 +53,20 @@ impl Invocation {
     ) -> Self {
         let executable = executable.map_or_else(sys::own_executable, Path::to_owned);
         Self::new([executable.into()].into_iter().chain(job.arguments(task)))
+    }
+}
+
+impl From<&Command> for Invocation {
+    fn from(command: &Command) -> Self {
+        let mut invocation =
+            Self::new([command.get_program()].into_iter().chain(command.get_args()));
+        for (name, value) in command.get_envs() {
+            match value {
+                Some(value) => invocation.env.push((name.to_string_lossy().into(), value.into())),
+                None => invocation.env_remove.push(name.into()),
+            }
+        }
+        Self { folder: command.get_current_dir().map(Path::to_owned), ..invocation }
     }
 }
 
@@ -65,13 +88,27 @@ pub fn run_limited(invocation: &Invocation, limits: &Limits) -> Result<Finished>
     interrupt::check()?;
     let (socket, their_socket) = UnixStream::pair()?;
     let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
+    let their_stdout = match &invocation.stdout_to {
+        Some(path) => {
+            drop(their_stdout);
+            File::create(path).with_context(|| format!("cannot write {}", path.display()))?.into()
+        }
+        None => OwnedFd::from(their_stdout),
+    };
     // The expression owns the far ends, so it must be gone before we wait for them to close.
-    let launcher = launcher(invocation, limits)
+    let started = launcher(invocation, limits)
         .stdin_file(their_socket)
         .stdout_file(their_stdout)
         .stderr_file(their_stderr)
-        .start()
-        .context("cannot start the launcher")?;
+        .start();
+    let launcher = match started {
+        Err(error) if error.kind() == ErrorKind::ArgumentListTooLong => {
+            let ending = Ending::NotStarted(TOO_LONG.to_owned());
+            let (usage, stdout, stderr) = Default::default();
+            return Ok(Finished { ending, usage, stdout, stderr });
+        }
+        started => started.context("cannot start the launcher")?,
+    };
     let (stdout, stderr) = (thread::spawn(|| tail(stdout)), thread::spawn(|| tail(stderr)));
     let account = read_account(socket)?;
     let status = launcher.wait()?.status;
@@ -90,6 +127,8 @@ fn launcher(invocation: &Invocation, limits: &Limits) -> duct::Expression {
     for (name, value) in &invocation.env {
         launcher = launcher.env(name, value);
     }
+    // Of two words on one variable, duct lets the earlier stand.
+    launcher = invocation.env_remove.iter().fold(launcher, |all, name| all.env_remove(name));
     if let Some(folder) = &invocation.folder {
         launcher = launcher.dir(folder);
     }

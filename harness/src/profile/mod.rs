@@ -17,7 +17,6 @@ mod hottest;
 mod perf;
 mod phases;
 mod probe;
-#[allow(dead_code)]
 mod profilers;
 mod protobuf;
 mod py_spy;
@@ -27,8 +26,7 @@ mod source;
 mod take;
 
 pub use self::diff::{Difference, Side, difference};
-#[expect(unused_imports)]
-pub use self::profilers::profilers;
+pub use self::profilers::{Availability, profilers};
 pub use self::recording::{Extent, Recording};
 pub use self::request::{Request, View};
 pub use self::source::{SourceLine, source_lines};

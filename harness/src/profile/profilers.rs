@@ -6,11 +6,13 @@ use super::heap::{dhat, heaptrack, memray};
 use super::request::Missing;
 use super::{addr2line, perf, py_spy};
 
+#[derive(serde::Serialize)]
 pub struct Availability {
     pub name: &'static str,
     /// What it is used for.
     pub purpose: &'static str,
     /// Why it cannot run, and the cure.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub missing: Option<String>,
 }
 

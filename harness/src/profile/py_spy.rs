@@ -14,7 +14,7 @@ use super::probe::{first_complaint, try_out};
 use super::recording::Recording;
 use super::request::{Missing, Request};
 use crate::support::home;
-use crate::tools::setup;
+use crate::tools::python;
 
 /// py-spy stops the interpreter for each sample, and cannot keep up with much more.
 const MOST_HZ: f64 = 251.0;
@@ -47,8 +47,12 @@ pub fn profile(request: &Request) -> Result<Recording> {
 /// Fails with the cause and the cure if py-spy cannot run here.
 pub fn check() -> Result<()> {
     let scratch = home::scratch_folder()?;
-    let python =
-        ["--".into(), setup::python().into(), "-c".into(), "import time; time.sleep(0.2)".into()];
+    let python = [
+        "--".into(),
+        python::interpreter().into(),
+        "-c".into(),
+        "import time; time.sleep(0.2)".into(),
+    ];
     let Some(output) =
         try_out(record(MOST_HZ, &scratch.path().join("folded"))?.into_iter().chain(python))?
     else {
@@ -74,7 +78,7 @@ pub fn check() -> Result<()> {
 }
 
 fn record(rate: f64, output: &Path) -> Result<Vec<OsString>> {
-    let py_spy = setup::installed("py-spy").or_else(|| which::which("py-spy").ok());
+    let py_spy = python::installed("py-spy").or_else(|| which::which("py-spy").ok());
     let py_spy =
         py_spy.context(Missing("py-spy is not installed; run `gatebench setup`".into()))?;
     let options = [protocol::flag("rate", rate.to_string()), protocol::flag("output", output)];

@@ -6,12 +6,15 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{cmp, env};
 
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::git::{Commit, Repository, isolated};
+use crate::process::{Ending, Failure, Finished, run_limited};
+use crate::store::Limits;
 use crate::support::home;
 use crate::support::terminal::say;
 
@@ -179,21 +182,22 @@ impl Builds {
     }
 }
 
-/// The standard output of a build that succeeds.
-fn run(command: &mut std::process::Command, commit: &Commit) -> Result<String> {
+/// The end of the standard output of a build that succeeds.
+fn run(command: &Command, commit: &Commit) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|b| String::from_utf8_lossy(b));
-    match output.status.code() {
-        Some(0) => Ok(stdout.into_owned()),
-        None => bail!("{program} was stopped while building {commit} ({})", output.status),
-        Some(code) => {
+    let finished = run_limited(&command.into(), &Limits::NONE)?;
+    let Some(failure) = Failure::of(&finished, &Limits::NONE) else { return Ok(finished.stdout) };
+    let Finished { ending, stdout, stderr, .. } = finished;
+    match ending {
+        Ending::NotStarted(why) => bail!("cannot run {program}: {why}"),
+        Ending::Exited(code) if !failure.blames_a_full_disk() => {
             let log = if stderr.trim().is_empty() { stdout } else { stderr };
             let log = format!("{log}{program} exited with status {code}");
             let lines: Vec<&str> = log.lines().collect();
             let log = lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n");
             bail!(DoesNotBuild { commit: commit.clone(), log })
         }
+        _ => bail!("{program} was stopped while building {commit}: {}", failure.cause),
     }
 }
 

@@ -68,6 +68,9 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// For what is not being measured, such as a build.
+    pub const NONE: Self = Self { timeout_seconds: f64::INFINITY, memory_bytes: u64::MAX };
+
     /// The given time, and as much memory as leaves the machine alive.
     pub fn with_timeout(timeout_seconds: f64) -> Self {
         Self { timeout_seconds, memory_bytes: sys::available_memory() / 5 * 4 }

@@ -5,6 +5,7 @@
 
 mod context;
 pub mod figures;
+mod folder;
 mod portable;
 mod profile;
 mod results;
@@ -14,6 +15,7 @@ mod study;
 pub use gatebench_worker::protocol::{Counts, Workload};
 
 pub use self::context::*;
+pub use self::folder::OutFolder;
 pub use self::portable::without_folders;
 pub use self::profile::*;
 pub use self::results::*;

@@ -16,6 +16,13 @@ use crate::support::terminal::say;
 /// A new run or, to resume, the stored one if new samples would be comparable with its own.
 pub fn begin(resume: bool, out: &Path, plan: &Plan) -> Result<Results> {
     if !resume || !out.join(FILE_NAME).exists() {
+        let has_samples = |run: &Results| run.rows.iter().any(|row| !row.samples.is_empty());
+        ensure!(
+            !Results::load(out).is_ok_and(|stored| stored.unfinished && has_samples(&stored)),
+            "{} holds the samples of an unfinished run. Add --resume to finish it; to start again, \
+             delete its {FILE_NAME} or choose another --out",
+            out.display()
+        );
         return Ok(Results::begin());
     }
     let (stored, now) = (Results::load(out)?, Results::begin());

@@ -61,13 +61,31 @@ fn a_wrong_answer_is_neither_ranked_nor_timed() {
 #[test]
 fn ties_and_noise_are_named() {
     let rows = vec![
-        row("a", "c", &[1.0, 1.02, 0.98, 1.01, 0.99]),
-        row("b", "c", &[1.01, 1.03, 0.97, 1.0, 1.005]),
+        row("a", "c", &[1.0, 1.02, 0.98, 1.01, 0.99, 1.0, 1.0]),
+        row("b", "c", &[1.01, 1.03, 0.97, 1.0, 1.005, 1.0, 1.01]),
         row("wild", "c", &[5.0, 9.0, 7.0, 12.0, 4.0]),
     ];
     let results = run("m", rows);
     assert_eq!(line(&results, "told apart"), "- a and b cannot be told apart.");
     assert!(line(&results, "too noisy").ends_with(": wild."));
+}
+
+#[test]
+fn the_summary_compares_only_equal_sets_of_files() {
+    // On the one file that `picky` reads, it is four times slower than `broad`.
+    let mut rows = vec![row("picky", "0", &[4.0]), row("broad", "0", &[1.0])];
+    rows.push(row("best", "0", &[0.5]));
+    for corpus in ["1", "2", "3", "4", "5"] {
+        rows.push(row("best", corpus, &[1.0]));
+        rows.extend((corpus != "5").then(|| row("broad", corpus, &[64.0])));
+    }
+    let text = shown(&run("m", rows), Format::Markdown);
+    let expected = "| Tool | Finished | On all 6 | On broad's 5 | On picky's 1 |
+| --- | --: | --: | --: | --: |
+| best | 6 of 6 | 1.00× | 1.00× | 1.00× |
+| broad | 5 of 6 |  | 32.0× | 2.00× |
+| picky | 1 of 6 |  |  | 8.00× |";
+    assert!(text.contains(expected), "{text}");
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! Our own folders: the cache of installed tools, generated corpora and builds, and scratch space.
 
 use std::env;
-use std::fs::{self, File};
-use std::path::{self, PathBuf};
+use std::fs::{self, DirBuilder, File};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
+
+use super::janitor::{self, Watched};
 
 /// `$GATEBENCH_HOME`, else `gatebench` in the user's cache folder. It may not exist yet.
 pub fn root() -> Result<PathBuf> {
@@ -33,8 +36,39 @@ pub fn lock(name: &str) -> Result<File> {
     locked.with_context(|| format!("cannot lock {}", path.display()))
 }
 
-/// A fresh folder that is deleted when it is dropped.
-pub fn scratch_folder() -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix("gatebench-").tempdir();
-    folder.context("cannot create a temporary folder (TMPDIR chooses where)")
+/// A fresh folder, which is deleted when this is dropped or the process ends.
+#[derive(Debug)]
+pub struct Scratch(Watched);
+
+pub fn scratch_folder() -> Result<Scratch> {
+    let make = |path: &Path| {
+        let watched = janitor::watch(path)?;
+        DirBuilder::new().mode(0o700).create(path).map(|()| Scratch(watched))
+    };
+    let made = tempfile::Builder::new().prefix("gatebench-").disable_cleanup(true).make(make);
+    Ok(made.with_context(no_room)?.into_file())
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.path());
+    }
+}
+
+impl Scratch {
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Fails if its disk or the user's quota is full.
+    pub fn ensure_room(&self) -> Result<()> {
+        let fill =
+            |mut file: File| file.write_all(&vec![0; 1 << 20]).and_then(|()| file.sync_data());
+        tempfile::tempfile_in(self.path()).and_then(fill).with_context(no_room)
+    }
+}
+
+/// What to say when a write to a scratch folder fails.
+pub fn no_room() -> String {
+    format!("cannot write in {} (TMPDIR chooses another place)", env::temp_dir().display())
 }

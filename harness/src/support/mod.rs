@@ -2,6 +2,7 @@
 
 pub mod errors;
 pub mod home;
+pub mod janitor;
 pub mod output;
 pub mod suggest;
 pub mod sys;

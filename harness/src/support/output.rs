@@ -1,16 +1,13 @@
 //! Output files that appear whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use gatebench_netlist::OutputFile;
 
-use crate::support::sys;
-
-/// As many as the kernel follows.
-const MAX_LINKS: usize = 40;
+use super::janitor;
 
 /// Writes a result to standard output.
 pub fn print(contents: impl AsRef<[u8]>) -> Result<()> {
@@ -29,69 +26,31 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Replaces the file at `path` with what `fill` writes, or leaves it untouched if that fails.
 ///
-/// Symbolic links are followed and permissions kept. `-`, pipes and devices are streamed to.
+/// `-` is standard output.
 pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     if path == Path::new("-") {
-        return stream(io::stdout().lock(), fill);
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let value = fill(&mut out)?;
+        out.flush()?;
+        return Ok(value);
     }
-    replace(path, fill).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let existing = match fs::metadata(path) {
-        Ok(metadata) => Some(metadata),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(error) => return Err(error.into()),
+    let replace = || {
+        let mut watched = None;
+        let watch = |draft: &Path| janitor::watch(draft).map(|it| watched = Some(it));
+        let mut file = OutputFile::create_announced(path, watch)?;
+        let value = fill(&mut file)?;
+        file.commit()?;
+        anyhow::Ok(value)
     };
-    let target = follow_links(path)?;
-    if let Some(metadata) = &existing {
-        // Opening also refuses a read-only file, which a rename would replace.
-        let file = File::options().append(true).open(path)?;
-        // `/dev/stdout` may stand for a regular file, but one that the shell has opened for us.
-        if !metadata.is_file() || sys::is_descriptor(&target) {
-            return stream(file, fill);
-        }
-    }
-    // The umask narrows the mode of a new file, as it would for any other.
-    let mode = existing.as_ref().map_or(0o666, |metadata| metadata.permissions().mode());
-    let draft = tempfile::Builder::new()
-        .prefix(".gatebench-")
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(folder_of(&target))?;
-    let value = stream(draft.as_file(), fill)?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft.persist(target).map_err(|failed| failed.error)?;
-    Ok(value)
-}
-
-fn stream<T>(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    let value = fill(&mut out)?;
-    out.flush()?;
-    Ok(value)
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
-fn follow_links(path: &Path) -> Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        match fs::read_link(&path) {
-            Ok(next) if !sys::is_descriptor(&path) => path = folder_of(&path).join(next),
-            _ => return Ok(path),
-        }
-    }
-    bail!("too many levels of symbolic links")
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::{FileTypeExt, symlink};
+    use std::fs::Permissions;
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+
+    use anyhow::bail;
 
     use super::*;
 

@@ -5,12 +5,13 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use super::config::{Entry, PLACEHOLDERS};
-use super::{drivers, setup};
+use super::{drivers, python};
 use crate::corpus::Corpus;
 use crate::process::Invocation;
+use crate::support::home;
 
 /// What the placeholders stand for in one run.
 #[derive(Default)]
@@ -68,6 +69,12 @@ impl Values {
         for (name, value) in &entry.env {
             invocation.env.push((name.clone(), self.expand(value)?.join(OsStr::new("\n"))));
         }
+        if entry.built_in {
+            invocation.env_remove = python::foreign_settings();
+            // Some tools paste their script's path into a command, so it needs a plain one.
+            symlink(drivers::folder()?, self.scratch.join("drivers"))
+                .with_context(home::no_room)?;
+        }
         let folder = if entry.isolate { Some(self.scratch.as_path()) } else { folder };
         invocation.folder = folder.map(Path::to_owned);
         Ok(invocation)
@@ -88,15 +95,30 @@ impl Values {
         Ok(words)
     }
 
+    /// A file with one path on each line, for more paths than a command line can hold.
+    fn list(&self, name: &str, paths: &[PathBuf]) -> Result<OsString> {
+        let mut text = Vec::new();
+        for path in paths {
+            let line = path.as_os_str().as_encoded_bytes();
+            ensure!(!line.contains(&b'\n'), "a list cannot hold the line break in {path:?}");
+            text.extend([line, b"\n"].concat());
+        }
+        let file = self.scratch.join(name);
+        fs::write(&file, text).with_context(home::no_room)?;
+        Ok(file.into())
+    }
+
     fn lookup(&self, name: &str) -> Result<Vec<OsString>> {
         Ok(match name {
             "input" => self.inputs.iter().map(Into::into).collect(),
+            "input-list" => vec![self.list(name, &self.inputs)?],
+            "include-list" => vec![self.list(name, &self.includes)?],
             "define" => self.defines.iter().map(Into::into).collect(),
             "include" => self.includes.iter().map(Into::into).collect(),
             "output" => vec![self.output.clone().into()],
             "cell" => vec![self.cell.clone().into()],
             "scratch" => vec![self.scratch.clone().into()],
-            "python" => vec![setup::python().into()],
+            "python" => vec![python::interpreter().into()],
             "drivers" => vec![drivers::folder()?.into()],
             _ => unreachable!("`{name}` is not in PLACEHOLDERS"),
         })

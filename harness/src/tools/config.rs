@@ -14,8 +14,18 @@ use crate::corpus::Catalog;
 use crate::store::Workload;
 use crate::support::suggest;
 
-pub const PLACEHOLDERS: [&str; 8] =
-    ["input", "define", "include", "output", "cell", "scratch", "python", "drivers"];
+pub const PLACEHOLDERS: [&str; 10] = [
+    "input",
+    "input-list",
+    "define",
+    "include",
+    "include-list",
+    "output",
+    "cell",
+    "scratch",
+    "python",
+    "drivers",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,6 +67,8 @@ pub struct Entry {
     pub edit: Option<Vec<String>>,
     pub build: Option<Vec<String>>,
     pub version: Option<Vec<String>>,
+    /// Words of the line that holds the version. That line counts, whatever the exit status.
+    pub version_line: Option<String>,
     #[serde(default)]
     pub env: BTreeMap<String, String>,
     pub builds: Option<String>,
@@ -72,6 +84,9 @@ pub struct Entry {
     /// The counts that it reports, each with the features that make it incomparable.
     #[serde(default)]
     pub counts: BTreeMap<Count, Comparable>,
+    /// Its driver is ours, so it must answer, and it sees none of the user's Python settings.
+    #[serde(skip)]
+    pub built_in: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -1,11 +1,12 @@
 //! The scripts that drive the built-in tools. They are part of the binary.
 
+use std::fs;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_64;
+use anyhow::{Context, Result};
 
-use crate::support::{home, output};
+use crate::support::home::{self, Scratch};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("drivers/", $name)))),*] };
@@ -22,14 +23,15 @@ const SCRIPTS: [(&str, &str); 8] = embedded![
     "drive_yosys.tcl"
 ];
 
-/// Unpacks them into a folder named for their contents, so that versions can share a cache.
+/// Unpacks them for as long as this process lives, which needs no home folder.
 pub fn folder() -> Result<PathBuf> {
-    let hash = xxh3_64(SCRIPTS.map(|(_, script)| script).concat().as_bytes());
-    let folder = home::folder(&format!("drivers/{hash:016x}"))?;
-    for (name, script) in SCRIPTS {
-        if !folder.join(name).exists() {
-            output::write(&folder.join(name), script)?;
-        }
+    static UNPACKED: OnceLock<Scratch> = OnceLock::new();
+    if let Some(folder) = UNPACKED.get() {
+        return Ok(folder.path().to_owned());
     }
-    Ok(folder)
+    let folder = home::scratch_folder()?;
+    for (name, script) in SCRIPTS {
+        fs::write(folder.path().join(name), script).with_context(home::no_room)?;
+    }
+    Ok(UNPACKED.get_or_init(|| folder).path().to_owned())
 }

@@ -3,11 +3,13 @@
 mod command;
 mod config;
 mod drivers;
+mod interpreters;
 mod probe;
+pub mod python;
 pub mod setup;
 mod tool;
 mod toolbox;
 
 pub use self::config::{Entry, Profiler, catalog};
-pub use self::tool::{Site, Tool};
+pub use self::tool::{Prepared, Site, Tool};
 pub use self::toolbox::Toolbox;

@@ -1,74 +1,158 @@
-//! The private virtual environment that holds the pinned external tools.
+//! Installing the pinned external tools into the private environment, and repairing it.
 
+use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use xxhash_rust::xxh3::xxh3_64;
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::interpreters::{self, CURE, Interpreter, SUITABLE};
+use super::python::{self, REQUIREMENTS, SHORTFALL};
+use crate::process::{Failure, Invocation, interrupt, run_limited};
+use crate::store::Limits;
 use crate::support::terminal::say;
 use crate::support::{home, output};
 
-const REQUIREMENTS: &str = include_str!("requirements.txt");
 /// Written once every package is in place.
 const COMPLETE: &str = "gatebench-complete";
+/// Fails unless every file that pip has recorded is there, at its size.
+const IS_WHOLE: &str = "import importlib.metadata as packages, pip
+for package in packages.distributions():
+    for line in package.read_text('RECORD').splitlines():
+        name, _, size = line.rsplit(',', 2)
+        assert not size or package.locate_file(name.strip('\"')).stat().st_size == int(size), name";
+/// Building these from source would take an hour.
+const ONLY_WHEELS: &str = "--only-binary=pyosys,pyslang,py-spy,memray";
+/// Each would send the packages somewhere else.
+const PIP_DESTINATIONS: [&str; 4] = ["PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"];
 
-/// A program in the environment, such as `python` or `py-spy`, if `setup` has put it there.
-pub fn installed(program: &str) -> Option<PathBuf> {
-    Some(environment().ok()?.join("bin").join(program)).filter(|path| path.exists())
+/// Where the interpreter and the packages come from.
+#[derive(Default, clap::Args)]
+pub struct Sources {
+    /// The Python to use, 3.11 or later [default: the first such on PATH]
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
+    /// Install from this folder of wheels, without a network
+    #[arg(long, value_name = "DIR")]
+    wheels: Option<PathBuf>,
 }
 
-/// The interpreter that has the pinned tools, or else the system's.
-pub fn python() -> PathBuf {
-    installed("python").unwrap_or("python3".into())
-}
-
-/// Installs what is missing, and returns the environment's folder.
-pub fn install() -> Result<PathBuf> {
+/// Installs what is missing or damaged, and returns the environment's folder.
+pub fn install(sources: &Sources) -> Result<PathBuf> {
     let _only_one_at_a_time = home::lock("setup")?;
-    let folder = environment()?;
-    if folder.join(COMPLETE).exists() && installed("python").is_some() {
+    let folder = python::environment()?;
+    let pinned: String =
+        pins().map(|pin| format!("\npackages.version('{}')", name_of(pin))).collect();
+    let is_complete = folder.join(COMPLETE).exists();
+    let check = if is_complete { format!("{IS_WHOLE}{pinned}") } else { IS_WHOLE.to_owned() };
+    let present = interpreters::version_of(&folder.join("bin/python"), &check)?.ok();
+    if is_complete && present.is_some() && sources.python.is_none() {
         return Ok(folder);
     }
-    let pins: Vec<&str> = REQUIREMENTS.lines().collect();
-    say!("Installing {} into {}", pins.join(" "), folder.display());
-    if installed("pip").is_none() || installed("python").is_none() {
-        let created = run(duct::cmd!("python3", "-m", "venv", "--clear", &folder));
-        if created.is_err() {
-            // Its interpreter must not be mistaken for a working one.
-            let _ = fs::remove_dir_all(&folder);
+    let installed = interpreters::find(sources.python.as_deref()).and_then(|interpreter| {
+        if present != Some(interpreter.version) {
+            if is_complete && present.is_none() {
+                say!("The environment in {} is damaged, and is made again", folder.display());
+            }
+            create(&interpreter, &folder)?;
         }
-        created.context("setup needs Python 3 with its venv module (Debian: python3-venv)")?;
-    }
-    if let Err(error) = pip_install(&folder, &pins, 2) {
-        // One package without a wheel for this machine must not cost the user the others.
-        let failed = |pin: &&str| pip_install(&folder, &[pin], 0).is_err();
-        let missing: Vec<&str> = pins.into_iter().filter(failed).collect();
-        if !missing.is_empty() {
-            return Err(error.context(format!("cannot install {}", missing.join(" "))));
+        fill(&interpreter, &folder, sources.wheels.as_deref())
+    });
+    interrupt::check()?;
+    match installed {
+        Ok(()) => {
+            let _ = fs::remove_file(folder.join(SHORTFALL));
+            output::write(&folder.join(COMPLETE), REQUIREMENTS).map(|()| folder)
+        }
+        Err(error) => {
+            output::create_folder(&folder)?;
+            output::write(&folder.join(SHORTFALL), error.to_string())?;
+            Err(error)
         }
     }
-    output::write(&folder.join(COMPLETE), REQUIREMENTS)?;
-    Ok(folder)
 }
 
-/// Named for the pins, so that new pins never change the tools under an older gatebench.
-fn environment() -> Result<PathBuf> {
-    Ok(home::root()?.join(format!("venv-{:08x}", xxh3_64(REQUIREMENTS.as_bytes()) >> 32)))
+/// Puts the wheels of all the packages into `wheels`, for a machine without a network.
+pub fn save_wheels(wheels: &Path) -> Result<()> {
+    let folder = python::environment()?;
+    let mut into = OsString::from("--wheel-dir=");
+    into.push(wheels);
+    pip(&folder, "wheel", [into].into_iter().chain(pins().map(Into::into)))?
+        .context("cannot fetch the wheels")
 }
 
-fn pip_install(environment: &Path, pins: &[&str], retries: u32) -> Result<()> {
-    let retries = format!("--retries={retries}");
-    let options = ["-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check"];
-    // Building yosys or slang from source would take an hour.
-    let wheels = ["--only-binary=pyosys,pyslang,py-spy", "--timeout=10", &retries];
-    let args = options.iter().chain(&wheels).chain(pins);
-    // Packages on the user's own path would pass for installed ones.
-    run(duct::cmd(environment.join("bin/python"), args).env_remove("PYTHONPATH"))
+fn pins() -> impl Iterator<Item = &'static str> {
+    REQUIREMENTS.lines()
 }
 
-fn run(command: duct::Expression) -> Result<()> {
-    let output = command.stdin_null().stderr_to_stdout().stdout_capture().unchecked().run()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout).trim());
-    Ok(())
+fn name_of(pin: &str) -> &str {
+    pin.split("==").next().unwrap_or(pin)
+}
+
+fn create(interpreter: &Interpreter, folder: &Path) -> Result<()> {
+    let arguments = ["-m".as_ref(), "venv".as_ref(), "--clear".as_ref(), folder.as_os_str()];
+    let created = run(&interpreter.path, arguments.map(Into::into))?;
+    if created.is_err() {
+        // Its interpreter must not be mistaken for a working one.
+        let _ = fs::remove_dir_all(folder);
+    }
+    created.with_context(|| {
+        format!("{} cannot make a virtual environment", interpreter.path.display())
+    })
+}
+
+fn fill(interpreter: &Interpreter, folder: &Path, wheels: Option<&Path>) -> Result<()> {
+    let mut source: Vec<OsString> = Vec::new();
+    if let Some(wheels) = wheels {
+        ensure!(wheels.is_dir(), "--wheels {} is not a folder", wheels.display());
+        source = vec!["--no-index".into(), "--find-links".into(), path::absolute(wheels)?.into()];
+    }
+    let install = |pins: &[&str], retries: u32| {
+        let options = ["--no-user".into(), format!("--retries={retries}").into()];
+        pip(
+            folder,
+            "install",
+            source.iter().cloned().chain(options).chain(pins.iter().map(Into::into)),
+        )
+    };
+    let all: Vec<&str> = pins().collect();
+    say!("Installing {} into {}", all.join(" "), folder.display());
+    let Err(error) = install(&all, 2)? else { return Ok(()) };
+    // One package without a wheel for this machine must not cost the user the others.
+    let mut missing = Vec::new();
+    for pin in all {
+        missing.extend(install(&[pin], 0)?.is_err().then_some(name_of(pin)));
+    }
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let (names, version) = (missing.join(", "), interpreter.version);
+    let why = if version < SUITABLE {
+        format!("the tools need Python {SUITABLE} or later, and setup found {version}; {CURE}")
+    } else if wheels.is_some() {
+        format!("the wheels must be for Python {version} on this kind of machine")
+    } else {
+        "run `gatebench setup` again or, without a network, with --wheels".to_owned()
+    };
+    Err(error.context(format!("pip could not install {names}: {why}")))
+}
+
+fn pip(
+    environment: &Path,
+    command: &str,
+    arguments: impl Iterator<Item = OsString>,
+) -> Result<Result<()>> {
+    let options =
+        ["--quiet", "--no-input", "--disable-pip-version-check", "--timeout=10", ONLY_WHEELS];
+    let words = ["-m", "pip", command].into_iter().chain(options).map(Into::into);
+    run(&environment.join("bin/python"), words.chain(arguments))
+}
+
+/// The inner error is the program's own, with what it said.
+fn run(python: &Path, arguments: impl IntoIterator<Item = OsString>) -> Result<Result<()>> {
+    let mut invocation = Invocation::new([python.into()].into_iter().chain(arguments));
+    invocation.env_remove = python::site_settings();
+    invocation.env_remove.extend(PIP_DESTINATIONS.map(Into::into));
+    let failure = Failure::of(&run_limited(&invocation, &Limits::NONE)?, &Limits::NONE);
+    Ok(failure.map_or(Ok(()), |it| Err(anyhow!(it.stderr_tail.unwrap_or(it.cause)))))
 }

@@ -1,11 +1,9 @@
 //! One tool: what it is, whether it is here, and the command that runs it.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use gatebench_worker::protocol::{self, Job};
-use tempfile::TempDir;
 
 use super::command::Values;
 use super::config::{Entry, Profiler};
@@ -13,14 +11,15 @@ use super::probe;
 use crate::corpus::Corpus;
 use crate::process::{Failure, Invocation};
 use crate::store::{ToolInfo, Workload};
-use crate::support::{home, sys};
+use crate::support::home::{self, Scratch};
+use crate::support::sys;
 
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub name: String,
     kind: Kind,
     /// Its version, or why it cannot run here.
-    probe: OnceLock<Result<Option<String>, Failure>>,
+    probe: Result<Option<String>, Failure>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,18 +58,22 @@ pub struct Prepared {
     pub invocation: Invocation,
     /// Where `write` and `edit` put their netlist.
     pub output: PathBuf,
-    _scratch: TempDir,
+    pub scratch: Scratch,
 }
 
 impl Tool {
-    pub(super) fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, probe: OnceLock::new() }
+    pub(super) fn new(name: &str, kind: Kind) -> Result<Self> {
+        let probe = match &kind {
+            Kind::External(entry) => probe::version(entry)?,
+            Kind::Ours(_) => Ok(Some(env!("CARGO_PKG_VERSION").to_owned())),
+        };
+        Ok(Self { name: name.to_owned(), kind, probe })
     }
 
     /// A program that takes a corpus's files as its only arguments.
     pub fn program(name: &str) -> Result<Self> {
         let entry = format!("name = '{name}'\ncommand = ['{name}', '{{input}}']");
-        Ok(Self::new(name, Kind::External(toml::from_str(&entry)?)))
+        Self::new(name, Kind::External(toml::from_str(&entry)?))
     }
 
     pub fn is_ours(&self) -> bool {
@@ -106,7 +109,7 @@ impl Tool {
 
     /// Why it cannot run on this machine, and how to get it.
     pub fn missing(&self) -> Option<&Failure> {
-        self.probe().as_ref().err()
+        self.probe.as_ref().err()
     }
 
     /// A tool that is built in a checkout need not exist in the working folder.
@@ -116,7 +119,7 @@ impl Tool {
     }
 
     pub fn info(&self) -> ToolInfo {
-        let version = self.probe().clone().ok().flatten();
+        let version = self.probe.clone().ok().flatten();
         let info = ToolInfo { name: self.name.clone(), version, ..ToolInfo::default() };
         match &self.kind {
             Kind::External(entry) => ToolInfo { builds: entry.builds.clone(), ..info },
@@ -144,7 +147,8 @@ impl Tool {
             let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
             let scratch = scratch.path().to_owned();
             let values = Values { scratch, output, cell, ..Values::default() };
-            values.with_corpus(corpus, entry.isolate)?.fill(entry, words, site.folder.as_deref())?
+            let values = values.with_corpus(corpus, entry.isolate).with_context(home::no_room)?;
+            values.fill(entry, words, site.folder.as_deref())?
         } else {
             let task = [
                 protocol::flag("workload", workload.to_string()),
@@ -160,13 +164,6 @@ impl Tool {
         };
         invocation.argv.splice(..0, site.wrapper.argv.iter().cloned());
         invocation.env.splice(..0, site.wrapper.env.iter().cloned());
-        Ok(Prepared { invocation, output, _scratch: scratch })
-    }
-
-    fn probe(&self) -> &Result<Option<String>, Failure> {
-        self.probe.get_or_init(|| match self.entry() {
-            Some(entry) => probe::version(entry),
-            None => Ok(Some(env!("CARGO_PKG_VERSION").to_owned())),
-        })
+        Ok(Prepared { invocation, output, scratch })
     }
 }

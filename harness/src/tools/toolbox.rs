@@ -6,6 +6,7 @@ use anyhow::Result;
 use gatebench_worker::backends::{self, BACKENDS};
 
 use super::config::{self, Config, Entry};
+use super::probe;
 use super::tool::{Kind, Ours, Tool};
 use crate::support::errors::UsageError;
 use crate::support::{suggest, sys};
@@ -22,6 +23,7 @@ impl Toolbox {
     /// The built-in tools and those in `config`, which replace built-in ones of the same name.
     pub fn load(config: Option<&Path>) -> Result<Self> {
         let mut entries = config::parse(include_str!("builtin.toml"), "builtin.toml")?.tools;
+        entries.iter_mut().for_each(|entry| entry.built_in = true);
         if let Some(path) = config {
             let own = Config::load(path)?.tools;
             entries.retain(|builtin| own.iter().all(|entry| entry.name != builtin.name));
@@ -64,15 +66,20 @@ impl Toolbox {
     }
 
     pub fn get(&self, name: &str) -> Result<Tool> {
-        let entries = self.entries.iter().filter(|entry| entry.name == name);
-        let external = |entry: &Entry| Tool::new(name, Kind::External(Box::new(entry.clone())));
-        let mut alternatives: Vec<Tool> = entries.map(external).collect();
-        let chosen = match alternatives.len() {
-            0 => return Ok(Tool::new(name, Kind::Ours(self.ours(name).map_err(UsageError)?))),
-            1 => 0,
-            _ => alternatives.iter().position(|tool| tool.missing().is_none()).unwrap_or(0),
-        };
-        Ok(alternatives.swap_remove(chosen))
+        let mut missing = Vec::new();
+        for entry in self.entries.iter().filter(|entry| entry.name == name) {
+            let tool = Tool::new(name, Kind::External(Box::new(entry.clone())))?;
+            if tool.missing().is_none() {
+                return Ok(tool);
+            }
+            missing.push(tool);
+        }
+        // One that is there and broken has more to tell than one that is not.
+        let is_absent = |tool: &Tool| tool.missing().is_some_and(probe::is_absent);
+        match missing.into_iter().min_by_key(is_absent) {
+            Some(tool) => Ok(tool),
+            None => Tool::new(name, Kind::Ours(self.ours(name).map_err(UsageError)?)),
+        }
     }
 
     /// Reads `BACKEND[:CPU][@THREADS]`.

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use gatebench_netlist::{Backend, Design, Diagnostic, Netlist, Options, Source, Style, Unpacked};
+use gatebench_worker::backends;
 
 pub use self::yosys::check as yosys;
 
@@ -52,7 +53,7 @@ impl Subject {
             Some(bytes) => Source::bytes(path, &bytes[..]),
             None => Source::file(path),
         });
-        gatebench_netlist::read(backend, &sources.collect::<Vec<_>>(), &self.design.options)
+        backends::read(backend, &sources.collect::<Vec<_>>(), &self.design.options)
     }
 
     fn open(&self, file: usize) -> io::Result<Unpacked> {
@@ -102,8 +103,7 @@ pub fn round_trip(netlist: &Netlist, backend: &dyn Backend, threads: usize) -> R
     for (name, style) in [("compact", Style::Compact), ("pyverilog", Style::Pyverilog)] {
         let mut text = Vec::new();
         netlist.write(&mut text, style, threads)?;
-        let reread =
-            gatebench_netlist::read(backend, &[Source::bytes("<written>", text)], &options);
+        let reread = backends::read(backend, &[Source::bytes("<written>", text)], &options);
         if let Some(how) = disagreement(Ok(netlist), reread.as_ref()) {
             return Ok(Conclusion::Failed(format!(
                 "the original and the {name} style differ: {how}"

@@ -17,7 +17,7 @@ use super::{Conclusion, Subject};
 use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
 use crate::support::home;
-use crate::tools::{Toolbox, setup};
+use crate::tools::{Toolbox, python};
 
 /// Without these flags, yosys defines `SYNTHESIS` and does not write modules that are empty.
 const READ: &str = "read_verilog -nosynthesis -noblackbox";
@@ -48,11 +48,12 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Con
 
     let is_pyosys = tool.entry().is_some_and(|entry| entry.command[0] == "{python}");
     let mut invocation = if is_pyosys {
-        let python = setup::python();
+        let python = python::interpreter();
         Invocation::new([python.as_os_str(), "-c".as_ref(), RUN_IN_PYOSYS.as_ref()])
     } else {
         Invocation::new(["yosys", "-q", "-s", "check.ys"])
     };
+    invocation.env_remove = python::foreign_settings();
     invocation.folder = Some(folder.to_owned());
     Ok(match Failure::of(&run_limited(&invocation, limits)?, limits) {
         None => {

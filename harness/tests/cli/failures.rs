@@ -51,7 +51,7 @@ fn no_process_outlives_the_harness() {
         folder.add_tool("mine", HANGS, "");
         let mut run = folder.run("top.v --tools mine");
         let mut run = run.env("TMPDIR", folder.path("")).stderr(Stdio::null()).spawn().unwrap();
-        wait_until(|| folder.read("grandchild").ends_with('\n'));
+        folder.wait_for("grandchild", |pid| pid.ends_with('\n'));
         kill_process(Pid::from_child(&run), signal).unwrap();
         assert_eq!(run.wait().unwrap().code(), code);
         wait_until(|| !grandchild_lives(&folder));

@@ -1,8 +1,11 @@
 //! The binary, as users run it. One target holds all topics, to save link time.
 
+mod evidence;
 mod failures;
 mod generate;
 mod language;
+mod lost_work;
+mod machines;
 mod own_tools;
 mod parsing;
 mod peers;

@@ -1,7 +1,7 @@
 //! The built-in external tools.
 
+use std::fs;
 use std::io::Write;
-use std::{env, fs};
 
 use assert_cmd::assert::OutputAssertExt;
 use flate2::Compression;
@@ -17,10 +17,6 @@ fn assert_all_ok(folder: &Folder, rows: usize) {
         assert!(row["status"] == "ok" && row["unverified"].is_null(), "{row}");
         assert!(row["samples"][0]["startup_seconds"].is_number(), "{row}");
     }
-}
-
-fn with_programs(folder: &Folder) -> String {
-    format!("{}:{}", folder.path("bin").display(), env::var("PATH").unwrap())
 }
 
 #[test]
@@ -71,10 +67,11 @@ fn a_failed_setup_still_compares_our_backends() {
     let folder = Folder::new();
     folder.write_program("bin/python3", "#!/bin/sh\necho 'no network' >&2; exit 1");
     let mut run = folder.run("top.v --setup --tools hand,pyverilog --runs 1");
-    run.env("GATEBENCH_HOME", folder.path("home")).env("PATH", with_programs(&folder));
+    run.env("GATEBENCH_HOME", folder.path("home")).env("PATH", folder.path("bin"));
     assert!(stderr(&run.assert().success()).contains("no network"));
     assert_eq!(folder.row("hand")["status"], "ok");
-    assert_eq!(folder.row("pyverilog")["cause"], "not installed; run `gatebench setup`");
+    let cause = folder.row("pyverilog")["cause"].as_str().unwrap().to_owned();
+    assert!(cause.starts_with("not installed; ") && cause.contains("gatebench setup"), "{cause}");
 }
 
 /// Gives the driver the few commands that it uses, as Design Compiler's manual describes them.
@@ -97,7 +94,7 @@ fn dc_works_against_a_stand_in() {
     folder.write_program("bin/dc_shell", DC_STAND_IN);
     folder.write(ODD_PATH, NETLIST);
     let mut run = folder.run("--tools dc --runs 1");
-    run.arg(ODD_PATH).env("PATH", with_programs(&folder)).assert().success();
+    run.arg(ODD_PATH).env("PATH", folder.search_path()).assert().success();
     assert_all_ok(&folder, 1);
     assert_eq!(folder.results()["tools"][0]["version"], "dc_shell version - stand-in");
     assert!(!folder.path("command.log").exists());
@@ -109,9 +106,15 @@ fn opensta_reads_and_refuses() {
     let folder = Folder::new();
     folder.write(ODD_PATH, NETLIST);
     folder.write("bad.v", "module m; wire a b; endmodule");
-    folder.run("bad.v --tools opensta --runs 1").arg(ODD_PATH).assert().success();
-    let statuses: Vec<_> = folder.rows().iter().map(|row| row["status"].clone()).collect();
-    assert_eq!(statuses, ["refused", "ok"]);
+    folder.write("skips.v", NETLIST.replace("INV u2", "INV #(.W(1)) u2"));
+    fs::create_dir(folder.path("a b")).unwrap();
+    let mut run = folder.run("bad.v skips.v --tools opensta --runs 1");
+    run.env("GATEBENCH_HOME", folder.path("a b")).env("TMPDIR", folder.path("a b"));
+    run.arg(ODD_PATH).assert().success();
+    let [bad, skips, good] = &folder.rows()[..] else { panic!("three corpora make three rows") };
+    assert!(bad["status"] == "refused" && skips["status"] == "refused", "{bad} {skips}");
+    assert!(skips["cause"].as_str().unwrap().contains("line 6"), "{skips}");
+    assert!(good["status"] == "ok" && good["unverified"].is_null(), "{good}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use assert_cmd::assert::OutputAssertExt;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, NETLIST, stderr, stdout, wait_until};
+use crate::support::{Folder, NETLIST, stderr, stdout};
 
 #[test]
 fn an_interrupted_run_is_finished_without_repeating_a_sample() {
@@ -13,7 +13,7 @@ fn an_interrupted_run_is_finished_without_repeating_a_sample() {
     let stalls_once = "echo >> runs; [ $(wc -l < runs) != 4 ] || sleep 100";
     folder.add_tool("mine", stalls_once, "");
     let mut run = folder.run("top.v --tools mine --runs 5").stderr(Stdio::null()).spawn().unwrap();
-    wait_until(|| folder.read("runs").len() == 4);
+    folder.wait_for("runs", |runs| runs.len() == 4);
     kill_process(Pid::from_child(&run), Signal::INT).unwrap();
     run.wait().unwrap();
     assert_eq!(folder.results()["unfinished"], true);

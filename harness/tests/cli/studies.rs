@@ -61,8 +61,8 @@ fn a_reproduction_names_the_tools_that_did_not_finish_the_common_size() {
 #[test]
 fn a_reproduction_that_stops_between_two_steps_is_stored_as_unfinished() {
     let folder = Folder::new();
-    // With a file in place of the cache's corpora, the second size cannot be generated.
-    folder.add_tool("spoiler", "rm -rf home/corpora; touch home/corpora", "");
+    // With a file in place of the cache's locks, the second size cannot be generated.
+    folder.add_tool("spoiler", "rm -rf home/locks; touch home/locks", "");
     let args = "--tools spoiler --config tools.toml --size 100kB --runs 1 --out out";
     let mut run = folder.command(&format!("reproduce {args}"));
     run.env("GATEBENCH_HOME", folder.path("home")).assert().code(1);

@@ -1,12 +1,13 @@
 //! What the tests share.
 
-use std::fs;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
 use serde_json::Value;
@@ -60,8 +61,34 @@ impl Folder {
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    #[track_caller]
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap_or_default()
+        fs::read_to_string(self.path(name)).expect(name)
+    }
+
+    /// Waits until another process has made the file, and its text passes `is_ready`.
+    #[track_caller]
+    pub fn wait_for(&self, name: &str, is_ready: impl Fn(&str) -> bool) {
+        wait_until(|| fs::read_to_string(self.path(name)).is_ok_and(|text| is_ready(&text)));
+    }
+
+    pub fn append(&self, name: &str, text: &str) {
+        let mut file = fs::File::options().create(true).append(true).open(self.path(name)).unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+    }
+
+    /// A `PATH` that starts with this folder's `bin`.
+    pub fn search_path(&self) -> String {
+        format!("{}:{}", self.path("bin").display(), env::var("PATH").unwrap())
+    }
+
+    /// `command`, with the words of `wrapper` in front.
+    pub fn wrapped(&self, wrapper: &[&str], command: &Command) -> Command {
+        let mut wrapped = Command::new(wrapper[0]);
+        wrapped.args(&wrapper[1..]).arg(command.get_program()).args(command.get_args());
+        wrapped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        wrapped.current_dir(self.0.path());
+        wrapped
     }
 
     /// Adds a tool to `tools.toml`. Its script gets the input as `$1`.
@@ -69,7 +96,7 @@ impl Folder {
         self.write(&format!("{name}.sh"), script);
         let command = format!("command = ['sh', '{name}.sh', '{{input}}']");
         let entry = format!("[[tool]]\nname = '{name}'\n{command}\n{more_keys}\n");
-        self.write("tools.toml", self.read("tools.toml") + &entry);
+        self.append("tools.toml", &entry);
     }
 
     /// The binary, in this folder, with arguments that are split at spaces.

@@ -1,6 +1,8 @@
 //! The worker's side of [`Job::arguments`].
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -48,6 +50,11 @@ impl Arguments {
                 Long("threads") => args.job.threads = parser.value()?.parse()?,
                 Long("define") => args.job.defines.push(parser.value()?.string()?),
                 Long("include") => args.job.include_dirs.push(parser.value()?.into()),
+                Long("files-from") => {
+                    let list = fs::read(parser.value()?)?;
+                    let names = list.split(|&byte| byte == 0).map(OsStr::from_bytes);
+                    args.job.files.extend(names.map(PathBuf::from));
+                }
                 Value(file) => args.job.files.push(file.into()),
                 _ => return Err(argument.unexpected().into()),
             }

@@ -1,7 +1,7 @@
 //! The one table of our backends. The harness, its tests and the fuzzer all go by it.
 
 use anyhow::{Context, Result};
-use gatebench_netlist::Backend;
+use gatebench_netlist::{Backend, Diagnostic, Netlist, Options, Source};
 
 pub struct Entry {
     pub name: &'static str,
@@ -47,6 +47,19 @@ impl Entry {
 pub fn build(name: &str, cpu: Option<&str>) -> Result<Built> {
     let entry = BACKENDS.iter().find(|entry| entry.name == name);
     (entry.with_context(|| format!("there is no backend `{name}`"))?.build)(cpu)
+}
+
+/// Reads a netlist that is going to be checked. In tests, the backend may lie.
+#[inline(always)]
+pub fn read(
+    backend: &dyn Backend,
+    sources: &[Source],
+    options: &Options,
+) -> Result<Netlist, Diagnostic> {
+    #[cfg(feature = "lies")]
+    let sources =
+        &Vec::from_iter(sources.iter().map(|it| crate::lies::as_seen_by(backend.name(), it)));
+    gatebench_netlist::read(backend, sources, options)
 }
 
 /// Each backend once for each CPU variant that this machine can run, under that variant's name.

@@ -7,6 +7,8 @@
 mod arguments;
 pub mod backends;
 mod describe;
+#[cfg(feature = "lies")]
+mod lies;
 pub mod profile;
 pub mod protocol;
 mod reader;

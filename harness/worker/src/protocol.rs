@@ -26,6 +26,8 @@ pub struct Job {
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
     pub files: Vec<PathBuf>,
+    /// Names more files, with a NUL between them. Older workers lack this, so it is for need only.
+    pub files_from: Option<PathBuf>,
 }
 
 impl Job {
@@ -37,6 +39,7 @@ impl Job {
         args.extend(self.cpu.iter().map(|cpu| flag("cpu", cpu)));
         args.extend(self.defines.iter().map(|define| flag("define", define)));
         args.extend(self.include_dirs.iter().map(|folder| flag("include", folder)));
+        args.extend(self.files_from.iter().map(|list| flag("files-from", list)));
         args.push("--".into());
         args.extend(self.files.iter().map(Into::into));
         args

@@ -27,6 +27,6 @@ impl Reader {
     /// What is timed and profiled, from opening the file on. It stays a frame of its own.
     #[inline(never)]
     pub fn parse(&self) -> Result<Netlist> {
-        Ok(gatebench_netlist::read(&*self.backend, &self.sources, &self.options)?)
+        Ok(backends::read(&*self.backend, &self.sources, &self.options)?)
     }
 }

@@ -13,6 +13,7 @@ mod keywords;
 mod limits;
 mod memory;
 mod model;
+mod output;
 mod read;
 mod remove;
 mod unpack;
@@ -28,6 +29,7 @@ pub use model::{
     ExprKind, Instance, InstanceId, Item, Module, ModuleId, NamedValue, Net, NetId, Netlist,
     Operator, Pin, PinIndex, Range, Shape, ShapeId, Text, TextKind,
 };
+pub use output::OutputFile;
 pub use read::{Options, Source, read};
 pub use remove::{Removal, Removed};
 pub use unpack::Unpacked;

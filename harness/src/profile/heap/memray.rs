@@ -13,7 +13,7 @@ use crate::profile::frames;
 use crate::profile::probe::try_out;
 use crate::profile::request::{Missing, Request};
 use crate::support::home;
-use crate::tools::setup;
+use crate::tools::python;
 
 const SCRIPT: &str = include_str!("track_heap.py");
 
@@ -40,7 +40,7 @@ pub fn profile(request: &Request, mut command: Invocation) -> Result<Vec<Trace>>
         path.extend([":".into(), rest]);
     }
     command.env.push(("PYTHONPATH".into(), path));
-    command.env.push(("GATEBENCH_PYTHON".into(), setup::python().into()));
+    command.env.push(("GATEBENCH_PYTHON".into(), python::interpreter().into()));
     request.run(&command)?;
     let traces = largest_process(scratch.path(), |file| {
         match serde_json::from_slice(&fs::read(file)?)? {
@@ -66,7 +66,7 @@ pub fn profile(request: &Request, mut command: Invocation) -> Result<Vec<Trace>>
 
 /// Fails with the cause and the cure if memray cannot run here.
 pub fn check() -> Result<()> {
-    let failed = try_out([setup::python().into(), "-c".into(), "import memray".into()])?;
+    let failed = try_out([python::interpreter().into(), "-c".into(), "import memray".into()])?;
     ensure!(failed.is_none(), Missing("memray is not installed; run `gatebench setup`".into()));
     Ok(())
 }

@@ -7,3 +7,4 @@ pub mod profiles;
 pub mod setting;
 pub mod speed;
 pub mod spots;
+mod summary;

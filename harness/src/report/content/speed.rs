@@ -1,6 +1,7 @@
 //! The headline: a table and bars for each corpus and workload.
 
 use super::cells::status;
+use super::summary::summary;
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranked, Ranking, distinct};
@@ -14,7 +15,7 @@ use crate::support::units::{bytes, count, number, percent, seconds, times, whole
 /// With more tables than this, a summary comes first and the page folds them.
 const OPEN_TABLES: usize = 4;
 const KEY: &str = "Times are medians of fresh processes, and leave out start-up and exit. Spread is \
-    the median distance from the median. Brackets hold the 95% interval, where there are five \
+    the median distance from the median. Brackets hold the 95% interval, where there are seven \
     samples or more. Each tool builds something different, so equal times are not equal work.";
 
 pub fn blocks(results: &Results, rankings: &[Ranking]) -> Vec<Block> {
@@ -68,36 +69,6 @@ fn title(ranking: &Ranking) -> String {
         .info
         .map(|info| format!(" ({}, {} lines)", bytes(info.bytes as f64), count(info.lines)));
     format!("{}{}: {}", ranking.corpus, size.unwrap_or_default(), ranking.workload)
-}
-
-/// Each tool over all the corpora of one workload.
-fn summary(rankings: &[Ranking], workload: Workload) -> Option<Block> {
-    let rankings: Vec<_> = rankings.iter().filter(|ranking| ranking.workload == workload).collect();
-    let entries = || rankings.iter().flat_map(|ranking| &ranking.ranked);
-    let mut rows = Vec::new();
-    for tool in distinct(entries().map(|entry| &entry.row.tool)) {
-        let own: Vec<_> = entries().filter(|entry| &entry.row.tool == tool).collect();
-        let mean = |figure: fn(&Ranked) -> Option<f64>| {
-            let logs: Vec<f64> = own.iter().filter_map(|entry| Some(figure(entry)?.ln())).collect();
-            (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
-        };
-        let unverified = own.iter().filter(|entry| entry.row.unverified).count();
-        rows.push(vec![
-            Cell::text(tool),
-            Cell::number(mean(|entry| Some(entry.to_fastest?.value)), times),
-            Cell::number(mean(|entry| entry.megabytes_per_second), number),
-            Cell::number(own.len() as f64, |done| format!("{done} of {}", rankings.len())),
-            Cell::number((unverified > 0).then_some(unverified as f64), whole).toned(Tone::Doubt),
-        ]);
-    }
-    rows.sort_by(|a, b| a[1].value.unwrap_or(f64::MAX).total_cmp(&b[1].value.unwrap_or(f64::MAX)));
-    let table = Table::new(&["Tool", "To fastest", "MB/s", "Finished", "Unverified"], rows);
-    let note = "Geometric means over the corpora that the tool finished.".to_owned();
-    (rankings.len() > 1).then(|| Block::Group {
-        title: format!("All {} corpora: {workload}", rankings.len()),
-        open: true,
-        blocks: vec![Block::Table(table), Block::Notes(vec![note])],
-    })
 }
 
 fn one(results: &Results, ranking: &Ranking) -> Vec<Block> {

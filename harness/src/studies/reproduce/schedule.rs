@@ -27,7 +27,7 @@ const MODULE_BYTES: u64 = 2_000_000;
 const HEADROOM: f64 = 0.75;
 /// Tools that read faster than this take turns, for enough samples to give an interval.
 const QUICK_SECONDS: f64 = 2.0;
-const QUICK_RUNS: u32 = 5;
+const QUICK_RUNS: u32 = 7;
 /// One sample of anything over five seconds.
 const SLOW_PACE: Pace = Pace::Budget(0.5);
 /// Tools that read faster than this go first, at every size.

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{self, ExitStatus};
 use std::{mem, ptr};
 
@@ -19,11 +19,6 @@ use rustix::process::{Pid, Signal};
 /// A path to the running program that stays true when a new build replaces its file.
 pub fn own_executable() -> PathBuf {
     format!("/proc/{}/exe", process::id()).into()
-}
-
-/// Whether `path` stands for a file that is already open, as `/dev/stdout` leads to.
-pub fn is_descriptor(path: &Path) -> bool {
-    path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd")
 }
 
 /// Starts `argv` in a process group of its own, with no input, and returns its process id.

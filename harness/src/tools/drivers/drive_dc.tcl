@@ -1,9 +1,9 @@
 # Drives Design Compiler's netlist reader. Cell libraries come from the user's own set-up file.
-source [file join $::env(DRIVERS) protocol.tcl]
+source drivers/protocol.tcl
 
-lappend search_path {*}[argument INCLUDES]
+lappend search_path {*}[listed INCLUDES]
 set seconds [timed {
-    if {[catch {read_verilog -netlist [argument INPUTS]} result]} { refuse $result }
+    if {[catch {read_verilog -netlist [listed INPUTS]} result]} { refuse $result }
 }]
 set check [checked { set modules [sizeof_collection [get_designs -quiet *]] }]
 if {$modules == 0} { refuse "read_verilog read no design" }

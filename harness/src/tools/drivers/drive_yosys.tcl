@@ -1,5 +1,5 @@
 # Drives a yosys on PATH, as drive_yosys.py drives pyosys.
-source [file join $::env(DRIVERS) protocol.tcl]
+source drivers/protocol.tcl
 
 # The number of lines that a command prints and a pattern matches.
 proc count_lines {pattern args} {
@@ -13,11 +13,11 @@ proc count_lines {pattern args} {
 set options {}
 if {[argument DEFER] ne ""} { lappend options -defer }
 foreach define [argument DEFINES] { lappend options -D$define }
-foreach folder [argument INCLUDES] { lappend options -I$folder }
+foreach folder [listed INCLUDES] { lappend options -I$folder }
 set cell [lindex [argument CELL] 0]
 set output [lindex [argument OUTPUT] 0]
 
-set parse [timed { yosys read_verilog {*}$options {*}[argument INPUTS] }]
+set parse [timed { yosys read_verilog {*}$options {*}[listed INPUTS] }]
 set seconds $parse
 if {$cell ne ""} {
     set seconds [expr {$parse + [timed { yosys delete t:$cell; yosys write_verilog -noattr $output }]}]

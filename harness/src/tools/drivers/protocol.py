@@ -8,16 +8,21 @@ import resource
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+
+def lines_of(file: str) -> list[str]:
+    return Path(file).read_text().splitlines()
 
 
 def arguments(version: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser()
     parser.add_argument("--version", action="version", version=version)
     parser.add_argument("-D", dest="defines", action="append", default=[])
-    parser.add_argument("-I", dest="includes", action="append", default=[])
+    parser.add_argument("--includes", type=lines_of, default=[])
     parser.add_argument("--output", help="write the netlist here")
     parser.add_argument("--remove", help="first remove the instances of this cell")
-    parser.add_argument("inputs", nargs="+")
+    parser.add_argument("inputs", type=lines_of, help="a file that lists them")
     return parser
 
 

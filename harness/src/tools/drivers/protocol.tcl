@@ -6,6 +6,14 @@ proc argument {name} {
     return {}
 }
 
+# The lines of the file that an argument names.
+proc listed {name} {
+    set file [open $::env($name)]
+    set lines [split [read -nonewline $file] "\n"]
+    close $file
+    return $lines
+}
+
 # Runs a script in the caller's scope, and returns the seconds that it took.
 proc timed {script} {
     set start [clock microseconds]

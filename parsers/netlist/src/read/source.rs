@@ -74,6 +74,13 @@ impl Source {
         Self { role: Role::Library, ..self }
     }
 
+    /// This source with other text, for tests that plant a misreading.
+    #[doc(hidden)]
+    pub fn rewritten(self, rewrite: impl FnOnce(String) -> String) -> io::Result<Self> {
+        let text = rewrite(io::read_to_string(self.open()?)?);
+        Ok(Self { origin: Origin::Bytes(text.into_bytes().into()), ..self })
+    }
+
     pub(super) fn found(path: PathBuf) -> Self {
         Self { role: Role::Found, ..Self::file(path) }
     }
