@@ -1,0 +1,166 @@
+//! Where the bits of each net lie among the bits of its unit.
+
+use super::{Bit, FIRST_NET_BIT, constant_name};
+use crate::constant::Span;
+use crate::error::{Error, Place, Result};
+use crate::limits;
+use crate::link::Unit;
+use bstr::{BString, ByteVec};
+use gatebench_netlist::{DataType, Declaration, Item, Module, Net};
+use hashbrown::HashMap;
+
+/// The ranges of a net: those of an array first, and that of a bus last.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Extent {
+    pub spans: Vec<Span>,
+    pub width: u32,
+    pub is_signed: bool,
+    /// Whether a range could not be worked out. The net then has one bit, which stands for all.
+    pub is_unknown: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// The least significant bit.
+    start: Bit,
+    extent: u32,
+}
+
+pub struct Layout<'a> {
+    module: Module<'a>,
+    entries: Vec<Entry>,
+    /// Each extent once. The first is that of a scalar.
+    extents: Vec<Extent>,
+    end: Bit,
+}
+
+/// Those of the header, then those of the body.
+pub fn declarations(module: Module<'_>) -> impl Iterator<Item = Declaration<'_>> {
+    module.header_declarations().chain(module.items().filter_map(|item| match item {
+        Item::Declaration(declaration) => Some(declaration),
+        _ => None,
+    }))
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(unit: &Unit<'a>) -> Result<Self> {
+        let module = unit.module;
+        let mut entries = vec![Entry::default(); module.net_bound()];
+        let mut extents = vec![Extent { width: 1, ..Extent::default() }];
+        let (mut indices, mut extent) = (HashMap::new(), Extent::default());
+        declarations(module).try_for_each(|declaration| {
+            let (Some(net), true) = (declaration.net(), measure(unit, declaration, &mut extent))
+            else {
+                return Ok(());
+            };
+            if extent.width as usize > limits::WIDTH {
+                let message = format!("{} has more than {} bits", net.name(), limits::WIDTH);
+                return Err(Error::at(
+                    Place::of_item(Item::Declaration(declaration), module),
+                    message,
+                ));
+            }
+            // A port may be declared again as a wire. The first range holds.
+            let entry = &mut entries[net.index()];
+            if entry.extent == 0 {
+                entry.extent = *indices.entry_ref(&extent).or_insert_with(|| {
+                    extents.push(extent.clone());
+                    extents.len() as u32 - 1
+                });
+            }
+            Ok(())
+        })?;
+        let most =
+            (limits::WIDTH + limits::BITS_PER_NET * entries.len()).min(Bit::MAX as usize / 2);
+        let mut end = FIRST_NET_BIT;
+        for entry in &mut entries {
+            entry.start = end;
+            end += extents[entry.extent as usize].width;
+            if end as usize > most {
+                let message =
+                    format!("the nets of module {} have more than {most} bits", module.name());
+                return Err(Error::at(Place::of_module(module), message));
+            }
+        }
+        Ok(Self { module, entries, extents, end })
+    }
+
+    /// The bit after those of the last net.
+    pub fn end(&self) -> Bit {
+        self.end
+    }
+
+    pub fn has_unknown_range(&self) -> bool {
+        self.extents.iter().any(|extent| extent.is_unknown)
+    }
+
+    /// The least significant bit of `net`, and its ranges.
+    #[inline]
+    pub fn of(&self, net: Net<'a>) -> (Bit, &Extent) {
+        let entry = self.entries[net.index()];
+        (entry.start, &self.extents[entry.extent as usize])
+    }
+
+    pub fn bits(&self, net: Net<'a>) -> std::ops::Range<Bit> {
+        let (start, extent) = self.of(net);
+        start..start + extent.width
+    }
+
+    /// The range of a bus.
+    pub fn span(&self, net: Net<'a>) -> Option<Span> {
+        if let [span] = self.of(net).1.spans[..] { Some(span) } else { None }
+    }
+
+    /// The net that `bit` belongs to, and the indices that select it.
+    pub fn locate(&self, bit: Bit) -> Option<(Net<'a>, Vec<i64>)> {
+        let after = self.entries.partition_point(|entry| entry.start <= bit);
+        let net = self.module.net_at(after.checked_sub(1)?).filter(|_| bit < self.end)?;
+        let (start, extent) = self.of(net);
+        let mut offset = u64::from(bit - start);
+        let index = |span: &Span| {
+            let index = span.index(offset % span.len());
+            offset /= span.len();
+            index
+        };
+        let mut indices: Vec<i64> = extent.spans.iter().rev().map(index).collect();
+        indices.reverse();
+        Some((net, indices))
+    }
+
+    pub fn name(&self, bit: Bit) -> BString {
+        match self.locate(bit) {
+            Some((net, indices)) => {
+                let mut name = net.name().to_owned();
+                indices.iter().for_each(|index| name.push_str(format!("[{index}]")));
+                name
+            }
+            None if bit < FIRST_NET_BIT => constant_name(bit).into(),
+            None => "an expression".into(),
+        }
+    }
+}
+
+/// Fills `extent`, and tells whether the net is anything but a scalar.
+#[inline]
+fn measure(unit: &Unit<'_>, declaration: Declaration<'_>, extent: &mut Extent) -> bool {
+    let implied = match declaration.data_type() {
+        Some(DataType::Integer) => Some(31),
+        Some(DataType::Time | DataType::Real | DataType::Realtime) => Some(63),
+        _ => None,
+    };
+    let mut ranges = declaration.dimensions().chain(declaration.range()).peekable();
+    if ranges.peek().is_none() && implied.is_none() {
+        return false;
+    }
+    extent.spans.clear();
+    extent.is_signed = declaration.is_signed() || implied == Some(31);
+    extent.is_unknown = !ranges
+        .all(|range| unit.parameters.span(range).map(|span| extent.spans.push(span)).is_some());
+    extent.spans.extend(implied.map(|left| Span { left, right: 0 }));
+    if extent.is_unknown {
+        extent.spans.clear();
+    }
+    let width = extent.spans.iter().fold(1u64, |width, span| width.saturating_mul(span.len()));
+    extent.width = width.try_into().unwrap_or(u32::MAX);
+    true
+}

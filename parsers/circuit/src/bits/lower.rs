@@ -1,0 +1,240 @@
+//! From expressions to bits.
+
+use super::{Bit, Layout, Logic, OPEN, ZERO};
+use crate::constant::{Number, ONE, Span};
+use crate::error::{Error, Place, Result};
+use crate::limits;
+use crate::link::Unit;
+use gatebench_netlist::{Connection, Expr, ExprKind, Item, Net, Operator};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Size {
+    Exact,
+    /// It takes the width of its place: a plain number, the result of operators, or nothing at all.
+    Elastic,
+    /// Its bits are not known. One bit stands for all.
+    Unknown,
+}
+
+/// The bits of one expression: a stretch of [`Lowerer::bits`], from the least significant.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub start: usize,
+    pub len: usize,
+    /// The bit that widens it.
+    pub extension: Bit,
+    pub size: Size,
+}
+
+/// A select that reaches outside its net.
+pub struct BadSelect<'a> {
+    pub net: Net<'a>,
+    pub message: String,
+    pub item: Item<'a>,
+}
+
+pub struct Lowerer<'u, 'a> {
+    pub(super) unit: &'u Unit<'a>,
+    pub(super) layout: &'u Layout<'a>,
+    /// What is being lowered.
+    pub item: Item<'a>,
+    pub bits: Vec<Bit>,
+    /// What was more than wiring. Its results are bits of their own.
+    pub logic: Vec<Logic<'a>>,
+    pub next_bit: Bit,
+    pub bad_selects: Vec<BadSelect<'a>>,
+}
+
+impl<'u, 'a> Lowerer<'u, 'a> {
+    pub fn new(unit: &'u Unit<'a>, layout: &'u Layout<'a>, next_bit: Bit) -> Self {
+        Self {
+            unit,
+            layout,
+            item: Item::Module(unit.module),
+            bits: Vec::new(),
+            logic: Vec::new(),
+            next_bit,
+            bad_selects: Vec::new(),
+        }
+    }
+
+    pub fn bit(&self, run: Run, offset: usize) -> Bit {
+        if offset < run.len { self.bits[run.start + offset] } else { run.extension }
+    }
+
+    #[inline(always)]
+    pub fn connection(&mut self, connection: Connection<'a>) -> Result<Run> {
+        if let Some((net, index)) = connection.as_net() {
+            let (first, extent) = self.layout.of(net);
+            let offset = match (index, &extent.spans[..]) {
+                (None, []) if !extent.is_unknown => Some(0),
+                (Some(index), [span]) => span.offset(index.into()),
+                _ => None,
+            };
+            if let Some(offset) = offset {
+                self.bits.push(first + offset as Bit);
+                return Ok(Run {
+                    start: self.bits.len() - 1,
+                    len: 1,
+                    extension: ZERO,
+                    size: Size::Exact,
+                });
+            }
+        }
+        connection.expr().map_or(Ok(self.nothing()), |expr| self.expr(expr, None))
+    }
+
+    pub fn nothing(&self) -> Run {
+        Run { start: self.bits.len(), len: 0, extension: OPEN, size: Size::Elastic }
+    }
+
+    /// Appends the bits of `expr`. Operators give `width` bits, where their place has a width.
+    pub fn expr(&mut self, expr: Expr<'a>, width: Option<usize>) -> Result<Run> {
+        match self.wiring(expr)? {
+            Some(run) => Ok(run),
+            None => self.operators(expr, width),
+        }
+    }
+
+    /// As [`Lowerer::expr`], but gives nothing if the outermost node is an operator. This recurses
+    /// only through brackets, whose depth the reader limits.
+    pub(super) fn wiring(&mut self, expr: Expr<'a>) -> Result<Option<Run>> {
+        let start = self.bits.len();
+        let size = match expr.kind() {
+            ExprKind::Net(net) => return Ok(Some(self.net(net))),
+            ExprKind::Number(text) if matches!(**text, [b'1', b'\'', b'b' | b'h', b'0' | b'1']) => {
+                self.bits.push(if text[3] == b'0' { ZERO } else { ONE.into() });
+                Size::Exact
+            }
+            ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => {
+                return Ok(self.constant(expr));
+            }
+            ExprKind::Unary(Operator::Minus) => return Ok(self.constant(expr)),
+            ExprKind::Index
+            | ExprKind::PartSelect
+            | ExprKind::PartSelectUp
+            | ExprKind::PartSelectDown => {
+                return Ok(self.select(expr));
+            }
+            ExprKind::Concatenation => {
+                let mut size = Size::Exact;
+                for part in expr.operands().collect::<Vec<_>>().into_iter().rev() {
+                    if self.expr(part, None)?.size == Size::Unknown {
+                        size = Size::Unknown;
+                    }
+                    self.within_limit(self.bits.len() - start)?;
+                }
+                size
+            }
+            ExprKind::Replication => {
+                let mut operands = expr.operands();
+                let count = operands.next().and_then(|count| self.unit.parameters.integer(count));
+                let (Some(Ok(count)), Some(part)) = (count.map(usize::try_from), operands.next())
+                else {
+                    return Ok(None);
+                };
+                let part = self.expr(part, None)?;
+                let len = self.within_limit(part.len.saturating_mul(count))?;
+                while self.bits.len() < start + len {
+                    self.bits.extend_from_within(start..start + part.len);
+                }
+                self.bits.truncate(start + len);
+                part.size
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Run { start, len: self.bits.len() - start, extension: ZERO, size }))
+    }
+
+    pub fn net(&mut self, net: Net<'a>) -> Run {
+        let (start, (first, extent)) = (self.bits.len(), self.layout.of(net));
+        if extent.is_unknown {
+            return self.unknown_net(first);
+        }
+        self.bits.extend(first..first + extent.width);
+        let extension = if extent.is_signed { first + extent.width - 1 } else { ZERO };
+        Run { start, len: extent.width as usize, extension, size: Size::Exact }
+    }
+
+    fn constant(&mut self, expr: Expr<'a>) -> Option<Run> {
+        let Number { digits, extension, is_sized } = self.unit.parameters.known(expr)?.number()?;
+        let (start, size) = (self.bits.len(), if is_sized { Size::Exact } else { Size::Elastic });
+        self.bits.extend(digits.iter().map(|&digit| Bit::from(digit)));
+        Some(Run { start, len: digits.len(), extension: extension.into(), size })
+    }
+
+    /// Gives nothing unless constants select bits that a net has.
+    fn select(&mut self, expr: Expr<'a>) -> Option<Run> {
+        let (mut base, mut selects) = (expr, Vec::new());
+        let net = loop {
+            let mut operands = base.operands();
+            let inner = operands.next();
+            let mut bound = || self.unit.parameters.integer(operands.next()?);
+            let select = match base.kind() {
+                ExprKind::Net(net) => break net,
+                ExprKind::Index => bound().map(|index| (index, index)),
+                ExprKind::PartSelect | ExprKind::PartSelectUp | ExprKind::PartSelectDown => {
+                    bound().zip(bound())
+                }
+                _ => None,
+            };
+            let (Some(inner), Some(select)) = (inner, select) else { return None };
+            selects.push((base.kind(), select));
+            base = inner;
+        };
+        let (mut first, extent) = self.layout.of(net);
+        let (mut width, mut spans) = (u64::from(extent.width), extent.spans.iter());
+        for &(kind, (start, other)) in selects.iter().rev() {
+            let span = spans.next().copied();
+            let is_rising = span.is_some_and(|span| span.left < span.right);
+            let (up, down) = (
+                start.saturating_add(other).saturating_sub(1),
+                start.saturating_sub(other).saturating_add(1),
+            );
+            let (left, right) = match (kind, is_rising) {
+                (ExprKind::PartSelectUp, true) => (start, up),
+                (ExprKind::PartSelectUp, false) => (up, start),
+                (ExprKind::PartSelectDown, true) => (down, start),
+                (ExprKind::PartSelectDown, false) => (start, down),
+                _ => (start, other),
+            };
+            let offsets =
+                span.and_then(|span| Some((span, span.offset(left)?, span.offset(right)?)));
+            let Some((span, high, low)) = offsets.filter(|(_, high, low)| high >= low) else {
+                if !extent.is_unknown {
+                    self.note_bad_select(net, span, Span { left, right });
+                }
+                return None;
+            };
+            let step = width / span.len();
+            (first, width) = (first + (low * step) as Bit, (high - low + 1) * step);
+            if kind != ExprKind::Index {
+                spans = [].iter();
+            }
+        }
+        let start = self.bits.len();
+        self.bits.extend(first..first + width as Bit);
+        Some(Run { start, len: width as usize, extension: ZERO, size: Size::Exact })
+    }
+
+    fn note_bad_select(&mut self, net: Net<'a>, span: Option<Span>, select: Span) {
+        let select =
+            if select.len() == 1 { format!("[{}]", select.left) } else { select.to_string() };
+        let message = match span {
+            Some(span) => format!("is selected by {select}, but its range is {span}"),
+            None => format!("is selected by {select}, but has no such range"),
+        };
+        self.bad_selects.push(BadSelect { net, message, item: self.item });
+    }
+
+    pub fn within_limit(&self, count: usize) -> Result<usize> {
+        if count <= limits::WIDTH && self.next_bit < Bit::MAX - 2 * limits::WIDTH as Bit {
+            return Ok(count);
+        }
+        let place = Place::of_item(self.item, self.unit.module);
+        Err(Error::at(
+            place,
+            format!("an expression or an instance array is wider than {}", limits::WIDTH),
+        ))
+    }
+}

@@ -1,0 +1,169 @@
+//! The bits on the pins of an instance.
+
+use super::{Bit, FIRST_NET_BIT, Lowerer, OPEN, Run, Size, Wiring};
+use crate::PinDirection;
+use crate::constant::Span;
+use crate::error::Result;
+use crate::link::{Binding, Callee, Circuit, Key, Slot};
+use bstr::{BString, ByteVec};
+use gatebench_netlist::{Instance, Item};
+
+/// Lowers the instances of a unit, one at a time. Two of these that take the same instances in the
+/// same order give the results of logic the same bits.
+pub struct Pins<'u, 'a> {
+    circuit: &'u Circuit<'a>,
+    unit: usize,
+    pub lowerer: Lowerer<'u, 'a>,
+    runs: Vec<Run>,
+}
+
+/// The instance that was lowered last.
+#[derive(Clone, Copy)]
+pub struct Lowered<'u, 'a> {
+    pub instance: Instance<'a>,
+    pub binding: &'u Binding<'a>,
+    /// The unit of the module that it instantiates.
+    pub callee: Option<usize>,
+    pub array: Option<Span>,
+    /// The instances that it stands for, numbered from the right end of its range.
+    pub elements: usize,
+}
+
+/// One pin of one element.
+#[derive(Clone, Copy)]
+pub struct PinBits<'b, 'a> {
+    pub slot: Slot<'a>,
+    /// What is connected, which may be too wide or too narrow.
+    pub bits: &'b [Bit],
+    pub size: Size,
+    extension: Bit,
+}
+
+impl<'u, 'a> Pins<'u, 'a> {
+    pub fn new(circuit: &'u Circuit<'a>, unit: usize, wiring: &'u Wiring<'a>) -> Self {
+        let lowerer = Lowerer::new(&circuit.units[unit], &wiring.layout, wiring.end);
+        Self { circuit, unit, lowerer, runs: Vec::new() }
+    }
+
+    #[inline]
+    pub fn lower(&mut self, instance: Instance<'a>) -> Result<Lowered<'u, 'a>> {
+        let (binding, lowerer) = (self.circuit.binding(instance), &mut self.lowerer);
+        lowerer.item = Item::Instance(instance);
+        lowerer.bits.clear();
+        self.runs.clear();
+        for connection in instance.connections() {
+            if !connection.is_wildcard() {
+                self.runs.push(lowerer.connection(connection)?);
+            }
+        }
+        for slot in &binding.slots[self.runs.len()..] {
+            let net = if let Key::Name(name) = slot.key {
+                lowerer.unit.module.find_net(name)
+            } else {
+                None
+            };
+            self.runs.push(net.map_or(lowerer.nothing(), |net| lowerer.net(net)));
+        }
+        let array = lowerer.unit.array(instance);
+        let elements = array.map_or(Ok(1), |span| lowerer.within_limit(span.len() as usize))?;
+        let callee = match binding.callee {
+            Callee::Module(definition) => {
+                Some(self.circuit.unit_of(self.unit, instance, definition))
+            }
+            _ => None,
+        };
+        Ok(Lowered { instance, binding, callee, array, elements })
+    }
+
+    #[inline(always)]
+    pub fn pin(&self, lowered: &Lowered<'u, 'a>, slot: usize, element: usize) -> PinBits<'_, 'a> {
+        let (run, mut slot) = (self.runs[slot], lowered.binding.slots[slot]);
+        if let (Some(unit), Some(port)) = (lowered.callee, slot.port)
+            && unit >= self.circuit.definitions.len()
+        {
+            let pin = &self.circuit.interface(unit).pins()[port];
+            (slot.width, slot.span) = (pin.width, pin.span);
+        }
+        let mut bits = &self.lowerer.bits[run.start..][..run.len];
+        if lowered.elements > 1 {
+            // Without the cell, a connection is taken to be shared out if it can be.
+            let each = slot.width.unwrap_or(if run.size == Size::Exact {
+                run.len / lowered.elements
+            } else {
+                0
+            });
+            if each * lowered.elements == run.len {
+                bits = &bits[element * each..][..each];
+            }
+        }
+        PinBits { slot, bits, size: run.size, extension: run.extension }
+    }
+
+    /// Visits each bit of each pin of each element, with the element, slot and offset.
+    pub fn for_each_bit(
+        &self,
+        lowered: &Lowered<'u, 'a>,
+        mut visit: impl FnMut(usize, usize, &PinBits<'_, 'a>, usize),
+    ) {
+        for element in 0..lowered.elements {
+            for slot in 0..self.runs.len() {
+                let pin = self.pin(lowered, slot, element);
+                (0..pin.width()).for_each(|offset| visit(element, slot, &pin, offset));
+            }
+        }
+    }
+}
+
+impl Lowered<'_, '_> {
+    pub fn index(&self, element: usize) -> Option<i64> {
+        self.array.map(|span| span.index(element as u64))
+    }
+
+    pub fn name(&self, element: usize) -> BString {
+        crate::path::element_name(self.instance, self.index(element)).into_owned()
+    }
+
+    /// What `pin` does to its net. A gate with a strength may be overridden.
+    #[inline]
+    pub fn direction(&self, pin: &PinBits<'_, '_>) -> PinDirection {
+        match (pin.slot.direction, self.binding.callee) {
+            (PinDirection::Output, Callee::Gate) if self.instance.strength().next().is_some() => {
+                PinDirection::ThreeState
+            }
+            (direction, _) => direction,
+        }
+    }
+}
+
+impl PinBits<'_, '_> {
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.slot.width.map_or(self.bits.len(), |width| width.min(crate::limits::WIDTH))
+    }
+
+    #[inline]
+    pub fn bit(&self, offset: usize) -> Bit {
+        self.bits.get(offset).copied().unwrap_or_else(|| {
+            let is_value = self.slot.direction == PinDirection::Input
+                || self.size != Size::Exact
+                || self.bits.iter().all(|&bit| bit < FIRST_NET_BIT);
+            if is_value { self.extension } else { OPEN }
+        })
+    }
+
+    /// `instance/pin`, with an index if the pin is a bus.
+    pub fn path(&self, instance: &[u8], offset: usize) -> BString {
+        let mut path = BString::from(instance);
+        path.push(b'/');
+        path.push_str(self.slot.key.text());
+        let is_bus = self.slot.width.is_none() && self.size == Size::Exact && self.bits.len() > 1;
+        let index = self.slot.span.map(|span| span.index(offset as u64));
+        path.extend(
+            index
+                .or(is_bus.then_some(offset as i64))
+                .iter()
+                .flat_map(|index| format!("[{index}]").into_bytes()),
+        );
+        path
+    }
+}

@@ -1,0 +1,357 @@
+//! Bits with no driver, or with two.
+//!
+//! Units are taken from the bottom up. What is known of the bits on a unit's ports is summed up for
+//! its instances, so a bit is judged in the highest module that it reaches.
+
+use super::FindingKind::{MultipleDrivers, Undriven};
+use super::{Notes, instances};
+use crate::bits::{
+    Bit, Classes, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Size, Wiring,
+    constant_name, entry,
+};
+use crate::constant::nodes;
+use crate::error::Result;
+use crate::{PinDirection, kept_text};
+use bstr::{BStr, BString};
+use gatebench_netlist::{Expr, ExprKind, Item};
+use hashbrown::{HashMap, HashSet};
+
+/// What is known of a bit: a set of the flags below.
+type State = u8;
+const LOADED: State = 1;
+const DRIVEN: State = 2;
+const DRIVEN_TWICE: State = 4;
+/// Something on it may be a driver.
+const EXCUSED: State = 8;
+/// Its type of net allows several drivers.
+const RESOLVED: State = 16;
+const ON_PORT: State = 32;
+
+/// The most drivers that a finding names.
+const NAMED: usize = 3;
+
+#[inline]
+fn merge(into: &mut State, state: State) {
+    *into |= state | (*into & state & DRIVEN) << 1;
+}
+
+fn is_undriven(state: State) -> bool {
+    state & (LOADED | DRIVEN | EXCUSED | ON_PORT) == LOADED
+}
+
+fn is_driven_twice(state: State) -> bool {
+    state & (DRIVEN_TWICE | RESOLVED) == DRIVEN_TWICE
+}
+
+#[inline]
+fn effect(direction: PinDirection) -> State {
+    match direction {
+        PinDirection::Input => LOADED,
+        PinDirection::Output => DRIVEN,
+        PinDirection::Power => 0,
+        _ => EXCUSED,
+    }
+}
+
+/// A unit as its instances see it: the classes of bits that reach its ports.
+#[derive(Clone)]
+pub struct Summary {
+    /// For each bit of each port, an index of `states`.
+    ports: Vec<Vec<u32>>,
+    states: Vec<State>,
+    /// For each class, the first port and offset that it reaches.
+    firsts: Vec<(u32, u32)>,
+}
+
+/// What a bit's state comes from. It is named only if it becomes part of a finding.
+type Cause<'n, 'a> = &'n dyn Fn() -> (BString, Item<'a>);
+
+/// One pass over all that acts on the bits of a unit.
+struct Pass<'p, 'a, F> {
+    wiring: &'p Wiring<'a>,
+    summaries: &'p [Option<Summary>],
+    act: F,
+    /// Pairs of bits that are joined inside an instance: the target, then the source.
+    joins: Vec<(Bit, Bit)>,
+    /// For each class of the instance at hand: the bit outside it, and its state.
+    outside: Vec<(Bit, State)>,
+}
+
+pub fn check<'a>(
+    notes: &mut Notes<'_, 'a>,
+    wiring: &mut Wiring<'a>,
+    summaries: &[Option<Summary>],
+    excused: &HashSet<&BStr>,
+) -> Result<Summary> {
+    let unit = &notes.circuit.units[notes.unit];
+    let mut states: Vec<State> = vec![0; wiring.end as usize];
+    let act = |bit, state, _: Cause<'_, 'a>| merge(entry(&mut states, bit, 0), state);
+    let mut pass = Pass { wiring, summaries, act, joins: Vec::new(), outside: Vec::new() };
+    let (in_pins, joins) = (pass.run(notes)?, pass.joins);
+    let (logic, bad_selects, end) =
+        (in_pins.lowerer.logic, in_pins.lowerer.bad_selects, in_pins.lowerer.next_bit);
+    states.resize(end as usize, 0);
+
+    let definition = &notes.circuit.definitions[unit.definition];
+    let has_blind_wildcard =
+        definition.uses.iter().any(|used| notes.circuit.binding(used.first).has_blind_wildcard);
+    if has_blind_wildcard || definition.is_leaf || unit.has_unknown_array {
+        states.iter_mut().for_each(|state| {
+            *state |= if unit.has_unknown_array { EXCUSED | RESOLVED } else { EXCUSED }
+        });
+    }
+    for net in excused.iter().filter_map(|name| unit.module.find_net(name)) {
+        wiring.layout.bits(net).for_each(|bit| states[bit as usize] |= EXCUSED);
+    }
+    joins.into_iter().for_each(|(target, source)| wiring.classes.join(target, source));
+    wiring.classes.settle();
+    for (bit, root) in wiring.classes.joined() {
+        let state = std::mem::take(&mut states[bit as usize]);
+        merge(&mut states[root as usize], state);
+    }
+    states[..FIRST_NET_BIT as usize].fill(EXCUSED);
+    report(notes, wiring, summaries, &states)?;
+    wiring.logic.extend(logic);
+    wiring.bad_selects.extend(bad_selects);
+    Ok(summarise(&wiring.ports, &wiring.classes, &states))
+}
+
+fn summarise(ports: &[Vec<Bit>], classes: &Classes, states: &[State]) -> Summary {
+    let mut summary = Summary { ports: Vec::new(), states: Vec::new(), firsts: Vec::new() };
+    let mut indices = HashMap::new();
+    for (port, bits) in (0..).zip(ports) {
+        let index = |(offset, &bit)| {
+            *indices.entry(classes.root(bit)).or_insert_with_key(|&class| {
+                summary.states.push(states[class as usize] & !(DRIVEN_TWICE | ON_PORT));
+                summary.firsts.push((port, offset));
+                summary.states.len() as u32 - 1
+            })
+        };
+        let indices = (0..).zip(bits).map(index).collect();
+        summary.ports.push(indices);
+    }
+    summary
+}
+
+/// Goes over the unit again, if a class is at fault, to find what is on it.
+fn report<'a>(
+    notes: &mut Notes<'_, 'a>,
+    wiring: &Wiring<'a>,
+    summaries: &[Option<Summary>],
+    states: &[State],
+) -> Result<()> {
+    if !states.iter().any(|&state| is_undriven(state) || is_driven_twice(state)) {
+        return Ok(());
+    }
+    let mut causes: HashMap<Bit, (Vec<(BString, Item<'a>)>, usize)> = HashMap::new();
+    let act = |bit, effect: State, cause: Cause<'_, 'a>| {
+        let class = wiring.classes.root(bit);
+        let state = states[class as usize];
+        if is_undriven(state) && effect & LOADED != 0
+            || is_driven_twice(state) && effect & DRIVEN != 0
+        {
+            let (named, count) = causes.entry(class).or_default();
+            named.extend((*count < NAMED).then(cause));
+            *count += 1;
+        }
+    };
+    let mut repeated =
+        Notes { findings: &mut Vec::new(), prefix: BString::default().into(), ..*notes };
+    Pass { wiring, summaries, act, joins: Vec::new(), outside: Vec::new() }.run(&mut repeated)?;
+    let mut causes: Vec<_> = causes.into_iter().collect();
+    causes.sort_unstable_by_key(|(class, _)| *class);
+    for (class, (named, count)) in causes {
+        let mut list =
+            named.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>().join(", ");
+        if count > named.len() {
+            list += &format!(" and {} more", count - named.len());
+        }
+        let items =
+            || named.iter().map(|(_, item)| *item).filter(|item| !matches!(item, Item::Module(_)));
+        let (kind, item, message) = match is_undriven(states[class as usize]) {
+            true => (Undriven, items().next(), format!("has no driver, and is read by {list}")),
+            false => (MultipleDrivers, items().take(2).last(), format!("is driven by {list}")),
+        };
+        // A class whose source is an expression goes by one of its nets.
+        let on_net = || {
+            wiring.classes.joined().find(|&(bit, root)| root == class && bit < wiring.layout.end())
+        };
+        let bit = if class < wiring.layout.end() {
+            class
+        } else {
+            on_net().map_or(class, |(bit, _)| bit)
+        };
+        notes.add_bit(kind, &wiring.layout, bit, item.unwrap_or(named[0].1), message);
+    }
+    Ok(())
+}
+
+impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
+    fn run<'c: 'p>(&mut self, notes: &mut Notes<'c, 'a>) -> Result<Pins<'p, 'a>> {
+        let (circuit, wiring) = (notes.circuit, self.wiring);
+        let module = circuit.units[notes.unit].module;
+        let is_top = circuit.units[notes.unit].parent.is_none();
+        let interface = circuit.interface(notes.unit);
+        for (port, pin) in interface.pins().iter().enumerate() {
+            let is_repeat = !pin.name.is_empty() && interface.position(&pin.name) != Some(port);
+            let state = match pin.direction {
+                _ if is_repeat => {
+                    if is_top {
+                        0
+                    } else {
+                        ON_PORT
+                    }
+                }
+                PinDirection::Input if is_top => DRIVEN,
+                PinDirection::Output if is_top => LOADED,
+                PinDirection::Input | PinDirection::Output => ON_PORT,
+                _ => EXCUSED | ON_PORT,
+            };
+            for (offset, &bit) in wiring.ports[port].iter().enumerate() {
+                let name = || format!("the port {}", wiring.port_name(pin, port, offset)).into();
+                (self.act)(bit, state, &|| (name(), Item::Module(module)));
+            }
+        }
+        for (constants, state) in [(&wiring.joins.ties, DRIVEN), (&wiring.joins.supplies, EXCUSED)]
+        {
+            for &(bit, constant) in constants {
+                (self.act)(bit, state, &|| (constant_name(constant).into(), Item::Module(module)));
+            }
+        }
+        let mut pins = Pins::new(circuit, notes.unit, wiring);
+        module.instances().try_for_each(|instance| {
+            let lowered = pins.lower(instance)?;
+            if lowered.binding.is_faulty {
+                instances::report_pins(notes, &lowered);
+            }
+            let summary = lowered.callee.and_then(|callee| self.summaries[callee].as_ref());
+            let is_endless = summary.is_none() && circuit.inside(lowered.binding.callee).is_some();
+            for element in 0..lowered.elements {
+                self.pins(notes, &pins, &lowered, element, summary, is_endless);
+            }
+            Ok(())
+        })?;
+        wiring.logic.iter().chain(&pins.lowerer.logic).for_each(|logic| self.logic(logic));
+        Ok(pins)
+    }
+
+    #[inline]
+    fn pins(
+        &mut self,
+        notes: &mut Notes<'_, 'a>,
+        pins: &Pins<'p, 'a>,
+        lowered: &Lowered<'p, 'a>,
+        element: usize,
+        summary: Option<&Summary>,
+        is_endless: bool,
+    ) {
+        let item = Item::Instance(lowered.instance);
+        if let Some(summary) = summary {
+            self.outside.clear();
+            self.outside.extend(summary.states.iter().map(|&state| (OPEN, state)));
+        }
+        for slot in 0..lowered.binding.slots.len() {
+            let pin = pins.pin(lowered, slot, element);
+            let is_misfit = instances::is_misfit(&pin);
+            if is_misfit && element == 0 {
+                instances::report_misfit(notes, lowered, &pin);
+            }
+            let inner = summary.zip(pin.slot.port).map(|(summary, port)| &summary.ports[port]);
+            let is_clear = !is_misfit && !is_endless && pin.size != Size::Unknown;
+            let state = match inner {
+                Some(inner) if is_clear && pin.slot.width.is_some() => {
+                    for (offset, &class) in inner.iter().enumerate() {
+                        self.enter(class, pin.bit(offset), pin.slot.direction);
+                    }
+                    continue;
+                }
+                None if is_clear => effect(lowered.direction(&pin)),
+                _ => EXCUSED,
+            };
+            inner
+                .into_iter()
+                .flatten()
+                .for_each(|&class| self.outside[class as usize].1 |= EXCUSED);
+            for (offset, &bit) in pin.bits.iter().enumerate() {
+                (self.act)(bit, state, &|| (pin.path(&lowered.name(element), offset), item));
+            }
+        }
+        if let (Some(summary), Some(callee)) = (summary, lowered.callee) {
+            let ports = notes.circuit.interface(callee).pins();
+            for (&(bit, state), &(port, offset)) in self.outside.iter().zip(&summary.firsts) {
+                let name = || -> BString {
+                    let pin = &ports[port as usize];
+                    let index = pin
+                        .span
+                        .map_or(String::new(), |span| format!("[{}]", span.index(offset.into())));
+                    [&lowered.name(element)[..], b"/", &pin.name, index.as_bytes()].concat().into()
+                };
+                if bit != OPEN {
+                    (self.act)(bit, state, &|| (name(), item));
+                } else if is_undriven(state) {
+                    notes.add(
+                        Undriven,
+                        &name(),
+                        item,
+                        "has loads inside its module, and no driver there or here",
+                    );
+                } else if is_driven_twice(state) {
+                    notes.add(
+                        MultipleDrivers,
+                        &name(),
+                        item,
+                        "is given a constant, and has another driver",
+                    );
+                }
+            }
+        }
+    }
+
+    /// Joins `bit` to a class of the instance at hand, through a port that has `direction`.
+    fn enter(&mut self, class: u32, bit: Bit, direction: PinDirection) {
+        let (outer, state) = &mut self.outside[class as usize];
+        match (bit, *outer) {
+            (OPEN, _) => {}
+            (..FIRST_NET_BIT, _) => merge(state, DRIVEN),
+            (_, OPEN) => *outer = bit,
+            _ if direction == PinDirection::Input => self.joins.push((*outer, bit)),
+            _ => self.joins.push((bit, *outer)),
+        }
+    }
+
+    fn logic(&mut self, logic: &Logic<'a>) {
+        let (on_inputs, on_outputs) = match logic.kind {
+            LogicKind::Operators => (LOADED, DRIVEN),
+            LogicKind::ThreeState => (LOADED, EXCUSED),
+            LogicKind::Vague | LogicKind::Text => (EXCUSED, EXCUSED),
+            LogicKind::Pull => (EXCUSED, 0),
+            LogicKind::Wired => (RESOLVED, 0),
+        };
+        let cause = || ("an expression".into(), logic.item);
+        logic.inputs.iter().for_each(|&bit| (self.act)(bit, on_inputs, &cause));
+        logic.outputs.clone().for_each(|bit| (self.act)(bit, on_outputs, &cause));
+    }
+}
+
+/// Adds the last part of each hierarchical name by which `logic` might drive a net.
+pub fn note_far_names<'a>(logic: &Logic<'a>, names: &mut HashSet<&'a BStr>) {
+    let exprs: Vec<Expr<'a>> = match (logic.kind, logic.item) {
+        (LogicKind::Text, Item::Text(text)) => {
+            let tokens: Vec<&BStr> = kept_text::tokens(text.text()).collect();
+            let is_member =
+                |three: &&[&BStr]| three[1] == "." && !matches!(**three[0], [b'(' | b',']);
+            return names.extend(tokens.windows(3).filter(is_member).map(|three| three[2]));
+        }
+        (LogicKind::Vague, Item::Assign(assign)) => vec![assign.target()],
+        (LogicKind::Vague, Item::Instance(instance)) => {
+            instance.connections().filter_map(|connection| connection.expr()).collect()
+        }
+        _ => return,
+    };
+    let members = exprs.into_iter().flat_map(nodes).filter(|node| node.kind() == ExprKind::Member);
+    for last in members.filter_map(|member| member.operands().last()) {
+        if let ExprKind::Name(name) = last.kind() {
+            names.insert(name);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Gate-level netlists as circuits: cell libraries, hierarchy, drivers and loads, check and diff.
+//!
+//! [`Circuit::link`] binds a netlist's instances to its modules and to a [`Library`]. That is quick,
+//! and enough to count cells. Bits are worked out when they are asked for, once for each module and
+//! never for each of its instances, so a design is not flattened in memory.
+
+mod bits;
+mod cells;
+mod check;
+mod constant;
+mod diff;
+mod error;
+mod kept_text;
+mod limits;
+mod link;
+mod path;
+mod stubs;
+mod trace;
+
+pub use cells::{Cell, CellPin, Library, PinDirection};
+pub use check::{Checked, Finding, FindingKind, NetBit};
+pub use diff::{Compared, Difference, DifferenceKind, diff};
+pub use error::{Error, Place};
+pub use link::{CellUsage, Circuit, Gap, ModuleUsage, Usage};
+pub use trace::{Terminal, Traced};
+
+/// A hash that is the same for both sides of a diff.
+fn fingerprint(value: impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), value)
+}

@@ -1,0 +1,14 @@
+//! The limits past which a design is refused. `docs/circuits.md` states them for users.
+
+/// Bits in one net or expression, and instances in one array, where single bits are needed.
+pub const WIDTH: usize = 1 << 24;
+/// Bits that a module may have for each of its nets, beyond [`WIDTH`].
+pub const BITS_PER_NET: usize = 64;
+/// Different sets of parameter values that change the widths in a module, over all modules.
+pub const VARIANTS: usize = 100_000;
+/// Pins and ports on one bit of the flattened design.
+pub const TERMINALS: usize = 5_000_000;
+/// Operators above each other in a constant. A deeper one counts as unknown.
+pub const CONSTANT_DEPTH: usize = 256;
+/// Digits of a decimal number, whose conversion takes quadratic time. A longer one counts as unknown.
+pub const DECIMAL_DIGITS: usize = 20_000;

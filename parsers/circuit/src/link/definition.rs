@@ -1,0 +1,174 @@
+//! What one pass over a module tells, before any parameter is known.
+
+use super::{Callee, Circuit, Gap};
+use crate::kept_text;
+use bstr::BStr;
+use gatebench_netlist::{
+    Assignment, Declaration, DeclarationKind, Expr, ExprKind, Instance, Item, Module, Text,
+    TextKind,
+};
+use hashbrown::HashMap;
+
+/// The directives that bear on linking.
+#[derive(Clone, Copy, Default)]
+pub struct Directives {
+    in_cell_define: bool,
+    pub forbids_implicit_nets: bool,
+}
+
+impl Directives {
+    pub fn follow(&mut self, directive: &BStr) {
+        let mut words = kept_text::tokens(directive).skip(1).map(|word| &**word);
+        match words.next().unwrap_or_default() {
+            b"celldefine" => self.in_cell_define = true,
+            b"endcelldefine" => self.in_cell_define = false,
+            b"default_nettype" => self.forbids_implicit_nets = words.next() == Some(b"none"),
+            b"resetall" => *self = Self::default(),
+            _ => {}
+        }
+    }
+}
+
+/// The instances of one shape in a module. An array counts once.
+pub struct Use<'a> {
+    pub callee: Callee<'a>,
+    pub first: Instance<'a>,
+    pub count: u64,
+}
+
+/// For each shape, the module that used it last and its place among that module's uses.
+pub struct Tally(Vec<Option<(usize, usize)>>);
+
+impl Tally {
+    pub fn new(shapes: usize) -> Self {
+        Self(vec![None; shapes])
+    }
+}
+
+pub struct Definition<'a> {
+    pub module: Module<'a>,
+    pub directives: Directives,
+    /// Whether its instances count as cells, whatever it holds.
+    pub is_leaf: bool,
+    /// Whether it only describes a cell of a library, and is no part of the design.
+    pub is_library_cell: bool,
+    pub uses: Vec<Use<'a>>,
+    pub has_arrays: bool,
+    /// Whether it has an `assign` or an initialiser.
+    pub has_assignments: bool,
+    pub parameters: Vec<Declaration<'a>>,
+    /// `defparam instance.name = value`, by instance.
+    pub defparams: HashMap<&'a BStr, Vec<(&'a BStr, Expr<'a>)>>,
+    /// The `defparam`s with any other path.
+    pub far_defparams: Vec<Assignment<'a>>,
+    /// Kept text, but for directives and timing.
+    pub texts: Vec<Text<'a>>,
+}
+
+impl<'a> Definition<'a> {
+    pub fn new(
+        circuit: &Circuit<'a>,
+        module: Module<'a>,
+        directives: Directives,
+        tally: &mut Tally,
+    ) -> Self {
+        let mut definition = Self {
+            module,
+            directives,
+            is_leaf: false,
+            is_library_cell: false,
+            uses: Vec::new(),
+            has_arrays: false,
+            has_assignments: false,
+            parameters: Vec::new(),
+            defparams: HashMap::new(),
+            far_defparams: Vec::new(),
+            texts: Vec::new(),
+        };
+        module.header_declarations().for_each(|declaration| definition.declare(declaration));
+        module.items().for_each(|item| match item {
+            Item::Declaration(declaration) => definition.declare(declaration),
+            Item::Instance(instance) => definition.count(circuit, instance, tally),
+            Item::Assign(_) => definition.has_assignments = true,
+            Item::Defparam(defparam) => definition.note_defparam(defparam),
+            Item::Text(text) if !matches!(text.kind(), TextKind::Directive | TextKind::Specify) => {
+                definition.texts.push(text);
+            }
+            _ => {}
+        });
+        let holds_cells = definition.uses.iter().any(|used| !matches!(used.callee, Callee::Gate));
+        let is_model = module.is_library() && (directives.in_cell_define || !holds_cells);
+        let only_declares = definition.uses.is_empty()
+            && !definition.has_assignments
+            && definition.texts.iter().all(|text| text.kind() == TextKind::Variable);
+        definition.is_library_cell = is_model || circuit.library.cell(module.name()).is_some();
+        definition.is_leaf = definition.is_library_cell || only_declares;
+        definition
+    }
+
+    #[inline]
+    fn declare(&mut self, declaration: Declaration<'a>) {
+        match declaration.kind() {
+            DeclarationKind::Parameter | DeclarationKind::LocalParameter => {
+                self.parameters.push(declaration)
+            }
+            _ => self.has_assignments |= declaration.value().is_some(),
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, circuit: &Circuit<'a>, instance: Instance<'a>, tally: &mut Tally) {
+        self.has_arrays |= instance.range().is_some();
+        let (last, module) = (&mut tally.0[instance.shape().index()], self.module.id().index());
+        match *last {
+            Some((user, place)) if user == module => self.uses[place].count += 1,
+            _ => {
+                *last = Some((module, self.uses.len()));
+                self.uses.push(Use { callee: circuit.callee(instance), first: instance, count: 1 });
+            }
+        }
+    }
+
+    fn note_defparam(&mut self, defparam: Assignment<'a>) {
+        let target = defparam.target();
+        match (target.kind(), &target.operands().map(Expr::kind).collect::<Vec<_>>()[..]) {
+            (ExprKind::Member, &[ExprKind::Name(instance), ExprKind::Name(name)]) => {
+                self.defparams.entry(instance).or_default().push((name, defparam.value()));
+            }
+            _ => self.far_defparams.push(defparam),
+        }
+    }
+
+    /// The parameters that an instance may set, in the order that it sets them by position.
+    pub fn open_parameters(&self) -> impl Iterator<Item = &'a BStr> {
+        let open = self
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.kind() == DeclarationKind::Parameter);
+        open.map(|parameter| parameter.name())
+    }
+
+    /// The kept text that could hold instances.
+    pub fn generating_texts(&self) -> impl Iterator<Item = &Text<'a>> {
+        self.texts
+            .iter()
+            .filter(|text| matches!(text.kind(), TextKind::Generate | TextKind::Protected))
+    }
+
+    /// What could hide instances or, if `of_bits`, drivers and loads too.
+    pub fn gaps(&self, of_bits: bool) -> impl Iterator<Item = Gap> {
+        let holds = |kinds: &[TextKind]| self.texts.iter().any(|text| kinds.contains(&text.kind()));
+        let is_behavioural =
+            of_bits && holds(&[TextKind::Always, TextKind::Initial, TextKind::Task]);
+        let gaps = [
+            (holds(&[TextKind::Generate]), "has a generate block, which is not expanded"),
+            (holds(&[TextKind::Protected]), "has an encrypted region"),
+            (is_behavioural, "has behavioural code, which is kept as text"),
+            (
+                !self.far_defparams.is_empty(),
+                "has a defparam with a longer path, which is not applied",
+            ),
+        ];
+        gaps.into_iter().filter(|gap| gap.0).map(|gap| Gap::new(self.module, gap.1))
+    }
+}

@@ -1,0 +1,87 @@
+//! A module's ports as the pins of a cell.
+
+use super::{Callee, Circuit};
+use crate::bits::{Layout, Lowerer, Size, declarations};
+use crate::cells::is_three_state_gate;
+use crate::constant::nodes;
+use crate::{Cell, CellPin, PinDirection, kept_text};
+use gatebench_netlist::{Connection, DeclarationKind, Direction, Expr, ExprKind, Item, TextKind};
+use hashbrown::{HashMap, HashSet};
+
+impl<'a> Circuit<'a> {
+    pub(crate) fn interface(&self, unit: usize) -> &Cell {
+        self.units[unit].interface.get_or_init(|| self.make_interface(unit))
+    }
+
+    fn make_interface(&self, unit: usize) -> Cell {
+        let unit = &self.units[unit];
+        let output =
+            match self.definitions[unit.definition].is_leaf && self.may_let_go(unit.definition) {
+                true => PinDirection::ThreeState,
+                false => PinDirection::Output,
+            };
+        let mut directions = HashMap::new();
+        declarations(unit.module).for_each(|declaration| {
+            if let DeclarationKind::Port(direction) = declaration.kind() {
+                directions.entry(declaration.net()).or_insert(direction);
+            }
+        });
+        // A module past the limits is refused when its own bits are needed.
+        let layout = Layout::new(unit).ok();
+        let mut lowerer = layout.as_ref().map(|layout| Lowerer::new(unit, layout, layout.end()));
+        let pin = |port: Connection<'a>| {
+            let net = port.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net);
+            let mut stated = port.nets().map(|net| directions.get(&Some(net)));
+            let direction = match stated.next().flatten() {
+                None => PinDirection::Unknown,
+                first if stated.any(|other| other != first) => PinDirection::Inout,
+                Some(Direction::Input) => PinDirection::Input,
+                Some(Direction::Output) => output,
+                Some(_) => PinDirection::Inout,
+            };
+            let run = lowerer.as_mut().and_then(|lowerer| {
+                lowerer.bits.clear();
+                lowerer.connection(port).ok()
+            });
+            CellPin {
+                name: port.pin().or(net.map(|net| net.name())).unwrap_or_default().to_owned(),
+                direction,
+                width: run.filter(|run| run.size == Size::Exact).map(|run| run.len),
+                span: net.and_then(|net| layout.as_ref()?.span(net)),
+            }
+        };
+        Cell::new(unit.module.ports().map(pin).collect(), None)
+    }
+
+    /// Whether the model of a cell holds anything that could leave an output floating.
+    fn may_let_go(&self, model: usize) -> bool {
+        let has_z = |expr: Expr<'_>| {
+            nodes(expr).any(|node| matches!(node.kind(), ExprKind::Number(text) if kept_text::mentions_high_impedance(text)))
+        };
+        let in_item = |item| match item {
+            Item::Assign(assign) => has_z(assign.value()) || assign.strength().next().is_some(),
+            Item::Declaration(declaration) => declaration.value().is_some_and(has_z),
+            Item::Instance(instance) => instance.strength().next().is_some(),
+            Item::Text(text) => match text.kind() {
+                TextKind::Generate | TextKind::Protected => true,
+                _ => kept_text::mentions_high_impedance(text.text()),
+            },
+            _ => false,
+        };
+        let (mut waiting, mut seen) = (vec![model], HashSet::new());
+        while let Some(index) = waiting.pop() {
+            let definition = &self.definitions[index];
+            for used in &definition.uses {
+                match used.callee {
+                    Callee::Module(child) => waiting.extend(seen.insert(child).then_some(child)),
+                    Callee::Gate if !is_three_state_gate(used.first.cell()) => {}
+                    _ => return true,
+                }
+            }
+            if definition.module.items().any(in_item) {
+                return true;
+            }
+        }
+        false
+    }
+}

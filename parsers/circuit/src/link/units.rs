@@ -1,0 +1,256 @@
+//! Units: modules with values for their parameters. Most modules have one, however often they are used.
+
+use super::{Callee, Circuit, Definition, Key};
+use crate::constant::{Parameters, Span, Value, nodes};
+use crate::error::{Error, Place, Result};
+use crate::{Cell, limits, trace};
+use bstr::{BString, ByteVec};
+use gatebench_netlist::{Declaration, Expr, ExprKind, Instance, Item, Module, Range};
+use hashbrown::HashMap;
+use std::sync::OnceLock;
+
+/// The values that an instance gives to parameters, sorted by name.
+pub type Overrides<'a> = Vec<(Key<'a>, Value)>;
+
+pub struct Unit<'a> {
+    pub definition: usize,
+    pub module: Module<'a>,
+    pub parameters: Parameters<'a>,
+    /// On a definition's own unit: the others, if its parameters can change a width.
+    pub variants: Option<HashMap<Overrides<'a>, usize>>,
+    /// How often it stands in the flattened design.
+    pub count: u128,
+    /// The first instance of it, and the unit that holds that.
+    pub parent: Option<(usize, Instance<'a>)>,
+    /// Instances of each callee, by the first of them. Arrays count by their elements.
+    pub children: Vec<(Callee<'a>, Instance<'a>, u128)>,
+    pub has_unknown_array: bool,
+    pub(super) interface: OnceLock<Cell>,
+    pub(crate) terminals: OnceLock<Result<Box<trace::Index<'a>>>>,
+}
+
+impl<'a> Unit<'a> {
+    fn new(index: usize, definition: &Definition<'a>, overrides: &Overrides<'a>) -> Self {
+        let mut parameters = Parameters::default();
+        for &declaration in &definition.parameters {
+            let name = declaration.name();
+            let given = overrides.binary_search_by_key(&Key::Name(name), |entry| entry.0).ok();
+            let value = given.map(|given| overrides[given].1.clone());
+            let Some(value) = value.or_else(|| Some(parameters.value(declaration.value()?))) else {
+                continue;
+            };
+            let width = declaration.range().and_then(|range| parameters.span(range)).map(Span::len);
+            let value = match (value.number(), width.filter(|&width| width <= limits::WIDTH as u64))
+            {
+                (Some(number), Some(width)) => {
+                    Value::Number(number.resized(width as usize, declaration.is_signed()))
+                }
+                _ => value,
+            };
+            parameters.0.insert(name, value);
+        }
+        Self {
+            definition: index,
+            module: definition.module,
+            parameters,
+            variants: None,
+            count: 0,
+            parent: None,
+            children: Vec::new(),
+            has_unknown_array: false,
+            interface: OnceLock::new(),
+            terminals: OnceLock::new(),
+        }
+    }
+
+    /// The range of an instance array, if it can be worked out.
+    #[inline]
+    pub fn array(&self, instance: Instance<'a>) -> Option<Span> {
+        self.parameters.span(instance.range()?)
+    }
+}
+
+impl<'a> Circuit<'a> {
+    /// Makes the units from the top down, and counts them on the way.
+    pub(super) fn make_units(&mut self) -> Result<()> {
+        let own_unit = |(index, definition)| Unit {
+            variants: is_shaped_by_parameters(definition).then(HashMap::new),
+            ..Unit::new(index, definition, &Vec::new())
+        };
+        self.units = self.definitions.iter().enumerate().map(own_unit).collect();
+        for &(_, instance) in &self.cycles {
+            let endless = self.inside(self.callee(instance));
+            endless.into_iter().for_each(|definition| self.units[definition].variants = None);
+        }
+        self.tops.iter().for_each(|&top| self.units[top].count = 1);
+        for position in (0..self.bottom_up.len()).rev() {
+            for unit in self.units_of(self.bottom_up[position]) {
+                self.count_children(unit)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The units of a definition that stand in the design.
+    pub(crate) fn units_of(&self, definition: usize) -> Vec<usize> {
+        let variants =
+            self.units[definition].variants.iter().flat_map(|variants| variants.values().copied());
+        let mut units: Vec<usize> =
+            variants.chain([definition]).filter(|&unit| self.units[unit].count > 0).collect();
+        units.sort_unstable();
+        units
+    }
+
+    /// The units in which the hierarchy goes on, each after those that it instantiates.
+    pub(crate) fn units_bottom_up(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.bottom_up.iter().flat_map(|&definition| self.units_of(definition))
+    }
+
+    fn count_children(&mut self, unit: usize) -> Result<()> {
+        let definition = &self.definitions[self.units[unit].definition];
+        let varies = |callee| matches!(callee, Callee::Module(child) if self.units[child].variants.is_some());
+        let children: Vec<_> = if definition.has_arrays
+            || definition.uses.iter().any(|used| varies(used.callee))
+        {
+            let mut elements = HashMap::new();
+            let mut children: Vec<(Callee<'a>, Instance<'a>, u128)> = Vec::new();
+            for instance in definition.module.instances() {
+                let (callee, array) = (self.callee(instance), self.units[unit].array(instance));
+                self.units[unit].has_unknown_array |= array.is_none() && instance.range().is_some();
+                let variant = match callee {
+                    Callee::Module(child) => self.make_variant(unit, instance, child)?,
+                    _ => 0,
+                };
+                let place =
+                    *elements.entry((instance.shape().id(), variant)).or_insert_with(|| {
+                        children.push((callee, instance, 0));
+                        children.len() - 1
+                    });
+                children[place].2 += u128::from(array.map_or(1, Span::len));
+            }
+            children
+        } else {
+            definition
+                .uses
+                .iter()
+                .map(|used| (used.callee, used.first, used.count.into()))
+                .collect()
+        };
+        for &(callee, first, count) in &children {
+            let Callee::Module(child) = callee else { continue };
+            let (child, added) =
+                (self.unit_of(unit, first, child), self.units[unit].count.saturating_mul(count));
+            let child = &mut self.units[child];
+            if child.count == 0 {
+                child.parent = Some((unit, first));
+            }
+            child.count = child.count.saturating_add(added);
+        }
+        self.units[unit].children = children;
+        Ok(())
+    }
+
+    fn make_variant(
+        &mut self,
+        holder: usize,
+        instance: Instance<'a>,
+        child: usize,
+    ) -> Result<usize> {
+        let Some(variants) = &self.units[child].variants else { return Ok(child) };
+        let overrides = self.overrides(holder, instance);
+        if let Some(unit) =
+            variants.get(&overrides).copied().or(overrides.is_empty().then_some(child))
+        {
+            return Ok(unit);
+        }
+        let unit = self.units.len();
+        if unit - self.definitions.len() == limits::VARIANTS {
+            let message =
+                format!("parameters make more than {} variants of modules", limits::VARIANTS);
+            return Err(Error::at(Place::of_instance(instance), message));
+        }
+        self.units.push(Unit::new(child, &self.definitions[child], &overrides));
+        self.units[child].variants.get_or_insert_default().insert(overrides, unit);
+        Ok(unit)
+    }
+
+    /// The unit of `instance`, which stands in `holder` and instantiates `definition`.
+    #[inline]
+    pub(crate) fn unit_of(
+        &self,
+        holder: usize,
+        instance: Instance<'a>,
+        definition: usize,
+    ) -> usize {
+        let variants =
+            self.units[definition].variants.as_ref().filter(|variants| !variants.is_empty());
+        variants
+            .and_then(|variants| variants.get(&self.overrides(holder, instance)).copied())
+            .unwrap_or(definition)
+    }
+
+    /// What `instance` says after `#`, with what `defparam`s beside it say.
+    pub(crate) fn overrides(&self, holder: usize, instance: Instance<'a>) -> Overrides<'a> {
+        let Unit { definition, parameters, .. } = &self.units[holder];
+        let callee = self.definition_named(instance.cell()).filter(|_| !instance.is_primitive());
+        let mut names =
+            callee.into_iter().flat_map(|callee| self.definitions[callee].open_parameters());
+        let listed = instance.parameters().enumerate().filter_map(|(position, given)| {
+            let key =
+                given.name.or_else(|| names.next()).map_or(Key::Position(position), Key::Name);
+            Some((key, given.value?))
+        });
+        let defparams =
+            self.definitions[*definition].defparams.get(instance.name()).into_iter().flatten();
+        let given = listed.chain(defparams.map(|&(name, value)| (Key::Name(name), value)));
+        let mut overrides: Overrides<'a> =
+            given.map(|(key, value)| (key, parameters.value(value))).collect();
+        // Of several values for one name, the last holds.
+        overrides.reverse();
+        overrides.sort_by_key(|entry| entry.0);
+        overrides.dedup_by_key(|entry| entry.0);
+        overrides
+    }
+
+    /// The path of the first instance of `unit`, with a `/` after each name.
+    pub(crate) fn prefix(&self, unit: usize) -> BString {
+        let parents = std::iter::successors(self.units[unit].parent, |&(holder, _)| {
+            self.units[holder].parent
+        });
+        let mut prefix = BString::default();
+        for (holder, instance) in parents.collect::<Vec<_>>().into_iter().rev() {
+            let index = self.units[holder].array(instance).map(|span| span.left);
+            prefix.push_str(&*crate::path::element_name(instance, index));
+            prefix.push(b'/');
+        }
+        prefix
+    }
+}
+
+/// Whether a parameter could change a width, a select or an array in the module or below it.
+fn is_shaped_by_parameters(definition: &Definition<'_>) -> bool {
+    if definition.open_parameters().next().is_none() {
+        return false;
+    }
+    let in_expr = |expr: Expr<'_>| nodes(expr).any(|node| matches!(node.kind(), ExprKind::Name(_)));
+    let in_range = |range: Range<'_>| in_expr(range.left) || in_expr(range.right);
+    let in_declaration = |declaration: Declaration<'_>| {
+        declaration.net().is_some()
+            && (declaration.range().into_iter().chain(declaration.dimensions()).any(in_range)
+                || !definition.is_leaf && declaration.value().is_some_and(in_expr))
+    };
+    let in_item = |item| match item {
+        Item::Declaration(declaration) => in_declaration(declaration),
+        _ if definition.is_leaf => false,
+        Item::Instance(instance) => {
+            instance.range().is_some_and(in_range)
+                || instance.parameters().filter_map(|given| given.value).any(in_expr)
+                || instance.connections().filter_map(|connection| connection.expr()).any(in_expr)
+        }
+        Item::Assign(assign) => in_expr(assign.target()) || in_expr(assign.value()),
+        Item::Defparam(defparam) => in_expr(defparam.value()),
+        _ => false,
+    };
+    definition.module.header_declarations().any(in_declaration)
+        || definition.module.items().any(in_item)
+}

@@ -1,0 +1,138 @@
+//! Each kind of finding, and what must not be one.
+
+use crate::with_circuit;
+
+fn findings(text: &str) -> Vec<String> {
+    let findings = with_circuit(text, |circuit| circuit.check().unwrap().findings);
+    findings.iter().map(|finding| format!("{} {}", finding.kind.name(), finding.name)).collect()
+}
+
+fn in_top(body: &str) -> String {
+    format!("module top (input a, input [3:0] w, output y);\nassign y = a;\n{body}\nendmodule\n")
+}
+
+#[test]
+fn each_fault_is_found_once_under_its_name() {
+    for (body, expected) in [
+        ("wire n; wire n;", "duplicate n"),
+        ("BUF u (.A(a)), u (.A(a));", "duplicate u"),
+        ("BUF u (.A(a), .A(a));", "duplicate u/A"),
+        ("BUF u (.B(a));", "unknown-pin u/B"),
+        ("PAD u (a, a);", "unknown-pin u/1"),
+        ("BUF u (.A(w));", "width u/A"),
+        ("BUF u [2:0] (.A(w));", "width u/A"),
+        ("BUF u (.A(w[4]));", "width w"),
+        ("REG u (.D(w[0:3]));", "width w"),
+        ("BUF u (.A(a[0]));", "width a"),
+        ("wire [1:0] n = w;", "width n[0]"),
+        ("BUF u (.A(n));", "undriven n"),
+        ("assign m = n; BUF u (.A(m));", "undriven n"),
+        ("assign m = ~n;", "undriven n"),
+        ("assign n = 1'bz; BUF u (.A(n));", "undriven n"),
+        (
+            "wire [0:1] n [2:3]; assign n[2] = w[1:0]; assign n[3][0] = a; REG u (.D({n[2], n[3]}));",
+            "undriven n[3][1]",
+        ),
+        ("BUF u (.A(a), .Y(y));", "multiple-drivers a"),
+        ("assign n = 1'b0; not (n, a);", "multiple-drivers n"),
+        ("assign n = ~a, n = a & a;", "multiple-drivers n"),
+        ("BUF u [1:0] (.A(a), .Y(n));", "multiple-drivers n"),
+    ] {
+        assert_eq!(findings(&in_top(body)), [expected], "{body}");
+    }
+    assert_eq!(findings("module m (a, a); input a; endmodule"), ["duplicate a"]);
+    assert_eq!(findings("module m; endmodule module m; endmodule"), ["duplicate m"]);
+    assert_eq!(findings("module m (a); wire a; endmodule"), ["undeclared a"]);
+    assert_eq!(
+        findings(&format!("`default_nettype none\n{}", in_top("BUF u (a, n);"))),
+        ["undeclared n"]
+    );
+    assert_eq!(findings("module m; n u (); endmodule module n; m u (); endmodule"), ["cycle m"]);
+}
+
+#[test]
+fn what_could_be_explained_is_not_reported() {
+    for body in [
+        "OTHER u (.P(n)); BUF v (.A(n));",
+        "OTHER u (.*); BUF v (.A(n));",
+        "PAD u (.IO(n)); BUF v (.A(n));",
+        "TRI u (a, a, n), v (a, a, n); BUF x (.A(a), .Y(n));",
+        "bufif1 (n, a, a), (n, a, a); pullup (n);",
+        "assign n = a ? a : 1'bz, n = w[0] ? a : 1'bz;",
+        "assign (weak0, weak1) n = 1'b0; not (n, a);",
+        "wor n; not (n, a), (n, a);",
+        "tri1 n; supply0 m; BUF u (.A(n)), v (.A(m));",
+        "reg n; always @(a) n = a; BUF u (.A(n));",
+        "reg n = 0; BUF u (.A(n));",
+        "wire n; generate BUF g (a, n); endgenerate BUF u (.A(n));",
+        "BUF u (.A(glbl.reset), .Y());",
+        "BUF u (.A(0), .VDD(power)); REG r (.D('1));",
+        "wire [f(1):0] n; REG u (.D(n)); BUF v (.A(n[7]));",
+        "localparam W = $clog2(16); wire [W-1:0] n = w; REG u (.D(n[0 +: W]));",
+    ] {
+        assert_eq!(findings(&in_top(body)), [""; 0], "{body}");
+    }
+    let afar =
+        in_top("inner u (); assign u.n = a;") + "module inner; wire n; BUF b (.A(n)); endmodule";
+    assert_eq!(findings(&afar), [""; 0]);
+}
+
+#[test]
+fn bits_are_judged_across_the_hierarchy() {
+    let modules = "module through (input i, output o); assign o = i; endmodule
+        module reader (input i); BUF b (.A(i)); endmodule
+        module mute (output o); BUF b (.A(1'b0)); endmodule
+        module faulty; BUF b (.A(lost)); endmodule
+        module wide #(parameter W = 1) (input [W-1:0] i); BUF b [W-1:0] (.A(i)); endmodule";
+    let found = |body| {
+        let netlist = crate::read(&(in_top(body) + modules));
+        let library = crate::library();
+        let circuit = gatebench_circuit::Circuit::link(&netlist, &library, Some(b"top")).unwrap();
+        let findings = circuit.check().unwrap().findings;
+        findings
+            .iter()
+            .map(|finding| format!("{} {}", finding.kind.name(), finding.name))
+            .collect::<Vec<_>>()
+            .join("; ")
+    };
+    for (body, expected) in [
+        ("through t (a, n); reader r (n);", ""),
+        ("through t (1'b1, n); reader r (n); reader s (1'b0);", ""),
+        ("through t (m, n); reader r (n);", "undriven m"),
+        ("through t (a, n); not (n, a);", "multiple-drivers a"),
+        ("reader r ();", "undriven r/i"),
+        ("mute m (n);", ""),
+        ("mute m (n); reader r (n);", "undriven n"),
+        ("faulty f (), g ();", "undriven f/lost"),
+        ("wide #(4) u (w); wide v (a); wide x (w[1:0]); defparam x.W = 2;", ""),
+        ("wide #(.W(2)) u (w);", "width u/i"),
+        ("wire i = a; through t (.*, .o(n)); reader r (.i(n));", ""),
+    ] {
+        assert_eq!(found(body), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_finding_has_its_place_and_a_check_its_limits() {
+    let text = in_top("wire [1:0] n;\nBUF u (.A(n[1]));\nOTHER v ();\nalways @(a) begin end");
+    let checked = with_circuit(&text, |circuit| circuit.check().unwrap());
+    assert_eq!(
+        checked.findings[0].to_string(),
+        "test.v:4: undriven: n[1] has no driver, and is read by u/A"
+    );
+    let bit = checked.findings[0].bit.as_ref().unwrap();
+    assert_eq!((bit.net.to_string(), &bit.indices[..]), ("n".to_owned(), &[1][..]));
+    assert_eq!(checked.undefined, ["OTHER"]);
+    assert!(checked.gaps[0].message.contains("behavioural"));
+}
+
+#[test]
+fn huge_widths_are_refused_and_long_chains_are_not() {
+    for body in
+        ["wire [2147483647:0] n;", "BUF u (.A({2147483647{a}}));", "BUF u [2147483647:0] ();"]
+    {
+        let error = with_circuit(&in_top(body), |circuit| circuit.check().unwrap_err());
+        assert_eq!(error.place().unwrap().line, 3, "{error}");
+    }
+    assert_eq!(findings(&in_top(&format!("assign n = a{};", " ^ a".repeat(50_000)))), [""; 0]);
+}

@@ -1,0 +1,136 @@
+//! What `diff` says, and what it ignores.
+
+use crate::differences;
+
+fn in_top(body: &str) -> String {
+    format!("module top (input a, b, input [3:0] w, output y, z);\n{body}\nendmodule\n")
+}
+
+#[test]
+fn spellings_of_one_circuit_are_the_same() {
+    for (old, new) in [
+        ("X u (.A(0), .B(1), .C(4'hA));", "X u (.A(1'b0), .B(32'd1), .C({2{2'b10}}));"),
+        ("X u (.A(1'b0), .B(1'b1));", "supply0 g; assign n = '1; X u (.A(g), .B(n));"),
+        ("X u (.A(a), .Y(unused), .Z(1'bz));", "X u (.A(a));"),
+        (
+            "X #(.P(6), .Q(\"a\"), .R(-3), .S(2.0)) u ();",
+            "X #(.S(2), .R(-32'sd3), .Q(8'h61)) u (); defparam u.P = 4'h6;",
+        ),
+        ("BUF u [1:0] (.A(w[3:2]), .Y({y, z}));", r"BUF \u[0] (w[2], z), \u[1] (w[3], y);"),
+        ("X u (.A(~a));", "assign n = ~a; X u (.A(n));"),
+        ("nand (n, a, b); not (y, n); not (dead, n);", "not (d, m), (y, m); nand (m, a, b);"),
+        ("X u (.a, .b);", "X u (.b(b), .a(a));"),
+        (
+            "reg r; always @(a) r = a; assign y = r;",
+            "reg r; assign y = r; always @ (a) /* set */ r=a;",
+        ),
+    ] {
+        assert_eq!(differences(&in_top(old), &in_top(new)), [""; 0], "{old}");
+    }
+}
+
+#[test]
+fn each_change_is_told_in_a_line() {
+    for (old, new, expected) in [
+        ("X u ();", "Y u ();", "cell: u in top was X and is now Y"),
+        ("X u ();", "", "instance: u in top was removed (X)"),
+        ("X #(.P(4'h6)) u ();", "X #(.P(7)) u ();", "parameter: u.P in top was 4'h6 and is now 7"),
+        (
+            "X u (.A(a));",
+            "X u (.A(b));",
+            "connection: u/A in top was on a and is now on b; it left a; it joined b",
+        ),
+        ("X u (.A(1'b0));", "X u (.A(1'b1));", "connection: u/A in top was 1'b0 and is now 1'b1"),
+        ("X u (.A(1'b0));", "X u ();", "connection: u/A in top was 1'b0 and is now open"),
+        (
+            "X u (.A(n), .B(n));",
+            "X u ();",
+            "connection: u/A in top was on n and is now open, like 1 other pin",
+        ),
+        (
+            "X u (.A(n), .B(m));",
+            "X u (.A(n), .B(m)); assign n = m;",
+            "connection: u/B in top is still on m; it joined u/A",
+        ),
+        (
+            "assign y = a & b;",
+            "assign y = a | b;",
+            "logic: the expression on y in top changed its function or its inputs",
+        ),
+        (
+            "and (y, a, b);",
+            "and (y, b, a);",
+            "logic: the and gate on y in top changed its function or its inputs",
+        ),
+        ("tri1 n; X u (n);", "X u (n);", "logic: the type of net on n in top was removed"),
+        ("X u (); defparam u.v.P = 1;", "X u ();", "logic: the defparam in top was removed"),
+        (
+            "always @(a) $stop;",
+            "always @(a) $finish;",
+            "logic: the kept text on a in top changed its function or its inputs",
+        ),
+    ] {
+        let found = differences(&in_top(old), &in_top(new));
+        assert!(found.len() == 1 && found[0].ends_with(expected), "{old} {found:?}");
+    }
+}
+
+#[test]
+fn modules_and_ports_count() {
+    let old = "module m #(parameter P = 1) (input [3:0] a, input b, output c); endmodule module gone; endmodule";
+    let new = "module m #(parameter P = 2) (input [0:3] a, output b, output d); endmodule";
+    let expected = [
+        "module: gone was removed",
+        "port: a in m was an input [3:0] and is now an input [0:3]",
+        "port: b in m was an input and is now an output",
+        "port: c in m was removed",
+        "port: d in m was added",
+        "parameter: P in m was 1 and is now 2",
+    ];
+    assert_eq!(differences(old, new), expected.map(|line| format!("test.v:1: {line}")));
+}
+
+#[test]
+fn a_module_is_compared_at_the_widths_in_use() {
+    let design = |select| {
+        in_top("m #(4) u (w);")
+            + &format!(
+                "module m #(parameter W = 2) (input [W-1:0] i); X x (i[{select}]); endmodule"
+            )
+    };
+    assert_eq!(differences(&design("W-1"), &design("3")), [""; 0]);
+    assert_eq!(differences(&design("W-1"), &design("1")).len(), 1);
+}
+
+#[test]
+fn one_pin_that_leaves_a_clock_net_is_one_line() {
+    let design = |odd: usize| {
+        let flop =
+            |index| format!("FF f{index} (.CK({}));\n", if index == odd { "b" } else { "a" });
+        in_top(&(0..1000).map(flop).collect::<String>())
+    };
+    for odd in [0, 500] {
+        let found = differences(&design(1000), &design(odd));
+        assert!(found.len() == 1 && found[0].contains(&format!(" f{odd}/CK ")), "{found:?}");
+    }
+}
+
+#[test]
+fn one_change_in_a_long_chain_of_nameless_gates_is_one_line() {
+    let design = |net: &str, odd: usize| {
+        let gate = |index| {
+            format!(
+                "{} ({net}{}, {net}{index});\n",
+                if index == odd { "buf" } else { "not" },
+                index + 1
+            )
+        };
+        in_top(&format!(
+            "assign {net}0 = a, y = {net}2000;\n{}",
+            (0..2000).map(gate).collect::<String>()
+        ))
+    };
+    assert_eq!(differences(&design("n", 2000), &design("m", 2000)), [""; 0]);
+    assert_eq!(differences(&design("n", 2000), &design("n", 700)).len(), 1);
+    assert!((1..8).contains(&differences(&design("n", 2000), &design("m", 700)).len()));
+}

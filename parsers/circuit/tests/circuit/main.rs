@@ -1,0 +1,48 @@
+//! The library, through its public items.
+
+mod check;
+mod diff;
+mod liberty;
+mod link;
+mod properties;
+
+use gatebench_circuit::{Circuit, Library};
+use gatebench_hand::Hand;
+use gatebench_netlist::{Netlist, Options, Source};
+
+/// Cells that the tests' designs may use.
+const CELLS: &str = r#"library (cells) {
+  type (word) { base_type : array; bit_from : 3; bit_to : 0; }
+  cell (BUF) { area : 1.5; pg_pin (VDD) { } pin (A) { direction : input; } pin (Y) { direction : output; } }
+  cell (TRI) { pin (A, EN) { direction : input; } pin (Y) { direction : output; three_state : "!EN"; } }
+  cell (PAD) { pin (IO) { direction : inout; } }
+  cell (REG) { bus (D) { bus_type : word; direction : input; } bus (Q) { bus_type : word; direction : output; } }
+}"#;
+
+fn read(text: &str) -> Netlist {
+    let source = Source::bytes("test.v", text);
+    gatebench_netlist::read(&Hand::default(), &[source], &Options::default())
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn library() -> Library {
+    let mut library = Library::default();
+    library.parse("cells.lib", CELLS.as_bytes()).unwrap();
+    library
+}
+
+fn with_circuit<T>(text: &str, ask: impl FnOnce(&Circuit<'_>) -> T) -> T {
+    ask(&Circuit::link(&read(text), &library(), None).unwrap())
+}
+
+fn differences(old: &str, new: &str) -> Vec<String> {
+    let (netlists, library) = ([old, new].map(read), library());
+    let [old, new] =
+        netlists.each_ref().map(|netlist| Circuit::link(netlist, &library, None).unwrap());
+    gatebench_circuit::diff(&old, &new)
+        .unwrap()
+        .differences
+        .iter()
+        .map(ToString::to_string)
+        .collect()
+}
