@@ -20,7 +20,7 @@ flamegraphs corpus="dc-small":
 regressions base="main":
     {{gatebench}} compare "$1" --tools hand,lalr,regex
 
-# Measure how often `compare` raises a false alarm or misses a planted slowdown
+# Measure how often `compare` raises a false alarm or misses a planted slowdown; needs cc and valgrind
 calibrate *args:
     cargo build --release
     python3 scripts/calibrate.py "$@"

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures how often `gatebench compare` raises a false alarm, and how often it misses a slowdown.
 
-It works in a scratch clone of HEAD. Its commits are the same on every run, so their builds are
-reused. Exits 1 if a rate misses its goal.
+It plants slowdowns in scratch repositories of `hand` and of a small C tool, and keeps every core
+busy meanwhile. Exits 1 if a rate misses its goal.
 """
 
 import argparse
@@ -12,179 +12,295 @@ import json
 import math
 import os
 import random
-import re
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-HARNESS = "harness/src/main.rs"
-PARSER = "parsers/hand/src/lib.rs"
 PLANTED = "planted_slowdown"
-SLOWDOWN = 0.10
-TOLERANCE = 0.01
+# Each lays the same parser out differently in memory.
+UNCHANGED_COMMITS = 5
+FIRST_STEPS = 500_000
 SIZING_ATTEMPTS = 4
-# Seven commits make 42 ordered pairs.
-NEUTRAL_COMMITS = 7
+# How far a plant may miss its size, as a share of that.
+SIZE_TOLERANCE = 0.05
+CORPUS_SIZES = {"instructions": "300kB", "time": "4MB"}
+THRESHOLDS = {"instructions": 0.5, "time": 5}
 
-# A chain of dependent multiplications costs the same whatever the code's alignment.
-PLANT = """
-#[inline(never)]
-fn {name}(bytes: usize) {{
-    let mut state = std::hint::black_box(1_u64);
-    for _ in 0..bytes * {steps} / 1000 {{
-        state = (state ^ (state >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }}
-    std::hint::black_box(state);
-}}
-"""
+
+@dataclass(frozen=True)
+class Plant:
+    """What a commit adds to the parser."""
+
+    # Functions that never run.
+    padding: int = 0
+    # Of a chain of multiplications, which costs the same wherever it lands in memory.
+    steps: int = 0
+    sleep_microseconds: int = 0
+    # Spreads a table over more memory.
+    stride: int = 1
 
 
 @dataclass(frozen=True)
 class Comparison:
     alarm: bool
+    # Of the measure that was asked for.
+    caught: bool
     same: bool
+    change: float
+    base: float
     named: bool
-    changes: list[float]
+    load: float
     seconds: float
 
-    @property
-    def verdict(self) -> str:
-        return "alarm" if self.alarm else "same" if self.same else "not same"
 
+class Subject(ABC):
+    """A scratch repository. Its commits are the same on every run, so their builds are reused."""
 
-class Clone:
+    name: str
+    options: list[str]
+
     def __init__(self, gatebench: Path, folder: Path) -> None:
-        self.gatebench = gatebench
-        self.path = folder / "clone"
-        self.out = folder / "out"
+        self.gatebench, self.folder = gatebench, folder
+        self.path = folder / self.name
         self.path.mkdir(parents=True, exist_ok=True)
         self.git("init", "--quiet")
-        self.git("fetch", "--quiet", str(ROOT), "HEAD")
-        self.base = self.git("rev-parse", "FETCH_HEAD")
+
+    @abstractmethod
+    def write(self, plant: Plant) -> None: ...
 
     def git(self, *arguments: str) -> str:
-        fixed = {"NAME": "calibration", "EMAIL": "", "DATE": "@0 +0000"}
-        env = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("GIT_")
-        }
-        for role, (key, value) in itertools.product(
-            ["AUTHOR", "COMMITTER"], fixed.items()
-        ):
-            env[f"GIT_{role}_{key}"] = value
+        env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
+        for role in ("AUTHOR", "COMMITTER"):
+            env[f"GIT_{role}_NAME"] = "calibration"
+            env[f"GIT_{role}_EMAIL"] = ""
+            env[f"GIT_{role}_DATE"] = "@0 +0000"
         command = ["git", "-C", str(self.path), *arguments]
         return subprocess.check_output(command, env=env, text=True).strip()
 
-    def read(self, file: str) -> str:
-        return self.git("show", f"{self.base}:{file}") + "\n"
-
-    def commit(self, subject: str, file: str, text: str) -> str:
-        """Commits one changed file on top of the base, and builds it."""
-        self.git("checkout", "--quiet", "--force", "--detach", self.base)
-        (self.path / file).write_text(text)
-        self.git(
-            "commit", "--quiet", "--all", "--no-gpg-sign", "--no-verify", "-m", subject
-        )
-        commit = self.git("rev-parse", "HEAD")
-        print(f"Building: {subject}", file=sys.stderr)
-        self.compare(commit, commit, "--budget=0.001")
+    def commit(self, plant: Plant) -> str:
+        self.write(plant)
+        self.git("add", "--all")
+        tree = self.git("write-tree")
+        commit = self.git("commit-tree", "--no-gpg-sign", "-m", str(plant), tree)
+        print(f"{self.name}: building {plant}", file=sys.stderr)
+        self.run(commit, commit, "time", "--budget=0.001")
         return commit
 
-    def compare(self, base: str, head: str, *options: str) -> Comparison:
-        result = self.out / "compare.json"
+    def run(self, base: str, head: str, metric: str, *options: str) -> int:
+        result = self.folder / "out/compare.json"
         result.unlink(missing_ok=True)
-        command = [str(self.gatebench), "compare", base, head, "--tools=hand", *options]
-        start = time.monotonic()
-        ran = subprocess.run(
-            [*command, f"--repo={self.path}", f"--out={self.out}"],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        seconds = time.monotonic() - start
-        cases = json.loads(result.read_text())["results"] if result.exists() else []
-        if not cases or not all(case["changes"] for case in cases):
+        command = [str(self.gatebench), "compare", base, head, *self.options, *options]
+        command += [f"--repo={self.path}", f"--out={result.parent}", "--no-profile"]
+        command += [f"--metric={metric}", f"--threshold={THRESHOLDS[metric]}"]
+        command += [f"--corpus={self.folder}/{metric}.v"]
+        ran = subprocess.run(command, capture_output=True, text=True, check=False)
+        if not result.exists() or "could be measured" in ran.stdout:
             sys.exit(f"compare failed:\n{ran.stdout}{ran.stderr}")
-        changes = [change for case in cases for change in case["changes"]]
-        times = [
-            change
-            for change in changes
-            if change["metric"] == "time" and change["ratio"]
-        ]
+        return ran.returncode
+
+    def compare(self, base: str, head: str, metric: str, *options: str) -> Comparison:
+        start = time.monotonic()
+        status = self.run(base, head, metric, *options)
+        seconds = time.monotonic() - start
+        [case] = json.loads((self.folder / "out/compare.json").read_text())["results"]
+        [change] = [each for each in case["changes"] if each["metric"] == metric]
+        largest = case.get("functions", [])[:1]
         return Comparison(
-            alarm=ran.returncode == 1,
-            same=all(change["verdict"] == "same" for change in changes),
-            named=PLANTED in ran.stdout,
-            changes=[change["ratio"]["median"] - 1 for change in times],
+            alarm=status != 0,
+            caught=change["regression"] is True,
+            same=change["verdict"] == "same",
+            change=change["ratio"]["median"] - 1,
+            base=change["base"],
+            named=any(PLANTED in function["name"] for function in largest),
+            load=statistics.median(pair[0]["load"] for pair in case["pairs"]),
             seconds=seconds,
         )
 
 
-def neutral_commit(clone: Clone, index: int) -> str:
-    """Adds code and data that never run, but that move the rest of the binary."""
-    body = "".join(
-        f'    if std::env::args().count() == {1000 + n} {{ eprintln!("{n} {"x" * 37}"); }}\n'
-        for n in range(1 + 13 * index)
+class Hand(Subject):
+    """HEAD of this repository, with the plant in the function that the worker times."""
+
+    name = "hand"
+    FILE = "harness/worker/src/reader.rs"
+    ANCHOR = "pub fn parse(&self) -> Result<Netlist> {"
+
+    def __init__(self, gatebench: Path, folder: Path) -> None:
+        super().__init__(gatebench, folder)
+        self.options = ["--tools=hand"]
+        self.git("fetch", "--quiet", str(ROOT), "HEAD")
+        self.git("checkout", "--quiet", "--force", "--detach", "FETCH_HEAD")
+
+    def write(self, plant: Plant) -> None:
+        source = self.git("show", f"HEAD:{self.FILE}")
+        if self.ANCHOR not in source:
+            sys.exit(f"{self.FILE} has changed: it lacks `{self.ANCHOR}`")
+        calls = "std::hint::black_box(pad as fn());"
+        if plant.steps:
+            calls += f"{PLANTED}();"
+        if pause := plant.sleep_microseconds:
+            calls += f"std::thread::sleep(std::time::Duration::from_micros({pause}));"
+        padding = "".join(
+            f'if std::env::args().count() == {1000 + n} {{ eprintln!("{n} {"x" * 37}"); }}'
+            for n in range(1 + 13 * plant.padding)
+        )
+        added = f"""
+            fn pad() {{ {padding} }}
+            #[inline(never)]
+            #[allow(dead_code)]
+            fn {PLANTED}() {{
+                let mut state = std::hint::black_box(1_u64);
+                for _ in 0..std::hint::black_box({plant.steps}) {{
+                    state = (state ^ (state >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                }}
+                std::hint::black_box(state);
+            }}"""
+        source = source.replace(self.ANCHOR, self.ANCHOR + calls)
+        (self.path / self.FILE).write_text(source + added)
+
+
+class CTool(Subject):
+    name = "c"
+    CONFIG = """[[tool]]
+        name = "c"
+        command = ["./parser", "{input}"]
+        build = ["cc", "-O2", "parser.c", "-o", "parser"]
+        """
+
+    def __init__(self, gatebench: Path, folder: Path) -> None:
+        super().__init__(gatebench, folder)
+        (folder / "c.toml").write_text(self.CONFIG)
+        self.options = [f"--config={folder}/c.toml"]
+        source = (ROOT / "scripts/calibration/parser.c").read_text()
+        (self.path / "parser.c").write_text(source)
+
+    def write(self, plant: Plant) -> None:
+        pads = (
+            f"int pad{n}(int x) {{ return x * {n + 3}; }}"
+            for n in range(13 * plant.padding)
+        )
+        macros = {
+            "PADDING": " ".join(pads),
+            "STEPS": plant.steps,
+            "SLEEP_MICROSECONDS": plant.sleep_microseconds,
+            "STRIDE": plant.stride,
+        }
+        lines = (f"#define {name} {value}\n" for name, value in macros.items())
+        (self.path / "plant.h").write_text("".join(lines))
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    results: list[Comparison]
+    test: Callable[[Comparison], bool]
+    # As shares of the results.
+    least: float = 0
+    most: float = 1
+
+    @property
+    def count(self) -> int:
+        return sum(map(self.test, self.results))
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        total = len(self.results)
+        return math.ceil(self.least * total), math.floor(self.most * total)
+
+    @property
+    def is_met(self) -> bool:
+        return self.bounds[0] <= self.count <= self.bounds[1]
+
+    def __str__(self) -> str:
+        least, most = self.bounds
+        change, load, seconds = (
+            statistics.median(getattr(result, name) for result in self.results)
+            for name in ("change", "load", "seconds")
+        )
+        cells = [
+            self.what,
+            f"{self.count} of {len(self.results)}",
+            (f"at least {least}" if least else f"at most {most}")
+            + ("" if self.is_met else ": MISSED"),
+            f"{change:+.2%}",
+            f"{load:.1f}",
+            f"{seconds:.1f} s",
+        ]
+        return f"| {' | '.join(cells)} |"
+
+
+def calibrate(subject: Subject, rounds: int) -> Iterator[Row]:
+    unchanged = [subject.commit(Plant(padding=n)) for n in range(UNCHANGED_COMMITS)]
+    pairs = list(itertools.permutations(unchanged, 2))
+    random.Random(0).shuffle(pairs)
+
+    def repeat(
+        pairs: list[tuple[str, str]], count: int, metric: str
+    ) -> list[Comparison]:
+        results = []
+        for base, head in itertools.islice(itertools.cycle(pairs), count):
+            results.append(subject.compare(base, head, metric))
+            print(f"{subject.name}, {metric}: {results[-1]}", file=sys.stderr)
+        return results
+
+    def against_each(head: str) -> list[tuple[str, str]]:
+        return [(base, head) for base in unchanged]
+
+    def sized(metric: str, size: float) -> str:
+        """A commit that makes the measure grow by about `size`. The table says by how much."""
+        steps = FIRST_STEPS
+        for _ in range(SIZING_ATTEMPTS):
+            commit = subject.commit(Plant(steps=steps))
+            runs = "--runs=300" if metric == "time" else "--runs=1"
+            change = subject.compare(unchanged[0], commit, metric, runs).change
+            if abs(change / size - 1) <= SIZE_TOLERANCE:
+                break
+            steps = int(float(f"{steps * size / max(change, size / 4):.2g}"))
+        return commit
+
+    what = f"{subject.name}, by instructions:"
+    planted = repeat(against_each(sized("instructions", 0.01)), rounds, "instructions")
+    yield Row(
+        f"{what} 1% caught and named", planted, lambda r: r.caught and r.named, least=1
     )
-    source = insert(
-        clone.read(HARNESS), r"fn main\(\)[^{]*\{", "std::hint::black_box(pad as fn());"
+    results = repeat(pairs, 2 * rounds, "instructions")
+    yield Row(f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=0)
+
+    what = f"{subject.name}, by time:"
+    planted = repeat(against_each(sized("time", 0.10)), rounds, "time")
+    yield Row(f"{what} 10% caught", planted, lambda r: r.caught, least=19 / 20)
+    results = repeat(pairs, 2 * rounds, "time")
+    yield Row(
+        f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=1 / 40
     )
-    return clone.commit(
-        f"Pad the harness, {index + 1}", HARNESS, f"{source}fn pad() {{\n{body}}}\n"
+    yield Row(
+        f"{what} `same` on unchanged code", results, lambda r: r.same, least=32 / 40
     )
 
-
-def planted_commit(clone: Clone, steps: int) -> str:
-    """Makes `Backend::parse` of `hand` do `steps` of needless work per 1,000 bytes."""
-    pattern = (
-        r"impl Backend for Hand\b.*?fn parse\(\s*&self,\s*(\w+): &mut Builder[^{]*\{"
-    )
-    source = insert(clone.read(PARSER), pattern, PLANTED + r"(\1.text().len());")
-    source += PLANT.format(name=PLANTED, steps=steps)
-    return clone.commit(f"Plant a slowdown of {steps} steps per kB", PARSER, source)
-
-
-def insert(source: str, pattern: str, statement: str) -> str:
-    changed, count = re.subn(
-        pattern, rf"\g<0>\n{statement}", source, count=1, flags=re.DOTALL
-    )
-    if count == 0:
-        sys.exit(f"the source has changed: nothing matches {pattern}")
-    return changed
-
-
-def sized_slowdown(clone: Clone, base: str, memo: Path) -> str:
-    """Adjusts the planted work until it measures as wanted, starting from the last run's amount."""
-    steps = int(memo.read_text()) if memo.exists() else 150
-    for _ in range(SIZING_ATTEMPTS):
-        commit = planted_commit(clone, steps)
-        memo.write_text(str(steps))
-        changes = clone.compare(
-            base, commit, "--runs=200", "--budget=1", "--no-profile"
-        ).changes
-        # `compare` needs only one corpus to raise the alarm, so the worst hit sets the size.
-        size = max(changes)
-        print(f"Planted slowdown, by corpus: {percentages(changes)}", flush=True)
-        if abs(size - SLOWDOWN) <= TOLERANCE:
-            break
-        steps = round(steps * SLOWDOWN / max(size, TOLERANCE))
-    else:
-        print("warning: the slowdown is not of the wanted size", file=sys.stderr)
-    return commit
+    seconds = statistics.median(result.base for result in results)
+    unseen = {"a sleep": Plant(sleep_microseconds=int(float(f"{0.2e6 * seconds:.1g}")))}
+    if isinstance(subject, CTool):
+        unseen["cache misses"] = Plant(stride=16)
+    for name, plant in unseen.items():
+        head = subject.commit(plant)
+        if not subject.compare(unchanged[0], head, "instructions").same:
+            sys.exit(
+                f"{name} added instructions, so it cannot show what only time sees"
+            )
+        planted = repeat(against_each(head), math.ceil(rounds / 4), "time")
+        yield Row(f"{what} {name} caught", planted, lambda r: r.caught, least=1)
 
 
 @contextlib.contextmanager
-def other_cores_busy() -> Iterator[None]:
+def busy(cores: int) -> Iterator[None]:
     # Copying also competes for caches and memory bandwidth. It ends if this script is killed.
     load = "import os\np, a = os.getppid(), bytearray(1 << 25)\nwhile os.getppid() == p: bytes(a)"
-    others = max(1, len(os.sched_getaffinity(0)) - 1)
-    processes = [subprocess.Popen([sys.executable, "-c", load]) for _ in range(others)]
+    processes = [subprocess.Popen([sys.executable, "-c", load]) for _ in range(cores)]
     try:
         yield
     finally:
@@ -193,114 +309,44 @@ def other_cores_busy() -> Iterator[None]:
             process.wait()
 
 
-def compare_all(
-    clone: Clone, label: str, pairs: list[tuple[str, str]]
-) -> list[Comparison]:
-    results = []
-    for number, (base, head) in enumerate(pairs, 1):
-        result = clone.compare(base, head)
-        results.append(result)
-        outcome = (
-            f"{result.verdict}, {percentages(result.changes)}, {result.seconds:.1f} s"
-        )
-        print(f"{label} {number}/{len(pairs)}: {outcome}", file=sys.stderr)
-    return results
-
-
-def percentages(changes: list[float]) -> str:
-    return " ".join(f"{change:+.1%}" for change in changes)
-
-
-def report(
-    quiet: list[Comparison], busy: list[Comparison], planted: list[Comparison]
-) -> bool:
-    rounds, everything = len(quiet), quiet + busy + planted
-    alarms = sum(result.alarm for result in quiet + busy)
-    same = sum(result.same for result in quiet)
-    caught = sum(result.alarm for result in planted)
-    named = sum(result.alarm and result.named for result in planted)
-    longest = max(result.seconds for result in everything)
-    most_alarms, least_same = rounds // 20, math.ceil(rounds * 16 / 20)
-    least_caught = math.ceil(rounds * 19 / 20)
-    rows = [
-        (
-            "False alarms",
-            f"{alarms} of {2 * rounds}",
-            f"<= {most_alarms}",
-            alarms <= most_alarms,
-        ),
-        (
-            "Quiet, `same`",
-            f"{same} of {rounds}",
-            f">= {least_same}",
-            same >= least_same,
-        ),
-        (
-            "Slowdown caught",
-            f"{caught} of {rounds}",
-            f">= {least_caught}",
-            caught >= least_caught,
-        ),
-        (
-            "Function named",
-            f"{named} of {rounds}",
-            f">= {least_caught}",
-            named >= least_caught,
-        ),
-        ("Longest compare", f"{longest:.1f} s", "< 60 s", longest < 60),
-    ]
-    for name, value, goal, met in rows:
-        print(f"{name:<17}{value:>9}   goal {goal:<8}{'met' if met else 'MISSED'}")
-    print(f"Busy, `same`: {sum(result.same for result in busy)} of {rounds}")
-    sizes = [
-        statistics.median(corpus)
-        for corpus in zip(*(result.changes for result in planted))
-    ]
-    print(f"True size of the slowdown, by corpus: {percentages(sizes)}")
-    for label, results in [("quiet", quiet), ("busy", busy), ("planted", planted)]:
-        print(
-            f"Median compare, {label}: {statistics.median(r.seconds for r in results):.1f} s"
-        )
-    return all(met for *_, met in rows)
-
-
 def main() -> int:
+    subjects: dict[str, type[Hand | CTool]] = {"hand": Hand, "c": CTool}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--gatebench", type=Path, default=ROOT / "target/release/gatebench"
-    )
-    parser.add_argument("--folder", type=Path, default=ROOT / "target/calibration")
-    parser.add_argument(
-        "--rounds",
-        type=int,
-        default=20,
-        choices=range(1, 21),
-        metavar="1..20",
-        help="comparisons of each kind: quiet, busy and planted",
-    )
-    parser.add_argument(
-        "--build-only", action="store_true", help="prepare the commits, then stop"
+    option = parser.add_argument
+    option("--gatebench", type=Path, default=ROOT / "target/release/gatebench")
+    option("--folder", type=Path, default=ROOT / "target/calibration")
+    option("--tool", choices=subjects, help="only this one")
+    option("--rounds", type=int, default=20, help="comparisons of each plant")
+    option(
+        "--no-load",
+        action="store_true",
+        help="add no load: the machine is busy already",
     )
     args = parser.parse_args()
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
 
-    clone = Clone(args.gatebench.resolve(), args.folder.resolve())
-    needed = next(
-        n for n in range(2, NEUTRAL_COMMITS + 1) if n * (n - 1) >= 2 * args.rounds
-    )
-    neutral = [neutral_commit(clone, index) for index in range(needed)]
-    slow = sized_slowdown(clone, neutral[0], args.folder / "planted-steps")
-    if args.build_only:
-        return 0
+    gatebench, folder = args.gatebench.resolve(), args.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    for metric, size in CORPUS_SIZES.items():
+        command = [
+            gatebench,
+            "generate",
+            f"--size={size}",
+            f"--output={folder}/{metric}.v",
+        ]
+        subprocess.run(command, check=True)
 
-    pairs = random.Random(0).sample(
-        list(itertools.permutations(neutral, 2)), 2 * args.rounds
+    print(
+        "| Comparisons | Result | Goal | Change | Load | Time |\n|---|--:|---|--:|--:|--:|"
     )
-    quiet = compare_all(clone, "quiet", pairs[: args.rounds])
-    with other_cores_busy():
-        busy = compare_all(clone, "busy", pairs[args.rounds :])
-    bases = itertools.islice(itertools.cycle(neutral), args.rounds)
-    planted = compare_all(clone, "planted", [(base, slow) for base in bases])
-    return 0 if report(quiet, busy, planted) else 1
+    all_met = True
+    with busy(0 if args.no_load else len(os.sched_getaffinity(0))):
+        for name in [args.tool] if args.tool else subjects:
+            for row in calibrate(subjects[name](gatebench, folder), args.rounds):
+                print(row, flush=True)
+                all_met &= row.is_met
+    return 0 if all_met else 1
 
 
 if __name__ == "__main__":

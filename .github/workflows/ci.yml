@@ -21,7 +21,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: rustup toolchain install stable --profile default && rustup default stable
@@ -29,31 +29,15 @@ jobs:
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo test --workspace --locked
 
-  compare:
-    if: github.event_name == 'pull_request'
+  # Judges a pull request against its base, and records each push to main.
+  regressions:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
+    permissions:
+      contents: write
     steps:
-      # HEAD is the pull request merged into its base, so its first parent lacks only this change.
-      - uses: actions/checkout@v5
-        with:
-          fetch-depth: 2
-          persist-credentials: false
+      - uses: actions/checkout@v7
       - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - name: Compare with the base
-        run: >
-          cargo run --release --locked --bin gatebench --
-          compare HEAD^1 HEAD --tools hand,lalr,regex --budget 180 --out "$RUNNER_TEMP/compare"
-      - name: Show the verdicts
-        if: ${{ !cancelled() }}
-        run: |
-          if [ -f "$RUNNER_TEMP/compare/report.md" ]; then
-            cat "$RUNNER_TEMP/compare/report.md" >> "$GITHUB_STEP_SUMMARY"
-          fi
-      - name: Keep the samples and flamegraphs
-        if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+      - uses: ./
         with:
-          name: compare
-          path: ${{ runner.temp }}/compare
-          if-no-files-found: ignore
+          options: --tools hand,lalr,regex --budget 180

@@ -19,10 +19,11 @@ pub fn conclusion(comparison: &Comparison) -> String {
             .map(|(what, why)| (what, format!(", since {why}")))
             .collect()
     });
+    if sentences.is_empty() && !comparison.measured_anything() {
+        sentences.push("Nothing that was asked for could be measured.".into());
+    }
     if !open.is_empty() {
-        let is_partial = comparison.measured_anything() || !sentences.is_empty();
-        let start = if is_partial { "Not judged" } else { "Nothing was measured" };
-        sentences.push(format!("{start}: {open}."));
+        sentences.push(format!("Not judged: {open}."));
     }
     let passed = grouped(results, passes);
     match (passed.is_empty(), sentences.is_empty()) {
@@ -66,7 +67,7 @@ fn passes(result: &Compared) -> Vec<Phrase> {
 fn joined(
     said: impl Iterator<Item = (Option<Metric>, String)>,
 ) -> impl Iterator<Item = (String, String)> {
-    let name = |metric: Option<Metric>| metric.map_or("any measure".into(), |m| m.to_string());
+    let name = |metric: Option<Metric>| metric.map(|m| m.to_string()).unwrap_or_default();
     group(said.map(move |(metric, text)| (text, name(metric))))
         .map(|(text, names)| (list(&names), text))
 }
@@ -83,7 +84,8 @@ fn grouped(results: &[Compared], phrases: impl Fn(&Compared) -> Vec<Phrase>) -> 
             (..=NAMED, _) => list(&cases),
             (count, total) => format!("{count} of {total} cases"),
         };
-        format!("{before} for {cases}{after}")
+        let before = if before.is_empty() { before } else { before + " for " };
+        format!("{before}{cases}{after}")
     });
     clauses.collect::<Vec<_>>().join("; ")
 }

@@ -4,7 +4,7 @@ use super::compare::{Compared, Comparison};
 use super::conclusion::conclusion;
 use super::metric::Metric;
 use super::pairs::Change;
-use super::verdict::{ERROR_RATE, Verdict};
+use super::verdict::{ERROR_RATE, Verdict, WIDEST_SAME};
 use crate::report::document::{Block, Cell, Document, Section, Table};
 use crate::statistics::median;
 use crate::store::Status;
@@ -104,6 +104,9 @@ fn rows(result: &Compared) -> Vec<Vec<Cell>> {
 
 fn verdict(change: &Change) -> String {
     let metric = change.metric;
+    let looks_large = change
+        .ratio
+        .is_some_and(|ratio| (ratio.median - 1.0).abs() > change.threshold.min(WIDEST_SAME));
     match change.verdict {
         _ if change.is_regression() => format!("{}: regression", metric.direction(true)),
         Verdict::Slower if change.regression.is_none() => {
@@ -111,7 +114,7 @@ fn verdict(change: &Change) -> String {
         }
         Verdict::Slower => metric.direction(true).into(),
         Verdict::Faster => metric.direction(false).into(),
-        Verdict::Same if change.under_floor => {
+        Verdict::Same if change.under_floor && looks_large => {
             format!("same: under the floor of {}", metric.show()(metric.floor()))
         }
         Verdict::Same => "same".into(),

@@ -12,7 +12,7 @@ use crate::statistics::median;
 pub const ERROR_RATE: f64 = 0.05;
 
 /// However lax the threshold, a change larger than this is not called `same`.
-const WIDEST_SAME: f64 = 0.05;
+pub const WIDEST_SAME: f64 = 0.05;
 
 /// Counts repeat if those of each side lie within this share of each other.
 const REPEATING: f64 = 0.0005;

@@ -64,7 +64,9 @@ fn one_percent_in_a_child_is_counted_once_and_traced_to_its_function() {
 fn a_tool_that_fails_under_valgrind_alone_is_neither_blamed_nor_passed() {
     let scratch = with_c_parser(r#"int main(void) { return getenv("LD_PRELOAD") != 0; }"#, [0, 0]);
     let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind").exits(1);
-    ran.says("Nothing was measured: instructions").says("fails under valgrind").omits("Regression");
+    ran.says("could be measured. Not judged: instructions")
+        .says("fails under valgrind")
+        .omits("Regression");
 }
 
 /// A repository whose worker is this gatebench, behind a program that cargo builds in a second.

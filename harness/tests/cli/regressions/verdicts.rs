@@ -73,7 +73,7 @@ fn a_mistyped_command_is_no_pass() {
     scratch.tool("command = ['./prase.sh', '{input}']");
     scratch.commit("100 1", "Begin");
     let ran = scratch.run("compare HEAD HEAD").exits(1).omits("No regression");
-    ran.says(&format!("Nothing was measured: any measure for {CASE}, since both sides fail"));
+    ran.says(&format!("could be measured. Not judged: {CASE}, since both sides fail"));
 }
 
 #[test]
