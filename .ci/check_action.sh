@@ -26,8 +26,9 @@ commit() {
 #define STEPS $2
 #define SLEEP_MICROSECONDS $3
 #define STRIDE 1
-#define PADDING static volatile char held[$4 << 20]; \\
-    __attribute__((constructor)) static void hold(void) { for (int i = 0; i < sizeof held; i += 4096) held[i] = 1; }
+#include <stdlib.h>
+#define PADDING __attribute__((constructor)) static void hold(void) { \\
+    volatile char *held = malloc($4 << 20); for (int i = 0; i < $4 << 20; i += 4096) held[i] = 1; }
 END
     origin add --all
     origin commit --quiet --allow-empty --message "$1"
@@ -79,4 +80,5 @@ grep -q "Step of .* in time at .* Wait for" "$GITHUB_STEP_SUMMARY" || fail "no s
 grep -q "Step of .* in memory at .* Keep the text" "$GITHUB_STEP_SUMMARY" || fail "no step in memory"
 [ "$(origin ls-tree -r gatebench-history history | wc -l)" = 3 ] || fail "the branch lacks records"
 origin cat-file -e gatebench-history:history.html
+grep -q ">hold<" temp/gatebench/out/history.html || fail "the page does not say who holds the memory"
 echo "The action's steps work."

@@ -133,25 +133,27 @@ fn step_block(step: &Step, causes: Option<&Causes>, open: bool) -> Block {
     Block::Group { title, open, blocks }
 }
 
-/// Time is drawn as a ratio, since it has no level that lasts. The others are drawn in their unit.
+/// Time and instructions are drawn as changes, since their level moves with the machine.
 fn plot(track: &Track, series: &Series, threshold: f64) -> Plot {
     let metric = series.metric;
-    let (title, scale, show): (_, _, fn(f64) -> String) = match metric {
-        Metric::Time => ("Time against the reference", 1.0, |ratio| percent(ratio, 1)),
-        Metric::Instructions => ("Instructions against the reference", 1.0, |r| percent(r, 1)),
-        Metric::Memory => ("Peak memory", series.level(), metric.show()),
-        Metric::Allocations => ("Allocations", series.level(), metric.show()),
+    let (title, is_relative) = match metric {
+        Metric::Time => ("Time against the reference", true),
+        Metric::Instructions => ("Instructions against the reference", true),
+        Metric::Memory => ("Peak memory", false),
+        Metric::Allocations => ("Allocations", false),
     };
+    let height = |ratio: f64| if is_relative { ratio - 1.0 } else { ratio * series.level() };
+    let show = if is_relative { |change| percent(1.0 + change, 1) } else { metric.show() };
     let ends = series.points.iter().flat_map(|point| [point.ratio.low, point.ratio.high]);
-    let y = Axis::linear(ends.chain([1.0 - threshold, 1.0 + threshold]).map(|r| r * scale), show);
+    let y = Axis::linear(ends.chain([1.0 / (1.0 + threshold), 1.0 + threshold]).map(height), show);
     let mut plot = Plot::new(title, Axis::labels(&labels(track)), y);
     let points = series.points.iter().map(|point| {
         let (commit, ratio) = (&point.record.commit, point.ratio);
         let (day, value) = (commit.day().unwrap_or_default(), metric.show()(point.value));
         Point {
             x: point.at as f64,
-            y: ratio.median * scale,
-            interval: Some(Interval { low: ratio.low * scale, high: ratio.high * scale }),
+            y: height(ratio.median),
+            interval: Some(Interval { low: height(ratio.low), high: height(ratio.high) }),
             note: format!("{day} {commit}: {value}, {ratio:.0$}", metric.decimals()),
             ..Point::default()
         }
