@@ -17,10 +17,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-BACKENDS = ["hand", "lalr", "regex"]
 COUNTS = ["modules", "ports", "instances", "connections", "assigns", "nets"]
 PLAIN_NETLISTS = ["dc/aes_cipher_top.v", "tau/tv80.v"]
 TIMEOUT_SECONDS = 300
@@ -58,13 +57,19 @@ def run(
     return done.stdout, errors
 
 
+@cache
+def backends(binary: Path) -> list[str]:
+    tools = json.loads(run(binary, "list", "--json")[0])["tools"]
+    return [tool["name"] for tool in tools if tool.get("ours")]
+
+
 def lines_of(severity: str, diagnostics: str) -> list[str]:
     return re.findall(rf"^.*?:(\d+):\d+: {severity}", diagnostics, re.MULTILINE)
 
 
 def check_counts(binary: Path, path: Path, row: Row) -> str:
     digests = set()
-    for backend in BACKENDS:
+    for backend in backends(binary):
         out, errors = run(
             binary, "stats", "--json", "--digest", "--backend", backend, path
         )
@@ -82,7 +87,7 @@ def check_counts(binary: Path, path: Path, row: Row) -> str:
 
 def check_refusal(binary: Path, path: Path, row: Row) -> str:
     lines = set()
-    for backend in BACKENDS:
+    for backend in backends(binary):
         _, errors = run(binary, "stats", "--backend", backend, path, status=1)
         found = lines_of("error", errors)
         expect(len(found) == 1, f"{backend} gives no single error: {errors}")

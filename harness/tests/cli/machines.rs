@@ -1,10 +1,12 @@
 //! The machines that chip designers have: old Pythons, site-wide settings, no home and no network.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
 use assert_cmd::assert::OutputAssertExt;
+use gatebench_worker::backends::BACKENDS;
 use serde_json::Value;
 
 use crate::support::{Folder, install_peers, stderr, stdout};
@@ -105,4 +107,19 @@ fn setup_copes_with_old_pythons_then_no_network_then_damage() {
     assert!(listed(&mut on(&both, "list --json"), "pyverilog").contains("gatebench setup"));
     assert!(offline().contains("damaged"));
     assert_eq!(listed(&mut on(&both, "list --json"), "pyverilog"), "1.3.0");
+}
+
+#[test]
+fn cpu_variants_that_this_machine_lacks_are_refused_and_named_as_untested() {
+    let folder = Folder::new();
+    for (name, is_supported) in BACKENDS.iter().flat_map(|backend| (backend.variants)()) {
+        let outcome = folder.command(&format!("stats top.v --cpu {name}")).assert();
+        if is_supported {
+            outcome.success();
+        } else {
+            assert!(stderr(&outcome.code(2)).contains("not supported"));
+            // Unlike `eprintln!`, this is not hidden when the test passes.
+            writeln!(io::stderr(), "note: this CPU cannot run `{name}`, so no test has").unwrap();
+        }
+    }
 }
