@@ -9,14 +9,22 @@ use crate::store::Phase;
 /// The modules of `gatebench_netlist` that mark a phase, the first that fits. Any other is a
 /// helper, and works for its caller.
 const MODEL: [(Phase, &[&str]); 3] = [
-    (Phase::Resolve, &["resolve", "names"]),
+    (Phase::Resolve, &["resolve", "names", "shared_scope"]),
     (Phase::Store, &["backend", "seal", "sequencer", "pipeline"]),
-    (Phase::Read, &["preprocess", "source", "input", "chunk", "unpack"]),
+    (Phase::Read, &["preprocess", "source", "chunk"]),
 ];
-/// The modules in which backends find tokens or the ends of statements.
-const SCANNERS: [&str; 4] = ["scan", "lexer", "token", "splitter"];
-/// The modules in which backends work on tokens. In any other, they match the text directly.
-const PARSERS: [&str; 2] = ["gatebench_hand::parse::", "gatebench_lalr::"];
+/// How the names in each part of a backend start, the first that fits. `None` marks helpers.
+const BACKENDS: [(&str, Option<Phase>); 9] = [
+    ("gatebench_hand::fast::", Some(Phase::ScanAndParse)),
+    ("gatebench_hand::scan::", Some(Phase::Scan)),
+    ("gatebench_hand::parse::", Some(Phase::Parse)),
+    ("gatebench_hand::", None),
+    ("gatebench_lalr::lexer::", Some(Phase::Scan)),
+    ("gatebench_lalr::token::", Some(Phase::Scan)),
+    ("gatebench_lalr::", Some(Phase::Parse)),
+    ("gatebench_regex::splitter::", Some(Phase::Scan)),
+    ("gatebench_regex::engines::", None),
+];
 
 /// The samples of each phase.
 pub fn phases(traces: &[Trace]) -> BTreeMap<Phase, u64> {
@@ -29,26 +37,55 @@ pub fn phases(traces: &[Trace]) -> BTreeMap<Phase, u64> {
 
 /// The innermost frame that marks a phase decides.
 fn phase(frames: &[Frame]) -> Phase {
-    let mut marked = frames.iter().rev().filter_map(marked_phase).peekable();
-    let innermost = marked.peek().copied().unwrap_or(Phase::Other);
-    // What fused code asks of the scanner is part of the same work.
-    let in_fused = innermost == Phase::Scan
-        && frames.iter().any(|frame| frame.function.starts_with("gatebench_hand::"))
-        && marked.find(|&phase| phase != Phase::Scan) == Some(Phase::ScanAndParse);
-    if in_fused { Phase::ScanAndParse } else { innermost }
+    let mut marked = frames.iter().rev().filter_map(|frame| Some((marked_phase(frame)?, frame)));
+    match marked.next() {
+        // The fast path borrows the scanner's vector code, and makes no tokens with it.
+        Some((Phase::Scan, _)) => match marked.find(|(phase, _)| *phase != Phase::Scan) {
+            Some((phase, caller)) if caller.function.starts_with(BACKENDS[0].0) => phase,
+            _ => Phase::Scan,
+        },
+        Some((phase, _)) => phase,
+        None => Phase::Other,
+    }
 }
 
 fn marked_phase(frame: &Frame) -> Option<Phase> {
-    let modules = frame.function.rsplit_once("::").map_or("", |(modules, _)| modules);
-    let is_in = |names: &[&str]| modules.split("::").any(|module| names.contains(&module));
     match frame.owner {
         Owner::Kernel => Some(Phase::Kernel),
         Owner::Library => None,
-        Owner::Model => MODEL.iter().find(|(_, names)| is_in(names)).map(|&(phase, _)| phase),
-        Owner::Tool if is_in(&SCANNERS) => Some(Phase::Scan),
-        Owner::Tool if PARSERS.iter().any(|start| frame.function.starts_with(start)) => {
-            Some(Phase::Parse)
+        Owner::Model => {
+            let (modules, _) = frame.function.rsplit_once("::")?;
+            let is_in = |names: &[&str]| modules.split("::").any(|module| names.contains(&module));
+            MODEL.iter().find(|(_, names)| is_in(names)).map(|&(phase, _)| phase)
         }
-        Owner::Tool => Some(Phase::ScanAndParse),
+        // Of any other code in a backend, all that is known is that it does one or both.
+        Owner::Tool => {
+            let part = BACKENDS.iter().find(|(start, _)| frame.function.starts_with(start));
+            part.map_or(Some(Phase::ScanAndParse), |&(_, phase)| phase)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn helpers_work_for_their_caller_and_fused_code_stays_fused() {
+        for (stack, expected) in [
+            ("hand::fast::with;hand::parse::items;hand::scan::refill", Phase::Scan),
+            ("hand::parse::items;hand::keywords::find", Phase::Parse),
+            ("hand::parse::items;hand::fast::name;hand::scan::avx2::load", Phase::ScanAndParse),
+            ("hand::fast::name;netlist::backend::connect;netlist::memory::reserve", Phase::Store),
+            ("netlist::read::resolve::all;netlist::memory::reserve", Phase::Resolve),
+            ("regex::Regex::parse;regex::splitter::end;regex::engines::find", Phase::Scan),
+            ("regex::instances::one;regex::engines::find", Phase::ScanAndParse),
+            ("netlist::read::preprocess::fill", Phase::Read),
+            ("netlist::read::read", Phase::Other),
+        ] {
+            let frames =
+                stack.split(';').map(|name| Frame::in_worker(&format!("gatebench_{name}")));
+            assert_eq!(phase(&frames.collect::<Vec<_>>()), expected, "{stack}");
+        }
     }
 }

@@ -15,18 +15,24 @@ fn folder_with_chip() -> Folder {
 }
 
 #[test]
-fn a_backend_gets_a_thousand_weight_under_readable_names() {
+fn a_backend_gets_a_thousand_samples_with_readable_names_and_phases() {
     let folder = folder_with_chip();
-    let finished = folder.command("profile chip.v --tool hand --out out").assert().success();
-    assert!(stdout(&finished).contains(" Hz over "));
-    let folded = folder.read("out/hand--chip.v.folded");
+    folder.command("run chip.v --tools hand --runs 1 --out out").assert().success();
+    let phases = &folder.results()["profiles"][0]["phases"];
+    let samples = |phase: &str| phases[phase].as_u64().unwrap_or(0);
+    // These fail if a module is renamed, and the table of phases is not told.
+    assert!(["read", "resolve", "store"].iter().all(|phase| samples(phase) > 0), "{phases}");
+    assert!(samples("parse") + samples("scan-and-parse") > 0 && samples("other") < 50, "{phases}");
+    assert!(folder.read("out/index.html").contains("<figcaption>Time per byte"));
+
+    let folded = folder.read("out/profiles/hand--chip.v.folded");
     let all = weight_under(&folded, "");
     assert!(all >= 1000 && weight_under(&folded, "gatebench_netlist::") > all * 9 / 10, "{folded}");
     assert!(
         !folded.contains("_ZN") && !folded.contains("pprof") && !folded.contains("backtrace::")
     );
-    assert!(folder.read("out/hand--chip.v.svg").contains("gatebench_hand::"));
-    assert!(folder.path("out/hand--chip.v.pb.gz").exists());
+    assert!(folder.read("out/profiles/hand--chip.v.svg").contains("gatebench_hand::"));
+    assert!(folder.path("out/profiles/hand--chip.v.pb.gz").exists());
 }
 
 #[test]
@@ -74,7 +80,7 @@ fn it_takes_the_options_of_commands_that_parse() {
     let options = "-D NET=n -I inc --strict --backend hand --cpu scalar --threads 2";
     let args = format!("profile -f design.f {options} --out out");
     let table = stdout(&folder.command(&args).assert().success());
-    assert!(table.starts_with("hand:scalar@2 on chip.v"), "{table}");
+    assert!(table.starts_with("hand:scalar@2 on chip.v") && table.contains(" Hz over "), "{table}");
 }
 
 #[test]

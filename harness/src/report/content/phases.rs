@@ -20,8 +20,8 @@ const PHASES: [(Phase, &str, &str); 8] = [
 ];
 const OWN: [Phase; 3] = [Phase::Scan, Phase::ScanAndParse, Phase::Parse];
 const NOTES: [&str; 3] = [
-    "Each backend's median time on one thread is divided by the shares in its profile, which are \
-     good to about three points.",
+    "Each backend's median time on one thread is split by the shares in its profile. Sampling leaves \
+     each share uncertain by up to three points.",
     "Orange phases are a backend's own technique: scan finds tokens or the ends of statements, and \
      parse applies the grammar. Where one loop or pattern does both, they cannot be told apart.",
     "The rest is work that all backends share: read unpacks and preprocesses the text, resolve looks \

@@ -14,8 +14,8 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         return Vec::new();
     }
     let mut blocks = vec![Block::text(
-        "Each profile comes from a run of its own, which is in no table. In a flamegraph, each frame \
-         lies under its caller, its width is its share of the samples, and its colour says whose code it is.",
+        "Each profile comes from a run of its own, which is in no table. In a flamegraph, a frame's \
+         width is its share of the samples.",
     )];
     blocks.extend(phases::blocks(results));
     let taken = results.profiles.iter().filter(|profile| profile.missing.is_none());
