@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use gatebench_worker::profile::Frame;
@@ -48,7 +48,7 @@ pub fn look_up(
 
 /// Each offset with the address that the linker gave it. `None` if the file is gone, or no program.
 fn addresses(module: &str, offsets: &BTreeSet<u64>) -> Option<Vec<(u64, u64)>> {
-    let bytes = fs::read(module).ok()?;
+    let bytes = Path::new(module).is_file().then(|| fs::read(module))?.ok()?;
     let file = object::File::parse(&*bytes).ok()?;
     let address = |offset: u64| {
         file.segments().find_map(|segment| {

@@ -3,13 +3,14 @@
 use gatebench_worker::profile::{Frame, Owner, names};
 
 /// How the file names of runtimes start. All other code in a tool's process counts as the tool's.
-const RUNTIMES: [&str; 14] = [
+const RUNTIMES: [&str; 15] = [
     "ld-",
     "libc.",
     "libc-",
     "libc++",
     "libdl",
     "libgcc",
+    "libheaptrack",
     "libm.",
     "libm-",
     "libpthread",

@@ -89,11 +89,9 @@ impl Request<'_> {
     pub(super) fn output_of(&self, argv: Vec<OsString>) -> Result<String> {
         let scratch = home::scratch_folder()?;
         let output = scratch.path().join("output");
-        // Unlike our pipes, which keep only the end, a file takes all of its output.
-        let into_file =
-            ["sh".into(), "-c".into(), r#"exec "$@" >"$0""#.into(), output.clone().into()];
-        let mut invocation = Invocation::new(into_file.into_iter().chain(argv));
-        invocation.env.push(("DEBUGINFOD_URLS".into(), OsString::new()));
+        let env = vec![("DEBUGINFOD_URLS".into(), OsString::new())];
+        let invocation =
+            Invocation { env, stdout_to: Some(output.clone()), ..Invocation::new(argv) };
         self.run(&invocation)?;
         Ok(String::from_utf8_lossy(&fs::read(&output)?).into_owned())
     }

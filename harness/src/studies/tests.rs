@@ -3,8 +3,8 @@ use std::slice;
 use super::rendering::{Format, render};
 use crate::report::by_machine;
 use crate::store::{
-    CorpusInfo, Generated, HotFunction, Machine, ProfileRecord, Reproduction, Results, Row, Sample,
-    Skipped, Status, ToolInfo, Workload,
+    CorpusInfo, Generated, HotFunction, Machine, Phase, ProfileRecord, Reproduction, Results, Row,
+    Sample, Skipped, Status, ToolInfo, Workload,
 };
 
 const FORMATS: [Format; 4] = [Format::Table, Format::Markdown, Format::Csv, Format::Html];
@@ -85,6 +85,42 @@ fn the_summary_compares_only_equal_sets_of_files() {
 | best | 6 of 6 | 1.00× | 1.00× | 1.00× |
 | broad | 5 of 6 |  | 32.0× | 2.00× |
 | picky | 1 of 6 |  |  | 8.00× |";
+    assert!(text.contains(expected), "{text}");
+}
+
+#[test]
+fn names_statuses_and_colours_are_explained_and_charts_repeat_the_tables() {
+    let mut timed = row("hand:avx2@all", "c", &[2.0]);
+    (timed.samples[0].startup_seconds, timed.samples[0].wall_seconds) = (Some(0.5), 3.0);
+    let results = run("m", vec![timed]);
+    assert!(line(&results, "is our backend").contains("hand with its avx2 code on all cores"));
+    assert!(line(&results, "Status ok").contains("agrees with our reference"));
+    let page = shown(&results, Format::Html);
+    assert!(page.contains(">other tools</span>") && page.contains(">2.00 s of 3.00 s<"), "{page}");
+}
+
+#[test]
+fn time_per_byte_is_the_measured_time_split_by_the_profile() {
+    let mut results = run("m", vec![row("one", "c", &[0.02]), row("many", "c", &[0.01])]);
+    results.corpora.push(corpus("c", 2));
+    for (tool, threads) in [("one", 1), ("many", 2)] {
+        let info = ToolInfo { name: tool.into(), threads: Some(threads), ..ToolInfo::default() };
+        let phases = [(Phase::ScanAndParse, 600), (Phase::Store, 300), (Phase::Kernel, 100)].into();
+        let profile = ProfileRecord {
+            tool: tool.into(),
+            corpus: "c".into(),
+            phases,
+            ..ProfileRecord::default()
+        };
+        results.tools.push(info);
+        results.profiles.push(profile);
+    }
+    let expected = "| Backend | ns per byte | Shared | scan and parse | store | kernel |
+| --- | --: | --: | --: | --: | --: |
+| one | 10.0 | 40.0% | 6.00 | 3.00 | 1.00 |
+
+";
+    let text = shown(&results, Format::Markdown);
     assert!(text.contains(expected), "{text}");
 }
 

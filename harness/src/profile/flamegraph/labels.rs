@@ -30,6 +30,10 @@ fn forms(name: &str) -> Vec<&str> {
         Some((function, _)) if name.ends_with(".py)") => (function, "."),
         _ => (name, "::"),
     };
+    // The C library's inner names all start alike.
+    let plain =
+        function.trim_start_matches("__GI_").trim_start_matches('_').trim_start_matches("libc_");
+    forms.extend(Some(plain).filter(|plain| !plain.is_empty() && !function.contains(separator)));
     // The end of `drop a::Vec` would name a type, and a closure is known by its function.
     if !function.contains(' ') {
         let tails =
@@ -55,6 +59,7 @@ mod tests {
             ("Lexer.token (lex.py)", ["Lexer.token (lex.py)", "token"]),
             ("Lexer.token (lexer.py)", ["Lexer.token (lexer.py)", "token"]),
             ("Parser.p_items (parser.py)", ["p_items", "p_items"]),
+            ("__GI___libc_read", ["read", "read"]),
             ("[libc.so.6]", ["[libc.so.6]", "[libc.so.6]"]),
         ];
         assert_eq!(shorten(&expected.iter().map(|pair| pair.0).collect()), HashMap::from(expected));

@@ -36,7 +36,9 @@ pub fn profile(request: &Request, mut command: Invocation) -> Result<Vec<Trace>>
     let own =
         command.env.iter().rfind(|(name, _)| name == "PYTHONPATH").map(|(_, path)| path.clone());
     let mut path = OsString::from(scratch.path());
-    if let Some(rest) = own.or_else(|| env::var_os("PYTHONPATH")).filter(|rest| !rest.is_empty()) {
+    let inherited =
+        env::var_os("PYTHONPATH").filter(|_| !command.env_remove.contains(&"PYTHONPATH".into()));
+    if let Some(rest) = own.or(inherited).filter(|rest| !rest.is_empty()) {
         path.extend([":".into(), rest]);
     }
     command.env.push(("PYTHONPATH".into(), path));

@@ -37,19 +37,18 @@ pub fn lines(
         warnings.push(format!("{lacking} of the tool's profile has no line information. {cure}"));
     }
 
-    let holds_all = |folder: &&Path| lines.iter().all(|line| line.file.starts_with(folder));
-    let folder = lines[0]
-        .file
-        .ancestors()
-        .skip(1)
-        .find(holds_all)
-        .filter(|folder| folder.parent().is_some());
-    let name = |line: &SourceLine| {
-        folder
-            .and_then(|folder| line.file.strip_prefix(folder).ok())
-            .unwrap_or(&line.file)
-            .display()
-            .to_string()
+    let outside: Vec<&Path> = lines
+        .iter()
+        .filter(|line| in_package(&line.file).is_none())
+        .map(|line| &*line.file)
+        .collect();
+    let holds_all = |folder: &&Path| {
+        folder.parent().is_some() && outside.iter().all(|file| file.starts_with(folder))
+    };
+    let folder = outside.first().and_then(|file| file.ancestors().skip(1).find(holds_all));
+    let name = |SourceLine { file, .. }: &SourceLine| {
+        let short = in_package(file).or_else(|| file.strip_prefix(folder?).ok());
+        short.unwrap_or(file).display().to_string()
     };
     let mut warn = |what: &str, applies: fn(&SourceLine) -> bool| {
         let files: BTreeSet<String> = lines.iter().filter(|line| applies(line)).map(name).collect();
@@ -75,9 +74,16 @@ pub fn lines(
     let table = Table::new(&["Share", "Live", "Allocations", "Line", "Text"], rows.collect());
     let superlative =
         if matches!(recording.extent, Extent::Heap { .. }) { "Largest" } else { "Hottest" };
-    let under = folder.map_or(String::new(), |folder| format!(", under {}", folder.display()));
+    let or_packages = if outside.len() < lines.len() { " or in Python's packages" } else { "" };
+    let under =
+        folder.map_or(String::new(), |folder| format!(", under {}{or_packages}", folder.display()));
     let heading = format!("{superlative} lines, each with the library code that it calls{under}");
     (vec![Block::Text(heading), Block::Table(table)], warnings)
+}
+
+/// A file of an installed Python package, as it is imported.
+fn in_package(file: &Path) -> Option<&Path> {
+    Some(Path::new(file.to_str()?.rsplit_once("-packages/")?.1))
 }
 
 /// A profile of time leaves the last two empty.
