@@ -48,6 +48,10 @@ pub fn recording(
     mut traces: Vec<Trace>,
     extent: Extent,
 ) -> Recording {
+    if matches!(extent, Extent::Heap { .. }) {
+        // What the worker allocates for itself is not the backend's.
+        traces.retain(|trace| trace.frames.iter().any(Frame::is_own));
+    }
     let is_reader = |frame: &Frame| !frame.is_own() && frame.function.ends_with("::Reader::parse");
     for Trace { frames, .. } in &mut traces {
         let reader = frames.iter().position(is_reader).unwrap_or(0);
