@@ -2,11 +2,15 @@
 
 mod bench;
 mod bisect;
+mod check;
+mod circuit_args;
 mod commit_args;
 mod compare;
 mod completions;
+mod diff;
 mod generate;
 mod history;
+mod inspect;
 mod list;
 mod measure_args;
 mod parse_args;
@@ -48,6 +52,9 @@ enum Command {
     History(history::Args),
     Bisect(bisect::Args),
     Stats(stats::Args),
+    Inspect(inspect::Args),
+    Check(check::Args),
+    Diff(diff::Args),
     Write(write::Args),
     Verify(verify::Args),
     Generate(generate::Args),
@@ -78,6 +85,9 @@ pub fn main() -> ExitCode {
         Command::History(args) => history::run(args),
         Command::Bisect(args) => bisect::run(args),
         Command::Stats(args) => stats::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Write(args) => write::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Generate(args) => generate::run(args),
@@ -102,8 +112,11 @@ fn fail(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // A diagnostic starts with its place, where editors look for it.
-    let is_diagnostic =
-        error.chain().next().is_some_and(|outer| outer.is::<gatebench_netlist::Diagnostic>());
+    let is_diagnostic = error.chain().next().is_some_and(|outer| {
+        let of_circuit = outer.downcast_ref::<gatebench_circuit::Error>();
+        outer.is::<gatebench_netlist::Diagnostic>()
+            || of_circuit.is_some_and(|error| error.place().is_some())
+    });
     say!("{}{error:#}", if is_diagnostic { "" } else { "error: " });
     if error.is::<UsageError>() {
         ExitCode::from(2)

@@ -5,11 +5,15 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatebench_circuit::Circuit;
+use gatebench_netlist::Netlist;
 use gatebench_worker::backends::BACKENDS;
 
-use super::measure_args;
+use super::circuit_args::{CircuitArgs, SHOWN};
 use super::parse_args::{self, ParseArgs};
+use super::{check, measure_args};
 use crate::store::Limits;
+use crate::support::terminal::{printable, say};
 use crate::verify::{self, Conclusion, Subject};
 
 /// Check that the backends agree, that the netlist survives writing, and that yosys thinks so too
@@ -23,6 +27,8 @@ pub struct Args {
     #[arg(long)]
     no_yosys: bool,
     #[command(flatten)]
+    circuit: CircuitArgs,
+    #[command(flatten)]
     parse: ParseArgs,
 }
 
@@ -31,6 +37,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let others = BACKENDS.iter().filter(|entry| entry.name != chosen.name());
     let others: Vec<_> =
         others.map(|entry| args.parse.backend(entry.name)).collect::<Result<_>>()?;
+    let library = args.circuit.library()?;
     let subject = Subject::new(args.parse.design()?)?;
 
     let mut failed = false;
@@ -44,6 +51,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     show("backends", verify::backends(&subject, chosen.name(), &outcome, &others));
     let netlist = outcome?;
     show("round trip", verify::round_trip(&netlist, &*chosen, args.parse.threads())?);
+    if let Some(conclusion) = structure(&args.circuit.link(&netlist, &library)?) {
+        show("structure", conclusion);
+    }
+    suggest_diff(&netlist);
     let limits = Limits::with_timeout(args.timeout.as_secs_f64());
     let yosys = match args.no_yosys {
         true => Conclusion::NotMade("--no-yosys was given".to_owned()),
@@ -51,4 +62,39 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     show("yosys", yosys);
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// A fault of the circuit is no fault of reading or writing, so it is told and fails nothing.
+fn structure(circuit: &Circuit<'_>) -> Option<Conclusion> {
+    let checked = match circuit.check() {
+        Ok(checked) => checked,
+        Err(error) => return Some(Conclusion::NotMade(printable(error.message()))),
+    };
+    for finding in checked.findings.iter().take(SHOWN) {
+        say!(
+            "{}: warning: {}: {} {}",
+            finding.place,
+            finding.kind.name(),
+            finding.name,
+            finding.message
+        );
+    }
+    let summary = format!("{} `gatebench check` lists them all", check::summary(&checked));
+    (!checked.findings.is_empty()).then_some(Conclusion::Warned(summary))
+}
+
+/// Two files that define one module are more likely two versions than one design.
+fn suggest_diff(netlist: &Netlist) {
+    let versions = netlist.modules().filter(|module| !module.is_library()).find_map(|again| {
+        let first = netlist.find_module(again.name())?;
+        (first.file() != again.file() && !first.is_library()).then(|| (first.file(), again.file()))
+    });
+    if let Some((old, new)) = versions {
+        say!(
+            "warning: verify reads its files as one design, and did not compare them with each other. \
+             For that, run: gatebench diff {} {}",
+            old.display(),
+            new.display()
+        );
+    }
 }

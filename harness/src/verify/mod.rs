@@ -15,6 +15,7 @@ pub use self::yosys::check as yosys;
 
 pub enum Conclusion {
     Passed(String),
+    Warned(String),
     Failed(String),
     NotMade(String),
 }
@@ -23,6 +24,7 @@ impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Passed(what) => write!(f, "ok: {what}"),
+            Self::Warned(what) => write!(f, "warning: {what}"),
             Self::Failed(what) => write!(f, "FAILED: {what}"),
             Self::NotMade(why) => write!(f, "this check was not made: {why}"),
         }
@@ -47,11 +49,11 @@ impl Subject {
     }
 
     pub fn read(&self, backend: &dyn Backend) -> Outcome {
-        let files = self.design.files.iter().zip(&self.streamed);
-        let sources = files.map(|(path, streamed)| match streamed {
+        let files = self.design.files.iter().zip(&self.streamed).zip(self.design.sources());
+        let sources = files.map(|((path, streamed), source)| match streamed {
             Some(bytes) if path == "-" => Source::bytes("<stdin>", &bytes[..]),
             Some(bytes) => Source::bytes(path, &bytes[..]),
-            None => Source::file(path),
+            None => source,
         });
         backends::read(backend, &sources.collect::<Vec<_>>(), &self.design.options)
     }

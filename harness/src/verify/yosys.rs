@@ -17,7 +17,7 @@ use super::{Conclusion, Subject};
 use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
 use crate::support::home;
-use crate::tools::{Toolbox, python};
+use crate::tools::{Tool, Toolbox, python};
 
 /// Without these flags, yosys defines `SYNTHESIS` and does not write modules that are empty.
 const READ: &str = "read_verilog -nosynthesis -noblackbox";
@@ -38,14 +38,45 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Con
     netlist.write(&mut written, Style::Compact, subject.design.options.threads)?;
     drop(netlist);
     fs::write(folder.join("written.v"), as_we_read_it(written))?;
-    let read_original = stage_original(subject, folder)?;
-    let script = format!(
-        "{read_original}{FORGET_PLACES}\nwrite_verilog original.out\n\
-         design -reset\ntee -q -o halfway log done\n\
-         {READ} written.v\n{FORGET_PLACES}\nwrite_verilog written.out\n"
-    );
-    fs::write(folder.join("check.ys"), script)?;
+    let reads = stage_original(subject, folder)?;
+    let failure = |dialect: &str| -> Result<Option<Failure>> {
+        let read_original: String =
+            reads.iter().map(|arguments| format!("{READ}{dialect}{arguments}\n")).collect();
+        let script = format!(
+            "{read_original}{FORGET_PLACES}\nwrite_verilog original.out\n\
+             design -reset\ntee -q -o halfway log done\n\
+             {READ}{dialect} written.v\n{FORGET_PLACES}\nwrite_verilog written.out\n"
+        );
+        fs::write(folder.join("check.ys"), script)?;
+        Ok(Failure::of(&run_limited(&invocation(&tool, folder), limits)?, limits))
+    };
+    let was_stopped =
+        |failure: &Failure| matches!(failure.status, Status::Timeout | Status::MemoryLimit);
+    let read_the_original = || folder.join("halfway").exists();
+    // SystemVerilog comes second, since it reserves words that a netlist may use as names.
+    let failure = match failure("")? {
+        Some(first) if !was_stopped(&first) && !read_the_original() => {
+            failure(" -sv")?.map(|second| if read_the_original() { second } else { first })
+        }
+        other => other,
+    };
+    Ok(match failure {
+        None => {
+            compare(&fs::read(folder.join("original.out"))?, &fs::read(folder.join("written.out"))?)
+        }
+        Some(failure) if was_stopped(&failure) => {
+            Conclusion::NotMade(format!("yosys was stopped: {}", failure.cause))
+        }
+        Some(Failure { cause, .. }) if read_the_original() => Conclusion::Failed(format!(
+            "yosys reads the original, but not the written netlist: {cause}"
+        )),
+        Some(Failure { cause, .. }) => {
+            Conclusion::NotMade(format!("yosys cannot read the original: {cause}"))
+        }
+    })
+}
 
+fn invocation(tool: &Tool, folder: &Path) -> Invocation {
     let is_pyosys = tool.entry().is_some_and(|entry| entry.command[0] == "{python}");
     let mut invocation = if is_pyosys {
         let python = python::interpreter();
@@ -55,24 +86,12 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Con
     };
     invocation.env_remove = python::foreign_settings();
     invocation.folder = Some(folder.to_owned());
-    Ok(match Failure::of(&run_limited(&invocation, limits)?, limits) {
-        None => {
-            compare(&fs::read(folder.join("original.out"))?, &fs::read(folder.join("written.out"))?)
-        }
-        Some(Failure { status: Status::Timeout | Status::MemoryLimit, cause, .. }) => {
-            Conclusion::NotMade(format!("yosys was stopped: {cause}"))
-        }
-        Some(Failure { cause, .. }) if folder.join("halfway").exists() => Conclusion::Failed(
-            format!("yosys reads the original, but not the written netlist: {cause}"),
-        ),
-        Some(Failure { cause, .. }) => {
-            Conclusion::NotMade(format!("yosys cannot read the original: {cause}"))
-        }
-    })
+    invocation
 }
 
-/// Puts the design into `folder`, and gives the commands that read it.
-fn stage_original(subject: &Subject, folder: &Path) -> Result<String> {
+/// Puts the design into `folder`, and gives the arguments of the commands that read it. yosys checks
+/// the whole design after each command, so files share one unless they need another include path.
+fn stage_original(subject: &Subject, folder: &Path) -> Result<Vec<String>> {
     let options = &subject.design.options;
     let defines = options.defines.iter().map(|(name, text)| format!("`define {name} {text}\n"));
     fs::write(folder.join("defines.v"), defines.collect::<String>())?;
@@ -84,14 +103,18 @@ fn stage_original(subject: &Subject, folder: &Path) -> Result<String> {
     for (index, target) in options.include_dirs.iter().enumerate() {
         includes += &link(target, format!("include{index}"))?;
     }
-    let mut commands = format!("{READ} defines.v\n");
+    let (mut reads, mut last_beside) = (vec![" defines.v".to_owned()], None);
     for (index, path) in subject.design.files.iter().enumerate() {
-        let beside = link(path.parent().unwrap_or(path), format!("beside{index}"))?;
+        let (text, beside) =
+            (as_we_read_it(unpacked(subject, index)?), path.parent().unwrap_or(path));
+        if text.contains_str("`include") && last_beside.replace(beside) != Some(beside) {
+            reads.push(link(beside, format!("beside{index}"))? + &includes);
+        }
         let copy = format!("input{}.v", index + 1);
-        fs::write(folder.join(&copy), as_we_read_it(unpacked(subject, index)?))?;
-        writeln!(commands, "{READ}{beside}{includes} {copy}")?;
+        fs::write(folder.join(&copy), text)?;
+        write!(reads.last_mut().expect("one reads the macros"), " {copy}")?;
     }
-    Ok(commands)
+    Ok(reads)
 }
 
 /// yosys reads only gzip, and not in every build.

@@ -1,5 +1,6 @@
 //! The binary, as users run it. One target holds all topics, to save link time.
 
+mod circuits;
 mod evidence;
 mod failures;
 mod generate;

@@ -1,0 +1,227 @@
+"""Checks `inspect`, `check` and `diff` on real netlists, with yosys as the judge.
+
+Where yosys reads a netlist as pure structure, cell usage must be that of its flattened
+design, and `diff` must find its rewrite the same circuit but not one with a pin swapped.
+Where there is a Liberty file, sampled nets must have yosys's drivers and loads, and
+`check` must report the bits and pins that are at fault in yosys's design, and no others.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+SKY130 = "sky130_*.lib.gz"
+LIBRARIES = {
+    "icc2/sofa_fpga_core_pt.v": SKY130,
+    "icc2/sofa_sb_0_0_lvs.v": SKY130,
+    "openroad/element_asap7.v": "asap7*.lib.gz",
+    "openroad/gcd_asap7_cts.v": "asap7*.lib.gz",
+    "openroad/housekeeping_sky130_powered.v": SKY130,
+    "openroad/scan_register_bank_sky130.v": SKY130,
+    "openroad/spare_logic_gf180_powered.v": "gf180*.lib.gz",
+    "pyverilog/fault_spm_cut.v": SKY130,
+    "yosys/caravel_chip_io.v": SKY130,
+}
+QUICK = [
+    "dc/aes_cipher_top.v",
+    "icc2/sofa_sb_0_0_lvs.v",
+    "lattice/multiplier_scuba.v",
+    "openroad/element_asap7.v",
+    "virtuoso/aibcr3_txdatapath_tx.v",
+]
+
+Json = dict[str, Any]
+# The paths of the pins and ports on one bit, by "drivers", "loads" and "unknown".
+Terminals = dict[str, set[str]]
+
+
+class Mismatch(Exception):
+    """gatebench and yosys disagree."""
+
+
+def expect(ours: object, theirs: object, what: str) -> None:
+    if ours != theirs:
+        raise Mismatch(f"{what}: we have {ours!r:.600}, and expected {theirs!r:.600}")
+
+
+def ask(binary: Path, *arguments: str | Path) -> Json:
+    done = subprocess.run(
+        [binary, *arguments, "--json"], capture_output=True, check=False
+    )
+    if not done.stdout:
+        raise Mismatch(done.stderr.decode(errors="replace"))
+    answer: Json = json.loads(done.stdout)
+    return answer
+
+
+def yosys(folder: Path, script: str) -> bool:
+    command = ["yosys", "-q", "-p", script]
+    return (
+        subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode
+        == 0
+    )
+
+
+def flattened(folder: Path, top: str, libraries: list[Path]) -> Json | None:
+    """The top module after `flatten`, unless yosys refuses the netlist."""
+    script = ""
+    for index, library in enumerate(libraries):
+        (folder / f"{index}.lib").write_bytes(gzip.decompress(library.read_bytes()))
+        script += f"read_liberty -lib -nooverwrite {index}.lib; "
+    script += "read_verilog -nooverwrite in.v; hierarchy; proc -noopt; flatten; write_json flat.json"
+    if not yosys(folder, script):
+        return None
+    module: Json = json.loads((folder / "flat.json").read_text())["modules"][top]
+    return module
+
+
+def swap_one_pin(text: str) -> str | None:
+    """Exchanges the nets of the first two neighbouring pins that have different ones."""
+    pin = r"(\.\w+\()([a-zA-Z_]\w*)(\),?\s*)"
+    for found in re.finditer(f"(?={pin}{pin})", text):
+        if found[2] != found[5]:
+            swapped = found[1] + found[5] + found[3] + found[4] + found[2] + found[6]
+            return text[: found.start(1)] + swapped + text[found.end(6) :]
+    return None
+
+
+def check_structure(binary: Path, folder: Path) -> str:
+    usage = ask(binary, "inspect", folder / "in.v")
+    theirs: Counter[str] = Counter()
+    for top in usage["tops"]:
+        module = flattened(folder, top, [])
+        if module is None:
+            return "yosys refuses it"
+        theirs.update(cell["type"] for cell in module["cells"].values())
+    if any(kind.startswith("$") for kind in theirs):
+        return "yosys lowers some of it to logic"
+    expect(usage["cells"], dict(theirs), "cell usage")
+    script = "read_verilog -noblackbox in.v; proc -noopt; write_verilog -norename out.v"
+    expect(yosys(folder, script), True, "whether yosys writes it")
+    differences = ask(binary, "diff", folder / "in.v", folder / "out.v")["differences"]
+    expect(differences, [], "differences from the rewrite")
+    if planted := swap_one_pin((folder / "out.v").read_text()):
+        (folder / "planted.v").write_text(planted)
+        differences = ask(binary, "diff", folder / "in.v", folder / "planted.v")[
+            "differences"
+        ]
+        expect(
+            1 <= len(differences) <= 4, True, "whether a swapped pin gives a few lines"
+        )
+    return f"the same {theirs.total()} cells, and the same circuit as its rewrite"
+
+
+def bit_names(name: str, wire: Json) -> Iterator[tuple[str, int | str]]:
+    bits = wire["bits"]
+    for offset, bit in enumerate(bits):
+        index = wire.get("offset", 0) + (
+            len(bits) - 1 - offset if wire.get("upto") else offset
+        )
+        yield (f"{name}[{index}]" if len(bits) > 1 else name), bit
+
+
+def terminals_by_bit(module: Json) -> dict[int | str, Terminals]:
+    roles = {"input": ["loads"], "output": ["drivers"], "inout": ["drivers", "loads"]}
+    outside = {"input": "output", "output": "input", "inout": "inout"}
+    bits: dict[int | str, Terminals] = defaultdict(lambda: defaultdict(set))
+    for name, port in module["ports"].items():
+        for path, bit in bit_names(name, port):
+            for role in roles[outside[port["direction"]]]:
+                bits[bit][role].add(path)
+    for name, cell in module["cells"].items():
+        instance = cell["attributes"].get("hdlname", name).replace(" ", "/")
+        for pin, connected in cell["connections"].items():
+            direction = cell.get("port_directions", {}).get(pin)
+            for path, bit in bit_names(f"{instance}/{pin}", {"bits": connected}):
+                for role in roles.get(direction, ["unknown"]):
+                    bits[bit][role].add(path)
+    return bits
+
+
+def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) -> str:
+    design: list[str | Path] = [
+        folder / "in.v",
+        *(f"--liberty={path}" for path in libraries),
+    ]
+    (top,) = ask(binary, "inspect", *design)["tops"]
+    module = flattened(folder, top, libraries)
+    if module is None:
+        raise Mismatch("yosys refuses it with its library")
+    bits = {
+        bit: on for bit, on in terminals_by_bit(module).items() if isinstance(bit, int)
+    }
+    # yosys reads no power pins, so the direction of one is unknown to it.
+    judged = [on for on in bits.values() if not on["unknown"]]
+    widest = max(judged, key=lambda on: len(on["loads"]))
+    chosen = [widest, *random.Random(1).sample(judged, min(samples, len(judged)))]
+    for on in chosen:
+        path = min(on["drivers"] | on["loads"])
+        ours = ask(binary, "inspect", *design, "--net", path)
+        for role in ("drivers", "loads"):
+            expect(sorted(ours[role]), sorted(on[role]), f"{role} of {path}")
+
+    findings = ask(binary, "check", *design)["findings"]
+    bit_of = {
+        path: bit for bit, on in bits.items() for path in on["loads"] | on["drivers"]
+    }
+    for kind, is_faulty in (
+        ("undriven", lambda on: not on["drivers"] and not on["unknown"]),
+        ("multiple-drivers", lambda on: len(on["drivers"] - on["loads"]) > 1),
+    ):
+        names = [finding["name"] for finding in findings if finding["kind"] == kind]
+        faulty = {bit for bit, on in bits.items() if is_faulty(on)}
+        expect(bool(names), bool(faulty), f"whether a bit is {kind}")
+        for name in random.Random(1).sample(names, min(samples, len(names))):
+            ours = ask(binary, "inspect", *design, "--net", name)
+            expect(
+                bit_of[(ours["loads"] + ours["drivers"])[0]] in faulty,
+                True,
+                f"whether {name} is {kind}",
+            )
+    return f"the same drivers and loads on {len(chosen)} nets, and {len(findings)} findings"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("shared", type=Path, help="holds netlists/ and liberty/")
+    parser.add_argument(
+        "--all", action="store_true", help="check every netlist, and more nets"
+    )
+    options = parser.parse_args()
+    root = options.shared.resolve() / "netlists"
+    everything = sorted(str(path.relative_to(root)) for path in root.glob("*/*.v"))
+    failures = 0
+    for name in everything if options.all else QUICK:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            (folder / "in.v").symlink_to(root / name)
+            try:
+                print(f"{name}: {check_structure(options.binary, folder)}", flush=True)
+                if name in LIBRARIES:
+                    libraries = sorted(
+                        options.shared.glob(f"liberty/{LIBRARIES[name]}")
+                    )
+                    samples = 25 if options.all else 4
+                    print(
+                        f"{name}: {check_nets(options.binary, folder, libraries, samples)}"
+                    )
+            except Mismatch as mismatch:
+                failures += 1
+                print(f"{name}: FAILED: {mismatch}")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
