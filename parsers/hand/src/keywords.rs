@@ -1,7 +1,7 @@
 //! Tells keywords from names with one multiplication, and says what each means.
 
 use crate::scan::kind;
-use gatebench_netlist::backend::RESERVED_WORDS;
+use gatebench_netlist::backend::{Name, RESERVED_WORDS};
 use gatebench_netlist::{DataType, DeclarationKind, Direction};
 
 /// What a reserved word means to the parser.
@@ -68,7 +68,7 @@ const fn meaning(word: &[u8]) -> Keyword {
 
 /// The reserved words and a lone backslash, which the scanner takes for a name and which is none.
 const COUNT: usize = RESERVED_WORDS.len() + 1;
-const SLOT_BITS: u32 = 13;
+const SLOT_BITS: u32 = 11;
 
 struct Entry {
     word: &'static [u8],
@@ -78,24 +78,25 @@ struct Entry {
 
 /// Entry 0 stands in every empty slot. It equals the last, whose own slot is not empty.
 static ENTRIES: [Entry; COUNT + 1] = {
+    const HEAD: u64 = Name::head([b'\\'; 8], 1);
     let mut entries =
-        [const { Entry { word: b"\\", head: b'\\' as u64, keyword: Keyword::Other } }; COUNT + 1];
+        [const { Entry { word: b"\\", head: HEAD, keyword: Keyword::Other } }; COUNT + 1];
     let mut index = 0;
     while index < RESERVED_WORDS.len() {
         let word = RESERVED_WORDS[index].as_bytes();
-        let (mut head, mut at) = (0, 0);
+        let (mut head, mut at) = ([0; 8], 0);
         while at < word.len() && at < 8 {
-            head |= (word[at] as u64) << (8 * at);
+            head[at] = word[at];
             at += 1;
         }
         index += 1;
-        entries[index] = Entry { word, head, keyword: meaning(word) };
+        entries[index] = Entry { word, head: Name::head(head, word.len()), keyword: meaning(word) };
     }
     entries
 };
 
 /// Any odd number under which no two words share a slot. The build fails if two do.
-const MULTIPLIER: u64 = 0xCD61_3E30_D8F1_6ADF;
+const MULTIPLIER: u64 = 0xA11D_459A_2F97_8D87;
 
 static SLOTS: [u8; 1 << SLOT_BITS] = {
     let mut slots = [0; 1 << SLOT_BITS];
@@ -109,14 +110,15 @@ static SLOTS: [u8; 1 << SLOT_BITS] = {
     slots
 };
 
-static HEAD_MASKS: [u64; 9] = {
-    let mut masks = [u64::MAX; 9];
-    let mut length = 0;
-    while length < 8 {
-        masks[length] = (1 << (8 * length)) - 1;
-        length += 1;
+/// The heads of [`ENTRIES`], for any index.
+static HEADS: [u64; 256] = {
+    let mut heads = [0; 256];
+    let mut index = 1;
+    while index <= COUNT {
+        heads[index] = ENTRIES[index].head;
+        index += 1;
     }
-    masks
+    heads
 };
 
 #[inline(always)]
@@ -127,8 +129,7 @@ const fn slot(head: u64, length: usize) -> usize {
 /// The kind of the word at `padded[start..start + length]`: that of a name, or of its keyword.
 #[inline(always)]
 pub(crate) fn kind_of_word(padded: &[u8], start: usize, length: usize) -> u8 {
-    let loaded = u64::from_le_bytes(*padded[start..].first_chunk().expect("the text is padded"));
-    let head = loaded & HEAD_MASKS[length.min(8)];
+    let head = Name::head(*padded[start..].first_chunk().expect("the text is padded"), length);
     let index = SLOTS[slot(head, length)];
     let entry = &ENTRIES[usize::from(index)];
     let is_likely = (entry.head == head) & (entry.word.len() == length);
@@ -136,6 +137,13 @@ pub(crate) fn kind_of_word(padded: &[u8], start: usize, length: usize) -> u8 {
         return kind::NAME;
     }
     std::hint::select_unpredictable(is_likely, kind::KEYWORDS + index, kind::NAME)
+}
+
+/// Whether a word with this [`Name::head`] and length is reserved, or is long and nearly so.
+#[inline(always)]
+pub(crate) fn looks_reserved(head: u64, length: usize) -> bool {
+    let index = usize::from(SLOTS[slot(head, length)]);
+    HEADS[index] == head && ENTRIES[index].word.len() == length
 }
 
 /// The keyword that a token's kind stands for.

@@ -11,6 +11,7 @@
 //! ```
 
 mod cpu;
+mod fast;
 mod keywords;
 mod number;
 mod parse;
@@ -27,6 +28,7 @@ use gatebench_netlist::backend::{Builder, SyntaxError};
 pub struct Hand {
     cpu: &'static str,
     scanner: scan::Scanner,
+    has_fast_path: bool,
 }
 
 impl Hand {
@@ -35,7 +37,14 @@ impl Hand {
     /// # Errors
     /// Fails if there is no such variant, or if this CPU cannot run it.
     pub fn with_cpu(name: &str) -> Result<Self, CpuError> {
-        cpu::select(name).map(|(cpu, scanner)| Self { cpu, scanner })
+        cpu::select(name).map(|(cpu, scanner)| Self { cpu, scanner, has_fast_path: true })
+    }
+
+    /// The backend with only its general parser, which tests hold the fast path against.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_fast_path(self) -> Self {
+        Self { has_fast_path: false, ..self }
     }
 
     /// The name of the CPU variant in use.
@@ -47,7 +56,7 @@ impl Hand {
 impl Default for Hand {
     fn default() -> Self {
         let (cpu, scanner) = cpu::best();
-        Self { cpu, scanner }
+        Self { cpu, scanner, has_fast_path: true }
     }
 }
 
@@ -57,6 +66,12 @@ impl Backend for Hand {
     }
 
     fn parse(&self, builder: &mut Builder<'_>) -> Result<(), SyntaxError> {
-        parse::items(builder, self.scanner)
+        let scanner = self.scanner;
+        if !self.has_fast_path {
+            return parse::items(builder, scanner, |_, at| at);
+        }
+        fast::FastPath::with(builder, scanner, |builder, fast| {
+            parse::items(builder, scanner, |builder, at| fast.read(builder, scanner, at))
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The parser: one function for each production of the grammar in `docs/language.md`.
+//! The general parser: one function for each production of the grammar in `docs/language.md`.
 //!
 //! The commonest shapes, such as `.A(n1)`, are first tried as a whole against the kinds of the next
 //! tokens. Each such short cut does exactly what the general code after it would do.
@@ -27,9 +27,17 @@ struct Parser<'a, 'b> {
     tokens: Tokens<'a>,
 }
 
-/// Parses the builder's text to its end.
-#[inline(never)]
-pub(crate) fn items(builder: &mut Builder<'_>, scanner: Scanner) -> Parse {
+/// The most items in a row that the short cut is not offered, where it keeps declining.
+const LONGEST_PAUSE: u32 = 15;
+
+/// Parses the builder's text to its end. Between items, `short_cut` may read on from an offset; it
+/// gives the offset that it came to.
+#[inline(always)]
+pub(crate) fn items(
+    builder: &mut Builder<'_>,
+    scanner: Scanner,
+    mut short_cut: impl FnMut(&mut Builder<'_>, usize) -> usize,
+) -> Parse {
     let padded = builder.padded_text();
     let mut parser = Parser {
         builder,
@@ -38,19 +46,35 @@ pub(crate) fn items(builder: &mut Builder<'_>, scanner: Scanner) -> Parse {
         pending: Vec::new(),
         tokens: Tokens::new(padded, scanner),
     };
+    let (mut at, mut pause) = (0, 0);
     loop {
-        match parser.tokens.kind(0) {
-            kind::END => return Ok(()),
-            b';' => {
-                let end = parser.semicolon("';'")?;
-                parser.builder.empty_item(end);
-            }
-            _ => parser.item()?,
+        let reached = short_cut(parser.builder, at);
+        pause = if reached > at { 0 } else { LONGEST_PAUSE.min(pause + 1) };
+        parser.tokens.seek(reached);
+        if !parser.some_items(pause.max(1))? {
+            return Ok(());
         }
+        at = parser.tokens.offset();
     }
 }
 
 impl Parser<'_, '_> {
+    /// Says whether text may remain.
+    #[inline(never)]
+    fn some_items(&mut self, count: u32) -> Parse<bool> {
+        for _ in 0..count {
+            match self.tokens.kind(0) {
+                kind::END => return Ok(false),
+                b';' => {
+                    let end = self.semicolon("';'")?;
+                    self.builder.empty_item(end);
+                }
+                _ => self.item()?,
+            }
+        }
+        Ok(true)
+    }
+
     #[inline(always)]
     fn item(&mut self) -> Parse {
         const EXPECTED: &str = "a declaration, an instance, 'assign' or 'endmodule'";
@@ -75,7 +99,7 @@ impl Parser<'_, '_> {
             Keyword::EndModule if attributes.is_none() => self.end_module(),
             Keyword::Kept | Keyword::VariableType(_) => {
                 let end = self.builder.opaque(self.tokens.offset(), attributes)?;
-                self.tokens.advance_to(end);
+                self.tokens.seek(end);
                 Ok(())
             }
             Keyword::EndModule => Err(self.expected("an item after the attributes")),

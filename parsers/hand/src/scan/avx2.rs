@@ -1,33 +1,41 @@
 //! The variant for x86-64 CPUs with AVX2.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, Scanner, Vector, Window, nibbles, scan};
+use super::{BLOCK, Classes, PHRASE, Scanner, Task, Vector, nibbles};
 use std::arch::x86_64::*;
 
 pub(crate) fn detect() -> Option<Scanner> {
     let supported = is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
         && is_x86_feature_detected!("popcnt");
-    // SAFETY: this CPU has the features that `scan_avx2` is compiled for.
-    supported.then_some(Scanner(|padded, window| unsafe { scan_avx2(padded, window) }))
+    supported.then_some(Scanner::Avx2(Avx2(())))
 }
 
-#[target_feature(enable = "avx2,bmi1,popcnt")]
-fn scan_avx2(padded: &[u8], window: &mut Window) {
-    scan(Avx2, padded, window);
-}
+/// Made only in [`detect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Avx2(());
 
-/// Made only in `scan_avx2`.
-#[derive(Clone, Copy)]
-struct Avx2;
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[inline(never)]
+fn run_avx2<T: Task>(variant: Avx2, task: T) -> T::Output {
+    task.run(variant)
+}
 
 impl Vector for Avx2 {
+    #[inline(always)]
+    fn run<T: Task>(self, task: T) -> T::Output {
+        // SAFETY: `self` proves the features that `run_avx2` is compiled for.
+        unsafe { run_avx2(self, task) }
+    }
+
     #[inline(always)]
     fn classify(self, block: &[u8; BLOCK]) -> Classes {
         let mut classes = Classes::default();
         for (index, half) in block.as_chunks::<32>().0.iter().enumerate() {
             // SAFETY: `self` proves AVX2, and each load reads exactly one array.
-            let [no_space, no_word, small, backslash, opener] = unsafe {
+            let [no_space, no_word, small, backslash, opener, line_feed] = unsafe {
                 let bytes = _mm256_loadu_si256(half.as_ptr().cast());
                 let low =
                     _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
@@ -47,6 +55,7 @@ impl Vector for Avx2 {
                     _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8(b'^' as i8))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\\' as i8))),
                     _mm256_movemask_epi8(bits),
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\n' as i8))),
                 ]
             };
             let placed = |mask: i32| u64::from(mask as u32) << (32 * index);
@@ -55,7 +64,20 @@ impl Vector for Avx2 {
             classes.small |= placed(small);
             classes.backslash |= placed(backslash);
             classes.opener |= placed(opener);
+            classes.line_feed |= placed(line_feed);
         }
         classes
+    }
+
+    #[inline(always)]
+    fn first_difference(self, a: &[u8; PHRASE], b: &[u8; PHRASE], wanted: u32) -> Option<usize> {
+        // SAFETY: `self` proves AVX2, and each load reads exactly one array.
+        let equal = unsafe {
+            let (a, b) =
+                (_mm256_loadu_si256(a.as_ptr().cast()), _mm256_loadu_si256(b.as_ptr().cast()));
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b))
+        };
+        let unequal = !equal.cast_unsigned() & wanted;
+        (unequal != 0).then_some(unequal.trailing_zeros() as usize)
     }
 }

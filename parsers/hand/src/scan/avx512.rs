@@ -1,7 +1,7 @@
 //! The variant for x86-64 CPUs with AVX-512 and its byte compression: Ice Lake, Zen 4 and later.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, KINDS, Scanner, Vector, Window, kind, nibbles, scan};
+use super::{BLOCK, Classes, KINDS, PHRASE, Scanner, Task, Vector, kind, nibbles};
 use std::arch::x86_64::*;
 
 pub(crate) fn detect() -> Option<Scanner> {
@@ -9,19 +9,21 @@ pub(crate) fn detect() -> Option<Scanner> {
         && is_x86_feature_detected!("avx512vbmi")
         && is_x86_feature_detected!("avx512vbmi2")
         && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
         && is_x86_feature_detected!("popcnt");
-    // SAFETY: this CPU has the features that `scan_avx512` is compiled for.
-    supported.then_some(Scanner(|padded, window| unsafe { scan_avx512(padded, window) }))
+    supported.then_some(Scanner::Avx512(Avx512(())))
 }
 
-#[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,bmi1,popcnt")]
-fn scan_avx512(padded: &[u8], window: &mut Window) {
-    scan(Avx512, padded, window);
-}
+/// Made only in [`detect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Avx512(());
 
-/// Made only in `scan_avx512`.
-#[derive(Clone, Copy)]
-struct Avx512;
+#[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
+#[inline(never)]
+fn run_avx512<T: Task>(variant: Avx512, task: T) -> T::Output {
+    task.run(variant)
+}
 
 static INDICES: [u8; BLOCK] = {
     let mut indices = [0; BLOCK];
@@ -34,6 +36,12 @@ static INDICES: [u8; BLOCK] = {
 };
 
 impl Vector for Avx512 {
+    #[inline(always)]
+    fn run<T: Task>(self, task: T) -> T::Output {
+        // SAFETY: `self` proves the features that `run_avx512` is compiled for.
+        unsafe { run_avx512(self, task) }
+    }
+
     #[inline(always)]
     fn classify(self, block: &[u8; BLOCK]) -> Classes {
         // SAFETY: `self` proves the instructions, and each load reads exactly one array.
@@ -51,8 +59,21 @@ impl Vector for Avx512 {
                 small: _mm512_cmpgt_epi8_mask(bytes, _mm512_set1_epi8(b'^' as i8)),
                 backslash: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\\' as i8)),
                 opener: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::OPENER as i8)),
+                line_feed: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\n' as i8)),
             }
         }
+    }
+
+    #[inline(always)]
+    fn first_difference(self, a: &[u8; PHRASE], b: &[u8; PHRASE], wanted: u32) -> Option<usize> {
+        // SAFETY: `self` proves AVX-512, which includes AVX2, and each load reads exactly one array.
+        let equal = unsafe {
+            let (a, b) =
+                (_mm256_loadu_si256(a.as_ptr().cast()), _mm256_loadu_si256(b.as_ptr().cast()));
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b))
+        };
+        let unequal = !equal.cast_unsigned() & wanted;
+        (unequal != 0).then_some(unequal.trailing_zeros() as usize)
     }
 
     #[inline(always)]

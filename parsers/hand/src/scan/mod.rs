@@ -1,7 +1,7 @@
 //! The scanner: turns 64 bytes at a time into the kinds and bounds of tokens.
 //!
 //! The algorithm stands once, in [`scan`], over the [`Vector`] trait. Each CPU variant implements
-//! that trait and has an entry point of its own, into which all of this is inlined.
+//! that trait and has an entry point for any [`Task`], into which all of the task is inlined.
 //!
 //! A token here is a word, an escaped name, a string or one other byte. The parser joins the pieces
 //! of numbers and of longer operators, which are rare in a netlist.
@@ -21,10 +21,11 @@ mod tokens;
 mod vector;
 
 pub(crate) use tokens::Tokens;
+pub(crate) use vector::{PHRASE, Task, Vector};
 
 use crate::keywords;
 use memchr::{memchr, memchr3, memmem};
-use vector::{Classes, Vector};
+use vector::Classes;
 
 /// The kind of a token is its first byte, but for these.
 pub(crate) mod kind {
@@ -39,15 +40,53 @@ pub(crate) mod kind {
     pub const KEYWORDS: u8 = 0x80;
 }
 
-const BLOCK: usize = 64;
+pub(crate) const BLOCK: usize = 64;
 /// Tokens after which a scan stops: few enough that they stay in the first-level cache.
 const WINDOW: usize = 1024;
 /// Room for the block that crosses [`WINDOW`], and for stores of a whole vector past its tokens.
 const CAPACITY: usize = WINDOW + 2 * BLOCK;
 
-/// One variant's entry point: scans on in padded text until the window is full or the text ends.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Scanner(fn(&[u8], &mut Window));
+/// A CPU variant that this CPU can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scanner {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(neon::Neon),
+    Scalar,
+}
+
+impl Scanner {
+    #[inline(always)]
+    pub fn run<T: Task>(self, task: T) -> T::Output {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(variant) => variant.run(task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(variant) => variant.run(task),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(variant) => variant.run(task),
+            Self::Scalar => scalar::Scalar.run(task),
+        }
+    }
+}
+
+/// Scans on in padded text until the window has the tokens that it wants, or the text ends.
+struct Scan<'a> {
+    padded: &'a [u8],
+    window: &'a mut Window,
+}
+
+impl Task for Scan<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) {
+        scan(vector, self.padded, self.window);
+    }
+}
 
 /// The tokens scanned so far, and where scanning stands.
 struct Window {
@@ -57,6 +96,8 @@ struct Window {
     started: usize,
     /// One less than `started` while a token reaches into the next block.
     ended: usize,
+    /// At most [`WINDOW`].
+    wanted: usize,
     offset: usize,
     carry: Carry,
 }
@@ -97,21 +138,30 @@ pub(crate) const fn is_word(byte: u8) -> bool {
 }
 
 #[inline(always)]
+pub(crate) const fn starts_name(byte: u8) -> bool {
+    KINDS[byte as usize] == kind::NAME
+}
+
+/// The bytes that go on with a word or an escaped name. Each comes with the bit before the block.
+#[inline(always)]
+pub(crate) fn continues(word: u64, in_word: u64, escaped: u64, in_escape: u64) -> u64 {
+    word & (word << 1 | in_word) | escaped & (escaped << 1 | in_escape)
+}
+
+#[inline(always)]
 fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
     let Window { mut started, mut ended, mut offset, mut carry, .. } = *window;
     // The tokens that may be keywords. They are looked up afterwards, in a loop without branches.
     let (mut suspects, mut suspected) = ([0_u16; CAPACITY], 0);
-    while started < WINDOW
-        && ended < WINDOW
+    let wanted = window.wanted.min(WINDOW);
+    while started < wanted
+        && ended < wanted
         && let Some(block) = padded.get(offset..).and_then(<[u8]>::first_chunk)
     {
         let classes = vector.classify(block);
         let visible = !classes.space;
-        // Adding a backslash's bit to a run of visible bytes carries to the end of that run.
-        let sum = visible.wrapping_add(classes.backslash).wrapping_add(carry.escaped);
-        let escaped = (sum ^ visible | classes.backslash) & visible;
-        let word = classes.word & !escaped;
-        let continues = word & (word << 1 | carry.word) | escaped & (escaped << 1 | carry.escaped);
+        let (word, escaped) = classes.names(carry.escaped);
+        let continues = continues(word, carry.word, escaped, carry.escaped);
         let mut starts = visible & !continues;
         let mut ends = (visible << 1 | carry.visible) & !continues;
         // A keyword is small letters and at most one other byte; the same carry finds their end.
@@ -178,7 +228,7 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
 }
 
 /// The kind, unless it is a comment, and the end of what starts with the `"` or `/` at `at`.
-fn step_over(text: &[u8], at: usize) -> (Option<u8>, usize) {
+pub(crate) fn step_over(text: &[u8], at: usize) -> (Option<u8>, usize) {
     let broken = (Some(kind::BROKEN), text.len());
     match text[at..] {
         [b'/', b'/', ..] => {

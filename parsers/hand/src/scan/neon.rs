@@ -1,25 +1,31 @@
 //! The variant for 64-bit Arm CPUs.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, Scanner, Vector, Window, nibbles, scan};
+use super::{BLOCK, Classes, Scanner, Task, Vector, nibbles};
 use std::arch::aarch64::*;
 
 pub(crate) fn detect() -> Option<Scanner> {
     let supported = std::arch::is_aarch64_feature_detected!("neon");
-    // SAFETY: this CPU has the feature that `scan_neon` is compiled for.
-    supported.then_some(Scanner(|padded, window| unsafe { scan_neon(padded, window) }))
+    supported.then_some(Scanner::Neon(Neon(())))
 }
+
+/// Made only in [`detect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Neon(());
 
 #[target_feature(enable = "neon")]
-fn scan_neon(padded: &[u8], window: &mut Window) {
-    scan(Neon, padded, window);
+#[inline(never)]
+fn run_neon<T: Task>(variant: Neon, task: T) -> T::Output {
+    task.run(variant)
 }
 
-/// Made only in `scan_neon`.
-#[derive(Clone, Copy)]
-struct Neon;
-
 impl Vector for Neon {
+    #[inline(always)]
+    fn run<T: Task>(self, task: T) -> T::Output {
+        // SAFETY: `self` proves the features that `run_neon` is compiled for.
+        unsafe { run_neon(self, task) }
+    }
+
     #[inline(always)]
     fn classify(self, block: &[u8; BLOCK]) -> Classes {
         // SAFETY: `self` proves NEON, and each load reads exactly one array.
@@ -40,6 +46,7 @@ impl Vector for Neon {
                 small: self.mask([a, b, c, d].map(|bytes| vcgtq_u8(bytes, vdupq_n_u8(b'^')))),
                 backslash: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
                 opener: having(nibbles::OPENER),
+                line_feed: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\n')))),
             }
         }
     }

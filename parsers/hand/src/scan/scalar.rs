@@ -1,17 +1,18 @@
 //! The variant for any CPU: eight bytes at a time in ordinary registers.
 
-use super::{BLOCK, Classes, Scanner, Vector, Window, is_space, is_word, scan};
+use super::{BLOCK, Classes, Scanner, Task, Vector, is_space, is_word};
 
 pub(crate) fn detect() -> Option<Scanner> {
-    Some(Scanner(scan_scalar))
+    Some(Scanner::Scalar)
 }
 
-fn scan_scalar(padded: &[u8], window: &mut Window) {
-    scan(Scalar, padded, window);
+#[inline(never)]
+fn run_scalar<T: Task>(task: T) -> T::Output {
+    task.run(Scalar)
 }
 
 #[derive(Clone, Copy)]
-struct Scalar;
+pub(super) struct Scalar;
 
 /// For each byte, a 1 in the lane of each class that it is in.
 static LANES: [u64; 256] = {
@@ -20,7 +21,8 @@ static LANES: [u64; 256] = {
     while index < 256 {
         let byte = index as u8;
         let is_opener = byte == b'"' || byte == b'/';
-        let classes = [is_space(byte), is_word(byte), byte > b'^', byte == b'\\', is_opener];
+        let classes =
+            [is_space(byte), is_word(byte), byte > b'^', byte == b'\\', is_opener, byte == b'\n'];
         let mut lane = 0;
         while lane < classes.len() {
             lanes[index] |= (classes[lane] as u64) << (8 * lane);
@@ -33,18 +35,24 @@ static LANES: [u64; 256] = {
 
 impl Vector for Scalar {
     #[inline(always)]
+    fn run<T: Task>(self, task: T) -> T::Output {
+        run_scalar(task)
+    }
+
+    #[inline(always)]
     fn classify(self, block: &[u8; BLOCK]) -> Classes {
         let mut classes = Classes::default();
         for (index, bytes) in block.as_chunks::<8>().0.iter().enumerate() {
             let lanes =
                 bytes.iter().rev().fold(0, |lanes, &byte| 2 * lanes + LANES[usize::from(byte)]);
-            let [space, word, small, backslash, opener, ..] =
+            let [space, word, small, backslash, opener, line_feed, ..] =
                 lanes.to_le_bytes().map(|lane| u64::from(lane) << (8 * index));
             classes.space |= space;
             classes.word |= word;
             classes.small |= small;
             classes.backslash |= backslash;
             classes.opener |= opener;
+            classes.line_feed |= line_feed;
         }
         classes
     }

@@ -30,6 +30,7 @@ fn assert_variants_agree(text: &[u8]) {
     let expected = naive(&padded);
     for variant in cpu_variants().filter(|variant| variant.supported) {
         let mut tokens = Tokens::new(&padded, cpu::select(variant.name).unwrap().1);
+        tokens.seek(0);
         let mut found = Vec::new();
         while tokens.kind(0) != kind::END {
             found.push((tokens.kind(0), tokens.span(0)));
@@ -102,7 +103,9 @@ fn tokens_may_be_longer_than_a_window() {
 fn keywords_are_exactly_the_reserved_words() {
     let is_keyword = |word: &str| {
         let padded = format!("{word}{:PADDING$}", "");
-        of_kind(Tokens::new(padded.as_bytes(), cpu::best().1).kind(0)).is_some()
+        let mut tokens = Tokens::new(padded.as_bytes(), cpu::best().1);
+        tokens.seek(0);
+        of_kind(tokens.kind(0)).is_some()
     };
     for word in RESERVED_WORDS {
         assert!(is_keyword(word), "{word}");
@@ -116,8 +119,9 @@ fn keywords_are_exactly_the_reserved_words() {
 #[test]
 fn each_variant_has_a_scanner_of_its_own() {
     let supported = cpu_variants().filter(|variant| variant.supported);
-    let scanners: Vec<_> =
-        supported.map(|v| crate::Hand::with_cpu(v.name).unwrap().scanner.0 as usize).collect();
-    assert_eq!(scanners.iter().collect::<std::collections::HashSet<_>>().len(), scanners.len());
-    assert_eq!(crate::Hand::default().scanner.0 as usize, scanners[0]);
+    let scanner =
+        |name| format!("{:?}", crate::Hand::with_cpu(name).unwrap().scanner).to_lowercase();
+    let names: Vec<_> = supported.map(|variant| variant.name).collect();
+    assert!(names.iter().all(|name| scanner(name).starts_with(name)));
+    assert_eq!(crate::Hand::default().cpu(), names[0]);
 }

@@ -1,10 +1,12 @@
 //! The parser's cursor over the scanner's window.
 
-use super::{CAPACITY, Carry, Scanner, WINDOW, Window, kind};
+use super::{CAPACITY, Carry, Scan, Scanner, WINDOW, Window, kind};
 use gatebench_netlist::backend::{PADDING, Span};
 
 /// Tokens that are always in view from the current one on.
 const LOOKAHEAD: usize = 16;
+/// Tokens that are scanned after a jump, since the next jump may come soon.
+const FIRST_SCAN: usize = 2 * LOOKAHEAD;
 
 pub(crate) struct Tokens<'a> {
     padded: &'a [u8],
@@ -17,6 +19,7 @@ pub(crate) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
+    /// [`Self::seek`] comes next.
     pub fn new(padded: &'a [u8], scanner: Scanner) -> Self {
         let window = Window {
             kinds: [0; CAPACITY],
@@ -24,12 +27,23 @@ impl<'a> Tokens<'a> {
             ends: [0; CAPACITY],
             started: 0,
             ended: 0,
+            wanted: FIRST_SCAN,
             offset: 0,
             carry: Carry::default(),
         };
-        let mut tokens = Self { padded, scanner, position: 0, refill_at: 0, window };
-        tokens.refill();
-        tokens
+        Self { padded, scanner, position: 0, refill_at: 0, window }
+    }
+
+    /// Goes on to the first token from `offset` on, which must not lie inside a token.
+    #[inline]
+    pub fn seek(&mut self, offset: usize) {
+        let window = &mut self.window;
+        if window.ended > 0 && offset <= window.starts[window.ended - 1] as usize {
+            return self.advance_to(offset);
+        }
+        (window.started, window.ended, window.wanted) = (0, 0, FIRST_SCAN);
+        (window.offset, window.carry, self.position) = (offset, Carry::default(), 0);
+        self.refill();
     }
 
     /// The remainder changes nothing, but it spares each access its bounds check.
@@ -92,8 +106,8 @@ impl<'a> Tokens<'a> {
         window.started -= self.position;
         window.ended -= self.position;
         self.position = 0;
-        (self.scanner.0)(self.padded, window);
-        if window.started < WINDOW {
+        self.scanner.run(Scan { padded: self.padded, window });
+        if window.started < window.wanted {
             let (filler, end) =
                 (window.started..window.started + LOOKAHEAD, (self.padded.len() - PADDING) as u32);
             window.kinds[filler.clone()].fill(kind::END);
@@ -101,6 +115,7 @@ impl<'a> Tokens<'a> {
             window.ends[filler.clone()].fill(end);
             (window.started, window.ended) = (filler.end, filler.end);
         }
+        window.wanted = WINDOW.min(2 * window.wanted);
         self.refill_at = WINDOW.min(window.ended + 1 - LOOKAHEAD);
     }
 }

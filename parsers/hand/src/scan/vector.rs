@@ -1,10 +1,20 @@
-//! What the scanner asks of a CPU variant.
+//! What the scanner and the fast path ask of a CPU variant.
 
 use super::{BLOCK, KINDS};
 
+/// The most bytes that [`Vector::first_difference`] compares.
+pub(crate) const PHRASE: usize = 32;
+
+/// Work that is compiled once for each CPU variant. `run` and its callees must be `inline(always)`.
+pub(crate) trait Task {
+    type Output;
+
+    fn run(self, vector: impl Vector) -> Self::Output;
+}
+
 /// One bit for each byte of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Classes {
+pub(crate) struct Classes {
     pub space: u64,
     pub word: u64,
     /// At least `a` to `z` and `_`, and no other byte of a word.
@@ -12,11 +22,46 @@ pub(super) struct Classes {
     pub backslash: u64,
     /// `"` and `/`, which may start text that hides tokens.
     pub opener: u64,
+    pub line_feed: u64,
+}
+
+impl Classes {
+    /// The bytes of words and of escaped names, given whether the byte before was in such a name.
+    #[inline(always)]
+    pub fn names(&self, in_escape: u64) -> (u64, u64) {
+        let visible = !self.space;
+        // Adding a backslash's bit to a run of visible bytes carries to the end of that run.
+        let sum = visible.wrapping_add(self.backslash).wrapping_add(in_escape);
+        let escaped = (sum ^ visible | self.backslash) & visible;
+        (self.word & !escaped, escaped)
+    }
 }
 
 /// A value of the type proves that the CPU has its instructions.
-pub(super) trait Vector: Copy {
+pub(crate) trait Vector: Copy {
     fn classify(self, block: &[u8; BLOCK]) -> Classes;
+
+    /// Runs `task` in a function of its own, which is compiled for this variant.
+    fn run<T: Task>(self, task: T) -> T::Output;
+
+    /// The first byte that differs, among those that have a bit in `wanted`, which is one run of bits.
+    #[inline(always)]
+    fn first_difference(self, a: &[u8; PHRASE], b: &[u8; PHRASE], wanted: u32) -> Option<usize> {
+        let mut at = wanted.trailing_zeros() as usize;
+        let end = PHRASE - wanted.leading_zeros() as usize;
+        while at < end {
+            let from = at.min(PHRASE - 8);
+            let word = |bytes: &[u8; PHRASE]| {
+                u64::from_le_bytes(*bytes[from..].first_chunk().expect("8 bytes"))
+            };
+            let unequal = (word(a) ^ word(b)) >> (8 * (at - from));
+            if unequal != 0 {
+                return Some(at + unequal.trailing_zeros() as usize / 8).filter(|&at| at < end);
+            }
+            at = from + 8;
+        }
+        None
+    }
 
     /// Writes `base` plus the position of each set bit. The rest of `out` may be overwritten.
     #[inline(always)]

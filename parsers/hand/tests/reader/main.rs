@@ -2,6 +2,7 @@
 
 mod bytes;
 mod diagnostics;
+mod fast_path;
 mod kept_text;
 mod limits;
 mod model;

@@ -1,7 +1,7 @@
 //! The builder's state, and how it commits items. Its calls are in `items`, `connections` and
 //! `trees`.
 
-use super::draft::Draft;
+use super::draft::{Draft, LineFeeds};
 use super::{Cause, DeclarationHead, Fault, Modifiers, Span};
 use crate::limits;
 use crate::model::names::Name;
@@ -22,7 +22,7 @@ pub struct Builder<'a> {
     /// The chunk's directives that have no place among the items yet.
     kept: &'a [KeptText],
     /// The offset of the first of them.
-    next_kept: usize,
+    pub(super) next_kept: usize,
     /// The first entry of the current statement, in the array of its kind.
     pub(super) first_entry: u32,
     /// What the next declarator of the current statement is stored with.
@@ -31,6 +31,7 @@ pub struct Builder<'a> {
     pub(super) cell: (&'a [u8], bool),
     /// Whether the current instance has a connection that no gate may have.
     pub(super) has_no_terminal: bool,
+    pub(super) has_line_feeds: bool,
     pub(super) head: DeclarationHead,
     pub(super) modifiers: Modifiers,
 }
@@ -45,6 +46,7 @@ impl<'a> Builder<'a> {
             next_kept: kept.first().map_or(usize::MAX, |text| text.offset),
             first_entry: 0,
             tag: 0,
+            has_line_feeds: false,
             cell: (&[], false),
             has_no_terminal: false,
             head: DeclarationHead::default(),
@@ -58,6 +60,9 @@ impl<'a> Builder<'a> {
             self.place_kept_before(usize::MAX);
         }
         self.intern_leaves();
+        if !self.has_line_feeds {
+            LineFeeds::find(self.padded, self.line_feeds());
+        }
         self.draft
     }
 

@@ -8,6 +8,7 @@ use crate::model::segment::{
     AssignmentEntry, DeclarationDetail, InstanceDetail, Node, Run, TextEntry, Tree,
 };
 use crate::model::shapes::{ShapeKey, Shapes};
+use std::any::Any;
 use std::ops::Range;
 
 /// The arrays of a [`Segment`](crate::model::segment::Segment), with names still to be resolved.
@@ -54,10 +55,44 @@ pub(crate) struct Draft {
     pub symbols: NameTable,
     /// How far the names had come at each `endmodule`.
     pub module_ends: Vec<NameCounts>,
+    pub line_feeds: Vec<LineFeeds>,
+    pub backend_memory: Option<Box<dyn Any + Send>>,
     /// The offset after the last complete item.
     pub committed: usize,
     /// The first fault that the builder found in text that is otherwise well formed.
     pub fault: Option<Fault>,
+}
+
+/// The line feeds of 64 bytes of text.
+#[derive(Clone, Copy, Default)]
+pub struct LineFeeds {
+    /// One bit for each byte.
+    pub bits: u64,
+    /// How many the text before has.
+    pub before: u32,
+}
+
+impl LineFeeds {
+    pub(crate) fn find(text: &[u8], blocks: &mut [Self]) {
+        let mut before = 0;
+        for (bytes, block) in text.as_chunks::<64>().0.iter().zip(blocks) {
+            let flags = bytes.map(|byte| u8::from(byte == b'\n'));
+            // The product has the eight flags of a word in its top byte.
+            let gather =
+                |flags| (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+            let bits =
+                u64::from_le_bytes(std::array::from_fn(|at| gather(flags.as_chunks().0[at])));
+            *block = Self { bits, before };
+            before += bits.count_ones();
+        }
+    }
+
+    /// How many there are before `offset`.
+    #[inline(always)]
+    pub(crate) fn count(blocks: &[Self], offset: usize) -> u32 {
+        let Self { bits, before } = blocks[offset / 64];
+        before + (bits & !(u64::MAX << (offset % 64))).count_ones()
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use super::draft::{DraftHeader, DraftInstance};
 use super::{Builder, Cause, DeclarationHead, Modifiers, Span, SyntaxError, Tree, opaque};
 use crate::model::link::Target;
+use crate::model::names::Name;
 use crate::model::segment::{
     AssignmentEntry, DeclarationDetail, InstanceDetail, Node, RunKind, TextEntry, tagged,
 };
@@ -71,7 +72,8 @@ impl Builder<'_> {
     /// A port or net that is only a name.
     #[inline(always)]
     pub fn declare(&mut self, name: Span) {
-        self.push_declarator(name, self.tag);
+        let key = self.key(name);
+        self.push_declarator(key, name.start, self.tag);
     }
 
     /// A port, net or parameter, with its dimensions (a list of ranges) and its value.
@@ -89,15 +91,15 @@ impl Builder<'_> {
             dimensions,
             value,
         });
-        self.push_declarator(name, tagged(detail, self.tag & 1 != 0));
+        let key = self.key(name);
+        self.push_declarator(key, name.start, tagged(detail, self.tag & 1 != 0));
     }
 
     #[inline(always)]
-    fn push_declarator(&mut self, name: Span, tag: u32) {
+    pub(super) fn push_declarator(&mut self, name: Name, at: u32, tag: u32) {
         if tag & 1 == 0 {
-            self.draft.declarations.push((self.draft.declared.len() as u32, name.start));
+            self.draft.declarations.push((self.draft.declared.len() as u32, at));
         }
-        let name = self.key(name);
         self.draft.declared.push(name);
         self.draft.declared_tags.push(tag);
         self.tag |= 1;
@@ -128,27 +130,12 @@ impl Builder<'_> {
         let tag = tagged(self.instance_detail(self.modifiers, range), continues);
         let link_start = self.draft.links.len() as u32;
         let (start, length) = self.spelling(name);
-        let name_start = self.push_instance_name(start, length);
+        let name_start = push_name(&mut self.draft.instance_names, self.padded, start, length);
         let instance =
             DraftInstance { at: name.start, name_start, link_start, shape: ShapeId(0), tag };
         self.draft.instances.push(instance);
         self.draft.shape_key.begin(self.cell.0, self.cell.1);
         self.has_no_terminal = false;
-    }
-
-    /// Gives where the name starts.
-    #[inline(always)]
-    pub(super) fn push_instance_name(&mut self, start: usize, length: usize) -> u32 {
-        let names = &mut self.draft.instance_names;
-        let name_start = names.len();
-        if length <= 32 {
-            // A copy of fixed size needs no call and no loop.
-            names.extend_from_slice(&self.padded[start..start + 32]);
-            names.truncate(name_start + length);
-        } else {
-            names.extend_from_slice(&self.padded[start..start + length]);
-        }
-        name_start as u32
     }
 
     /// 0, or one more than an index of the details.
@@ -234,4 +221,18 @@ impl Builder<'_> {
         self.draft.committed = end;
         Ok(end)
     }
+}
+
+/// Appends an instance's name, and gives where it starts.
+#[inline(always)]
+pub(super) fn push_name(names: &mut Vec<u8>, padded: &[u8], start: usize, length: usize) -> u32 {
+    let name_start = names.len();
+    if length <= 32 {
+        // A copy of fixed size needs no call and no loop.
+        names.extend_from_slice(&padded[start..start + 32]);
+        names.truncate(name_start + length);
+    } else {
+        names.extend_from_slice(&padded[start..start + length]);
+    }
+    name_start as u32
 }

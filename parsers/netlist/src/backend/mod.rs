@@ -9,16 +9,20 @@ pub(crate) mod draft;
 mod items;
 pub(crate) mod lexical;
 mod opaque;
+mod shaped;
 pub(crate) mod soft_keywords;
 mod trees;
 
 pub use crate::keywords::RESERVED_WORDS;
 pub use crate::limits::NESTING;
+pub use crate::model::names::Name;
 pub use crate::model::segment::{DeclarationHead, Form, Modifiers, Tree};
 pub use crate::read::{read_in_chunks, serial_time};
 pub use builder::{Builder, PADDING};
+pub use draft::LineFeeds;
 pub use opaque::opaque_end;
-pub use soft_keywords::{SoftKeyword, soft_keyword};
+pub use shaped::{Mark, ShapedInstance};
+pub use soft_keywords::{SoftKeyword, may_be_soft_keyword, soft_keyword};
 
 use std::borrow::Cow;
 

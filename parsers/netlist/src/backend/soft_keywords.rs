@@ -19,17 +19,27 @@ pub enum SoftKeyword {
     Kept,
 }
 
+#[inline(always)]
+fn meaning(word: &[u8]) -> Option<SoftKeyword> {
+    match word {
+        b"logic" => Some(SoftKeyword::Logic),
+        b"var" => Some(SoftKeyword::Var),
+        b"always_ff" | b"always_comb" | b"always_latch" | b"timeunit" | b"timeprecision" => {
+            Some(SoftKeyword::Kept)
+        }
+        _ => None,
+    }
+}
+
+/// Whether [`soft_keyword`] has to be asked about `word`.
+pub fn may_be_soft_keyword(word: &[u8]) -> bool {
+    meaning(word).is_some()
+}
+
 /// The meaning of the name at `word`, which starts an item or stands where a type may.
 #[inline(always)]
 pub fn soft_keyword(text: &[u8], word: Span) -> Option<SoftKeyword> {
-    let keyword = match &text[word.range()] {
-        b"logic" => SoftKeyword::Logic,
-        b"var" => SoftKeyword::Var,
-        b"always_ff" | b"always_comb" | b"always_latch" | b"timeunit" | b"timeprecision" => {
-            SoftKeyword::Kept
-        }
-        _ => return None,
-    };
+    let keyword = meaning(&text[word.range()])?;
     let is_keyword = match sequel(text, word.end as usize) {
         Sequel::Instance => false,
         Sequel::Word => true,

@@ -42,7 +42,8 @@ impl Sealer {
         let ports = draft.ports.iter().map(port).collect();
         let links = links(draft, &ids.uses, &mut overflow);
         overflow.shrink_to_fit();
-        let (lines, mut symbols) = (Lines::new(chunk), std::mem::take(&mut draft.symbols).names);
+        let lines = Lines { line_feeds: &draft.line_feeds, anchors: &chunk.anchors };
+        let mut symbols = std::mem::take(&mut draft.symbols).names;
         symbols.shrink_to_fit();
         Segment {
             runs: draft.runs.clone(),

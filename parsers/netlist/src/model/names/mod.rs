@@ -1,5 +1,6 @@
 //! Names in eight bytes, and the blocks that hold them.
 
+mod hash;
 mod slots;
 mod table;
 
@@ -8,10 +9,10 @@ pub(crate) use table::NameTable;
 
 use std::hint::select_unpredictable;
 
-/// The longest name that is held inline, padded with spaces.
+/// The longest name that is held inline, after spaces that pad it.
 const INLINE: usize = 8;
 const SPACES: u64 = u64::from_le_bytes([b' '; INLINE]);
-/// First bytes, which no name has: of a name that is held elsewhere, and of an alias.
+/// Last bytes, which no name has: of a name that is held elsewhere, and of an alias.
 const LONG: u8 = b'\t';
 const ALIAS: u8 = b'\n';
 const LENGTH_BITS: u32 = 21;
@@ -24,34 +25,44 @@ pub(crate) const BLOCK: usize = 256;
 /// So a look-up of a short name hashes and compares one word, and follows no pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(8))]
-pub(crate) struct Name([u8; INLINE]);
+pub struct Name([u8; INLINE]);
 
 impl Name {
+    /// Equal to no name.
+    const NONE: Self = Self([b' '; INLINE]);
+
     /// The name at `text[start..start + length]`, where `text` has eight bytes from `start` on and
     /// `length` is from 1 to the limit on tokens.
     #[inline(always)]
     pub fn new(text: &[u8], start: usize, length: usize) -> Self {
-        Self::with_head(*text[start..].first_chunk().expect("the text is padded"), start, length)
+        let bytes = *text[start..].first_chunk().expect("the text is padded");
+        Self::with_head(Self::head(bytes, length), start, length)
     }
 
-    /// [`Self::new`], given the eight bytes at `start`.
+    /// A name's first eight bytes, after any spaces that pad it, given the eight bytes at its start.
     #[inline(always)]
-    pub fn with_head(head: [u8; INLINE], start: usize, length: usize) -> Self {
-        let kept = u64::MAX.wrapping_shr((8 * length as u32).wrapping_neg());
-        let short = (u64::from_le_bytes(head) ^ SPACES) & kept ^ SPACES;
+    pub const fn head(bytes: [u8; INLINE], length: usize) -> u64 {
+        let padding = 8 * INLINE.saturating_sub(length) as u32;
+        (u64::from_le_bytes(bytes) ^ SPACES).wrapping_shl(padding) ^ SPACES
+    }
+
+    /// [`Self::new`], given the name's [`Self::head`].
+    #[inline(always)]
+    pub fn with_head(head: u64, start: usize, length: usize) -> Self {
         let long = Self::long(start, length).word();
-        Self(select_unpredictable(length > INLINE, long, short).to_le_bytes())
+        Self(select_unpredictable(length > INLINE, long, head).to_le_bytes())
     }
 
     /// The name that is all of `text`.
-    pub fn of(text: &[u8]) -> Self {
-        let head = std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
-        Self::with_head(head, 0, text.len())
+    pub(crate) fn of(text: &[u8]) -> Self {
+        let head: [u8; INLINE] =
+            std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
+        Self::new(&head, 0, text.len())
     }
 
     #[inline(always)]
     fn long(offset: usize, length: usize) -> Self {
-        let word = (offset as u64) << (8 + LENGTH_BITS) | (length as u64) << 8 | u64::from(LONG);
+        let word = (u64::from(LONG) << 56) + ((offset as u64) << LENGTH_BITS) + length as u64;
         Self(word.to_le_bytes())
     }
 
@@ -61,33 +72,49 @@ impl Name {
     }
 
     #[inline(always)]
+    fn mark(self) -> u8 {
+        (self.word() >> 56) as u8
+    }
+
+    #[inline(always)]
     fn is_long(self) -> bool {
-        self.word() as u8 == LONG
+        self.mark() == LONG
     }
 
     #[inline(always)]
     fn offset(self) -> usize {
-        (self.word() >> (8 + LENGTH_BITS)) as usize
+        (self.word() << 8 >> (8 + LENGTH_BITS)) as usize
+    }
+
+    #[inline(always)]
+    fn length(self) -> usize {
+        self.word() as usize % (1 << LENGTH_BITS)
+    }
+
+    /// Equal for two long names of one length, and never for a long and a short one.
+    #[inline(always)]
+    fn without_offset(self) -> u64 {
+        self.word() & (0xFF << 56 | ((1 << LENGTH_BITS) - 1))
     }
 
     /// The length of a long name, and 0 for a short one.
     #[inline(always)]
     fn long_length(self) -> usize {
-        select_unpredictable(self.is_long(), (self.word() >> 8) as usize % (1 << LENGTH_BITS), 0)
+        select_unpredictable(self.is_long(), self.length(), 0)
     }
 
     #[inline(always)]
     fn long_bytes(self, text: &[u8]) -> &[u8] {
-        &text[self.offset()..][..(self.word() >> 8) as usize % (1 << LENGTH_BITS)]
+        &text[self.offset()..][..self.length()]
     }
 
     /// The name's bytes, given the bytes that long names point into.
     #[inline(always)]
-    pub fn bytes<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
+    pub(crate) fn bytes<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
         if self.is_long() {
             self.long_bytes(text)
         } else {
-            &self.0[..INLINE - (self.word() ^ SPACES).leading_zeros() as usize / 8]
+            &self.0[(self.word() ^ SPACES).trailing_zeros() as usize / 8..]
         }
     }
 }
@@ -166,7 +193,7 @@ impl Names {
     pub fn by_id(&self) -> impl Iterator<Item = &[u8]> {
         let names = self.blocks.iter().flat_map(|block| {
             (0..BLOCK).map(|index| match block.names.get(index) {
-                Some(name) if name.0[0] != ALIAS => name.bytes(&block.text),
+                Some(name) if name.mark() != ALIAS => name.bytes(&block.text),
                 _ => &[],
             })
         });
@@ -192,14 +219,14 @@ impl Names {
 
     /// Each declaration of a name gets an id. All but the first then become aliases of the first.
     pub fn make_alias(&mut self, id: u32, original: u32) {
-        self.set(id, Name((u64::from(original) << 8 | u64::from(ALIAS)).to_le_bytes()), &[]);
+        self.set(id, Name((u64::from(ALIAS) << 56 | u64::from(original)).to_le_bytes()), &[]);
     }
 
     /// What `id` is an alias of, or else `id`.
     #[inline]
     pub fn original(&self, id: u32) -> u32 {
         let name = self.blocks[id as usize / BLOCK].names[id as usize % BLOCK];
-        if name.0[0] == ALIAS { (name.word() >> 8) as u32 } else { id }
+        if name.mark() == ALIAS { name.word() as u32 } else { id }
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -1,0 +1,125 @@
+//! Declarations of ports and nets.
+
+use super::batch::{Batch, ROOM};
+use super::phrase::first_bits;
+use super::text::{Text, rarely};
+use super::values;
+use crate::keywords::Keyword;
+use crate::scan::{PHRASE, Task, Vector};
+use gatebench_netlist::DeclarationKind;
+use gatebench_netlist::backend::{Builder, DeclarationHead, Tree};
+use std::ops::Range;
+
+/// Reads a declaration, and those after it that have the same head and one name, as `wire n1;` has.
+#[inline(always)]
+pub(super) fn statements(
+    vector: impl Vector,
+    text: &Text<'_>,
+    builder: &mut Builder<'_>,
+    batch: &mut Batch,
+    (keyword, attributes): (Keyword, Option<Tree>),
+    word: Range<usize>,
+) -> Option<usize> {
+    let mut head = DeclarationHead { attributes, ..DeclarationHead::default() };
+    match keyword {
+        Keyword::Direction(direction) => head.kind = DeclarationKind::Port(direction),
+        Keyword::NetType(data_type) => head.data_type = Some(data_type),
+        _ => return None,
+    }
+    let mut first = text.gap(word.end)?;
+    if text.byte(first)? == b'[' {
+        (head.range, first) = values::range(text, builder, first)?;
+    }
+    builder.declaration(head);
+    let mut at = first;
+    let mut end = loop {
+        let (count, after) = vector.run(NameList { text: *text, batch, at })?;
+        builder.declare_names(&batch.names[..count], at);
+        match text.end_of(after, b';') {
+            Some(end) => break end,
+            None => at = text.past(after, b',')?,
+        }
+    };
+    builder.end_declaration(end);
+
+    // `wire` must not be taken for the start of `wires`.
+    if attributes.is_some() || first - word.start > PHRASE || text.byte(first - 1) != Some(b' ') {
+        return Some(end);
+    }
+    loop {
+        let (text, head) = (text.before(builder.next_directive()), word.start..first);
+        let (count, after) = vector.run(Repeats { text, batch, head, at: end });
+        if count > 0 {
+            end = after;
+            builder.repeat_declaration(&batch.names[..count], &batch.offsets[..count], end);
+        }
+        if count < ROOM {
+            return Some(end);
+        }
+    }
+}
+
+/// Reads one or more names with commas between them. Gives their number, and the end of the last.
+struct NameList<'a> {
+    text: Text<'a>,
+    batch: &'a mut Batch,
+    at: usize,
+}
+
+impl Task for NameList<'_> {
+    type Output = Option<(usize, usize)>;
+
+    #[inline(always)]
+    fn run(self, _: impl Vector) -> Self::Output {
+        let Self { text, batch, at } = self;
+        let next = |after: usize| match *text.array(after)? {
+            [b',', b' ', next] if next > b' ' => Some(after + 2),
+            [b',', ..] => {
+                rarely();
+                text.skip_spaces(after + 1)
+            }
+            _ => None,
+        };
+        let (mut count, mut after, mut at) = (0, 0, Some(at));
+        while count < ROOM
+            && let Some(start) = at
+            && let Some(word) = text.word(start)
+        {
+            (batch.names[count], after) = (word.name, word.after);
+            (count, at) = (count + 1, next(after));
+        }
+        (count > 0).then_some((count, after))
+    }
+}
+
+/// Reads statements that are the text of `head`, a name and `;`. Gives their number and their end.
+struct Repeats<'a> {
+    text: Text<'a>,
+    batch: &'a mut Batch,
+    head: Range<usize>,
+    at: usize,
+}
+
+impl Task for Repeats<'_> {
+    type Output = (usize, usize);
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> Self::Output {
+        let Self { text, batch, head, mut at } = self;
+        let (Some(spelling), wanted) = (text.array(head.start), first_bits(head.len())) else {
+            return (0, at);
+        };
+        let mut count = 0;
+        while count < ROOM
+            && let Some(start) = text.skip_spaces(at)
+            && let Some(found) = text.array(start)
+            && vector.first_difference(spelling, found, wanted).is_none()
+            && let Some(word) = text.word(start + head.len())
+            && text.byte(word.after) == Some(b';')
+        {
+            (batch.names[count], batch.offsets[count]) = (word.name, word.span.start);
+            (count, at) = (count + 1, word.after + 1);
+        }
+        (count, at)
+    }
+}

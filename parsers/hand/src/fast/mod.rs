@@ -1,0 +1,143 @@
+//! The fast path: reads the statements that netlists are made of, with no stream of tokens.
+//!
+//! An instance is matched against the text that its cell last had between its names. The fast path
+//! accepts only what the general parser would, and tells the builder the same. It reports no error:
+//! at the first byte that it does not know, it takes the statement back and stops.
+//!
+//! The hot loops call nothing. They fill a [`Batch`], which is then told to the builder in one go.
+//! Each is a [`Task`], as is the loop around them, and so is compiled for each CPU variant.
+
+mod batch;
+mod declarations;
+mod instances;
+mod items;
+mod openers;
+mod phrase;
+mod steps;
+mod text;
+mod values;
+
+use crate::keywords::Keyword;
+use crate::scan::{Scanner, Task, Vector};
+use batch::Batch;
+use gatebench_netlist::backend::Builder;
+use openers::{Opener, Openers};
+use steps::Steps;
+use text::{Bitmaps, Text};
+
+/// What is kept from one chunk to the next.
+#[derive(Default)]
+pub(crate) struct FastPath {
+    bitmaps: Bitmaps,
+    learned: Learned,
+}
+
+#[derive(Default)]
+struct Learned {
+    openers: Openers,
+    steps: Steps,
+    batch: Batch,
+    /// Counts the stretches of text within which instances may share their links.
+    stretch: u64,
+}
+
+impl FastPath {
+    /// Calls `parse` with the fast path, made ready for the builder's text.
+    pub fn with<R>(
+        builder: &mut Builder<'_>,
+        scanner: Scanner,
+        parse: impl FnOnce(&mut Builder<'_>, &mut Self) -> R,
+    ) -> R {
+        let kept = builder.memory().take().and_then(|kept| kept.downcast::<Self>().ok());
+        let mut fast = kept.unwrap_or_default();
+        fast.bitmaps.fill(builder, scanner);
+        let result = parse(builder, &mut fast);
+        *builder.memory() = Some(fast);
+        result
+    }
+
+    /// Reads as many statements from `at` on as it can, and gives the offset after the last.
+    #[inline]
+    pub fn read(&mut self, builder: &mut Builder<'_>, scanner: Scanner, at: usize) -> usize {
+        if self.learned.steps.is_full() {
+            self.learned = Learned::default();
+        }
+        self.learned.stretch += 1;
+        let text = self.bitmaps.over(builder.padded_text());
+        scanner.run(Statements { builder, learned: &mut self.learned, text: &text, at })
+    }
+}
+
+struct Statements<'a, 'b> {
+    builder: &'b mut Builder<'a>,
+    learned: &'b mut Learned,
+    text: &'b Text<'b>,
+    at: usize,
+}
+
+impl Task for Statements<'_, '_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> usize {
+        let Self { builder, learned, text, mut at } = self;
+        if !text.is_stop(at) {
+            return at;
+        }
+        let mut expects_instances = false;
+        loop {
+            if expects_instances {
+                at = instances::expected_ones(vector, text, builder, learned, at);
+            }
+            let mark = builder.mark();
+            let Some((end, is_plain_instance)) = statement(vector, text, builder, learned, at)
+            else {
+                builder.rewind(mark);
+                return at;
+            };
+            (at, expects_instances) = (end, is_plain_instance);
+        }
+    }
+}
+
+/// Gives the offset after the statement at `at`, and whether it was an instance and nothing more.
+#[inline(always)]
+fn statement(
+    vector: impl Vector,
+    text: &Text<'_>,
+    builder: &mut Builder<'_>,
+    learned: &mut Learned,
+    at: usize,
+) -> Option<(usize, bool)> {
+    let (mut start, mut attributes) = (text.gap(at)?, None);
+    if text.byte(start)? == b'(' {
+        (attributes, start) = values::attributes(text, builder, start)?;
+    }
+    let word = start..text.token_end(start)?;
+    let index = match learned.openers.find(vector, text, word.clone()) {
+        Some(index) => index,
+        None => learned.openers.look_up(text, word.clone(), &mut learned.steps)?,
+    };
+    let Opener { keyword, first_step, .. } = learned.openers.all[index];
+    let end = match keyword {
+        None | Some(Keyword::Gate) => {
+            return instances::any_one(
+                vector,
+                text,
+                builder,
+                learned,
+                attributes,
+                (first_step, word.end),
+            );
+        }
+        Some(keyword @ (Keyword::NetType(_) | Keyword::Direction(_))) => {
+            let batch = &mut learned.batch;
+            declarations::statements(vector, text, builder, batch, (keyword, attributes), word)
+        }
+        Some(keyword) => {
+            learned.stretch += u64::from(keyword == Keyword::Module);
+            items::other_item(text, builder, keyword, attributes, word)
+        }
+    };
+    Some((end?, false))
+}

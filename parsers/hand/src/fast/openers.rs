@@ -1,0 +1,127 @@
+//! The words that statements begin with: cells, and a few keywords.
+
+use super::phrase::first_bits;
+use super::steps::{StepIndex, Steps};
+use super::text::{Text, rarely};
+use crate::keywords::{self, Keyword};
+use crate::scan::{self, PHRASE, Vector};
+use gatebench_netlist::backend::{Name, may_be_soft_keyword};
+use hashbrown::HashMap;
+use std::ops::Range;
+
+const SLOT_BITS: u32 = 12;
+/// Slots that are tried for a word, from its own on.
+const PROBES: usize = 4;
+
+pub(super) struct Opener {
+    /// The word's first bytes, and a bit for each that belongs to it.
+    spelling: [([u8; PHRASE], u32); 2],
+    length: usize,
+    /// Absent for a cell.
+    pub keyword: Option<Keyword>,
+    /// Has no step after it unless this is a cell or a gate.
+    pub first_step: StepIndex,
+    pub last: LastInstance,
+}
+
+/// The connection list of a cell's last instance. Fillers and taps repeat theirs to the byte.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LastInstance {
+    /// The instances that are not to be compared, since the last comparisons were in vain.
+    pub pause: u8,
+    pub has_differed: bool,
+    pub stretch: u64,
+    /// From the end of its name to the end of its statement.
+    pub start: usize,
+    pub length: usize,
+    pub end_step: StepIndex,
+    pub first_link: u32,
+}
+
+pub(super) struct Openers {
+    pub all: Vec<Opener>,
+    by_word: HashMap<Box<[u8]>, usize>,
+    /// By a quick hash, the indices of nearly all openers.
+    slots: Box<[u16; (1 << SLOT_BITS) + PROBES]>,
+}
+
+const EMPTY: u16 = u16::MAX;
+
+impl Default for Openers {
+    fn default() -> Self {
+        Self { all: Vec::new(), by_word: HashMap::new(), slots: Box::new([EMPTY; _]) }
+    }
+}
+
+impl Openers {
+    /// The index of a word that has been looked up before, with few exceptions.
+    #[inline(always)]
+    pub fn find(&self, vector: impl Vector, text: &Text<'_>, word: Range<usize>) -> Option<usize> {
+        let (bytes, length) = (text.array::<{ 2 * PHRASE }>(word.start)?, word.end - word.start);
+        if length > bytes.len() {
+            return None;
+        }
+        for &index in &self.slots[quick_hash(bytes, length)..][..PROBES] {
+            let known = self.all.get(usize::from(index))?;
+            let agrees = |half: usize| {
+                let (spelling, wanted) = &known.spelling[half];
+                vector.first_difference(spelling, &bytes.as_chunks().0[half], *wanted).is_none()
+            };
+            if known.length == length && agrees(0) && agrees(1) {
+                return Some(index.into());
+            }
+            rarely();
+        }
+        None
+    }
+
+    #[inline(never)]
+    pub fn look_up(
+        &mut self,
+        text: &Text<'_>,
+        word: Range<usize>,
+        steps: &mut Steps,
+    ) -> Option<usize> {
+        let (spelled, length) = (text.bytes.get(word.clone())?, word.len());
+        if !scan::starts_name(spelled[0]) || may_be_soft_keyword(spelled) {
+            return None;
+        }
+        if let Some(&index) = self.by_word.get(spelled) {
+            return Some(index);
+        }
+        let keyword = keywords::of_kind(keywords::kind_of_word(text.bytes, word.start, length));
+        let cell = spelled.strip_prefix(b"\\").unwrap_or(spelled);
+        let bytes = text.array::<{ 2 * PHRASE }>(word.start)?;
+        let half = |half: usize| {
+            (bytes.as_chunks().0[half], first_bits(length.saturating_sub(half * PHRASE)))
+        };
+        let index = self.all.len();
+        self.all.push(Opener {
+            spelling: [half(0), half(1)],
+            length,
+            keyword,
+            first_step: steps.add_cell(cell, keyword.is_some())?,
+            last: LastInstance::default(),
+        });
+        self.by_word.insert(spelled.into(), index);
+        let slots = &mut self.slots[quick_hash(bytes, length.min(bytes.len()))..][..PROBES];
+        // Each opener has a step, and there are fewer steps than a `u16` can count.
+        slots[slots.iter().position(|&slot| slot == EMPTY).unwrap_or(0)] = index as u16;
+        Some(index)
+    }
+}
+
+/// Of the first 8 and the last 16 bytes: libraries put what tells their cells apart at either end.
+#[inline(always)]
+fn quick_hash(bytes: &[u8; 2 * PHRASE], length: usize) -> usize {
+    let word = |at: usize| *bytes[at..].first_chunk().expect("8 bytes");
+    let folded = if length > 16 {
+        let [first, middle, last] =
+            [0, length - 16, length - 8].map(|at| u64::from_le_bytes(word(at)));
+        first ^ middle.rotate_left(21) ^ last.rotate_left(42)
+    } else {
+        Name::head(word(0), length)
+            ^ Name::head(word(length.saturating_sub(8)), length).rotate_left(21)
+    };
+    ((folded ^ folded >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
+}

@@ -1,0 +1,85 @@
+//! A short piece of text that is expected to come again, such as `), .B(`.
+
+use super::text::{Text, rarely};
+use crate::scan::{PHRASE, Vector, is_space, is_word};
+
+#[derive(Clone, Copy)]
+pub(super) struct Phrase {
+    bytes: [u8; PHRASE],
+    len: u32,
+    /// A bit for each of its bytes, for those that are not white space, and for those that go on
+    /// with a word.
+    all: u32,
+    visible: u32,
+    in_word: u32,
+}
+
+/// A bit for each of the first `count` bytes of a phrase, or for all.
+#[inline(always)]
+pub(super) fn first_bits(count: usize) -> u32 {
+    ((1_u64 << count.min(PHRASE)) - 1) as u32
+}
+
+impl Phrase {
+    /// Should any text match this one, it ends past the end of every chunk.
+    pub const NONE: Self = Self {
+        bytes: [0; PHRASE],
+        len: 1 << 31,
+        all: u32::MAX,
+        visible: u32::MAX,
+        in_word: u32::MAX,
+    };
+
+    /// The text from `start` to `end`, unless it is too long or white space may have a meaning in it.
+    #[inline(never)]
+    pub fn of(text: &Text<'_>, start: usize, end: usize) -> Option<Self> {
+        let (bytes, len) = (*text.array::<PHRASE>(start)?, end - start);
+        let own = bytes[..PHRASE - 1].get(..len)?;
+        let bits = |class: fn(u8) -> bool| {
+            own.iter().rev().fold(0, |bits, &byte| bits << 1 | u32::from(class(byte)))
+        };
+        let (visible, word) = (bits(|byte| !is_space(byte)), bits(is_word));
+        let phrase = Self {
+            bytes,
+            len: len as u32,
+            all: first_bits(len),
+            visible,
+            in_word: word & word << 1,
+        };
+        (bits(|byte| matches!(byte, b'/' | b'\\' | b'"')) == 0).then_some(phrase)
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// The offset after the phrase, if it stands at `at`.
+    ///
+    /// Writers wrap their lines, so white space may differ. No phrase has two words in a row, which
+    /// could then merge. Text that is shorter than the phrase does not match, so that it is learned.
+    #[inline(always)]
+    pub fn end(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> Option<usize> {
+        let Some(mut differs) = vector.first_difference(&self.bytes, text.array(at)?, self.all)
+        else {
+            return Some(at + self.len());
+        };
+        rarely();
+        // Where the phrase would start, given the part that has matched last.
+        let mut origin = at;
+        loop {
+            let ours = (self.visible >> differs | 1 << (self.len() - differs).min(PHRASE - 1))
+                .trailing_zeros() as usize;
+            let theirs = text.skip_spaces(origin + differs)? - (origin + differs);
+            if self.in_word >> differs & 1 != 0 || ours + theirs == 0 {
+                return None;
+            }
+            origin = (origin + theirs).checked_sub(ours)?;
+            let rest = self.all & !first_bits(differs + ours);
+            match vector.first_difference(&self.bytes, text.array(origin)?, rest) {
+                Some(next) => differs = next,
+                None => return (origin >= at).then_some(origin + self.len()),
+            }
+        }
+    }
+}

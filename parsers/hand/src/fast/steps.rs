@@ -1,0 +1,200 @@
+//! The shapes that the fast path has met, as a tree: a cell, its pins in order, and an end.
+//!
+//! Each step knows the text that led to it from the value before, such as `), .B(`, and the step
+//! that followed it last. So an instance that looks like the last of its cell takes one comparison
+//! for each pin. Any other is read here, token by token.
+
+use super::phrase::Phrase;
+use super::text::Text;
+use gatebench_netlist::backend::Builder;
+use hashbrown::HashMap;
+use std::ops::Range;
+
+pub(super) type StepIndex = u16;
+
+/// Everything is forgotten at this many steps, which bounds the memory.
+const MOST_STEPS: usize = 1 << 14;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Cell,
+    Named,
+    Positional,
+    End,
+}
+
+#[repr(align(64))]
+pub(super) struct Step {
+    /// The shortest text that has led here.
+    pub phrase: Phrase,
+    pub kind: Kind,
+    pub next: StepIndex,
+    /// At an end, the shape that it completes.
+    pub shape: u32,
+    /// The pins up to and with this one.
+    pub pins: u32,
+}
+
+/// What is needed of a step only to find it, and to make its shape.
+struct Origin {
+    parent: StepIndex,
+    /// The cell or the pin, in `names`.
+    name: Range<usize>,
+    is_gate: bool,
+}
+
+pub(super) struct Steps {
+    /// Step 0 matches nothing, and follows each step that has no other yet.
+    pub steps: Vec<Step>,
+    origins: Vec<Origin>,
+    names: Vec<u8>,
+    /// By the parent's index, a byte for the kind, and the pin.
+    children: HashMap<Box<[u8]>, StepIndex>,
+    key: Vec<u8>,
+}
+
+impl Default for Steps {
+    fn default() -> Self {
+        let (steps, origins, names, children, key) = Default::default();
+        let mut all = Self { steps, origins, names, children, key };
+        all.add_cell(b"", false);
+        all
+    }
+}
+
+impl Steps {
+    pub fn is_full(&self) -> bool {
+        self.steps.len() >= MOST_STEPS
+    }
+
+    pub fn add_cell(&mut self, cell: &[u8], is_gate: bool) -> Option<StepIndex> {
+        self.add(Kind::Cell, 0, cell, is_gate)
+    }
+
+    fn add(
+        &mut self,
+        kind: Kind,
+        parent: StepIndex,
+        name: &[u8],
+        is_gate: bool,
+    ) -> Option<StepIndex> {
+        if self.is_full() {
+            return None;
+        }
+        let start = self.names.len();
+        self.names.extend_from_slice(name);
+        self.origins.push(Origin { parent, name: start..self.names.len(), is_gate });
+        let before = self.steps.get(usize::from(parent)).map_or(0, |parent| parent.pins);
+        let pins = before + u32::from(matches!(kind, Kind::Named | Kind::Positional));
+        self.steps.push(Step { phrase: Phrase::NONE, kind, next: 0, shape: 0, pins });
+        Some(self.steps.len() as StepIndex - 1)
+    }
+
+    /// Goes from the end of the value of `step` to the start of the next value, or past the `;`.
+    /// What it finds is expected the next time.
+    #[inline(never)]
+    pub fn turn(
+        &mut self,
+        text: &Text<'_>,
+        builder: &mut Builder<'_>,
+        step: StepIndex,
+        at: usize,
+    ) -> Option<(StepIndex, usize)> {
+        let (kind, is_gate) = (self.steps[usize::from(step)].kind, self.origin(step).is_gate);
+        let (sequel, end) = read_sequel(text, kind, is_gate, at)?;
+        let index = self.child(builder, step, sequel)?;
+        self.steps[usize::from(step)].next = index;
+        let next = &mut self.steps[usize::from(index)];
+        if end - at < next.phrase.len() {
+            next.phrase = Phrase::of(text, at, end).unwrap_or(next.phrase);
+        }
+        Some((index, end))
+    }
+
+    fn child(
+        &mut self,
+        builder: &mut Builder<'_>,
+        parent: StepIndex,
+        sequel: Sequel<'_>,
+    ) -> Option<StepIndex> {
+        let (tag, pin) = match sequel {
+            Sequel::Pin(pin) => (b'.', pin),
+            Sequel::Position => (b',', &[][..]),
+            Sequel::End => (b';', &[][..]),
+        };
+        let expected = self.steps[usize::from(parent)].next;
+        if self.steps[usize::from(expected)].kind == Kind::Named && self.name(expected) == pin {
+            return Some(expected);
+        }
+        self.key.clear();
+        self.key.extend(parent.to_le_bytes().into_iter().chain([tag]));
+        self.key.extend_from_slice(pin);
+        if let Some(&known) = self.children.get(&*self.key) {
+            return Some(known);
+        }
+        let kind = match sequel {
+            Sequel::Pin(_) => Kind::Named,
+            Sequel::Position => Kind::Positional,
+            Sequel::End => Kind::End,
+        };
+        let index = self.add(kind, parent, pin, self.origin(parent).is_gate)?;
+        if kind == Kind::End {
+            self.steps[usize::from(index)].shape = self.shape(builder, parent);
+        }
+        self.children.insert(self.key.as_slice().into(), index);
+        Some(index)
+    }
+
+    /// The shape whose last pin, or whose cell if it has none, is `last`.
+    fn shape(&self, builder: &mut Builder<'_>, last: StepIndex) -> u32 {
+        let parent = |&step: &StepIndex| Some(self.origin(step).parent).filter(|&up| up != 0);
+        let mut path: Vec<_> = std::iter::successors(Some(last), parent).collect();
+        let cell = path.pop().expect("a path has a cell");
+        let pins =
+            path.iter().rev().map(|&pin| Some(self.name(pin)).filter(|name| !name.is_empty()));
+        builder.shape(self.name(cell), self.origin(cell).is_gate, pins)
+    }
+
+    fn origin(&self, step: StepIndex) -> &Origin {
+        &self.origins[usize::from(step)]
+    }
+
+    fn name(&self, step: StepIndex) -> &[u8] {
+        &self.names[self.origin(step).name.clone()]
+    }
+}
+
+/// What follows an instance's name or one of its values.
+#[derive(Clone, Copy)]
+enum Sequel<'a> {
+    Pin(&'a [u8]),
+    Position,
+    End,
+}
+
+/// Also gives where the next value starts, or where the statement ends.
+#[inline(always)]
+fn read_sequel<'a>(
+    text: &Text<'a>,
+    after: Kind,
+    is_gate: bool,
+    at: usize,
+) -> Option<(Sequel<'a>, usize)> {
+    let mut at = match after {
+        Kind::Cell => text.past(at, b'(')?,
+        Kind::Named => text.past(at, b')')?,
+        Kind::Positional | Kind::End => text.gap(at)?,
+    };
+    if text.byte(at)? == b')' {
+        let has_terminals = !is_gate || after != Kind::Cell;
+        return Some((Sequel::End, text.end_of(at + 1, b';').filter(|_| has_terminals)?));
+    }
+    if after != Kind::Cell {
+        at = text.past(at, b',')?;
+    }
+    if text.byte(at)? != b'.' {
+        return (after != Kind::Named).then_some((Sequel::Position, at));
+    }
+    let pin = text.word(text.gap(at + 1)?).filter(|_| after != Kind::Positional && !is_gate)?;
+    Some((Sequel::Pin(&text.bytes[pin.span.range()]), text.past(pin.after, b'(')?))
+}

@@ -1,0 +1,229 @@
+//! A chunk's text, with two bitmaps that say where its names and its white space end.
+
+use crate::keywords;
+use crate::scan::{self, BLOCK, Scanner, Task, Vector};
+use gatebench_netlist::backend::{Builder, LineFeeds, Name, Span};
+
+/// Longer tokens are left to the general parser, which knows the limit on them.
+const LONGEST_TOKEN: usize = 1 << 16;
+/// Bits that a load from any byte of a bitmap is sure to give.
+const BITS_IN_VIEW: usize = 56;
+
+/// 1 for the first byte of a plain name, and 2 for that of an escaped one.
+const NAME_STARTS: &[u8; 256] = &{
+    let mut starts = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        starts[byte as usize] = scan::starts_name(byte) as u8 + (byte == b'\\') as u8;
+        byte += 1;
+    }
+    starts
+};
+
+#[derive(Default)]
+pub(super) struct Bitmaps {
+    stops: Vec<[u8; 8]>,
+    visible: Vec<[u8; 8]>,
+}
+
+impl Bitmaps {
+    pub fn fill(&mut self, builder: &mut Builder<'_>, scanner: Scanner) {
+        let (blocks, _) = builder.padded_text().as_chunks();
+        for bitmap in [&mut self.stops, &mut self.visible] {
+            // Set bits after the end stop every search.
+            bitmap.resize(blocks.len() + 2, [0; 8]);
+            bitmap.shrink_to(4 * bitmap.len().max(1 << 12));
+            bitmap[blocks.len()..].fill([0xFF; 8]);
+        }
+        scanner.run(Fill { blocks, bitmaps: self, line_feeds: builder.line_feeds() });
+    }
+
+    pub fn over<'a>(&'a self, bytes: &'a [u8]) -> Text<'a> {
+        Text { bytes, stops: self.stops.as_flattened(), visible: self.visible.as_flattened() }
+    }
+}
+
+struct Fill<'a> {
+    blocks: &'a [[u8; BLOCK]],
+    bitmaps: &'a mut Bitmaps,
+    line_feeds: &'a mut [LineFeeds],
+}
+
+impl Task for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) {
+        let (mut in_word, mut in_escape, mut lines) = (0, 0, 0);
+        let bitmaps = self.bitmaps.stops.iter_mut().zip(&mut self.bitmaps.visible);
+        for ((block, line_feeds), (stops, visible)) in
+            self.blocks.iter().zip(self.line_feeds).zip(bitmaps)
+        {
+            let classes = vector.classify(block);
+            let (word, escaped) = classes.names(in_escape);
+            *stops = (!scan::continues(word, in_word, escaped, in_escape)).to_le_bytes();
+            *visible = (!classes.space).to_le_bytes();
+            *line_feeds = LineFeeds { bits: classes.line_feed, before: lines };
+            (in_word, in_escape) = (word >> 63, escaped >> 63);
+            lines += classes.line_feed.count_ones();
+        }
+    }
+}
+
+/// Each method that gives an `Option` gives `None` for text that is not the fast path's to read.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a> {
+    pub bytes: &'a [u8],
+    /// Set for each byte that does not go on with the word or the escaped name before it.
+    ///
+    /// A backslash in a comment or a string makes this wrong up to the next white space. So whatever
+    /// steps over one of those then checks [`Self::is_stop`].
+    stops: &'a [u8],
+    visible: &'a [u8],
+}
+
+/// A plain or an escaped name.
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    pub name: Name,
+    /// Without the backslash.
+    pub span: Span,
+    /// After the name, and after the white space that ends an escaped one.
+    pub after: usize,
+}
+
+/// Tells the compiler that a branch is the rarer one.
+#[cold]
+#[inline(always)]
+pub(super) fn rarely() {}
+
+#[inline(always)]
+fn bits_from(bitmap: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bitmap.get(at / 8..at / 8 + 8)?.first_chunk()?) >> (at % 8))
+}
+
+/// How far from `at` the next set bit is.
+#[inline(always)]
+fn distance_to_set(bitmap: &[u8], at: usize) -> Option<usize> {
+    let mut bits = bits_from(bitmap, at)?;
+    if bits != 0 {
+        return Some(bits.trailing_zeros() as usize);
+    }
+    rarely();
+    let mut distance = 0;
+    while bits == 0 && distance < LONGEST_TOKEN {
+        distance += BITS_IN_VIEW;
+        bits = bits_from(bitmap, at + distance)?;
+    }
+    (bits != 0).then_some(distance + bits.trailing_zeros() as usize)
+}
+
+impl<'a> Text<'a> {
+    /// The text before `end`.
+    #[inline(always)]
+    pub fn before(&self, end: usize) -> Self {
+        Self { bytes: &self.bytes[..end.min(self.bytes.len())], ..*self }
+    }
+
+    #[inline(always)]
+    pub fn byte(&self, at: usize) -> Option<u8> {
+        self.bytes.get(at).copied()
+    }
+
+    #[inline(always)]
+    pub fn array<const N: usize>(&self, at: usize) -> Option<&'a [u8; N]> {
+        // The cast tells the compiler that the sum does not overflow.
+        let at = at as u32 as usize;
+        self.bytes.get(at..at + N)?.first_chunk()
+    }
+
+    #[inline(always)]
+    pub fn is_stop(&self, at: usize) -> bool {
+        bits_from(self.stops, at).is_some_and(|bits| bits & 1 != 0)
+    }
+
+    /// The end of the word, the escaped name or the single byte at `at`.
+    #[inline(always)]
+    pub fn token_end(&self, at: usize) -> Option<usize> {
+        Some(at + 1 + distance_to_set(self.stops, at + 1)?)
+    }
+
+    #[inline(always)]
+    pub fn skip_spaces(&self, at: usize) -> Option<usize> {
+        Some(at + distance_to_set(self.visible, at)?)
+    }
+
+    /// The start of the next token.
+    #[inline(always)]
+    pub fn gap(&self, at: usize) -> Option<usize> {
+        let at = self.skip_spaces(at)?;
+        if self.byte(at)? == b'/' { self.after_comments(at) } else { Some(at) }
+    }
+
+    #[inline(never)]
+    fn after_comments(&self, mut at: usize) -> Option<usize> {
+        while self.byte(at)? == b'/' {
+            let (None, end) = scan::step_over(self.bytes, at) else { return None };
+            at = self.skip_spaces(end)?;
+        }
+        self.is_stop(at).then_some(at)
+    }
+
+    /// The start of the token after the next, if the next is `wanted`.
+    #[inline(always)]
+    pub fn past(&self, at: usize, wanted: u8) -> Option<usize> {
+        self.gap(self.end_of(at, wanted)?)
+    }
+
+    /// The end of the next token, if that is `wanted`.
+    #[inline(always)]
+    pub fn end_of(&self, at: usize, wanted: u8) -> Option<usize> {
+        let at = if self.byte(at)? == wanted { at } else { self.gap(at)? };
+        (self.byte(at)? == wanted).then_some(at + 1)
+    }
+
+    /// The name that starts at `at`. A keyword is none, even if it is escaped.
+    #[inline(always)]
+    pub fn word(&self, at: usize) -> Option<Word> {
+        let bytes: &[u8; 9] = self.array(at)?;
+        let is_escaped = usize::from(NAME_STARTS[usize::from(bytes[0])].checked_sub(1)? & 1);
+        let end = self.token_end(at)?;
+        let (start, length) = (at + is_escaped, end - at - is_escaped);
+        let head = Name::head(*bytes[is_escaped..].first_chunk()?, length);
+        if length == 0 || keywords::looks_reserved(head, length) {
+            return None;
+        }
+        let name = Name::with_head(head, start, length);
+        Some(Word { name, span: Span::new(start, end), after: end + is_escaped })
+    }
+
+    /// The bit of a `[12]` that opens at `at`, if a link can hold it, and the offset after it.
+    #[inline(always)]
+    pub fn bit(&self, at: usize) -> Option<(u16, usize)> {
+        let bytes: &[u8; 8] = self.array(at + 1)?;
+        let digits = u64::from_le_bytes(*bytes) ^ u64::from_le_bytes([b'0'; 8]);
+        // The top bit of each byte that is no digit. A carry can only spoil the bytes after one.
+        let others = (digits.wrapping_add(0x76_7676_7676) | digits) & 0x80_8080_8080;
+        let count = others.trailing_zeros() as usize / 8;
+        if !(1..=4).contains(&count) || bytes[count] != b']' || (count > 1) & (bytes[0] == b'0') {
+            return None;
+        }
+        let digits = (digits as u32) << (32 - 8 * count);
+        let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00FF_00FF;
+        Some(((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, at + count + 2))
+    }
+
+    /// The end of the number or the string that starts at `at`.
+    #[inline]
+    pub fn literal_end(&self, at: usize) -> Option<usize> {
+        let end = match self.array::<2>(at)?[0] {
+            b'0'..=b'9' | b'\'' => crate::number::end(self.bytes, at)?,
+            b'"' => match scan::step_over(self.bytes, at) {
+                (Some(b'"'), end) => end,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        (end - at <= LONGEST_TOKEN && self.is_stop(end)).then_some(end)
+    }
+}

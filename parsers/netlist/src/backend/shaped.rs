@@ -1,0 +1,178 @@
+//! The builder's calls for a backend that knows an instance's shape beforehand, and that tries a
+//! statement before it knows whether it can finish it.
+
+use super::draft::{DraftInstance, LineFeeds};
+use super::items::push_name;
+use super::{Builder, Modifiers, Span, Tree};
+use crate::ShapeId;
+use crate::model::link::Target;
+use crate::model::names::Name;
+use crate::model::segment::{RunKind, tagged};
+use std::any::Any;
+
+/// How far the builder had come before a statement.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    uses: usize,
+    links: usize,
+    nodes: usize,
+    declared: usize,
+    ports: usize,
+}
+
+/// A whole statement of one instance.
+#[derive(Clone, Copy, Default)]
+pub struct ShapedInstance {
+    /// Without its backslash, and within the limit on tokens.
+    pub name: Span,
+    /// From [`Builder::shape`].
+    pub shape: u32,
+    /// It has a link for each pin of its shape. Instances of one module may share theirs.
+    pub first_link: u32,
+}
+
+impl Builder<'_> {
+    /// What the backend keeps from one chunk to the next. The ids of [`Self::shape`] last as long.
+    pub fn memory(&mut self) -> &mut Option<Box<dyn Any + Send>> {
+        &mut self.draft.backend_memory
+    }
+
+    /// An entry for each whole 64 bytes of the padded text. A backend that asks for them must fill
+    /// them all, which spares the reader a pass over the text.
+    pub fn line_feeds(&mut self) -> &mut [LineFeeds] {
+        self.draft.line_feeds.resize(self.padded.len() / 64, LineFeeds::default());
+        self.has_line_feeds = true;
+        &mut self.draft.line_feeds
+    }
+
+    /// The place to come back to, if the statement that starts here is given up.
+    #[inline(always)]
+    pub fn mark(&self) -> Mark {
+        let draft = &self.draft;
+        Mark {
+            uses: draft.uses.len(),
+            links: draft.links.len(),
+            nodes: draft.nodes.len(),
+            declared: draft.declared.len(),
+            ports: draft.ports.len(),
+        }
+    }
+
+    /// Forgets a statement that has not been ended. It may have told a header, ports, declarators,
+    /// trees and links, but no instance, parameter or assignment.
+    #[inline(never)]
+    pub fn rewind(&mut self, mark: Mark) {
+        let draft = &mut self.draft;
+        draft.uses.truncate(mark.uses);
+        draft.links.truncate(mark.links);
+        draft.nodes.truncate(mark.nodes);
+        draft.declared.truncate(mark.declared);
+        draft.declared_tags.truncate(mark.declared);
+        draft.ports.truncate(mark.ports);
+        while draft.selects.pop_if(|(link, _)| *link as usize >= mark.links).is_some() {}
+        draft.declarations.pop_if(|(first, _)| *first as usize >= mark.declared);
+        draft.headers.pop_if(|header| header.at as usize >= draft.committed);
+    }
+
+    /// The shape of a cell with these pins, all without backslashes. A connection by position has none.
+    pub fn shape<'p>(
+        &mut self,
+        cell: &[u8],
+        is_primitive: bool,
+        pins: impl Iterator<Item = Option<&'p [u8]>>,
+    ) -> u32 {
+        let key = &mut self.draft.shape_key;
+        key.begin(cell, is_primitive);
+        pins.for_each(|pin| key.push_pin(pin));
+        self.draft.shapes.intern(key).0
+    }
+
+    /// The index of the next link.
+    #[inline(always)]
+    pub fn link_count(&self) -> u32 {
+        self.draft.links.len() as u32
+    }
+
+    /// Connects the next pins to `nets`.
+    #[inline(always)]
+    pub fn link_nets(&mut self, nets: &[Name]) {
+        let first = self.draft.uses.len() as u32;
+        self.draft.links.extend(first..first + nets.len() as u32);
+        self.draft.uses.extend_from_slice(nets);
+    }
+
+    /// Narrows a link from its net to a bit below 10,000, which was spelled without a leading zero.
+    #[inline(always)]
+    pub fn select_bit(&mut self, link: u32, bit: u16) {
+        self.draft.selects.push((link, Target::Bit(self.draft.links[link as usize], bit)));
+    }
+
+    /// Connects the next pin to the tree that was built last, or leaves it open.
+    #[inline]
+    pub fn link_value(&mut self, value: Option<Tree>) {
+        let target = self.target(value);
+        self.push_link(target);
+    }
+
+    /// The offset of the next directive. Only one statement at a time may be told past it.
+    #[inline(always)]
+    pub fn next_directive(&self) -> usize {
+        self.next_kept
+    }
+
+    /// Statements in a row, which have `connections` in all and of which the last ends at `end`.
+    #[inline(always)]
+    pub fn shaped_instances(
+        &mut self,
+        instances: &[ShapedInstance],
+        modifiers: Modifiers,
+        connections: u32,
+        end: usize,
+    ) {
+        let tag = tagged(self.instance_detail(modifiers, None), false);
+        self.first_entry = self.draft.instances.len() as u32;
+        let (padded, names) = (self.padded, &mut self.draft.instance_names);
+        self.draft.instances.extend(instances.iter().map(
+            |&ShapedInstance { name, shape, first_link }| {
+                let name_start = push_name(names, padded, name.start as usize, name.range().len());
+                DraftInstance {
+                    at: name.start,
+                    name_start,
+                    link_start: first_link,
+                    shape: ShapeId(shape),
+                    tag,
+                }
+            },
+        ));
+        self.draft.connections += u64::from(connections);
+        self.commit(RunKind::Instances, self.draft.instances.len(), end);
+    }
+
+    /// [`Self::declare`] for each of `names`, of which the first stands at `at`.
+    #[inline(always)]
+    pub fn declare_names(&mut self, names: &[Name], at: usize) {
+        let Some((&first, rest)) = names.split_first() else { return };
+        self.push_declarator(first, at as u32, self.tag);
+        self.draft.declared.extend_from_slice(rest);
+        self.draft.declared_tags.extend(std::iter::repeat_n(self.tag, rest.len()));
+    }
+
+    /// Statements of one name each, with the head of the declaration that has just ended.
+    #[inline(always)]
+    pub fn repeat_declaration(&mut self, names: &[Name], offsets: &[u32], end: usize) {
+        let draft = &mut self.draft;
+        self.first_entry = draft.declared.len() as u32;
+        let indices = self.first_entry..self.first_entry + names.len() as u32;
+        draft.declarations.extend(indices.zip(offsets.iter().copied()));
+        draft.declared.extend_from_slice(names);
+        draft.declared_tags.extend(std::iter::repeat_n(self.tag & !1, names.len()));
+        self.end_declaration(end);
+    }
+
+    /// A port that is only a name: a short cut for [`Self::port`].
+    #[inline(always)]
+    pub fn port_name(&mut self, name: Name) {
+        self.draft.ports.push(Target::Net(self.draft.uses.len() as u32).into());
+        self.draft.uses.push(name);
+    }
+}
