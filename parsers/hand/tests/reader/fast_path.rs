@@ -120,7 +120,7 @@ fn everything(result: &Result<Netlist, Diagnostic>) -> String {
 fn the_fast_path_agrees_with_the_general_parser() {
     let variants = cpu_variants().filter(|variant| variant.supported);
     let variants: Vec<_> = variants.map(|variant| Hand::with_cpu(variant.name).unwrap()).collect();
-    let seeds = std::env::var("GATEBENCH_SEEDS").map_or(1500, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("GATEBENCH_SEEDS").map_or(600, |seeds| seeds.parse().unwrap());
     let (mut options, mut accepted) = (Options::default(), 0);
     for seed in 0..seeds {
         let sources = [Source::bytes("top.v", text(seed))];

@@ -39,7 +39,7 @@ pub fn may_be_soft_keyword(word: &[u8]) -> bool {
 /// The meaning of the name at `word`, which starts an item or stands where a type may.
 #[inline(always)]
 pub fn soft_keyword(text: &[u8], word: Span) -> Option<SoftKeyword> {
-    let keyword = meaning(&text[word.range()])?;
+    let keyword = meaning(text.get(word.range())?)?;
     let is_keyword = match sequel(text, word.end as usize) {
         Sequel::Instance => false,
         Sequel::Word => true,
