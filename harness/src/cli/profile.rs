@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use gatebench_netlist::Source;
@@ -11,7 +11,7 @@ use gatebench_worker::backends::BACKENDS;
 use super::measure_args::{seconds, size};
 use super::parse_args::ParseArgs;
 use crate::corpus::Corpus;
-use crate::profile::{self, Recording, Request, Side, View};
+use crate::profile::{self, Difference, Recording, Request, Side, View};
 use crate::report::content::{profiles, spots};
 use crate::report::document::Block;
 use crate::report::table;
@@ -20,6 +20,9 @@ use crate::support::errors::UsageError;
 use crate::support::output;
 use crate::support::terminal::{printable, say};
 use crate::tools::{self, Site, Tool, Toolbox};
+
+/// After this long, no further profiles are taken to check a difference.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Show where one tool spends its time or its memory
 #[derive(clap::Args)]
@@ -64,6 +67,10 @@ pub struct Args {
 }
 
 impl Args {
+    fn view(&self) -> View {
+        View { heap: self.heap, lines: self.lines }
+    }
+
     /// `--backend hand --cpu avx2 --threads 2` is the tool `hand:avx2@2`.
     fn tool_name(&self) -> Result<String> {
         let name = self.tool.as_ref().unwrap_or(&self.parse.backend);
@@ -104,7 +111,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let corpus = args.corpus()?;
     let mut limits = Limits::with_timeout(args.timeout.as_secs_f64());
     limits.memory_bytes = args.memory_limit.unwrap_or(limits.memory_bytes);
-    let view = View { heap: args.heap, lines: args.lines };
+    let view = args.view();
     let take = |tool: &Tool| {
         say!("Profiling {} on {}", tool.name, corpus.info.name);
         let (site, out) = (&Site::default(), &args.out);
@@ -131,30 +138,56 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
 
     // This comes first, because the new profile may replace the very file.
-    let before = match args.against.as_deref() {
+    let start = Instant::now();
+    let (before, other_tool) = match args.against.as_deref() {
         Some(file)
             if file.ends_with(".folded") || (file.contains('/') && Path::new(file).is_file()) =>
         {
-            Some(earlier_profile(Path::new(file), view)?)
+            (Some(earlier_profile(Path::new(file), view)?), None)
         }
-        Some(name) => Some(side(&take(&toolbox.get(name)?)?.0)?),
-        None => None,
+        Some(name) => {
+            let other = toolbox.get(name)?;
+            (Some(side(&take(&other)?.0)?), Some(other))
+        }
+        None => (None, None),
     };
-    let (record, recording) = take(&tool)?;
-    let difference = before
-        .map(|before| profile::difference(&before, &side(&record)?, &args.out, ""))
-        .transpose()?;
+    let (mut record, mut recording) = take(&tool)?;
+    let mut difference = None;
+    if let Some(mut before) = before {
+        let mut after = side(&record)?;
+        while after.needs_another_take(&before) && start.elapsed() < PATIENCE {
+            say!("Checking that the difference repeats");
+            if let Some(other) = &other_tool {
+                before.add(side(&take(other)?.0)?);
+            }
+            (record, recording) = take(&tool)?;
+            after.add(side(&record)?);
+        }
+        difference = Some(profile::difference(&before, &after, &args.out, "")?);
+    }
+    present(&record, recording.as_ref(), difference.as_ref(), &args, tool.is_ours())?;
+    Ok(ExitCode::SUCCESS)
+}
 
-    output::print(hottest(&record, recording.as_ref(), view))?;
-    if let Some(recording) = recording.as_ref().filter(|_| view.lines) {
+/// Prints the tables, and names the files.
+fn present(
+    record: &ProfileRecord,
+    recording: Option<&Recording>,
+    difference: Option<&Difference>,
+    args: &Args,
+    is_ours: bool,
+) -> Result<()> {
+    let view = args.view();
+    output::print(hottest(record, recording, view))?;
+    if let Some(recording) = recording.filter(|_| view.lines) {
         let (blocks, warnings) =
-            spots::lines(recording, &profile::source_lines(recording), tool.is_ours());
+            spots::lines(recording, &profile::source_lines(recording), is_ours);
         output::print(table::plain_blocks(&blocks))?;
         warnings.iter().for_each(|warning| say!("warning: {}", printable(warning)));
     }
     let mut files: Vec<&String> =
         [&record.svg, &record.folded, &record.protobuf].into_iter().flatten().collect();
-    if let Some(difference) = &difference {
+    if let Some(difference) = difference {
         if !difference.timed && !view.heap {
             say!(
                 "warning: the earlier profile has no .scale.json beside it, so only shares are compared"
@@ -175,7 +208,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for file in files {
         say!("Wrote {}", args.out.join(file).display());
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 /// Stacks of another kind would differ everywhere.

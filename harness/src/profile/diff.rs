@@ -7,38 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gatebench_worker::profile::Stacks;
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Scale};
+use super::files;
 use super::flamegraph::{Flamegraph, GREW, SHRANK, UNCHANGED};
-use super::growth::{Scaled, Unit, grown};
+use super::growth::Scaled;
 use super::hottest::without_kernel;
-use super::request::View;
+use super::side::Side;
 use crate::support::units;
 
 const GROWN_KEPT: usize = 10;
-
-/// One of the two profiles.
-pub struct Side {
-    label: String,
-    stacks: Stacks,
-    /// Stacks from elsewhere have none.
-    scale: Option<Scale>,
-}
-
-impl Side {
-    /// Reads folded stacks, such as `out.join(record.folded)`. `label` names them in titles and files.
-    pub fn load(label: &str, folded: &Path) -> Result<Self> {
-        let (stacks, scale) = files::load(folded)?;
-        Ok(Self { label: label.into(), stacks, scale })
-    }
-
-    /// How it was taken, if that was stored with it.
-    pub fn view(&self) -> Option<View> {
-        self.scale.as_ref().map(|scale| scale.view)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
@@ -77,14 +55,8 @@ pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> R
         [before, after].iter().filter_map(|side| Some(side.view()?.heap)).collect();
     ensure!(kinds.len() < 2, "a heap cannot be compared with a profile of time");
     let is_heap = kinds.contains(&true);
-    let seconds =
-        [before, after].map(|side| side.scale.as_ref().and_then(|scale| scale.seconds_per_parse));
-    let timed = seconds.iter().all(Option::is_some);
-    let either = seconds[0].or(seconds[1]).unwrap_or(1.0);
-    let [old, new] = [(before, seconds[0]), (after, seconds[1])].map(|(side, seconds)| {
-        let sample = Unit::Sample(seconds.unwrap_or(either) / side.stacks.samples() as f64);
-        Scaled { stacks: &side.stacks, unit: if is_heap { Unit::Byte } else { sample } }
-    });
+    let timed = before.is_timed() && after.is_timed();
+    let [old, new] = after.beside(before);
 
     // inferno counts in whole units, and its `factor` would falsify the percentages.
     let (unit, factor) = match old.size(1).min(new.size(1)) {
@@ -106,7 +78,7 @@ pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> R
             ("Shares only: one side has no timing".into(), "larger share", "smaller share")
         }
     };
-    let (grew, shrank) = (grown(old, new), grown(new, old));
+    let (grew, shrank) = (after.grown_since(before), before.grown_since(after));
     let changed: BTreeSet<&str> = grew.iter().chain(&shrank).map(|change| &*change.name).collect();
 
     let title = format!("{} against {}", after.label, before.label);

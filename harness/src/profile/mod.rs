@@ -22,12 +22,14 @@ mod protobuf;
 mod py_spy;
 mod recording;
 mod request;
+mod side;
 mod source;
 mod take;
 
-pub use self::diff::{Difference, Side, difference};
+pub use self::diff::{Difference, difference};
 pub use self::profilers::{Availability, profilers};
 pub use self::recording::{Extent, Recording};
 pub use self::request::{Request, View};
+pub use self::side::Side;
 pub use self::source::{SourceLine, source_lines};
 pub use self::take::{take, take_cprofile, take_view};

@@ -162,6 +162,17 @@ fn a_heap_is_found_behind_a_script() {
 }
 
 #[test]
+fn a_growth_that_does_not_repeat_is_not_named() {
+    let program = Program::python();
+    // Of the four runs that two profiles make, only the last holds more.
+    let counted = "with open('runs', 'a+') as runs:\n    runs.write('x')\n    fluke = bytes(9_000_000 * (runs.tell() == 4))\n";
+    program.folder.write("split.py", counted);
+    let finished = program.profile("heap --heap --against heap").assert().success();
+    assert!(stderr(&finished).contains("Checking that the difference repeats"));
+    assert!(stdout(&finished).contains("No function grew"), "{}", stdout(&finished));
+}
+
+#[test]
 fn python_has_its_heap() {
     Program::python().assert_heap("memray");
 }

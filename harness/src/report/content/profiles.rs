@@ -69,7 +69,7 @@ pub fn growth(difference: &Difference) -> Block {
     });
     let rows: Vec<_> = in_time.chain(in_memory).collect();
     let (before, none) = match difference.heap {
-        Some(_) => ("Held before", "No function grew by more than 1% of the heap."),
+        Some(_) => ("Held before", "No function grew by more than noise and 1% of the heap."),
         None => (
             "Own time before",
             "No function grew by more than sampling noise and a busier machine could explain.",
