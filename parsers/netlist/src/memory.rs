@@ -1,4 +1,4 @@
-//! Ways of getting memory, and hints about its use. They change nothing but speed.
+//! Ways of getting memory, and hints about its use.
 #![allow(unsafe_code)]
 
 use std::sync::atomic::AtomicU32;
@@ -8,6 +8,28 @@ use std::sync::atomic::AtomicU32;
 pub(crate) fn zeroed_atomics(len: usize) -> Box<[AtomicU32]> {
     // SAFETY: an `AtomicU32` has the bits of a `u32`, so zeros are a valid one.
     unsafe { Box::new_zeroed_slice(len).assume_init() }
+}
+
+/// The threads to use where `wanted` are allowed, or with 0, one per core.
+///
+/// The allocator reserves address space for each thread. Under `ulimit -v` that would leave none for
+/// the netlist, so all threads together may take a quarter of the limit.
+pub(crate) fn usable_threads(wanted: usize) -> usize {
+    let threads = match wanted {
+        0 => std::thread::available_parallelism().map_or(1, usize::from),
+        threads => threads,
+    };
+    #[cfg(target_os = "linux")]
+    {
+        /// glibc's arena, and the stack.
+        const THREAD_BYTES: libc::rlim_t = 66 << 20;
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: the call writes only to `limit`. If it fails, that stays infinite.
+        unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
+        threads.min(usize::try_from(1 + limit.rlim_cur / 4 / THREAD_BYTES).unwrap_or(usize::MAX))
+    }
+    #[cfg(not(target_os = "linux"))]
+    threads
 }
 
 /// Starts to load `items[index]` into the cache. The index may be out of bounds.

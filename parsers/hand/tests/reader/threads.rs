@@ -2,6 +2,8 @@
 
 use crate::*;
 use gatebench_hand::cpu_variants;
+use gatebench_hand::netlist::Item;
+use std::collections::BTreeSet;
 
 /// Every kind of text in which a `;` is no place to cut.
 const AWKWARD: &str = r#"module a (p); input p; /* x; y;
@@ -40,6 +42,72 @@ fn the_first_error_is_the_same() {
     let broken = AWKWARD.replace("u2", "2u").replace("u3", "`3u");
     assert_eq!(error(&broken).line(), 8);
     assert_the_same_everywhere(&broken);
+}
+
+/// Long enough to be read in stretches, with all that makes a stretch a wrong guess.
+fn long_text(line_end: &str) -> String {
+    let list = |stem: &str| {
+        let names = (0..400).map(|n| format!("{stem}{n},{}", if n % 5 == 4 { "\n" } else { " " }));
+        format!("{} {stem}", names.collect::<String>())
+    };
+    let cells = |count| (0..count).map(|n| format!("X u{n} (.A(w{n}), .Y(\\y;{n} )); // ;\n"));
+    let cells = |count| cells(count).collect::<String>();
+    let (ports, wires, buses, few, many) = (list("p"), list("w"), list("b"), cells(9), cells(150));
+    format!(
+        "`timescale 1ns/1ps\nmodule m ({ports});\ninput {ports};\nwire {wires};\nwire [1:0] {buses};\n{many}\
+         /* {many} wire {wires} \" */ // \" ;\n assign y = {{{wires}}};\n{many}\
+         `ifdef NO\n{many}`else\n{many}`endif\nalways begin\n{}end\n{few}wire {wires},\n`ifndef NO\nv,`endif\n{buses};\n\
+         {many}endmodule\n",
+        "q = 1;\n".repeat(400)
+    )
+    .replace('\n', line_end)
+}
+
+/// A stream is never read in stretches, and neither is a file that has to be unpacked.
+fn packed(text: &str) -> [Source; 1] {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+    std::io::Write::write_all(&mut packer, text.as_bytes()).unwrap();
+    [Source::bytes("top.v", packer.finish().unwrap())]
+}
+
+#[test]
+fn stretches_give_what_the_preprocessor_gives() {
+    let mut options = Options::default();
+    let mut texts = ["\n", " \r\n", "\r"].map(long_text).to_vec();
+    for at in (1000..texts[0].len()).step_by(1700) {
+        let damage = [" [ ", ",,", " signed ", "`x", "/*", ";,\n"][at / 1700 % 6];
+        texts.push([&texts[0][..at], damage, &texts[0][at..]].concat());
+    }
+    for (index, text) in texts.iter().enumerate() {
+        let message = |result: Result<Netlist, Diagnostic>| {
+            (outcome(&result), result.err().map(|error| error.message().to_owned()))
+        };
+        let expected = message(read(&Hand::default(), &packed(text), &options));
+        assert!(index > 2 || expected.1.is_none(), "{expected:?}");
+        for (threads, chunk_bytes) in [(1, 300 + index), (4, 70 + index), (9, 700 + 9 * index)] {
+            options.threads = threads;
+            let sources = [Source::bytes("top.v", text.as_bytes())];
+            let found = message(read_in_chunks(&Hand::default(), &sources, &options, chunk_bytes));
+            assert!(found == expected, "text {index} in chunks of {chunk_bytes}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn a_long_list_of_wires_is_cut_into_several_statements() {
+    let netlist = |sources| read_in_chunks(&Hand::default(), sources, &Options::default(), 300);
+    let statements = |netlist: Netlist| {
+        let items = netlist.modules().flat_map(|module| module.items());
+        let lines = items.filter_map(|item| match item {
+            Item::Declaration(wire) if wire.name().starts_with(b"w") => Some(wire.line()),
+            _ => None,
+        });
+        lines.collect::<BTreeSet<_>>().len()
+    };
+    let text = module(&format!("wire {}w;", "w1, w2,\n".repeat(2000)));
+    let (plain, packed) = ([Source::bytes("top.v", text.as_bytes())], packed(&text));
+    assert_eq!(statements(netlist(&packed).unwrap()), 1);
+    assert!(statements(netlist(&plain).unwrap()) > 40);
 }
 
 #[test]

@@ -7,7 +7,10 @@ use crate::{Diagnostic, TextKind};
 use std::path::Path;
 use std::sync::Arc;
 
-/// Preprocessed text that starts at the start of a file or just after a `;`.
+/// What stands before the text of a chunk that starts within a list of wires.
+pub(super) const LIST_HEAD: &[u8] = b"wire";
+
+/// Preprocessed text that starts at the start of a file, or just after a `;` or a comma.
 #[derive(Default)]
 pub(super) struct Chunk {
     /// The text, followed by [`PADDING`] spaces once it is complete.
@@ -16,6 +19,10 @@ pub(super) struct Chunk {
     pub anchors: Vec<Anchor>,
     pub kept: Vec<KeptText>,
     pub ending: Ending,
+    /// A long list of wires is cut at a comma that ends a line. Backends see two whole statements:
+    /// one has a `;` in the comma's place, and the other a [`LIST_HEAD`].
+    pub starts_in_list: bool,
+    pub ends_in_list: bool,
 }
 
 #[derive(Default)]
@@ -52,11 +59,49 @@ impl Chunk {
         &self.padded[..self.padded.len() - PADDING]
     }
 
+    /// The text without a [`LIST_HEAD`].
+    pub fn source_text(&self) -> &[u8] {
+        &self.text()[if self.starts_in_list { LIST_HEAD.len() } else { 0 }..]
+    }
+
     pub fn reset(&mut self) {
         recycle(&mut self.padded);
+        self.forget_places();
+    }
+
+    /// Gives room for a text of `length` bytes, and pads it. Only new memory is cleared for that.
+    pub fn overwrite(&mut self, length: usize) -> &mut [u8] {
+        self.forget_places();
+        self.padded.reserve_exact((length + PADDING).saturating_sub(self.padded.len()));
+        self.padded.resize(length + PADDING, 0);
+        self.padded[length..].fill(b' ');
+        &mut self.padded[..length]
+    }
+
+    fn forget_places(&mut self) {
         self.anchors.clear();
         self.kept.clear();
-        self.ending = Ending::More;
+        (self.ending, self.starts_in_list, self.ends_in_list) = Default::default();
+    }
+
+    /// Anchors the start of the chunk, which has no anchor yet.
+    pub fn begin_at(&mut self, anchor: Anchor) {
+        let head =
+            self.starts_in_list.then(|| Anchor { offset: LIST_HEAD.len(), ..anchor.clone() });
+        self.anchors.extend([Anchor { offset: 0, ..anchor }].into_iter().chain(head));
+    }
+
+    pub fn close_list(&mut self) {
+        let last = self.text().len() - 1;
+        self.padded[last] = b';';
+    }
+
+    /// Undoes [`Self::close_list`], if there was one.
+    pub fn reopen_list(&mut self) {
+        if std::mem::take(&mut self.ends_in_list) {
+            let last = self.text().len() - 1;
+            self.padded[last] = b',';
+        }
     }
 
     pub fn pad(&mut self) {
@@ -83,7 +128,7 @@ impl Chunk {
         let mut kept = self.kept.split_off(self.kept.partition_point(|kept| kept.offset < offset));
         anchors.iter_mut().for_each(|anchor| anchor.offset -= offset);
         kept.iter_mut().for_each(|kept| kept.offset -= offset);
-        Self { padded: self.padded[offset..].to_vec(), anchors, kept, ending: Ending::More }
+        Self { padded: self.padded[offset..].to_vec(), anchors, kept, ..Self::default() }
     }
 
     pub fn append(&mut self, next: Self) {

@@ -13,6 +13,12 @@ pub(super) struct Lines<'a> {
 }
 
 impl Lines<'_> {
+    pub fn line(&self, offset: u32) -> u64 {
+        let mut line = [offset];
+        self.replace_offsets(&mut line, |_, _| {});
+        line[0].into()
+    }
+
     /// Replaces rising offsets with their lines. `enter` hears of the first under each anchor.
     pub fn replace_offsets(&self, offsets: &mut [u32], mut enter: impl FnMut(usize, &Arc<Path>)) {
         let (mut done, mut anchors) = (0, self.anchors);

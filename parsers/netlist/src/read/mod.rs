@@ -1,12 +1,14 @@
 //! From sources to a netlist.
 //!
-//! The preprocessor cuts the text into chunks. Each thread then takes a chunk through the same
-//! steps: a backend parses it into a draft, the sequencer checks it against the chunks before it,
-//! its names are resolved, and it is sealed as one segment of the netlist. Where chunks are cut does
-//! not depend on the number of threads, so neither the netlist nor the first error does.
+//! The feed cuts the text into chunks, and threads take each through the same steps: a backend parses
+//! it into a draft, the sequencer checks it against the chunks before it, its names are resolved, and
+//! it is sealed as one segment of the netlist. Where chunks are cut does not depend on the number of
+//! threads, so neither the netlist nor the first error does.
 
 mod chunk;
 mod explain;
+mod feed;
+mod job;
 mod library;
 mod lines;
 mod pipeline;
@@ -19,15 +21,14 @@ mod sequencer;
 mod serial_time;
 mod shared_scope;
 mod source;
-mod turnstile;
+mod stretch;
 mod warnings;
 
 pub(crate) use chunk::KeptText;
 pub use serial_time::serial_time;
 pub use source::Source;
 
-use crate::{Backend, Diagnostic, Netlist};
-use std::num::NonZero;
+use crate::{Backend, Diagnostic, Netlist, memory};
 use std::path::PathBuf;
 
 /// Small enough that a chunk and its draft stay in a core's own cache.
@@ -70,12 +71,10 @@ pub fn read_in_chunks(
     options: &Options,
     chunk_bytes: usize,
 ) -> Result<Netlist, Diagnostic> {
-    let threads = match options.threads {
-        0 => std::thread::available_parallelism().map_or(1, NonZero::get),
-        threads => threads,
-    };
     let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
-    let mut netlist = pipeline::run(backend, preprocessor, threads, options)?;
+    let feed = feed::Feed::new(preprocessor, chunk_bytes);
+    let mut netlist =
+        pipeline::run(backend, feed, memory::usable_threads(options.threads), options)?;
     netlist.options = options.clone();
     netlist.warnings.extend(warnings::of_assertions(&netlist));
     Ok(netlist)

@@ -1,154 +1,225 @@
-//! The loop that each thread runs, and the joining of what the threads made.
+//! The loop that each thread runs: it takes whichever step of whichever chunk is due.
+//!
+//! Two steps see the chunks in order, and so have one thread at a time: the feed and the sequencer.
+//! Nobody waits for either. A chunk that is parsed before its turn is set down, and whoever brings
+//! the missing one admits both.
 
-use super::chunk::Chunk;
+use super::feed::{Feed, Return};
+use super::job::{self, Job};
 use super::library::LibraryFolders;
-use super::preprocess::Preprocessor;
-use super::resolve::Resolver;
-use super::seal::Sealer;
-use super::sequencer::{Parsed, Sequencer};
-use super::turnstile::{Ticket, Turnstile};
-use super::{Options, warnings};
-use crate::model::Scope;
-use crate::model::segment::{Segment, SourceRange};
-use crate::model::shapes::Shapes;
-use crate::{Backend, Diagnostic, Netlist, ShapeId};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use super::sequencer::{Admission, Plan, Sequencer};
+use super::{Options, serial_time, warnings};
+use crate::{Backend, Diagnostic, Netlist};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 struct Pipeline<'a> {
     backend: &'a dyn Backend,
-    /// Under one lock, so that tickets are in the order of the chunks.
-    feed: Mutex<(Preprocessor<'a>, Turnstile<Sequencer>)>,
-    has_failed: AtomicBool,
-    harvests: Mutex<Vec<Harvest>>,
+    /// Bounds the memory of chunks that wait for an earlier one.
+    most_jobs: usize,
+    state: Mutex<State<'a>>,
+    changed: Condvar,
 }
 
-/// What one thread made.
 #[derive(Default)]
-struct Harvest {
-    segments: Vec<Segment>,
-    /// The table that the segments' shapes are in.
-    shapes: Shapes,
-    scopes: Vec<Vec<Scope>>,
+struct State<'a> {
+    /// Each is absent while a thread uses it.
+    feed: Option<Box<Feed<'a>>>,
+    sequencer: Option<Box<Sequencer>>,
+    /// Chunks are numbered as the feed gives them. Those below `valid_from` were wrong guesses.
+    fed: u64,
+    admitted: u64,
+    valid_from: u64,
+    back: Option<Return>,
+    parsed: BTreeMap<u64, Box<Job>>,
+    planned: VecDeque<(Box<Job>, Plan)>,
+    #[expect(clippy::vec_box, reason = "a job is large, and moves under the lock")]
+    idle: Vec<Box<Job>>,
+    busy_jobs: usize,
+    unstarted_threads: usize,
+    /// Waking costs a system call even when nobody waits.
+    waiting_threads: usize,
+    has_failed: bool,
+    has_panicked: bool,
 }
 
-const UNPOISONED: &str = "no thread has panicked";
+type Guard<'p, 'a> = MutexGuard<'p, State<'a>>;
 
 pub(super) fn run(
     backend: &dyn Backend,
-    preprocessor: Preprocessor<'_>,
+    feed: Feed<'_>,
     threads: usize,
     options: &Options,
 ) -> Result<Netlist, Diagnostic> {
-    let pipeline = Pipeline {
-        backend,
-        feed: Mutex::new((preprocessor, Turnstile::new(Sequencer::new(options.strict)))),
-        has_failed: AtomicBool::new(false),
-        harvests: Mutex::default(),
-    };
+    let (feed, sequencer) = (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict))));
+    let state = Mutex::new(State { feed, sequencer, ..State::default() });
+    let most_jobs = threads.saturating_add(threads / 2);
+    let pipeline = Pipeline { backend, most_jobs, state, changed: Condvar::new() };
     let mut libraries = LibraryFolders::new(options);
     loop {
-        thread::scope(|scope| pipeline.work(scope, threads - 1));
-        let harvests = pipeline.harvests.lock().expect(UNPOISONED);
-        let cells = harvests.iter().flat_map(Harvest::cells);
-        let found = libraries.sources_for(cells, harvests.iter().flat_map(Harvest::modules));
-        if found.is_empty() || pipeline.has_failed.load(Ordering::Relaxed) {
+        pipeline.lock().unstarted_threads = threads - 1;
+        thread::scope(|scope| pipeline.work(scope));
+        let state = &mut *pipeline.lock();
+        let cells = state.idle.iter().flat_map(|job| job.cells());
+        let found = libraries.sources_for(cells, state.idle.iter().flat_map(|job| job.modules()));
+        if found.is_empty() || state.has_failed {
             break;
         }
-        pipeline.feed.lock().expect(UNPOISONED).0.sources.extend(found);
+        state.feed.as_mut().expect(AT_REST).preprocessor.sources.extend(found);
     }
 
-    let (preprocessor, mut turnstile) = pipeline.feed.into_inner().expect(UNPOISONED);
-    let mut netlist = turnstile.ticket().in_turn(Sequencer::finish)?;
-    gather(&mut netlist, pipeline.harvests.into_inner().expect(UNPOISONED));
-    netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
-    netlist.warnings.extend(libraries.warnings);
-    netlist.removed_hash = preprocessor.removed_hash();
-    netlist.sources = preprocessor.sources;
-    Ok(netlist)
+    let State { feed, sequencer, idle, .. } = std::mem::take(&mut *pipeline.lock());
+    serial_time::count(|| {
+        let (preprocessor, mut netlist) =
+            (feed.expect(AT_REST).preprocessor, sequencer.expect(AT_REST).finish()?);
+        job::gather(&mut netlist, idle.into_iter().map(|job| *job).collect());
+        netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
+        netlist.warnings.extend(libraries.warnings);
+        netlist.removed_hash = preprocessor.removed_hash();
+        netlist.sources = preprocessor.sources;
+        Ok(netlist)
+    })
 }
 
-/// Shapes are numbered in the order of their first instances, whichever threads met them.
-fn gather(netlist: &mut Netlist, harvests: Vec<Harvest>) {
-    let (mut segments, mut tables) = (Vec::new(), Vec::new());
-    for (thread, harvest) in harvests.into_iter().enumerate() {
-        segments.extend(harvest.segments.into_iter().map(|segment| (segment, thread)));
-        tables.push((vec![None; harvest.shapes.len()], harvest.shapes));
-        for scope in harvest.scopes.into_iter().flatten() {
-            let module = scope.module.index();
-            netlist.modules[module].scope = scope;
-        }
+const AT_REST: &str = "no thread is at work";
+
+impl State<'_> {
+    fn can_feed(&self) -> bool {
+        let has_more = |feed: &Feed<'_>| self.back.is_some() || feed.has_more();
+        !self.has_failed && self.feed.as_deref().is_some_and(has_more)
     }
-    segments.sort_by_cached_key(|(segment, _)| segment.number);
-    for (segment, thread) in &mut segments {
-        let (adopted, table) = &mut tables[*thread];
-        for id in &mut segment.instances.shape_ids {
-            *id = *adopted[id.index()].get_or_insert_with(|| netlist.shapes.adopt(table, *id));
-        }
+
+    fn retire(&mut self, job: Box<Job>) {
+        self.idle.push(job);
+        self.busy_jobs -= 1;
     }
-    netlist.segments = segments.into_iter().map(|(segment, _)| segment).collect();
 }
 
-impl Harvest {
-    fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        let shapes = (0..self.shapes.len() as u32).map(|id| self.shapes.get(ShapeId(id)));
-        shapes.filter(|shape| !shape.is_primitive()).map(|shape| &**shape.cell())
+impl<'a> Pipeline<'a> {
+    #[inline(never)]
+    fn work<'scope>(&'scope self, scope: &'scope thread::Scope<'scope, '_>) {
+        let _alarm = PanicAlarm(self);
+        let mut state = self.lock();
+        while !state.has_panicked {
+            let can_feed = state.can_feed() && state.busy_jobs < self.most_jobs;
+            // Chunks are finished in order, so one that waits only ever waits for a running thread.
+            let should_finish =
+                state.planned.front().is_some_and(|(_, plan)| !can_feed || plan.is_ready());
+            state = if state.sequencer.is_some() && state.parsed.contains_key(&state.admitted) {
+                self.admit(state)
+            } else if should_finish {
+                self.finish(state)
+            } else if can_feed {
+                self.parse(state, scope)
+            } else if state.busy_jobs == 0 {
+                return self.release(state);
+            } else {
+                state.waiting_threads += 1;
+                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state.waiting_threads -= 1;
+                state
+            };
+        }
     }
 
-    fn modules(&self) -> impl Iterator<Item = &[u8]> {
-        self.segments.iter().flat_map(|segment| {
-            segment.headers.iter().map(|header| segment.symbols.get(header.name))
+    fn parse<'scope>(
+        &'scope self,
+        mut state: Guard<'scope, 'a>,
+        scope: &'scope thread::Scope<'scope, '_>,
+    ) -> Guard<'scope, 'a> {
+        let (mut job, number, supply, starts_thread) = serial_time::count(|| {
+            let (mut feed, back) = (state.feed.take().expect("it can feed"), state.back.take());
+            let (mut job, number) = (state.idle.pop().unwrap_or_default(), state.fed);
+            (state.fed, state.busy_jobs) = (number + 1, state.busy_jobs + 1);
+            self.release(state);
+            let supply = feed.next(back, &mut job.parsed.chunk);
+            let mut state = self.lock();
+            // A thread is started only when text remains, so a small file costs none.
+            let starts_thread = feed.has_more() && state.unstarted_threads > 0;
+            state.unstarted_threads -= usize::from(starts_thread);
+            state.feed = Some(feed);
+            self.release(state);
+            (job, number, supply, starts_thread)
+        });
+        if starts_thread {
+            // Where the system refuses a thread, the ones that run do its share.
+            let _ = thread::Builder::new().spawn_scoped(scope, move || self.work(scope));
+        }
+        job.parse(supply, self.backend);
+        let mut state = self.lock();
+        state.parsed.insert(number, job);
+        state
+    }
+
+    fn admit<'p>(&'p self, mut state: Guard<'p, 'a>) -> Guard<'p, 'a> {
+        serial_time::count(|| {
+            let number = state.admitted;
+            let mut job = state.parsed.remove(&number).expect("it is parsed");
+            state.admitted += 1;
+            if number < state.valid_from || state.has_failed {
+                state.retire(job);
+                return state;
+            }
+            let mut sequencer = state.sequencer.take().expect("it is free");
+            self.release(state);
+            let origin = std::mem::take(&mut job.origin);
+            let admission = sequencer.admit(&mut job.parsed, origin, self.backend);
+            let mut state = self.lock();
+            state.sequencer = Some(sequencer);
+            match admission {
+                Admission::Planned(plan) => {
+                    state.planned.push_back((job, plan));
+                    return state;
+                }
+                Admission::PutAside => {}
+                Admission::Refused(back) => {
+                    (state.back, state.valid_from) = (Some(back), state.fed)
+                }
+                Admission::Failed => state.has_failed = true,
+            }
+            state.retire(job);
+            state
         })
     }
-}
 
-impl Pipeline<'_> {
-    /// Takes chunks until there are none. A thread starts the next one only when it sees that text
-    /// remains, so a small file costs no threads.
-    #[inline(never)]
-    fn work<'scope>(
-        &'scope self,
-        scope: &'scope thread::Scope<'scope, '_>,
-        mut spare_threads: usize,
-    ) {
-        let mut parsed = Parsed::default();
-        let (mut resolver, mut sealer) = (Resolver::default(), Sealer::default());
-        let mut harvest = Harvest::default();
-        while let Some((ticket, text_remains)) = self.next_chunk(&mut parsed.chunk) {
-            if text_remains && spare_threads > 0 {
-                let others = std::mem::take(&mut spare_threads) - 1;
-                // Where the system refuses a thread, the ones that run do its share.
-                let _ =
-                    thread::Builder::new().spawn_scoped(scope, move || self.work(scope, others));
-            }
-            parsed.parse(self.backend);
-            let plan = ticket.in_turn(|sequencer| {
-                let plan = sequencer.admit(&mut parsed, self.backend);
-                self.has_failed.store(sequencer.has_failed(), Ordering::Relaxed);
-                plan
-            });
-            drop(ticket);
-            let Some(plan) = plan else { continue };
-            let closed = resolver.resolve(&parsed.draft, &parsed.chunk.padded, plan.parts);
-            harvest.scopes.push(closed);
-            let text = &parsed.chunk.text()[..(plan.text.end - plan.text.start) as usize];
-            harvest.segments.push(Segment {
-                number: plan.segment as u32,
-                source: Some(SourceRange::new(plan.text.start, text)),
-                ..sealer.seal(&mut parsed.draft, &parsed.chunk, &resolver)
-            });
-        }
-        harvest.shapes = parsed.draft.shapes;
-        self.harvests.lock().expect(UNPOISONED).push(harvest);
+    fn finish<'p>(&'p self, mut state: Guard<'p, 'a>) -> Guard<'p, 'a> {
+        let (mut job, plan) = state.planned.pop_front().expect("one is planned");
+        self.release(state);
+        job.finish(plan);
+        let mut state = self.lock();
+        state.retire(job);
+        state
     }
 
-    fn next_chunk(&self, chunk: &mut Chunk) -> Option<(Ticket<Sequencer>, bool)> {
-        let (preprocessor, turnstile) = &mut *self.feed.lock().expect(UNPOISONED);
-        if preprocessor.is_done() || self.has_failed.load(Ordering::Relaxed) {
-            return None;
+    fn lock(&self) -> Guard<'_, 'a> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Unlocks, and wakes a thread if there is work for it, or all if there will be none.
+    fn release(&self, state: Guard<'_, 'a>) {
+        let has_work =
+            state.can_feed() && state.busy_jobs < self.most_jobs || !state.planned.is_empty();
+        let (is_over, is_awaited) =
+            (state.busy_jobs == 0 || state.has_panicked, state.waiting_threads > 0);
+        drop(state);
+        if is_awaited && is_over {
+            self.changed.notify_all();
+        } else if is_awaited && has_work {
+            self.changed.notify_one();
         }
-        preprocessor.fill(chunk);
-        Some((turnstile.ticket(), !preprocessor.is_done()))
+    }
+}
+
+/// Ends the other threads if this one panics, since they would wait for its chunk for good.
+struct PanicAlarm<'p, 'a>(&'p Pipeline<'a>);
+
+impl Drop for PanicAlarm<'_, '_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            let mut state = self.0.lock();
+            state.has_panicked = true;
+            self.0.release(state);
+        }
     }
 }

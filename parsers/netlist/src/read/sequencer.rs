@@ -1,19 +1,23 @@
 //! The one step that sees the chunks in their order: it pairs headers with their `endmodule`s,
 //! picks the first error, and says which module each stretch of a chunk belongs to.
 
-use super::chunk::{Chunk, Ending};
+use super::chunk::{Anchor, Chunk, Ending};
 use super::explain::{self, OpenModule};
+use super::feed::Return;
+use super::job::Origin;
+use super::lines::Lines;
 use super::resolve::Part;
-use super::shared_scope::SharedScope;
+use super::shared_scope::{Share, SharedScope};
+use super::stretch::Refusal;
 use super::warnings::KeptItemWarnings;
 use crate::backend::draft::Draft;
 use crate::backend::lexical::skip_trivia;
-use crate::backend::{Builder, Fault};
+use crate::backend::{Builder, Fault, LineFeeds};
 use crate::diagnostic::Location;
 use crate::model::names::BLOCK;
-use crate::model::segment::RunKind;
+use crate::model::segment::{DeclarationHead, RunKind, tagged};
 use crate::model::{ModuleEntry, RunIndex, Scope, TopLevel};
-use crate::{Backend, Diagnostic, ModuleId, Netlist, TextKind, limits};
+use crate::{Backend, DataType, Diagnostic, ModuleId, Netlist, TextKind, limits};
 use std::ops::Range;
 
 /// A chunk, and what a backend made of it.
@@ -30,6 +34,35 @@ impl Parsed {
         let mut builder = Builder::new(&self.chunk.padded, &self.chunk.kept, draft);
         self.error = backend.parse(&mut builder).err().map(|error| *error.0);
         self.draft = builder.finish(self.error.is_none());
+        if let Some(first) =
+            self.draft.declared_tags.first_mut().filter(|_| self.chunk.starts_in_list)
+        {
+            *first |= tagged(0, true);
+        }
+    }
+
+    /// Whether the chunk's last statement is a list of wires that can go on under a new head.
+    fn ends_in_plain_wires(&self) -> bool {
+        let Self { chunk, draft, error } = self;
+        let plain =
+            DeclarationHead { data_type: Some(DataType::Wire), ..DeclarationHead::default() };
+        let is_plain = |&tag: &u32| draft.declaration_details[tag as usize >> 1].head == plain;
+        error.is_none()
+            && draft.committed == chunk.text().len()
+            && draft.runs.last().is_some_and(|run| run.kind == RunKind::Declarations)
+            && draft.declared_tags.last().is_some_and(is_plain)
+    }
+
+    /// The place after a stretch that starts at `start`.
+    fn anchor_after(&self, mut start: Anchor) -> Anchor {
+        let (text, location) = (self.chunk.source_text(), &mut start.location);
+        location.line +=
+            u64::from(LineFeeds::count(&self.draft.line_feeds, self.chunk.text().len()));
+        location.column = match memchr::memrchr(b'\n', text) {
+            Some(line_feed) => (text.len() - line_feed) as u64,
+            None => location.column + text.len() as u64,
+        };
+        Anchor { position: start.position + text.len() as u64, ..start }
     }
 }
 
@@ -41,8 +74,26 @@ pub(super) struct Plan {
     pub parts: Vec<Part>,
 }
 
+impl Plan {
+    /// Whether it can be begun without a wait for earlier chunks.
+    pub fn is_ready(&self) -> bool {
+        self.parts.first().and_then(|part| part.share.as_ref()).is_none_or(Share::is_ready)
+    }
+}
+
+pub(super) enum Admission {
+    Planned(Plan),
+    /// It is kept, to be parsed again with the next.
+    PutAside,
+    /// It is a stretch that was a wrong guess, as are those after it.
+    Refused(Return),
+    Failed,
+}
+
 #[derive(Default)]
 pub(super) struct Sequencer {
+    /// Where the last stretch ended, and whether that was in a list.
+    after_stretch: Option<(Anchor, bool)>,
     /// Without its segments and scopes.
     netlist: Netlist,
     segments: usize,
@@ -66,25 +117,42 @@ impl Sequencer {
         Self { strict, ..Self::default() }
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.error.is_some()
+    pub fn finish(mut self) -> Result<Netlist, Diagnostic> {
+        self.netlist.warnings = self.warnings.finish();
+        self.error.map_or(Ok(self.netlist), Err)
     }
 
-    pub fn finish(&mut self) -> Result<Netlist, Diagnostic> {
-        self.netlist.warnings = std::mem::take(&mut self.warnings).finish();
-        self.error.take().map_or_else(|| Ok(std::mem::take(&mut self.netlist)), Err)
-    }
-
-    /// Takes the next chunk. Gives no plan if the chunk is put aside, or after an error.
+    /// Takes the next chunk. None may follow one that has failed.
     #[inline(never)]
-    pub fn admit(&mut self, parsed: &mut Parsed, backend: &dyn Backend) -> Option<Plan> {
-        if self.has_failed() {
-            return None;
+    pub fn admit(
+        &mut self,
+        parsed: &mut Parsed,
+        origin: Origin,
+        backend: &dyn Backend,
+    ) -> Admission {
+        if let Origin::Stretch { first, loaded } = origin {
+            let before = first.map(|anchor| (anchor, false)).or(self.after_stretch.take());
+            let (anchor, is_in_list) = before.expect("a row of stretches has a first");
+            let is_cut_well = || {
+                !parsed.chunk.ends_in_list
+                    || self.unfinished.is_none() && parsed.ends_in_plain_wires()
+            };
+            if let Some(refusal) =
+                loaded.err().or_else(|| (!is_cut_well()).then_some(Refusal { bytes: None }))
+            {
+                return Admission::Refused(Return { anchor, is_in_list, refusal });
+            }
+            self.after_stretch =
+                Some((parsed.anchor_after(anchor.clone()), parsed.chunk.ends_in_list));
+            parsed.chunk.begin_at(anchor);
         }
-        self.try_admit(parsed, backend).unwrap_or_else(|error| {
-            self.error = Some(error);
-            None
-        })
+        match self.try_admit(parsed, backend) {
+            Ok(plan) => plan.map_or(Admission::PutAside, Admission::Planned),
+            Err(error) => {
+                self.error = Some(error);
+                Admission::Failed
+            }
+        }
     }
 
     fn try_admit(
@@ -107,8 +175,8 @@ impl Sequencer {
         self.check_ending(parsed)?;
         let parts = self.parts(first_module - usize::from(was_open), &parsed.draft);
         let put_aside = self.unfinished.as_ref().map_or(0, |(tail, _)| tail.text().len());
-        let text =
-            self.text_bytes..self.text_bytes + (parsed.chunk.text().len() - put_aside) as u64;
+        let text = self.text_bytes
+            ..self.text_bytes + (parsed.chunk.source_text().len() - put_aside) as u64;
         self.text_bytes = text.end;
         self.segments += 1;
         Ok(Some(Plan { segment: self.segments - 1, text, parts }))
@@ -117,8 +185,8 @@ impl Sequencer {
     /// Files the complete items of a chunk, up to the first that is wrong where it stands.
     fn walk_items(&mut self, chunk: &Chunk, draft: &Draft) -> Result<(), Diagnostic> {
         let fault = draft.fault.as_ref().filter(|fault| fault.at < draft.committed);
-        let (mut headers, mut texts) = (chunk.locator(), Vec::new());
-        let mut outcome = Ok(());
+        let (mut is_open, mut last_header, mut texts) = (self.open.is_some(), None, Vec::new());
+        let mut misplaced = None;
         for (index, (run, &after)) in draft.runs.iter().zip(&draft.run_offsets).enumerate() {
             if fault.is_some_and(|fault| fault.at < after as usize) {
                 break;
@@ -128,40 +196,39 @@ impl Sequencer {
             let text_kind = (run.kind == RunKind::Text).then(|| draft.texts[entry].kind);
             let may_stand_here = match text_kind {
                 Some(TextKind::Directive | TextKind::Protected) => true,
-                Some(TextKind::Primitive) => self.open.is_none(),
-                _ => (run.kind == RunKind::Header) == self.open.is_none(),
+                Some(TextKind::Primitive) => !is_open,
+                _ => (run.kind == RunKind::Header) != is_open,
             };
             if !may_stand_here {
-                let at = skip_trivia(chunk.text(), after as usize);
-                outcome = Err(explain::misplaced(chunk, at, self.open.as_ref()));
+                misplaced = Some(skip_trivia(chunk.text(), after as usize));
                 break;
             }
             match run.kind {
                 RunKind::Header => {
-                    let header = &draft.headers[entry];
-                    let name = draft.symbols.names.get(header.name).into();
-                    self.open = Some(OpenModule {
-                        name,
-                        line: headers.location(header.at as usize).line,
-                        names: 0,
-                    });
+                    (is_open, last_header) = (true, Some(&draft.headers[entry]));
                     self.netlist.top_level.push(TopLevel::Module(self.netlist.modules.len()));
                     let scope = Scope::new(ModuleId(self.netlist.modules.len() as u32));
                     self.netlist.modules.push(ModuleEntry::new(here, here, scope));
                 }
                 RunKind::EndModule => {
-                    self.open = None;
+                    (is_open, last_header, self.open) = (false, None, None);
                     self.netlist.modules.last_mut().expect("a module was open").end = here;
                 }
-                RunKind::Text if self.open.is_none() => {
-                    self.netlist.top_level.push(TopLevel::Text(here))
-                }
+                RunKind::Text if !is_open => self.netlist.top_level.push(TopLevel::Text(here)),
                 _ => {}
             }
             texts.extend(text_kind.map(|kind| (draft.text_offsets[entry] as usize, kind)));
         }
+        if let Some(header) = last_header {
+            let name = draft.symbols.names.get(header.name).into();
+            let line =
+                Lines { line_feeds: &draft.line_feeds, anchors: &chunk.anchors }.line(header.at);
+            self.open = Some(OpenModule { name, line, names: 0 });
+        }
         self.warnings.note(chunk, texts, self.strict)?;
-        outcome?;
+        if let Some(at) = misplaced {
+            return Err(explain::misplaced(chunk, at, self.open.as_ref()));
+        }
         fault.map_or(Ok(()), |fault| Err(explain::fault(chunk, draft, fault, self.open.as_ref())))
     }
 

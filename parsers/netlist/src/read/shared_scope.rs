@@ -109,6 +109,11 @@ impl Share {
         self.number == 0
     }
 
+    /// Whether the chunk's look-ups would have nothing to wait for.
+    pub fn is_ready(&self) -> bool {
+        self.lock().declared >= self.declaring_before
+    }
+
     /// Takes over the names of the module's first chunk, which needed no other.
     pub fn start(&mut self, NameTable { names, slots, repeats }: NameTable, non_nets: &[u32]) {
         let (count, table) = (names.count(), Table::new(slots));
@@ -172,10 +177,12 @@ impl Share {
     pub fn close(self) -> Closed {
         self.wait_for_turn();
         drop(self.table());
-        let State { blocks, table, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
-        drop(table);
-        let names = Names { blocks: blocks.into_iter().map(Arc::unwrap_or_clone).collect() };
-        Closed { names, repeats, non_nets }
+        serial_time::count(|| {
+            let State { blocks, table, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
+            drop(table);
+            let names = Names { blocks: blocks.into_iter().map(Arc::unwrap_or_clone).collect() };
+            Closed { names, repeats, non_nets }
+        })
     }
 
     fn in_turn(&self) -> MutexGuard<'_, State> {

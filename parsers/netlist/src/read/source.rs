@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Location;
 use crate::{Diagnostic, Unpacked};
+use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -119,14 +120,83 @@ impl Source {
     }
 
     pub(super) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(Box::new(match &self.origin {
-            Origin::File => Unpacked::open(&self.name),
-            Origin::Stdin => Unpacked::new(io::stdin()),
-            Origin::Bytes(bytes) => Unpacked::new(Cursor::new(bytes.clone())),
-            Origin::Tapped(source, tap) => {
-                return Ok(Box::new(Tapped(source.open()?, tap.clone())));
+        Ok(self.open_at_random()?.0)
+    }
+
+    /// Also gives a way to read the same bytes in any order, if there may be one.
+    pub(super) fn open_at_random(
+        &self,
+    ) -> io::Result<(Box<dyn Read + Send>, Option<RandomAccess>)> {
+        let (reader, random) = match &self.origin {
+            Origin::File => {
+                let file = Arc::new(File::open(&self.name)?);
+                (Unpacked::new(file.clone())?, Some(RandomAccess::File(file)))
             }
-        }?))
+            Origin::Stdin => (Unpacked::new(io::stdin())?, None),
+            Origin::Bytes(bytes) => (
+                Unpacked::new(Cursor::new(bytes.clone()))?,
+                Some(RandomAccess::Bytes(bytes.clone())),
+            ),
+            Origin::Tapped(source, tap) => {
+                return Ok((Box::new(Tapped(source.open()?, tap.clone())), None));
+            }
+        };
+        let random = random.filter(|_| !reader.is_compressed());
+        Ok((Box::new(reader), random))
+    }
+}
+
+/// Bytes that many threads may read at once.
+#[derive(Clone)]
+pub(super) enum RandomAccess {
+    File(Arc<File>),
+    Bytes(Arc<[u8]>),
+}
+
+impl RandomAccess {
+    /// Absent for a pipe or a device, which can only be read in order.
+    pub fn len(&self) -> Option<u64> {
+        match self {
+            Self::File(file) => file
+                .metadata()
+                .ok()
+                .filter(|about| cfg!(unix) && about.is_file())
+                .map(|about| about.len()),
+            Self::Bytes(bytes) => Some(bytes.len() as u64),
+        }
+    }
+
+    /// Fills as much of `buffer` as it can. The preprocessor meets any error again, and reports it.
+    pub fn read_at(&self, buffer: &mut [u8], position: u64) -> usize {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            match self.read_once(&mut buffer[filled..], position + filled as u64) {
+                Ok(length @ 1..) => filled += length,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                _ => break,
+            }
+        }
+        filled
+    }
+
+    pub fn reader_from(self, position: u64) -> impl Read + Send {
+        struct Reader(RandomAccess, u64);
+        impl Read for Reader {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                self.0.read_once(buffer, self.1).inspect(|&length| self.1 += length as u64)
+            }
+        }
+        Reader(self, position)
+    }
+
+    fn read_once(&self, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+        match self {
+            #[cfg(unix)]
+            Self::File(file) => std::os::unix::fs::FileExt::read_at(&**file, buffer, position),
+            #[cfg(not(unix))]
+            Self::File(_) => Err(io::ErrorKind::Unsupported.into()),
+            Self::Bytes(bytes) => bytes.get(position as usize..).unwrap_or_default().read(buffer),
+        }
     }
 }
 

@@ -37,10 +37,7 @@ impl Netlist {
     ///
     /// The bytes do not depend on `threads`. They reach `out` in large blocks, so it needs no buffer.
     pub fn write(&self, out: &mut dyn Write, style: Style, threads: usize) -> io::Result<()> {
-        let threads = match threads {
-            0 => thread::available_parallelism().map_or(1, usize::from),
-            threads => threads,
-        };
+        let threads = crate::memory::usable_threads(threads);
         let scopes = self.modules.iter().map(|_| Mutex::default()).collect();
         let segments = self.segments.partition_point(|segment| segment.source.is_some());
         let job =

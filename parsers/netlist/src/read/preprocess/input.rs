@@ -2,7 +2,8 @@
 
 use super::search;
 use crate::diagnostic::Location;
-use crate::read::chunk::moved_over;
+use crate::read::chunk::{Anchor, moved_over};
+use crate::read::source::RandomAccess;
 use crate::read::{Source, explain};
 use crate::{Diagnostic, limits};
 use std::io::{ErrorKind, Read};
@@ -12,6 +13,8 @@ const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 pub(super) struct Input {
     /// Absent once all is read.
     reader: Option<Box<dyn Read + Send>>,
+    /// The same bytes, unless they come from a stream or have to be unpacked.
+    pub file: Option<RandomAccess>,
     buffer: Vec<u8>,
     /// The bytes of the input that came before the buffer, or those of the file before the macro.
     passed: u64,
@@ -27,15 +30,23 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub fn open(source: &Source, read_bytes: usize) -> Result<Self, Diagnostic> {
+    /// `buffer` may be that of an input that is closed, which saves clearing a new one.
+    pub fn open(
+        source: &Source,
+        read_bytes: usize,
+        mut buffer: Vec<u8>,
+    ) -> Result<Self, Diagnostic> {
         let start = Location::start_of(source.name.clone());
         let cannot_read =
             |cause| Diagnostic::error(start.clone(), format!("cannot read the file: {cause}"));
+        let (reader, file) = source.open_at_random().map_err(cannot_read)?;
+        buffer.resize(read_bytes.max(UTF8_MARK.len()), 0);
         let mut input = Self {
-            reader: Some(source.open().map_err(cannot_read)?),
+            reader: Some(reader),
+            file,
             filled: 0,
             is_expansion: false,
-            ..Self::expansion(vec![0; read_bytes.max(UTF8_MARK.len())], start.clone(), 0)
+            ..Self::expansion(buffer, start.clone(), 0)
         };
         input.refill()?;
         match input.rest() {
@@ -56,6 +67,7 @@ impl Input {
         let filled = text.len();
         Self {
             reader: None,
+            file: None,
             buffer: text,
             passed: position_in_file,
             position: 0,
@@ -65,6 +77,18 @@ impl Input {
             located: 0,
             is_expansion: true,
         }
+    }
+
+    pub fn into_buffer(self) -> Vec<u8> {
+        self.buffer
+    }
+
+    /// Goes on at another place of a [`Self::file`].
+    pub fn jump_to(&mut self, Anchor { location, position, .. }: Anchor) {
+        let file = self.file.clone().expect("only a plain file is read in stretches");
+        self.reader = Some(Box::new(file.reader_from(position)));
+        (self.location, self.passed) = (location, position);
+        (self.position, self.located, self.plain_end, self.filled) = (0, 0, 0, 0);
     }
 
     pub fn is_expansion(&self) -> bool {
@@ -159,9 +183,7 @@ impl Input {
 /// Makes a line feed of each carriage return that ends a line alone, so that nothing after this has
 /// to know of such files. The last byte waits for the one after it.
 fn replace_lone_returns(text: &mut [u8], is_complete: bool) {
-    let Some(first) = memchr::memchr(b'\r', text) else { return };
-    let pairs = text[first..].iter().zip(&text[first + 1..]);
-    if pairs.fold(false, |found, (&byte, &next)| found | (byte == b'\r') & (next != b'\n')) {
+    if let Some(first) = search::lone_return(text) {
         for index in first..text.len() - 1 {
             if text[index] == b'\r' && text[index + 1] != b'\n' {
                 text[index] = b'\n';

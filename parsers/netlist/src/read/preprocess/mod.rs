@@ -8,11 +8,11 @@ mod conditionals;
 mod directive;
 mod input;
 mod macros;
-mod search;
+pub(super) mod search;
 mod versions;
 
-use super::chunk::{Anchor, Chunk, Ending, KeptText};
-use super::source::Role;
+use super::chunk::{Anchor, Chunk, Ending, KeptText, LIST_HEAD};
+use super::source::{RandomAccess, Role};
 use super::{Options, Source, explain};
 use crate::backend::lexical::block_comment_end;
 use crate::diagnostic::{Location, quoted};
@@ -39,6 +39,11 @@ pub(super) struct Preprocessor<'a> {
     finished: usize,
     include_dirs: &'a [PathBuf],
     chunk_bytes: usize,
+    /// Why the next source could not be opened, if that was tried ahead of its chunk.
+    failure: Option<Diagnostic>,
+    spare_buffer: Vec<u8>,
+    /// The length of the text since the last directive, in a branch that is not taken.
+    skipped_bytes: usize,
     /// The current file, below the includes and macro expansions that are under way.
     inputs: Vec<Input>,
     macros: Macros,
@@ -63,6 +68,9 @@ impl<'a> Preprocessor<'a> {
             finished: 0,
             include_dirs: &options.include_dirs,
             chunk_bytes,
+            failure: None,
+            spare_buffer: Vec::new(),
+            skipped_bytes: 0,
             inputs: Vec::new(),
             macros: Macros::new(&options.defines),
             conditionals: Conditionals::default(),
@@ -84,11 +92,44 @@ impl<'a> Preprocessor<'a> {
         self.removed.digest()
     }
 
+    /// If the next chunk starts in a plain file that has `enough` bytes left, and whose text would be
+    /// passed on as it is: that file, its length, and the place.
+    pub fn plain_file(&mut self, enough: u64) -> Option<(RandomAccess, u64, Anchor)> {
+        self.failure = self.open_source().err();
+        let input = self.inputs.last_mut().filter(|input| !input.is_complete())?;
+        let file = input.file.clone()?;
+        let length = file.len().filter(|&length| length >= input.offset() + enough)?;
+        let is_plain = self.conditionals.is_active() && !self.versions.frees_words();
+        is_plain.then(|| (file, length, self.anchor_at(0)))
+    }
+
     /// Replaces `chunk` with the next one.
-    #[inline(never)]
     pub fn fill(&mut self, chunk: &mut Chunk) {
         chunk.reset();
-        chunk.ending = self.try_fill(chunk).unwrap_or_else(|failure| {
+        self.fill_up_to(self.chunk_bytes, chunk);
+    }
+
+    /// [`Self::fill`] from a later place in the [`Self::plain_file`], with a chunk of `bytes`.
+    pub fn fill_from(
+        &mut self,
+        start: Anchor,
+        is_in_list: bool,
+        bytes: Option<usize>,
+        chunk: &mut Chunk,
+    ) {
+        chunk.reset();
+        if is_in_list {
+            chunk.starts_in_list = true;
+            chunk.padded.extend_from_slice(LIST_HEAD);
+            chunk.begin_at(start.clone());
+        }
+        self.input().jump_to(start);
+        self.fill_up_to(bytes.unwrap_or(self.chunk_bytes), chunk);
+    }
+
+    #[inline(never)]
+    fn fill_up_to(&mut self, bytes: usize, chunk: &mut Chunk) {
+        chunk.ending = self.try_fill(bytes, chunk).unwrap_or_else(|failure| {
             if chunk.anchors.is_empty() {
                 let location = Location::start_of(self.sources[self.finished].name.clone());
                 chunk.anchors.push(Anchor { offset: 0, location, pinned: false, position: 0 });
@@ -100,14 +141,22 @@ impl<'a> Preprocessor<'a> {
         self.versions.apply(chunk);
     }
 
-    fn try_fill(&mut self, chunk: &mut Chunk) -> Result<Ending, Diagnostic> {
+    /// Opens the next source, unless one is open.
+    fn open_source(&mut self) -> Result<(), Diagnostic> {
+        self.failure.take().map_or(Ok(()), Err)?;
         if self.inputs.is_empty() {
             self.has_directives = false;
-            self.inputs.push(Input::open(&self.sources[self.finished], self.read_bytes())?);
+            let buffer = std::mem::take(&mut self.spare_buffer);
+            self.inputs.push(Input::open(&self.sources[self.finished], self.read_bytes(), buffer)?);
         }
+        Ok(())
+    }
+
+    fn try_fill(&mut self, bytes: usize, chunk: &mut Chunk) -> Result<Ending, Diagnostic> {
+        self.open_source()?;
         self.anchor(chunk);
         loop {
-            if self.pass_plain_text(chunk) {
+            if self.pass_plain_text(bytes, chunk) {
                 return Ok(Ending::More);
             }
             if chunk.padded.len() > limits::STATEMENT_BYTES {
@@ -135,10 +184,10 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Passes the text up to the next directive or block comment. Stops early, and says so, at the
-    /// first `;` past the size of a chunk.
-    fn pass_plain_text(&mut self, chunk: &mut Chunk) -> bool {
+    /// first `;` once the chunk has `bytes`.
+    fn pass_plain_text(&mut self, bytes: usize, chunk: &mut Chunk) -> bool {
         let (is_active, room) =
-            (self.conditionals.is_active(), self.chunk_bytes.saturating_sub(chunk.padded.len()));
+            (self.conditionals.is_active(), bytes.saturating_sub(chunk.padded.len()));
         let plain = self.input().plain_text();
         let cut =
             if is_active && plain.len() > room { search::statement_end(plain, room) } else { None };
@@ -151,7 +200,16 @@ impl<'a> Preprocessor<'a> {
         if self.conditionals.is_active() {
             chunk.padded.extend_from_slice(self.input().take(length));
         } else {
-            self.remove(length, chunk);
+            // What comes of a branch that is not taken must not depend on the pieces that it is read in.
+            let blanked = length.min(BLANKED_BYTES.saturating_sub(self.skipped_bytes));
+            self.skipped_bytes += length;
+            self.remove(blanked, chunk);
+            if blanked < length {
+                self.removed.update(
+                    self.inputs.last_mut().expect("an input is open").take(length - blanked),
+                );
+                self.anchor(chunk);
+            }
         }
     }
 
@@ -177,6 +235,7 @@ impl<'a> Preprocessor<'a> {
         if !input.is_complete() && length + DIRECTIVE_MARGIN > input.rest().len() {
             return input.refill();
         }
+        self.skipped_bytes = 0;
         match directive {
             Directive::Ignored => {}
             Directive::Broken(cause) => return Err(input.error(cause)),
@@ -220,7 +279,7 @@ impl<'a> Preprocessor<'a> {
         let folders = including.parent().into_iter().chain([Path::new("")]);
         let folders = folders.chain(self.include_dirs.iter().map(PathBuf::as_path));
         match folders.map(|folder| folder.join(name.to_path_lossy())).find(|path| path.is_file()) {
-            Some(path) => Input::open(&Source::file(path), self.read_bytes()),
+            Some(path) => Input::open(&Source::file(path), self.read_bytes(), Vec::new()),
             None => Err(self
                 .input()
                 .error(format!("cannot find the included file {}", quoted(name)))
@@ -276,6 +335,7 @@ impl<'a> Preprocessor<'a> {
             let name = self.sources[self.finished].name.clone();
             let is_library = self.sources[self.finished].role != Role::Design;
             self.finished += 1;
+            self.spare_buffer = closed.into_buffer();
             return Ok(Some(Ending::File {
                 name,
                 has_directives: self.has_directives,
@@ -292,15 +352,15 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn anchor(&mut self, chunk: &mut Chunk) {
-        let input = self.input();
-        let anchor = Anchor {
-            offset: chunk.padded.len(),
-            location: input.location(),
-            pinned: input.is_expansion(),
-            position: input.position_in_file(),
-        };
+        let anchor = self.anchor_at(chunk.padded.len());
         chunk.anchors.pop_if(|last| last.offset == anchor.offset);
         chunk.anchors.push(anchor);
+    }
+
+    fn anchor_at(&mut self, offset: usize) -> Anchor {
+        let input = self.input();
+        let (location, position) = (input.location(), input.position_in_file());
+        Anchor { offset, location, pinned: input.is_expansion(), position }
     }
 
     fn input(&mut self) -> &mut Input {

@@ -4,13 +4,13 @@
 //! follows from its own line, and just the lines that hold a candidate are looked at.
 
 use crate::backend::lexical::hiding_end;
-use memchr::{memchr, memchr2, memchr3, memrchr};
+use memchr::{memchr, memchr2, memchr3, memmem, memrchr};
 use std::ops::Range;
 
 /// The length of `text` before its first directive or block comment. Unless `text` is complete,
 /// this also leaves out whatever at its end may turn out to be something else.
 #[inline(never)]
-pub(super) fn plain_length(text: &[u8], is_complete: bool) -> usize {
+pub(in crate::read) fn plain_length(text: &[u8], is_complete: bool) -> usize {
     let (mut unhidden, mut from) = (0, 0);
     while let Some(distance) = memchr2(b'`', b'*', &text[from..]) {
         let hit = from + distance;
@@ -44,6 +44,23 @@ pub(super) fn statement_end(plain: &[u8], mut from: usize) -> Option<usize> {
             Some(hider) => (unhidden, from) = (hider.end, hider.end),
         }
     }
+}
+
+/// Whether its own line may hide the byte at `at`, whatever came before that line.
+pub(in crate::read) fn line_has_hider_at(text: &[u8], at: usize) -> bool {
+    let start = memrchr(b'\n', &text[..at]).unwrap_or(0);
+    // If the line begins in a block comment, what looks like a string may really end that.
+    let after_comment = memmem::find(&text[start..at], b"*/").map(|close| start + close + 2);
+    [start].into_iter().chain(after_comment).any(|from| hider_of(text, from, at).is_some())
+}
+
+/// The offset of the first carriage return, if one of them has a byte after it that is no line feed.
+pub(in crate::read) fn lone_return(text: &[u8]) -> Option<usize> {
+    let first = memchr(b'\r', text)?;
+    let pairs = text[first..].iter().zip(&text[first + 1..]);
+    pairs
+        .fold(false, |found, (&byte, &next)| found | (byte == b'\r') & (next != b'\n'))
+        .then_some(first)
 }
 
 /// The line comment, string or escaped name that started before `target` and holds it, given an

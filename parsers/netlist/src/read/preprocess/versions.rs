@@ -21,6 +21,10 @@ const SINCE_2001: &[&str] = &[
 pub(super) struct Versions(Vec<&'static [&'static str]>);
 
 impl Versions {
+    pub fn frees_words(&self) -> bool {
+        self.0.last().is_some_and(|freed| !freed.is_empty())
+    }
+
     /// Follows the directives of a chunk that is padded, and escapes what they make names.
     pub fn apply(&mut self, chunk: &mut Chunk) {
         let (mut names, mut from) = (Vec::new(), 0);

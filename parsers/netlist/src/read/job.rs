@@ -1,0 +1,99 @@
+//! One chunk on its way from text to a segment, and all that earlier chunks in the same memory made.
+
+use super::chunk::Anchor;
+use super::feed::Supply;
+use super::resolve::Resolver;
+use super::seal::Sealer;
+use super::sequencer::{Parsed, Plan};
+use super::stretch::Refusal;
+use crate::model::Scope;
+use crate::model::segment::{Segment, SourceRange};
+use crate::{Backend, Netlist};
+
+#[derive(Default)]
+pub(super) struct Job {
+    pub parsed: Parsed,
+    pub origin: Origin,
+    resolver: Resolver,
+    sealer: Sealer,
+    /// Their shapes are in the draft's table.
+    segments: Vec<Segment>,
+    scopes: Vec<Vec<Scope>>,
+}
+
+#[derive(Default)]
+pub(super) enum Origin {
+    #[default]
+    Preprocessor,
+    Stretch {
+        /// Its place, if it is the first of a row.
+        first: Option<Anchor>,
+        loaded: Result<(), Refusal>,
+    },
+}
+
+impl Job {
+    pub fn parse(&mut self, supply: Supply, backend: &dyn Backend) {
+        self.origin = match supply {
+            Supply::Preprocessed => Origin::Preprocessor,
+            Supply::Stretch(stretch, first) => {
+                Origin::Stretch { first, loaded: stretch.load(&mut self.parsed.chunk) }
+            }
+        };
+        if !matches!(self.origin, Origin::Stretch { loaded: Err(_), .. }) {
+            self.parsed.parse(backend);
+        }
+    }
+
+    pub fn finish(&mut self, plan: Plan) {
+        let Parsed { chunk, draft, .. } = &mut self.parsed;
+        self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts));
+        chunk.reopen_list();
+        let text = &chunk.source_text()[..(plan.text.end - plan.text.start) as usize];
+        self.segments.push(Segment {
+            number: plan.segment as u32,
+            source: Some(SourceRange::new(plan.text.start, text)),
+            ..self.sealer.seal(draft, chunk, &self.resolver)
+        });
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        let ids = self.segments.iter().flat_map(|segment| &segment.instances.shape_ids);
+        let shapes = ids.map(|&id| self.parsed.draft.shapes.get(id));
+        shapes.filter(|shape| !shape.is_primitive()).map(|shape| &**shape.cell())
+    }
+
+    pub fn modules(&self) -> impl Iterator<Item = &[u8]> {
+        self.segments.iter().flat_map(|segment| {
+            segment.headers.iter().map(|header| segment.symbols.get(header.name))
+        })
+    }
+}
+
+/// Moves what the jobs made into the netlist. Shapes are numbered in the order of their first
+/// instances, whichever job met them.
+pub(super) fn gather(netlist: &mut Netlist, mut jobs: Vec<Job>) {
+    for scope in jobs.iter_mut().flat_map(|job| job.scopes.drain(..)).flatten() {
+        let module = scope.module.index();
+        netlist.modules[module].scope = scope;
+    }
+    let mut owners = vec![0; jobs.iter().map(|job| job.segments.len()).sum()];
+    for (index, job) in jobs.iter().enumerate() {
+        job.segments.iter().for_each(|segment| owners[segment.number as usize] = index);
+    }
+    let harvest = |job: &mut Job| {
+        let shapes = std::mem::take(&mut job.parsed.draft.shapes);
+        (std::mem::take(&mut job.segments).into_iter(), vec![None; shapes.len()], shapes)
+    };
+    let mut harvests: Vec<_> = jobs.iter_mut().map(harvest).collect();
+    drop(jobs);
+    let next = |owner: usize| {
+        let (segments, adopted, table) = &mut harvests[owner];
+        let mut segment = segments.next().expect("a job makes its segments in order");
+        for id in &mut segment.instances.shape_ids {
+            *id = *adopted[id.index()].get_or_insert_with(|| netlist.shapes.adopt(table, *id));
+        }
+        segment
+    };
+    netlist.segments = owners.into_iter().map(next).collect();
+}
