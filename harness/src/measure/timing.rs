@@ -47,13 +47,13 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
 
 /// The share of the wall time that other programs took from the command.
 ///
-/// Threads that wait at once delay it only once. Threads that wait for each other's cores, because
-/// there are more of them than `cores`, would do so on an idle machine too.
+/// Threads that wait at once delay it only once. Even an idle machine would need the time of its
+/// busiest thread, and that of all threads shared among `cores`.
 fn queued_share(usage: &Usage, cores: usize) -> Option<f64> {
     let queued = usage.queued_seconds?;
     let share = queued / usage.wall_seconds.max(usage.cpu_seconds + queued);
-    let most = 1.0 - usage.cpu_seconds / cores as f64 / usage.wall_seconds;
-    Some(share.min(most).max(0.0))
+    let least = (usage.cpu_seconds - usage.helping_seconds).max(usage.cpu_seconds / cores as f64);
+    Some(share.min(1.0 - least / usage.wall_seconds).max(0.0))
 }
 
 fn load() -> Option<f64> {
@@ -80,11 +80,14 @@ mod tests {
 
     #[test]
     fn the_wait_for_a_cpu_is_told_from_sleep_and_from_a_tools_own_threads() {
-        let alone =
-            |wall, cpu, queued| wall * (1.0 - queued_share(&usage(wall, cpu, queued), 2).unwrap());
-        assert_eq!(alone(4.0, 1.0, 3.0), 1.0, "one thread, starved");
-        assert_eq!(alone(4.0, 1.0, 1.0), 3.0, "it also sleeps for two seconds");
-        assert_eq!(alone(4.0, 2.0, 6.0), 1.0, "two threads, starved");
-        assert_eq!(alone(4.0, 8.0, 24.0), 4.0, "eight threads on an idle machine");
+        let alone = |wall, cpu, queued, helping_seconds| {
+            let usage = Usage { helping_seconds, ..usage(wall, cpu, queued) };
+            wall * (1.0 - queued_share(&usage, 2).unwrap())
+        };
+        assert_eq!(alone(4.0, 1.0, 3.0, 0.0), 1.0, "one thread, starved");
+        assert_eq!(alone(4.0, 1.0, 1.0, 0.0), 3.0, "it also sleeps for two seconds");
+        assert_eq!(alone(4.0, 1.0, 5.0, 0.0), 1.0, "a wrapper waits at the same time");
+        assert_eq!(alone(4.0, 2.0, 6.0, 1.0), 1.0, "two threads, starved");
+        assert_eq!(alone(4.0, 8.0, 24.0, 7.0), 4.0, "eight threads on an idle machine");
     }
 }

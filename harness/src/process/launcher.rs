@@ -16,7 +16,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use gatebench_worker::sys::Counters;
+use gatebench_worker::sys::{Counters, Scheduled};
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -25,6 +25,8 @@ use crate::support::sys;
 
 /// How often the limits are checked. The tool's end is noticed at once.
 const TICK: Duration = Duration::from_millis(25);
+/// A close watch starts at this pace, and slows to `TICK` as the run gets long.
+const QUICKEST_TICK: Duration = Duration::from_micros(300);
 /// How long to keep killing a process that will not die, such as one stuck on a network disk.
 const KILL_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -32,6 +34,8 @@ const KILL_PATIENCE: Duration = Duration::from_secs(10);
 pub struct Args {
     timeout_seconds: f64,
     memory_bytes: u64,
+    #[arg(action = clap::ArgAction::Set)]
+    watch_closely: bool,
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
@@ -54,6 +58,8 @@ pub struct Usage {
     pub cpu_seconds: f64,
     /// How long their threads waited for a CPU, added up.
     pub queued_seconds: Option<f64>,
+    /// The CPU time of all threads but the busiest, which is the most that can have run beside it.
+    pub helping_seconds: f64,
     pub peak_rss_bytes: u64,
     pub page_faults: u64,
     pub counters: BTreeMap<String, u64>,
@@ -83,18 +89,27 @@ fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
     };
     let events = listen(harness, signals);
     let mut usage = Usage::default();
+    let mut inspection = if args.watch_closely { 2 * QUICKEST_TICK } else { TICK };
     let (ending, end) = loop {
-        match events.recv_timeout(TICK) {
+        let elapsed = start.elapsed();
+        let mut pause = inspection.saturating_sub(elapsed);
+        // Only the tool's first thread can be read after its end.
+        if args.watch_closely && descendants.has_several_threads() {
+            pause = pause.min((elapsed / 50).max(QUICKEST_TICK));
+        }
+        match events.recv_timeout(pause) {
             Ok(Event::Reaped(child, when)) => {
                 usage.add(&child);
                 if child.pid == tool {
-                    usage.queued_seconds = descendants.queued_seconds(&child);
+                    usage.add_threads(descendants.threads(&child));
                     let signalled = Ending::Signalled(child.status.signal().unwrap_or(0));
                     break (child.status.code().map_or(signalled, Ending::Exited), when);
                 }
             }
+            Err(RecvTimeoutError::Timeout) if start.elapsed() < inspection => descendants.glance(),
             Err(RecvTimeoutError::Timeout) => {
                 usage.peak_rss_bytes = usage.peak_rss_bytes.max(descendants.inspect());
+                inspection = start.elapsed() + inspection.min(TICK);
             }
             _ => break (Ending::Interrupted, Instant::now()),
         }
@@ -145,6 +160,13 @@ fn listen(mut harness: UnixStream, mut signals: Signals) -> Receiver<Event> {
 }
 
 impl Usage {
+    fn add_threads(&mut self, threads: Option<Vec<Scheduled>>) {
+        let Some(threads) = threads else { return };
+        let running = threads.iter().map(|thread| thread.running);
+        self.helping_seconds = running.clone().sum::<f64>() - running.fold(0.0, f64::max);
+        self.queued_seconds = Some(threads.iter().map(|thread| thread.queued).sum());
+    }
+
     fn add(&mut self, child: &sys::Reaped) {
         self.cpu_seconds += child.cpu_seconds;
         self.page_faults += child.page_faults;

@@ -38,6 +38,8 @@ pub struct Invocation {
     pub folder: Option<PathBuf>,
     /// A file that takes all of the standard output, of which otherwise only the end is kept.
     pub stdout_to: Option<PathBuf>,
+    /// Sees more of how long its children and threads wait for a CPU, at some cost to its speed.
+    pub watch_closely: bool,
 }
 
 impl Invocation {
@@ -122,7 +124,8 @@ pub fn run_limited(invocation: &Invocation, limits: &Limits) -> Result<Finished>
 
 fn launcher(invocation: &Invocation, limits: &Limits) -> duct::Expression {
     let (timeout, memory) = (limits.timeout_seconds.to_string(), limits.memory_bytes.to_string());
-    let args = ["launch", &timeout, &memory, "--"].map(OsString::from);
+    let closely = invocation.watch_closely.to_string();
+    let args = ["launch", &timeout, &memory, &closely, "--"].map(OsString::from);
     let mut launcher = duct::cmd(sys::own_executable(), args.iter().chain(&invocation.argv));
     for (name, value) in &invocation.env {
         launcher = launcher.env(name, value);

@@ -123,6 +123,9 @@ impl Workshop {
             // What it writes has now been read back once; from here on the disk would only be noise.
             site.discard_output = true;
         }
+        // Watching has a small cost, which must fall on both sides or on neither.
+        let is_watched = warm_ups.iter().any(|sample| sample.workload_queued_seconds.is_none());
+        trial.sites.iter_mut().for_each(|site| site.wrapper.watch_closely = is_watched);
         if let [base, head] = &warm_ups[..]
             && settings.metrics.contains(&Metric::Instructions)
         {

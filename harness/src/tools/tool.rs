@@ -163,7 +163,8 @@ impl Tool {
             Invocation::of_worker(site.worker.as_deref(), &job, task)
         };
         invocation.argv.splice(..0, site.wrapper.argv.iter().cloned());
-        invocation.env.splice(..0, site.wrapper.env.iter().cloned());
+        invocation.env.extend(site.wrapper.env.iter().cloned());
+        invocation.watch_closely = site.wrapper.watch_closely;
         Ok(Prepared { invocation, output, scratch })
     }
 }

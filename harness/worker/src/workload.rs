@@ -81,7 +81,7 @@ impl Meter {
             instructions: Instructions::start(),
             allocations: sys::allocations(),
             start: Instant::now(),
-            queue: queue.and_then(|queue| Some((queue.seconds()?, queue))),
+            queue: queue.and_then(|queue| Some((queue.read()?.queued, queue))),
         }
     }
 
@@ -92,7 +92,7 @@ impl Meter {
     fn stop(self) -> Answer {
         let queue = self.queue.as_ref();
         Answer {
-            queued_seconds: queue.and_then(|(before, queue)| Some(queue.seconds()? - before)),
+            queued_seconds: queue.and_then(|(before, queue)| Some(queue.read()?.queued - before)),
             seconds: Some(self.seconds()),
             allocations: Some(sys::allocations() - self.allocations),
             instructions: self.instructions.and_then(Instructions::stop),

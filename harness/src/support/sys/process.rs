@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::process::{self, ExitStatus};
 use std::{mem, ptr};
 
-use gatebench_worker::sys::RunQueue;
+use gatebench_worker::sys::{RunQueue, Scheduled};
 use gatebench_worker::sys::{proc_bytes, proc_field};
 use rustix::process::{Pid, Signal};
 
@@ -72,14 +72,14 @@ pub struct Reaped {
     pub peak_rss_bytes: u64,
     pub cpu_seconds: f64,
     pub page_faults: u64,
-    /// How long its first thread waited for a CPU, and then we did, before we could see its end.
-    pub queued_seconds: Option<[f64; 2]>,
+    /// Of its first thread. The wait includes ours, before we could see its end.
+    scheduled: Option<Scheduled>,
 }
 
 /// Waits for any child. `None` once there are no more.
 pub fn reap() -> Option<Reaped> {
     let own_queue = RunQueue::of_this_thread();
-    let own_wait = || own_queue.as_ref()?.seconds();
+    let own_wait = || Some(own_queue.as_ref()?.read()?.queued);
     let before = own_wait();
     // SAFETY: both hold only integers and pointers, for which zero is valid.
     let (mut ended, mut usage): (libc::siginfo_t, libc::rusage) = unsafe { mem::zeroed() };
@@ -92,8 +92,10 @@ pub fn reap() -> Option<Reaped> {
     }
     // SAFETY: `waitid` has succeeded, and so has filled in this field.
     let (pid, mut status) = (unsafe { ended.si_pid() }, 0);
-    let queued = || Some([RunQueue::of(format!("/proc/{pid}"))?.seconds()?, own_wait()? - before?]);
-    let queued_seconds = queued();
+    let scheduled = RunQueue::of(format!("/proc/{pid}")).and_then(|queue| {
+        let own = queue.read()?;
+        Some(Scheduled { queued: own.queued + own_wait()? - before?, ..own })
+    });
     // SAFETY: both pointers are to locals that outlive the call. A zombie cannot block it.
     unsafe { libc::wait4(pid, &mut status, 0, &mut usage) };
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
@@ -103,7 +105,7 @@ pub fn reap() -> Option<Reaped> {
         peak_rss_bytes: usage.ru_maxrss as u64 * 1024,
         cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
         page_faults: (usage.ru_minflt + usage.ru_majflt) as u64,
-        queued_seconds,
+        scheduled,
     })
 }
 
@@ -111,8 +113,10 @@ pub fn reap() -> Option<Reaped> {
 pub struct Descendants {
     /// Whether each process on the machine is one. Each is looked at once, which keeps a scan cheap.
     known: HashMap<i32, bool>,
-    /// How long each thread had waited for a CPU when it was last seen.
-    queued: HashMap<i32, f64>,
+    /// Their threads at the latest inspection.
+    live: Vec<i32>,
+    /// Each thread as it was last seen.
+    threads: HashMap<i32, Scheduled>,
 }
 
 impl Descendants {
@@ -120,24 +124,33 @@ impl Descendants {
     pub fn track() -> io::Result<Self> {
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         let known = all_pids().into_iter().map(|pid| (pid, false)).collect();
-        Ok(Self { known, queued: HashMap::new() })
+        Ok(Self { known, live: Vec::new(), threads: HashMap::new() })
     }
 
-    /// Notes how long each thread has waited for a CPU, and returns the memory of them all.
+    /// Finds their threads, and returns the memory of them all.
     pub fn inspect(&mut self) -> u64 {
         let pids = self.scan();
-        for tasks in pids.iter().map(|pid| format!("/proc/{pid}/task")) {
-            let queued = |id| Some((id, RunQueue::of(format!("{tasks}/{id}"))?.seconds()?));
-            self.queued.extend(numbered_entries(&tasks).into_iter().filter_map(queued));
-        }
+        self.live =
+            pids.iter().flat_map(|pid| numbered_entries(&format!("/proc/{pid}/task"))).collect();
+        self.glance();
         pids.iter().filter_map(|pid| proc_bytes(&format!("/proc/{pid}/status"), "VmRSS")).sum()
     }
 
-    /// The waits of all threads, now that `last` has ended. Those of other threads and processes
-    /// lack what came after they were last inspected.
-    pub fn queued_seconds(&self, last: &Reaped) -> Option<f64> {
-        let others = self.queued.iter().filter(|(id, _)| **id != last.pid).map(|(_, wait)| wait);
-        Some(others.chain(&last.queued_seconds?).sum())
+    /// Notes how long each known thread has run and waited, which costs far less than finding them.
+    pub fn glance(&mut self) {
+        let read = |&id| Some((id, RunQueue::of(format!("/proc/{id}"))?.read()?));
+        self.threads.extend(self.live.iter().filter_map(read));
+    }
+
+    pub fn has_several_threads(&self) -> bool {
+        self.live.len() > 1
+    }
+
+    /// Every thread, now that `last` has ended. All but its first lack what came after they were
+    /// last seen.
+    pub fn threads(&mut self, last: &Reaped) -> Option<Vec<Scheduled>> {
+        self.threads.insert(last.pid, last.scheduled?);
+        Some(self.threads.values().copied().collect())
     }
 
     pub fn kill(&mut self) {

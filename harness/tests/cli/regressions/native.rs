@@ -69,6 +69,23 @@ fn a_tool_that_fails_under_valgrind_alone_is_neither_blamed_nor_passed() {
         .omits("Regression");
 }
 
+#[test]
+#[ignore = "needs heaptrack or valgrind, and cc"]
+fn bisect_explains_memory_by_the_function_that_holds_it() {
+    let scratch = Scratch::new();
+    scratch.tool("command = ['./parser', '{input}']\nbuild = ['cc', '-xc', 'source', '-oparser']");
+    for megabytes in [1, 9] {
+        let source = format!(
+            "#include <stdlib.h>\n#include <string.h>
+            void keep_text(int bytes) {{ memset(malloc(bytes), 1, bytes); }}
+            int main(void) {{ keep_text({megabytes} << 20); }}"
+        );
+        scratch.commit(&source, "Work");
+    }
+    let ran = scratch.run("bisect HEAD~ HEAD --metric memory --out out").exits(0);
+    ran.says("keep_text").says("Held before").omits("Own time");
+}
+
 /// A repository whose worker is this gatebench, behind a program that cargo builds in a second.
 fn with_real_worker() -> Scratch {
     let scratch = Scratch::new();

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::scratch::{Ran, Scratch};
+use crate::support::Folder;
 
 const CASE: &str = "mine on top.v (parse)";
 
@@ -171,4 +172,13 @@ fn compare_json_keeps_every_field_of_format_1() {
     let new = scratch.json("out/compare.json");
     holds(&new, &old, "");
     assert_eq!((&new["format"], &new["threshold"]), (&old["format"], &old["threshold"]));
+}
+
+#[test]
+fn run_and_profile_say_that_they_do_not_build() {
+    let folder = Folder::new();
+    let tool = "[[tool]]\nname = 'mine'\ncommand = ['./parser', '{input}']\nbuild = ['make']";
+    folder.write("tools.toml", tool);
+    Ran::of(folder.run("top.v --tools mine")).says("do not build");
+    Ran::of(folder.command("profile top.v --tool mine --config tools.toml")).says("do not build");
 }

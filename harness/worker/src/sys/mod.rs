@@ -11,5 +11,5 @@ pub use self::allocations::{HeapChange, allocations, watch_heap};
 pub use self::counters::{Counters, Instructions};
 pub use self::numbering::{SIGNAL_HANDLER, number_samples};
 pub use self::procfs::*;
-pub use self::run_queue::RunQueue;
+pub use self::run_queue::{RunQueue, Scheduled};
 pub use self::threads::*;

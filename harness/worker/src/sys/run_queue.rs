@@ -18,10 +18,18 @@ impl RunQueue {
     }
 
     /// Since the thread began. It takes a microsecond and allocates nothing, so it may be on a clock.
-    pub fn seconds(&self) -> Option<f64> {
+    pub fn read(&self) -> Option<Scheduled> {
         let mut line = [0; 80];
         let length = self.0.read_at(&mut line, 0).ok()?;
-        let nanoseconds = str::from_utf8(&line[..length]).ok()?.split(' ').nth(1)?;
-        Some(nanoseconds.parse::<u64>().ok()? as f64 / 1e9)
+        let mut fields = str::from_utf8(&line[..length]).ok()?.split(' ');
+        let mut next = || Some(fields.next()?.parse::<u64>().ok()? as f64 / 1e9);
+        Some(Scheduled { running: next()?, queued: next()? })
     }
+}
+
+/// In seconds.
+#[derive(Clone, Copy)]
+pub struct Scheduled {
+    pub running: f64,
+    pub queued: f64,
 }
