@@ -23,6 +23,8 @@ const FILE_NAME: &str = "difference.json";
 const FUNCTIONS_SHOWN: usize = 10;
 /// A function is not shown if it changed by less than this share of all instructions that changed.
 const LEAST_SHARE_SHOWN: f64 = 0.002;
+/// Starting and reaping a process leave about this much unaccounted for.
+const LEAST_SLEEP_SECONDS: f64 = 0.0005;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -134,12 +136,16 @@ impl Causes {
     }
 }
 
+/// Sleep is blamed if it explains half of the growth in three pairs of four, and CPU time does not.
 fn grown_idleness(trial: &Trial) -> Option<[f64; 2]> {
     let idle = |s: &Sample| Some((s.wall_seconds - s.cpu_seconds? - s.queued_seconds?).max(0.0));
-    let (idle, cpu) = (trial.pairs.medians(idle)?, trial.pairs.medians(CPU)?);
-    let time = trial.pairs.change(Metric::Time, 0.0, 1.0)?;
+    let (time, cpu) = (trial.pairs.change(Metric::Time, 0.0, 1.0)?, trial.pairs.medians(CPU)?);
     let half = (time.head - time.base) / 2.0;
-    (half > 0.0 && idle[1] - idle[0] > half && cpu[1] - cpu[0] < half).then_some(idle)
+    let pairs = &trial.pairs.samples;
+    let growths = pairs.iter().filter_map(|[base, head]| Some(idle(head)? - idle(base)?));
+    let explained = growths.filter(|&growth| growth > half.max(LEAST_SLEEP_SECONDS)).count();
+    let is_sleep = 4 * explained >= 3 * pairs.len() && cpu[1] - cpu[0] < half;
+    trial.pairs.medians(idle).filter(|_| is_sleep)
 }
 
 fn draw(

@@ -4,6 +4,7 @@ use super::compare::{Compared, Comparison};
 use super::conclusion::conclusion;
 use super::metric::Metric;
 use super::pairs::Change;
+use super::records::Case;
 use super::verdict::{ERROR_RATE, Verdict, WIDEST_SAME};
 use crate::report::document::{Block, Cell, Document, Section, Table};
 use crate::statistics::median;
@@ -65,7 +66,8 @@ fn notes(comparison: &Comparison) -> Vec<String> {
                         .into()
                 }
                 (Metric::Instructions, Some(method)) => {
-                    format!("The instructions of {} were {method}.", result.case.tool)
+                    let Case { tool, workload, .. } = &result.case;
+                    format!("The instructions of {tool} ({workload}) were {method}.")
                 }
                 _ => continue,
             };
