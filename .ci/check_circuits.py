@@ -38,7 +38,6 @@ QUICK = [
     "icc2/sofa_sb_0_0_lvs.v",
     "lattice/multiplier_scuba.v",
     "openroad/element_asap7.v",
-    "virtuoso/aibcr3_txdatapath_tx.v",
 ]
 
 Json = dict[str, Any]
@@ -165,16 +164,28 @@ def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) 
     judged = [on for on in bits.values() if not on["unknown"]]
     widest = max(judged, key=lambda on: len(on["loads"]))
     chosen = [widest, *random.Random(1).sample(judged, min(samples, len(judged)))]
+    bit_of = {
+        path: bit for bit, on in bits.items() for paths in on.values() for path in paths
+    }
+
+    def traced(path: str) -> Terminals:
+        """yosys does not tell a port `[0:0]` from a scalar, so its names have no index."""
+        answer = ask(binary, "inspect", *design, "--net", path)
+        return {
+            role: {
+                name if name in bit_of else name.removesuffix("[0]")
+                for name in answer[role]
+            }
+            for role in ("drivers", "loads")
+        }
+
     for on in chosen:
         path = min(on["drivers"] | on["loads"])
-        ours = ask(binary, "inspect", *design, "--net", path)
+        ours = traced(path)
         for role in ("drivers", "loads"):
             expect(sorted(ours[role]), sorted(on[role]), f"{role} of {path}")
 
     findings = ask(binary, "check", *design)["findings"]
-    bit_of = {
-        path: bit for bit, on in bits.items() for path in on["loads"] | on["drivers"]
-    }
     for kind, is_faulty in (
         ("undriven", lambda on: not on["drivers"] and not on["unknown"]),
         ("multiple-drivers", lambda on: len(on["drivers"] - on["loads"]) > 1),
@@ -183,12 +194,8 @@ def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) 
         faulty = {bit for bit, on in bits.items() if is_faulty(on)}
         expect(bool(names), bool(faulty), f"whether a bit is {kind}")
         for name in random.Random(1).sample(names, min(samples, len(names))):
-            ours = ask(binary, "inspect", *design, "--net", name)
-            expect(
-                bit_of[(ours["loads"] + ours["drivers"])[0]] in faulty,
-                True,
-                f"whether {name} is {kind}",
-            )
+            bit = bit_of[min(set.union(*traced(name).values()))]
+            expect(bit in faulty, True, f"whether {name} is {kind}")
     return f"the same drivers and loads on {len(chosen)} nets, and {len(findings)} findings"
 
 

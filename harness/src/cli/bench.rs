@@ -9,8 +9,8 @@ use anyhow::Result;
 use super::measure_args::size;
 use crate::corpus::Corpus;
 use crate::report::table;
-use crate::studies::bench::measure;
 use crate::studies::bench::table::{speeds, verdicts};
+use crate::studies::bench::{circuits, measure};
 use crate::support::output;
 use crate::support::terminal::say;
 
@@ -39,6 +39,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let corpora = args.files.iter().map(open).collect::<Result<Vec<_>>>()?;
     let print = |text: String| output::print(text + "\n");
     print(table::table(&verdicts(&measure::goals(args.size, args.runs)?)))?;
+    let circuits = circuits::verdicts(args.size, args.runs)?;
+    print(format!("\nCircuits, 1 thread\n{}", table::table(&circuits)))?;
     if !corpora.is_empty() {
         let speeds = speeds(&measure::files(&corpora, args.runs)?);
         print(format!("\nhand, 1 thread, the parse alone\n{}", table::table(&speeds)))?;

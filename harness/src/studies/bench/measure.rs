@@ -90,14 +90,14 @@ pub fn files(corpora: &[Corpus], runs: u32) -> Result<Vec<FileTime<'_>>> {
 }
 
 /// A tool that is to read a corpus so many times.
-struct Entrant<'a> {
-    tool: Tool,
-    corpus: &'a Corpus,
-    runs: u32,
+pub(super) struct Entrant<'a> {
+    pub tool: Tool,
+    pub corpus: &'a Corpus,
+    pub runs: u32,
 }
 
 /// A row for each entrant. Hashing the corpora has warmed the page cache, so every round counts.
-fn interleaved(entrants: &[Entrant]) -> Result<Vec<Row>> {
+pub(super) fn interleaved(entrants: &[Entrant]) -> Result<Vec<Row>> {
     let blank = |it: &Entrant| Row::new(&it.tool.name, &it.corpus.info.name, Workload::Parse);
     let mut race = Race { entrants, rows: entrants.iter().map(blank).collect(), round: 0 };
     sample_in_rounds(&mut race, &Limits::with_timeout(TIMEOUT_SECONDS))?;

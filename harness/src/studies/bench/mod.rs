@@ -1,5 +1,6 @@
 //! The speed goals of our backends, which `gatebench bench` measures and judges.
 
+pub mod circuits;
 pub mod measure;
 pub mod table;
 

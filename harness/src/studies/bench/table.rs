@@ -5,8 +5,10 @@ use crate::report::document::{Cell, Table, Tone};
 use crate::statistics;
 use crate::support::units::{bytes, number, percent, seconds, several, times};
 
+pub(super) const COLUMNS: [&str; 5] = ["Case", "Measured", "Ratio", "Goal", "Verdict"];
+
 #[derive(Clone, Copy)]
-enum Bound {
+pub(super) enum Bound {
     AtMost(f64),
     AtLeast(f64),
 }
@@ -60,10 +62,10 @@ pub fn verdicts(measured: &Measured) -> Table {
         let pair = read(Tree, backend, 1).zip(scaled);
         rows.push(row(&name, pair, seconds, AtMost(1.5), "that at a tenth of the size"));
     }
-    Table::new(&["Case", "Measured", "Ratio", "Goal", "Verdict"], rows)
+    Table::new(&COLUMNS, rows)
 }
 
-fn row(
+pub(super) fn row(
     name: &str,
     pair: Option<(f64, f64)>,
     show: fn(f64) -> String,
