@@ -186,12 +186,12 @@ def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) 
             expect(sorted(ours[role]), sorted(on[role]), f"{role} of {path}")
 
     findings = ask(binary, "check", *design)["findings"]
-    for kind, is_faulty in (
-        ("undriven", lambda on: not on["drivers"] and not on["unknown"]),
-        ("multiple-drivers", lambda on: len(on["drivers"] - on["loads"]) > 1),
-    ):
+    undriven = {bit for bit, on in bits.items() if not on["drivers"] | on["unknown"]}
+    contested = {
+        bit for bit, on in bits.items() if len(on["drivers"] - on["loads"]) > 1
+    }
+    for kind, faulty in (("undriven", undriven), ("multiple-drivers", contested)):
         names = [finding["name"] for finding in findings if finding["kind"] == kind]
-        faulty = {bit for bit, on in bits.items() if is_faulty(on)}
         expect(bool(names), bool(faulty), f"whether a bit is {kind}")
         for name in random.Random(1).sample(names, min(samples, len(names))):
             bit = bit_of[min(set.union(*traced(name).values()))]

@@ -22,7 +22,7 @@ pub use check::{Checked, Finding, FindingKind, NetBit};
 pub use diff::{Compared, Difference, DifferenceKind, diff};
 pub use error::{Error, Place};
 pub use link::{CellUsage, Circuit, Gap, ModuleUsage, Usage};
-pub use trace::{Terminal, Traced};
+pub use trace::{Terminal, TerminalPin, Traced};
 
 /// A hash that is the same for both sides of a diff.
 fn fingerprint(value: impl std::hash::Hash) -> u64 {

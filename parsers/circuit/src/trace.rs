@@ -17,8 +17,22 @@ pub struct Terminal {
     pub path: BString,
     /// The cell, if it is a pin.
     pub cell: Option<BString>,
+    /// The connection, if it is a pin.
+    pub pin: Option<TerminalPin>,
     /// Where it stands.
     pub place: Place,
+}
+
+/// A connection of an instance, as the netlist has it and as edits name it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TerminalPin {
+    /// The instance.
+    pub instance: InstanceId,
+    /// The name of the pin, unless it is connected by position.
+    pub name: Option<BString>,
+    /// Its place in a list that goes by position, from 0.
+    pub position: usize,
 }
 
 /// All that one bit is joined to. An inout pin is both a driver and a load.
@@ -232,7 +246,7 @@ impl<'a> Tracer<'_, 'a> {
             let place = Place::of_item(item, self.circuit.units[unit].module);
             self.add(
                 PinDirection::Output,
-                Terminal { path: constant_name(bit).into(), cell: None, place },
+                Terminal { path: constant_name(bit).into(), cell: None, pin: None, place },
             );
         }
         Ok(())
@@ -266,7 +280,7 @@ impl<'a> Tracer<'_, 'a> {
                     let path = wiring.port_name(pin, port as usize, offset as usize);
                     self.add(
                         direction,
-                        Terminal { path, cell: None, place: Place::of_module(module) },
+                        Terminal { path, cell: None, pin: None, place: Place::of_module(module) },
                     );
                 }
                 (Attachment::Logic { index, is_output }, _)
@@ -317,7 +331,13 @@ impl<'a> Tracer<'_, 'a> {
         let pin = pins.pin(&lowered, slot, element);
         let path = pin.path(&[&prefix[..], &lowered.name(element)].concat(), offset);
         let cell = Some(instance.cell().to_owned());
-        self.add(pin.slot.direction, Terminal { path, cell, place: Place::of_instance(instance) });
+        let is_named = instance.shape().pins().any(|name| name.is_some());
+        let name = is_named.then(|| pin.slot.key.text().into());
+        let own = Some(TerminalPin { instance: instance.id(), name, position: slot });
+        self.add(
+            pin.slot.direction,
+            Terminal { path, cell, pin: own, place: Place::of_instance(instance) },
+        );
         Ok(())
     }
 
@@ -336,7 +356,7 @@ impl<'a> Tracer<'_, 'a> {
         };
         let mut path = prefix.clone();
         path.push_str(what);
-        self.add(direction, Terminal { path, cell: None, place });
+        self.add(direction, Terminal { path, cell: None, pin: None, place });
     }
 
     fn add(&mut self, direction: PinDirection, terminal: Terminal) {

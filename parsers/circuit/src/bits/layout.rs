@@ -34,21 +34,13 @@ pub struct Layout<'a> {
     end: Bit,
 }
 
-/// Those of the header, then those of the body.
-pub fn declarations(module: Module<'_>) -> impl Iterator<Item = Declaration<'_>> {
-    module.header_declarations().chain(module.items().filter_map(|item| match item {
-        Item::Declaration(declaration) => Some(declaration),
-        _ => None,
-    }))
-}
-
 impl<'a> Layout<'a> {
-    pub fn new(unit: &Unit<'a>) -> Result<Self> {
+    pub fn new(unit: &Unit<'a>, declarations: &[Declaration<'a>]) -> Result<Self> {
         let module = unit.module;
         let mut entries = vec![Entry::default(); module.net_bound()];
         let mut extents = vec![Extent { width: 1, ..Extent::default() }];
         let (mut indices, mut extent) = (HashMap::new(), Extent::default());
-        declarations(module).try_for_each(|declaration| {
+        declarations.iter().try_for_each(|&declaration| {
             let (Some(net), true) = (declaration.net(), measure(unit, declaration, &mut extent))
             else {
                 return Ok(());

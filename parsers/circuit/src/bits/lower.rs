@@ -62,24 +62,27 @@ impl<'u, 'a> Lowerer<'u, 'a> {
         if offset < run.len { self.bits[run.start + offset] } else { run.extension }
     }
 
+    /// The bit of a connection that is a scalar net or one bit of a bus.
     #[inline(always)]
+    pub fn single_bit(&self, connection: Connection<'a>) -> Option<Bit> {
+        let (net, index) = connection.as_net()?;
+        let (first, extent) = self.layout.of(net);
+        match (index, &extent.spans[..]) {
+            (None, []) if !extent.is_unknown => Some(first),
+            (Some(index), [span]) => Some(first + span.offset(index.into())? as Bit),
+            _ => None,
+        }
+    }
+
     pub fn connection(&mut self, connection: Connection<'a>) -> Result<Run> {
-        if let Some((net, index)) = connection.as_net() {
-            let (first, extent) = self.layout.of(net);
-            let offset = match (index, &extent.spans[..]) {
-                (None, []) if !extent.is_unknown => Some(0),
-                (Some(index), [span]) => span.offset(index.into()),
-                _ => None,
-            };
-            if let Some(offset) = offset {
-                self.bits.push(first + offset as Bit);
-                return Ok(Run {
-                    start: self.bits.len() - 1,
-                    len: 1,
-                    extension: ZERO,
-                    size: Size::Exact,
-                });
-            }
+        if let Some(bit) = self.single_bit(connection) {
+            self.bits.push(bit);
+            return Ok(Run {
+                start: self.bits.len() - 1,
+                len: 1,
+                extension: ZERO,
+                size: Size::Exact,
+            });
         }
         connection.expr().map_or(Ok(self.nothing()), |expr| self.expr(expr, None))
     }

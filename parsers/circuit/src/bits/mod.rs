@@ -8,7 +8,7 @@ mod pins;
 mod wiring;
 
 pub use classes::Classes;
-pub use layout::{Layout, declarations};
+pub use layout::Layout;
 pub use logic::{Logic, LogicKind};
 pub use lower::{BadSelect, Lowerer, Run, Size};
 pub use pins::{Lowered, PinBits, Pins};

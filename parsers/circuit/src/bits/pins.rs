@@ -5,7 +5,7 @@ use crate::PinDirection;
 use crate::constant::Span;
 use crate::error::Result;
 use crate::link::{Binding, Callee, Circuit, Key, Slot};
-use bstr::{BString, ByteVec};
+use bstr::BString;
 use gatebench_netlist::{Instance, Item};
 
 /// Lowers the instances of a unit, one at a time. Two of these that take the same instances in the
@@ -15,6 +15,7 @@ pub struct Pins<'u, 'a> {
     unit: usize,
     pub lowerer: Lowerer<'u, 'a>,
     runs: Vec<Run>,
+    scalars: Vec<Bit>,
 }
 
 /// The instance that was lowered last.
@@ -42,10 +43,22 @@ pub struct PinBits<'b, 'a> {
 impl<'u, 'a> Pins<'u, 'a> {
     pub fn new(circuit: &'u Circuit<'a>, unit: usize, wiring: &'u Wiring<'a>) -> Self {
         let lowerer = Lowerer::new(&circuit.units[unit], &wiring.layout, wiring.end);
-        Self { circuit, unit, lowerer, runs: Vec::new() }
+        Self { circuit, unit, lowerer, runs: Vec::new(), scalars: Vec::new() }
     }
 
-    #[inline]
+    /// A short cut for the commonest instances: leaves with at most one bit of a net on each pin.
+    /// It gives a bit for each slot, and makes no logic. The instance must not be an array.
+    #[inline(always)]
+    pub fn scalars(&mut self, instance: Instance<'a>) -> Option<(&'u Binding<'a>, &[Bit])> {
+        let binding = Some(self.circuit.binding(instance)).filter(|binding| binding.is_scalar)?;
+        self.scalars.clear();
+        for connection in instance.connections() {
+            let bit = self.lowerer.single_bit(connection);
+            self.scalars.push(bit.or_else(|| connection.expr().is_none().then_some(OPEN))?);
+        }
+        Some((binding, &self.scalars))
+    }
+
     pub fn lower(&mut self, instance: Instance<'a>) -> Result<Lowered<'u, 'a>> {
         let (binding, lowerer) = (self.circuit.binding(instance), &mut self.lowerer);
         lowerer.item = Item::Instance(instance);
@@ -122,17 +135,6 @@ impl Lowered<'_, '_> {
     pub fn name(&self, element: usize) -> BString {
         crate::path::element_name(self.instance, self.index(element)).into_owned()
     }
-
-    /// What `pin` does to its net. A gate with a strength may be overridden.
-    #[inline]
-    pub fn direction(&self, pin: &PinBits<'_, '_>) -> PinDirection {
-        match (pin.slot.direction, self.binding.callee) {
-            (PinDirection::Output, Callee::Gate) if self.instance.strength().next().is_some() => {
-                PinDirection::ThreeState
-            }
-            (direction, _) => direction,
-        }
-    }
 }
 
 impl PinBits<'_, '_> {
@@ -151,19 +153,13 @@ impl PinBits<'_, '_> {
         })
     }
 
-    /// `instance/pin`, with an index if the pin is a bus.
+    /// As [`Slot::path`]. A wide connection shows that the pin of an unknown cell is a bus.
     pub fn path(&self, instance: &[u8], offset: usize) -> BString {
-        let mut path = BString::from(instance);
-        path.push(b'/');
-        path.push_str(self.slot.key.text());
         let is_bus = self.slot.width.is_none() && self.size == Size::Exact && self.bits.len() > 1;
-        let index = self.slot.span.map(|span| span.index(offset as u64));
-        path.extend(
-            index
-                .or(is_bus.then_some(offset as i64))
-                .iter()
-                .flat_map(|index| format!("[{index}]").into_bytes()),
-        );
-        path
+        let span = self
+            .slot
+            .span
+            .or(is_bus.then_some(Span { left: self.bits.len() as i64 - 1, right: 0 }));
+        Slot { span, ..self.slot }.path(instance, offset)
     }
 }

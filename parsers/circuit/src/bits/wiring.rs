@@ -41,7 +41,8 @@ struct Builder<'u, 'a> {
 
 impl<'a> Wiring<'a> {
     pub fn new(circuit: &Circuit<'a>, unit: &Unit<'a>) -> Result<Self> {
-        let layout = Layout::new(unit)?;
+        let contents = circuit.definitions[unit.definition].contents();
+        let layout = Layout::new(unit, &contents.declarations)?;
         let lowerer = Lowerer::new(unit, &layout, layout.end());
         let mut builder = Builder { lowerer, classes: Classes::default(), joins: Joins::default() };
         let ports = unit.module.ports().map(|port| {
@@ -49,18 +50,15 @@ impl<'a> Wiring<'a> {
             Ok(std::mem::take(&mut builder.lowerer.bits))
         });
         let ports = ports.collect::<Result<_>>()?;
-        unit.module
-            .header_declarations()
-            .try_for_each(|declaration| builder.declaration(declaration))?;
-        unit.module.items().try_for_each(|item| match item {
-            Item::Declaration(declaration) => builder.declaration(declaration),
-            Item::Assign(assign) => {
-                builder.lowerer.item = item;
-                let target = builder.lowerer.expr(assign.target(), None)?;
-                builder.assign(target, assign.value(), strength(assign.strength()))
-            }
-            _ => Ok(()),
-        })?;
+        contents
+            .declarations
+            .iter()
+            .try_for_each(|&declaration| builder.declaration(declaration))?;
+        for &assign in &contents.assigns {
+            builder.lowerer.item = Item::Assign(assign);
+            let target = builder.lowerer.expr(assign.target(), None)?;
+            builder.assign(target, assign.value(), strength(assign.strength()))?;
+        }
         circuit.definitions[unit.definition].texts.iter().for_each(|&text| builder.text(text));
         let Builder {
             lowerer: Lowerer { logic, next_bit: end, bad_selects, .. },
@@ -92,15 +90,7 @@ fn strength<'w>(words: impl Iterator<Item = &'w BStr>) -> Option<(LogicKind, u64
 }
 
 impl<'a> Builder<'_, 'a> {
-    #[inline]
     fn declaration(&mut self, declaration: Declaration<'a>) -> Result<()> {
-        match (declaration.data_type(), declaration.value()) {
-            (None | Some(DataType::Wire), None) => Ok(()),
-            _ => self.special_declaration(declaration),
-        }
-    }
-
-    fn special_declaration(&mut self, declaration: Declaration<'a>) -> Result<()> {
         use DataType::*;
         self.lowerer.item = Item::Declaration(declaration);
         let Some(net) = declaration.net() else { return Ok(()) };

@@ -2,28 +2,18 @@
 
 use super::FindingKind::{Duplicate, Undeclared};
 use super::Notes;
-use crate::bits::declarations;
-use gatebench_netlist::{DeclarationKind, Item};
+use crate::link::HAS_DIRECTION;
+use gatebench_netlist::Item;
 use hashbrown::HashSet;
-
-const HAS_TYPE: u8 = 1;
-const HAS_DIRECTION: u8 = 2;
-const IS_REPORTED: u8 = 4;
 
 pub fn check(notes: &mut Notes<'_, '_>) {
     let definition = &notes.circuit.definitions[notes.circuit.units[notes.unit].definition];
     let module = definition.module;
-    let mut stated = vec![0u8; module.net_bound()];
-    declarations(module).for_each(|declaration| {
-        let Some(net) = declaration.net() else { return };
-        // Tools write `output wire y; wire y;`, and readers take it, so a port's own type is not counted.
-        let states =
-            if declaration.kind() == DeclarationKind::Net { HAS_TYPE } else { HAS_DIRECTION };
-        if stated[net.index()] & states != 0 {
-            notes.add(Duplicate, net.name(), Item::Declaration(declaration), "is declared twice");
-        }
-        stated[net.index()] |= states;
-    });
+    let contents = definition.contents();
+    let (stated, mut reported) = (&contents.stated, HashSet::new());
+    for &repeat in &contents.repeats {
+        notes.add(Duplicate, repeat.name(), Item::Declaration(repeat), "is declared twice");
+    }
 
     let mut names = HashSet::new();
     for port in module.ports() {
@@ -39,10 +29,9 @@ pub fn check(notes: &mut Notes<'_, '_>) {
             );
         }
         for net in port.nets() {
-            if stated[net.index()] & (HAS_DIRECTION | IS_REPORTED) == 0 {
+            if stated[net.index()] & HAS_DIRECTION == 0 && reported.insert(net) {
                 let message = format!("is a port of {} without a direction", module.name());
                 notes.add(Undeclared, net.name(), Item::Module(module), message);
-                stated[net.index()] |= IS_REPORTED;
             }
         }
     }
@@ -60,14 +49,13 @@ pub fn check(notes: &mut Notes<'_, '_>) {
                 _ => Vec::new(),
             };
             for net in exprs.into_iter().flat_map(|expr| expr.nets()) {
-                if stated[net.index()] == 0 {
+                if stated[net.index()] == 0 && reported.insert(net) {
                     notes.add(
                         Undeclared,
                         net.name(),
                         item,
                         "is not declared, and `default_nettype is none",
                     );
-                    stated[net.index()] = IS_REPORTED;
                 }
             }
         }

@@ -11,6 +11,7 @@ use crate::bits::{
 };
 use crate::constant::nodes;
 use crate::error::Result;
+use crate::path::element_name;
 use crate::{PinDirection, kept_text};
 use bstr::{BStr, BString};
 use gatebench_netlist::{Expr, ExprKind, Item};
@@ -219,7 +220,18 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
             }
         }
         let mut pins = Pins::new(circuit, notes.unit, wiring);
+        let has_arrays = circuit.definitions[circuit.units[notes.unit].definition].has_arrays;
         module.instances().try_for_each(|instance| {
+            if !(has_arrays && instance.range().is_some())
+                && let Some((binding, bits)) = pins.scalars(instance)
+            {
+                for (slot, &bit) in binding.slots.iter().zip(bits) {
+                    let cause =
+                        || (slot.path(&element_name(instance, None), 0), Item::Instance(instance));
+                    (self.act)(bit, effect(binding.direction(instance, slot)), &cause);
+                }
+                return Ok(());
+            }
             let lowered = pins.lower(instance)?;
             if lowered.binding.is_faulty {
                 instances::report_pins(notes, &lowered);
@@ -235,7 +247,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
         Ok(pins)
     }
 
-    #[inline]
+    #[inline(never)]
     fn pins(
         &mut self,
         notes: &mut Notes<'_, 'a>,
@@ -265,7 +277,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                     }
                     continue;
                 }
-                None if is_clear => effect(lowered.direction(&pin)),
+                None if is_clear => effect(lowered.binding.direction(lowered.instance, &pin.slot)),
                 _ => EXCUSED,
             };
             inner

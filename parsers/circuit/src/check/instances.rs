@@ -7,38 +7,39 @@ use crate::error::several;
 use crate::fingerprint;
 use crate::link::Key;
 use gatebench_netlist::Item;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::hash_table::Entry;
+use hashbrown::{HashMap, HashSet, HashTable};
 
 pub fn check_names(notes: &mut Notes<'_, '_>) {
     let definition = &notes.circuit.definitions[notes.circuit.units[notes.unit].definition];
-    let named = || definition.module.instances().filter(|instance| !instance.name().is_empty());
-    // A table of all names would take more memory than the netlist. Two bits for each name, in one
-    // word of a filter, leave few enough suspects.
+    // A table of whole names would be larger than the netlist, so a part of each hash finds suspects.
     let count: u64 = definition.uses.iter().map(|used| used.count).sum();
-    let mut filter = vec![0u64; (count as usize / 2).next_power_of_two()];
-    let mut suspects = HashSet::new();
-    named().for_each(|instance| {
-        let hash = fingerprint(instance.name());
-        let (place, marks) =
-            (hash as usize & (filter.len() - 1), 1 << (hash >> 58) | 1 << (hash >> 52 & 63));
-        if filter[place] & marks == marks {
-            suspects.insert(hash);
+    let (mut tags, mut suspects) = (HashTable::with_capacity(count as usize + 1), HashSet::new());
+    definition.module.instances().for_each(|instance| {
+        let name = instance.name();
+        let hash = fingerprint(name);
+        let tag = (hash >> 25) as u32;
+        if name.is_empty() {
+            return;
         }
-        filter[place] |= marks;
+        match tags.entry(hash, |&other| other == tag, |_| unreachable!("there is room for all")) {
+            Entry::Occupied(_) => _ = suspects.insert(name),
+            Entry::Vacant(free) => _ = free.insert(tag),
+        }
     });
     if suspects.is_empty() {
         return;
     }
     let mut firsts = HashMap::new();
-    named().filter(|instance| suspects.contains(&fingerprint(instance.name()))).for_each(
-        |instance| {
-            if let Err(taken) = firsts.try_insert(instance.name(), instance.line()) {
-                let message =
-                    format!("is already the name of the instance at line {}", taken.entry.get());
-                notes.add(Duplicate, instance.name(), Item::Instance(instance), message);
-            }
-        },
-    );
+    for instance in
+        definition.module.instances().filter(|instance| suspects.contains(instance.name()))
+    {
+        if let Err(taken) = firsts.try_insert(instance.name(), instance.line()) {
+            let message =
+                format!("is already the name of the instance at line {}", taken.entry.get());
+            notes.add(Duplicate, instance.name(), Item::Instance(instance), message);
+        }
+    }
 }
 
 #[cold]

@@ -28,7 +28,6 @@ impl<'s, 'a> Match<'s, 'a> {
         Self { sides, pins: sides.each_ref().map(Side::pins), arrays: [None; 2], has_defparams }
     }
 
-    #[inline(always)]
     fn lower(&mut self, side: usize, instance: Instance<'a>) -> Result<Lowered<'s, 'a>> {
         if let Some(array) = self.arrays[side].filter(|array| array.instance.id() == instance.id())
         {
@@ -39,8 +38,37 @@ impl<'s, 'a> Match<'s, 'a> {
         Ok(lowered)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compare(
+        &mut self,
+        pair: [Element<'a>; 2],
+        notes: &mut Notes<'_>,
+        visit: &mut impl FnMut(Contact<'_, 'a>),
+    ) -> Result<()> {
+        let ([old, new], [old_pins, new_pins]) =
+            ([pair[OLD].instance, pair[NEW].instance], &mut self.pins);
+        if !(self.has_defparams || pair[OLD].is_in_array || pair[NEW].is_in_array)
+            && let Some((old_binding, old_bits)) = old_pins.scalars(old)
+            && let Some((new_binding, new_bits)) = new_pins.scalars(new)
+            && old_binding.signature == new_binding.signature
+            && are_spelled_alike(old, new)
+        {
+            for (&old_slot, &new_slot) in old_binding.sorted.iter().zip(&new_binding.sorted) {
+                let origin = || {
+                    (
+                        old_binding.slots[old_slot].path(old.name(), 0),
+                        [old, new].map(Item::Instance),
+                    )
+                };
+                visit(Contact { bits: [old_bits[old_slot], new_bits[new_slot]], origin: &origin });
+            }
+            return Ok(());
+        }
+        self.compare_in_full(pair, notes, visit)
+    }
+
+    #[inline(never)]
+    fn compare_in_full(
         &mut self,
         pair: [Element<'a>; 2],
         notes: &mut Notes<'_>,

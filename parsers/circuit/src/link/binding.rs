@@ -3,8 +3,8 @@
 use super::{Callee, Circuit};
 use crate::cells::terminal_direction;
 use crate::constant::Span;
-use crate::{CellPin, PinDirection};
-use bstr::{BStr, ByteSlice};
+use crate::{CellPin, PinDirection, fingerprint};
+use bstr::{BStr, BString, ByteSlice};
 use gatebench_netlist::Instance;
 use hashbrown::HashSet;
 use std::fmt;
@@ -48,6 +48,15 @@ pub struct Slot<'a> {
     pub is_missing: bool,
 }
 
+impl Slot<'_> {
+    /// `instance/pin`, with an index if the pin is a bus.
+    pub fn path(&self, instance: &[u8], offset: usize) -> BString {
+        let index =
+            self.span.map_or(String::new(), |span| format!("[{}]", span.index(offset as u64)));
+        [instance, b"/", &self.key.text(), index.as_bytes()].concat().into()
+    }
+}
+
 pub struct Binding<'a> {
     pub callee: Callee<'a>,
     /// One for each connection but `.*`, in their order; then those of `.*`.
@@ -58,6 +67,23 @@ pub struct Binding<'a> {
     pub has_blind_wildcard: bool,
     /// Whether a pin is missing or named twice.
     pub is_faulty: bool,
+    /// Whether it is a leaf whose pins are all listed, and none is known to be a bus.
+    pub is_scalar: bool,
+    /// Sums up the cell and the set of keys.
+    pub signature: u64,
+}
+
+impl<'a> Binding<'a> {
+    /// What a pin of `instance` does to its net. A gate with a strength may be overridden.
+    #[inline(always)]
+    pub fn direction(&self, instance: Instance<'a>, slot: &Slot<'a>) -> PinDirection {
+        match (self.callee, slot.direction) {
+            (Callee::Gate, PinDirection::Output) if instance.strength().next().is_some() => {
+                PinDirection::ThreeState
+            }
+            (_, direction) => direction,
+        }
+    }
 }
 
 impl<'a> Circuit<'a> {
@@ -125,6 +151,13 @@ impl<'a> Circuit<'a> {
         let is_faulty = slots.iter().any(|slot| slot.is_missing)
             || sorted.windows(2).any(|pair| slots[pair[0]].key == slots[pair[1]].key);
         let has_blind_wildcard = has_wildcard && matches!(callee, Callee::Undefined);
-        Binding { callee, slots, sorted, has_blind_wildcard, is_faulty }
+        let is_scalar = !is_faulty
+            && !has_wildcard
+            && self.inside(callee).is_none()
+            && definition.is_none_or(|definition| self.units[definition].variants.is_none())
+            && slots.iter().all(|slot| slot.width.is_none_or(|width| width == 1));
+        let keys: Vec<Key<'a>> = sorted.iter().map(|&slot| slots[slot].key).collect();
+        let signature = fingerprint((instance.cell(), instance.is_primitive(), keys));
+        Binding { callee, slots, sorted, has_blind_wildcard, is_faulty, is_scalar, signature }
     }
 }

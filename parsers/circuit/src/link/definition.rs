@@ -1,5 +1,6 @@
 //! What one pass over a module tells, before any parameter is known.
 
+use super::contents::Contents;
 use super::{Callee, Circuit, Gap};
 use crate::kept_text;
 use bstr::BStr;
@@ -8,6 +9,7 @@ use gatebench_netlist::{
     TextKind,
 };
 use hashbrown::HashMap;
+use std::sync::OnceLock;
 
 /// The directives that bear on linking.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +57,7 @@ pub struct Definition<'a> {
     pub uses: Vec<Use<'a>>,
     pub has_arrays: bool,
     /// Whether it has an `assign` or an initialiser.
-    pub has_assignments: bool,
+    has_assignments: bool,
     pub parameters: Vec<Declaration<'a>>,
     /// `defparam instance.name = value`, by instance.
     pub defparams: HashMap<&'a BStr, Vec<(&'a BStr, Expr<'a>)>>,
@@ -63,6 +65,7 @@ pub struct Definition<'a> {
     pub far_defparams: Vec<Assignment<'a>>,
     /// Kept text, but for directives and timing.
     pub texts: Vec<Text<'a>>,
+    contents: OnceLock<Contents<'a>>,
 }
 
 impl<'a> Definition<'a> {
@@ -84,6 +87,7 @@ impl<'a> Definition<'a> {
             defparams: HashMap::new(),
             far_defparams: Vec::new(),
             texts: Vec::new(),
+            contents: OnceLock::new(),
         };
         module.header_declarations().for_each(|declaration| definition.declare(declaration));
         module.items().for_each(|item| match item {
@@ -137,6 +141,11 @@ impl<'a> Definition<'a> {
             }
             _ => self.far_defparams.push(defparam),
         }
+    }
+
+    /// Gathered on first use, since counting cells does not need it.
+    pub fn contents(&self) -> &Contents<'a> {
+        self.contents.get_or_init(|| Contents::of(self.module))
     }
 
     /// The parameters that an instance may set, in the order that it sets them by position.

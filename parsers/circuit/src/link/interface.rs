@@ -1,7 +1,7 @@
 //! A module's ports as the pins of a cell.
 
 use super::{Callee, Circuit};
-use crate::bits::{Layout, Lowerer, Size, declarations};
+use crate::bits::{Layout, Lowerer, Size};
 use crate::cells::is_three_state_gate;
 use crate::constant::nodes;
 use crate::{Cell, CellPin, PinDirection, kept_text};
@@ -21,13 +21,14 @@ impl<'a> Circuit<'a> {
                 false => PinDirection::Output,
             };
         let mut directions = HashMap::new();
-        declarations(unit.module).for_each(|declaration| {
+        let declarations = &self.definitions[unit.definition].contents().declarations;
+        declarations.iter().for_each(|declaration| {
             if let DeclarationKind::Port(direction) = declaration.kind() {
                 directions.entry(declaration.net()).or_insert(direction);
             }
         });
         // A module past the limits is refused when its own bits are needed.
-        let layout = Layout::new(unit).ok();
+        let layout = Layout::new(unit, declarations).ok();
         let mut lowerer = layout.as_ref().map(|layout| Lowerer::new(unit, layout, layout.end()));
         let pin = |port: Connection<'a>| {
             let net = port.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net);

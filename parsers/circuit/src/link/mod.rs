@@ -1,6 +1,7 @@
 //! A netlist linked: what each instance is an instance of, and the hierarchy that this makes.
 
 mod binding;
+mod contents;
 mod definition;
 mod hierarchy;
 mod interface;
@@ -8,6 +9,7 @@ mod units;
 mod usage;
 
 pub(crate) use binding::{Binding, Key, Slot};
+pub(crate) use contents::HAS_DIRECTION;
 pub(crate) use definition::Definition;
 pub(crate) use units::Unit;
 pub use usage::{CellUsage, ModuleUsage, Usage};
