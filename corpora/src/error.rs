@@ -26,4 +26,7 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// The public netlist of this name is not in the cache, or is damaged there.
+    #[error("corpus `{0}` is not in the cache")]
+    NotCached(String),
 }

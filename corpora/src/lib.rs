@@ -24,5 +24,5 @@ mod text;
 mod verilog;
 
 pub use error::Error;
-pub use manifest::{Corpus, Entry, Manifest};
+pub use manifest::{Corpus, Entry, Manifest, Public};
 pub use spec::{Counts, Size, Spec, Style};

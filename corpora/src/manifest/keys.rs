@@ -1,10 +1,8 @@
 //! The keys of a `[[corpus]]` table, and which of them go together.
 
-use std::path::PathBuf;
-
 use serde::Deserialize;
 
-use super::{Entry, Origin};
+use super::{Entry, Origin, Public};
 use crate::{Error, Size, Spec, Style};
 
 /// An entry as it is written.
@@ -20,6 +18,13 @@ pub(super) struct Keys {
     style: Option<Style>,
     flat: Option<bool>,
     seed: Option<u64>,
+    url: Option<String>,
+    sha256: Option<String>,
+    bytes: Option<u64>,
+    licence: Option<String>,
+    writer: Option<String>,
+    #[serde(default)]
+    liberty: Vec<String>,
 }
 
 impl TryFrom<Keys> for Entry {
@@ -27,7 +32,11 @@ impl TryFrom<Keys> for Entry {
 
     fn try_from(keys: Keys) -> Result<Self, Error> {
         match keys.origin() {
-            Ok(origin) => Ok(Self { name: keys.name, default: keys.default, origin }),
+            Ok(origin) => Ok(Self {
+                default: keys.default,
+                liberty: keys.liberty,
+                ..Self::new(keys.name, origin)
+            }),
             Err(problem) => Err(Error::Entry { corpus: keys.name, problem }),
         }
     }
@@ -35,27 +44,26 @@ impl TryFrom<Keys> for Entry {
 
 impl Keys {
     fn origin(&self) -> Result<Origin, String> {
-        let size = match (&self.files, &self.size, self.instances) {
-            (Some(_), None, None)
-                if self.style.is_some() || self.flat.is_some() || self.seed.is_some() =>
-            {
-                return Err(
-                    "`style`, `flat` and `seed` are for generated corpora, not for `files`".into(),
-                );
-            }
-            (Some(patterns), None, None) if patterns.is_empty() => {
+        let is_generated = self.size.is_some() || self.instances.is_some();
+        if !is_generated && (self.style.is_some() || self.flat.is_some() || self.seed.is_some()) {
+            return Err("`style`, `flat` and `seed` are for generated corpora".into());
+        }
+        if self.url.is_none() && (self.sha256.is_some() || self.bytes.is_some()) {
+            return Err("`sha256` and `bytes` go with `url`".into());
+        }
+        let size = match (&self.files, &self.url, &self.size, self.instances) {
+            (Some(patterns), None, None, None) if patterns.is_empty() => {
                 return Err("`files` is empty".into());
             }
-            (Some(patterns), None, None) => {
-                return Ok(Origin::Files { folder: PathBuf::new(), patterns: patterns.clone() });
-            }
-            (None, Some(size), None) => {
+            (Some(patterns), None, None, None) => return Ok(Origin::Files(patterns.clone())),
+            (None, Some(url), None, None) => return self.public(url).map(Origin::Public),
+            (None, None, Some(size), None) => {
                 let bytes: bytesize::ByteSize =
                     size.parse().map_err(|_| format!("`{size}` is not a size such as 340MB"))?;
                 Size::Bytes(bytes.as_u64())
             }
-            (None, None, Some(instances)) => Size::Instances(instances),
-            _ => return Err("give exactly one of `files`, `size` and `instances`".into()),
+            (None, None, None, Some(instances)) => Size::Instances(instances),
+            _ => return Err("give exactly one of `files`, `url`, `size` and `instances`".into()),
         };
         let plain = Spec::new(self.style.unwrap_or_default(), size);
         Ok(Origin::Generated(Spec {
@@ -63,5 +71,18 @@ impl Keys {
             seed: self.seed.unwrap_or(plain.seed),
             ..plain
         }))
+    }
+
+    fn public(&self, url: &str) -> Result<Public, String> {
+        let is_checksum =
+            |text: &&str| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let sha256 = self.sha256.as_deref().filter(is_checksum);
+        Ok(Public {
+            url: url.to_owned(),
+            sha256: sha256.ok_or("`url` needs a `sha256` of 64 hexadecimal digits")?.to_lowercase(),
+            bytes: self.bytes,
+            licence: self.licence.clone(),
+            writer: self.writer.clone(),
+        })
     }
 }

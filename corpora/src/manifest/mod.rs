@@ -1,7 +1,9 @@
 //! Named corpora.
 
+mod cases;
 mod files;
 mod keys;
+mod public;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +11,7 @@ use serde::Deserialize;
 
 use self::files::{find, generate};
 use self::keys::Keys;
+pub use self::public::Public;
 use crate::{Counts, Error, Size, Spec};
 
 /// The corpora that can be asked for by name.
@@ -24,6 +27,12 @@ impl Manifest {
         toml::from_str(include_str!("../../manifest.toml")).expect("the built-in manifest is valid")
     }
 
+    /// The language cases: small legal netlists, each with one kind of syntax.
+    pub fn cases() -> Self {
+        let entry = |name| Entry::new(name, Origin::Case);
+        Self { entries: cases::names().map(entry).collect() }
+    }
+
     /// Adds a user's entries, whose relative paths start at `folder`.
     ///
     /// Each replaces any entry of its name. If some are marked `default`, they replace the defaults.
@@ -32,9 +41,7 @@ impl Manifest {
             self.entries.iter_mut().for_each(|entry| entry.default = false);
         }
         for mut entry in entries {
-            if let Origin::Files { folder: base, .. } = &mut entry.origin {
-                *base = folder.into();
-            }
+            entry.folder = folder.into();
             self.entries.retain(|known| known.name != entry.name);
             self.entries.push(entry);
         }
@@ -58,12 +65,17 @@ pub struct Entry {
     name: String,
     default: bool,
     origin: Origin,
+    liberty: Vec<String>,
+    /// Where its relative paths start.
+    folder: PathBuf,
 }
 
 #[derive(Clone, Debug)]
 enum Origin {
     Generated(Spec),
-    Files { folder: PathBuf, patterns: Vec<String> },
+    Files(Vec<String>),
+    Public(Public),
+    Case,
 }
 
 /// A corpus that is ready to be read.
@@ -79,9 +91,14 @@ pub struct Corpus {
 }
 
 impl Entry {
+    fn new(name: impl Into<String>, origin: Origin) -> Self {
+        let (liberty, folder) = Default::default();
+        Self { name: name.into(), default: false, origin, liberty, folder }
+    }
+
     /// An entry for a generated netlist.
     pub fn generated(name: impl Into<String>, spec: Spec) -> Self {
-        Self { name: name.into(), default: false, origin: Origin::Generated(spec) }
+        Self::new(name, Origin::Generated(spec))
     }
 
     /// Its name.
@@ -94,12 +111,29 @@ impl Entry {
         if let Origin::Generated(spec) = &self.origin { Some(spec) } else { None }
     }
 
+    /// Where it is published, if it is a public netlist.
+    pub fn public(&self) -> Option<&Public> {
+        if let Origin::Public(public) = &self.origin { Some(public) } else { None }
+    }
+
     /// Whether it is used when no corpus is named.
     pub fn is_default(&self) -> bool {
         self.default
     }
 
+    /// Finds the Liberty files that define its cells, if it names any.
+    pub fn liberty(&self) -> Result<Vec<PathBuf>, Error> {
+        self.find(&self.liberty)
+    }
+
+    fn find(&self, patterns: &[String]) -> Result<Vec<PathBuf>, Error> {
+        let found = find(&self.folder, patterns);
+        found.map_err(|problem| Error::Entry { corpus: self.name.clone(), problem })
+    }
+
     /// Finds the entry's files, or generates its netlist into the folder `cache` unless it is there already.
+    ///
+    /// A public netlist must have been put there by [`Public::keep`].
     pub fn prepare(&self, cache: &Path) -> Result<Corpus, Error> {
         let (files, counts) = match &self.origin {
             Origin::Generated(spec) => {
@@ -110,11 +144,14 @@ impl Entry {
                     counts.map_err(|source| Error::Cache { path: path.clone(), source })?;
                 (vec![path], Some(counts))
             }
-            Origin::Files { folder, patterns } => (
-                find(folder, patterns)
-                    .map_err(|problem| Error::Entry { corpus: self.name.clone(), problem })?,
-                None,
-            ),
+            Origin::Files(patterns) => (self.find(patterns)?, None),
+            Origin::Public(public) if public.is_cached(cache) => (vec![public.path(cache)], None),
+            Origin::Public(_) => return Err(Error::NotCached(self.name.clone())),
+            Origin::Case => {
+                let path = cache.join("cases");
+                let file = cases::unpack(&self.name, &path);
+                (vec![file.map_err(|source| Error::Cache { path, source })?], None)
+            }
         };
         Ok(Corpus { name: self.name.clone(), files, counts })
     }
@@ -123,7 +160,13 @@ impl Entry {
 impl std::fmt::Display for Entry {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match &self.origin {
-            Origin::Files { patterns, .. } => formatter.write_str(&patterns.join(", ")),
+            Origin::Files(patterns) => formatter.write_str(&patterns.join(", ")),
+            Origin::Case => formatter.write_str("a language case"),
+            Origin::Public(Public { writer, licence, .. }) => {
+                formatter.write_str("a public netlist")?;
+                writer.iter().try_for_each(|writer| write!(formatter, " by {writer}"))?;
+                licence.iter().try_for_each(|licence| write!(formatter, ", {licence}"))
+            }
             Origin::Generated(spec) => {
                 match spec.size {
                     Size::Bytes(bytes) => {

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use gatebench_worker::backends;
 use serde::Serialize;
 
+use crate::corpus::{CASES, REAL};
 use crate::profile::{Availability, profilers};
 use crate::report::document::{Cell, Table};
 use crate::report::table;
@@ -72,10 +73,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
         default: entry.is_default(),
         description: entry.to_string(),
     });
+    let groups = [(REAL, "all the public netlists"), (CASES, "all the language cases")];
+    let groups = groups.map(|(name, description)| ListedCorpus {
+        name: name.to_owned(),
+        default: false,
+        description: description.to_owned(),
+    });
     let listing = Listing {
         tools: toolbox.select(&toolbox.names())?.iter().map(ListedTool::of).collect(),
         profilers: profilers()?,
-        corpora: corpora.collect(),
+        corpora: corpora.chain(groups).collect(),
         cpu_variants,
     };
     let text = if args.json { serde_json::to_string_pretty(&listing)? } else { listing.tables() };

@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use crate::corpus::Corpus;
+use crate::corpus::{Catalog, Corpus, public};
 use crate::measure::Pace;
 use crate::process::interrupt;
 use crate::store::{Limits, OutFolder, Workload};
 use crate::support::terminal::say;
-use crate::tools::{Tool, Toolbox, setup};
+use crate::tools::{self, Tool, Toolbox, own_package, setup};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Measuring")]
@@ -40,7 +40,7 @@ pub struct MeasureArgs {
     /// Take no profiles
     #[arg(long)]
     pub no_profile: bool,
-    /// Install the pinned external tools first
+    /// First install the pinned external tools, and download any public corpus that is named
     #[arg(long)]
     pub setup: bool,
 }
@@ -49,13 +49,26 @@ impl MeasureArgs {
     /// The tools that were asked for, else `default`, else all. It runs `setup` if that was asked.
     pub fn select_tools(&self, default: &[&str]) -> Result<Vec<Tool>> {
         let toolbox = Toolbox::load(self.config.as_deref())?;
+        let sources = setup::Sources::default();
+        // Building our Python package takes a minute or two, so it waits to be asked for.
+        let may_build = self.tools.iter().any(|name| name == own_package::TOOL);
         if self.setup
-            && let Err(error) = setup::install(&setup::Sources::default())
+            && let Err(error) = setup::install(&sources)
+                .and_then(|_| setup::install_own_package(&sources, may_build))
         {
             interrupt::check()?;
             say!("warning: {error:#}\nGoing on with the tools that are here.");
         }
-        if self.tools.is_empty() { toolbox.select(default) } else { toolbox.select(&self.tools) }
+        if self.tools.is_empty() { toolbox.usual(default) } else { toolbox.select(&self.tools) }
+    }
+
+    /// The corpora that there are. With `--setup`, it downloads the public ones among `wanted`.
+    pub fn catalog_for(&self, wanted: &[PathBuf]) -> Result<Catalog> {
+        let catalog = tools::catalog(self.config.as_deref())?;
+        if self.setup {
+            wanted.iter().try_for_each(|name| public::download(&catalog.named(name)))?;
+        }
+        Ok(catalog)
     }
 
     pub fn limits(&self) -> Limits {

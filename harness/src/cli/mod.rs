@@ -1,5 +1,6 @@
 //! The command line: one file per subcommand, each with `Args` and `run`.
 
+mod accepts;
 mod bench;
 mod bisect;
 mod check;
@@ -19,17 +20,21 @@ mod report;
 mod reproduce;
 mod run;
 mod setup;
+mod splice;
 mod stats;
+mod survey;
 mod track;
 mod verify;
 mod write;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::corpus::examiner;
 use crate::process::launcher;
 use crate::support::errors::{Interrupted, UsageError};
 use crate::support::janitor;
@@ -46,6 +51,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Accepts(accepts::Args),
     Profile(profile::Args),
     Compare(compare::Args),
     Track(track::Args),
@@ -58,7 +64,9 @@ enum Command {
     Write(write::Args),
     Verify(verify::Args),
     Generate(generate::Args),
+    Survey(survey::Args),
     Report(report::Args),
+    Splice(splice::Args),
     Reproduce(reproduce::Args),
     Bench(bench::Args),
     List(list::Args),
@@ -68,6 +76,10 @@ enum Command {
     Launch(launcher::Args),
     #[command(hide = true)]
     Tidy,
+    #[command(hide = true)]
+    Examine {
+        question: PathBuf,
+    },
     #[command(hide = true)]
     Worker {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -79,6 +91,10 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
+        Command::Accepts(args) => accepts::run(args),
+        Command::Survey(args) => survey::run(args),
+        Command::Splice(args) => splice::run(args),
+        Command::Examine { question } => examiner::serve(&question).map(|()| ExitCode::SUCCESS),
         Command::Profile(args) => profile::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Track(args) => track::run(args),

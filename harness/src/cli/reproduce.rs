@@ -9,7 +9,7 @@ use super::measure_args::{MeasureArgs, size};
 use crate::measure::Plan;
 use crate::store::Workload;
 use crate::studies::rendering;
-use crate::studies::reproduce::{Schedule, expected_seconds};
+use crate::studies::reproduce::{Schedule, TOOLS, drop_repeated_yosys, expected_seconds};
 use crate::studies::stages::{begin, conclude};
 use crate::support::terminal::say;
 use crate::tools::Site;
@@ -35,7 +35,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let Args { size, resume, measure } = args;
-    let (tools, out) = (measure.select_tools(&[])?, measure.out_folder()?);
+    let (mut tools, out) = (measure.select_tools(&TOOLS)?, measure.out_folder()?);
+    if measure.tools.is_empty() {
+        drop_repeated_yosys(&mut tools);
+    }
     say!(
         "With every tool and no limit in the way, this takes about {}. A short sweep will tell more.",
         minutes(expected_seconds(size))

@@ -5,22 +5,35 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatebench_netlist::RelativeTo;
 
 use super::measure_args::{MeasureArgs, seconds, size};
+use crate::corpus::Corpus;
 use crate::measure::{Pace, Plan};
 use crate::studies::profiles::take_profiles;
 use crate::studies::stages::{begin, conclude};
 use crate::studies::sweep;
-use crate::tools::{self, Site};
+use crate::tools::Site;
 
 /// Compare the tools: measure, verify, profile and report
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gatebench run --setup\n  \
-    gatebench run chip.v --tools hand,hand@all,yosys --workloads parse,write --out reports/chip")]
+#[command(
+    after_help = "Examples:\n  gatebench run --setup\n  gatebench run -f soc.f --liberty cells.lib\n  \
+    gatebench run chip.v --tools hand,hand@all,yosys --workloads parse,write --out reports/chip"
+)]
 pub struct Args {
     /// Each is one corpus [default: the default corpora, which `list` shows]
     #[arg(value_name = "CORPUS or FILE")]
     corpora: Vec<PathBuf>,
+    /// One more corpus: the design in this file list, whose paths are relative to the working folder
+    #[arg(short = 'f', value_name = "FILELIST")]
+    lists: Vec<PathBuf>,
+    /// The same, with paths relative to the list
+    #[arg(short = 'F', value_name = "FILELIST")]
+    relative_lists: Vec<PathBuf>,
+    /// Cell definitions for the tools that link [default: stubs derived from the netlist]
+    #[arg(long, value_name = "FILE")]
+    liberty: Vec<PathBuf>,
     /// Define a macro for the tools that have a preprocessor
     #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = gatebench_netlist::Options::parse_define)]
     defines: Vec<(String, String)>,
@@ -43,13 +56,31 @@ pub struct Args {
     measure: MeasureArgs,
 }
 
+impl Args {
+    fn corpora(&self) -> Result<Vec<Corpus>> {
+        let lists = self.lists.iter().map(|list| (list, RelativeTo::WorkingFolder));
+        let lists: Vec<_> =
+            lists.chain(self.relative_lists.iter().map(|list| (list, RelativeTo::List))).collect();
+        let mut corpora = Vec::new();
+        if lists.is_empty() || !self.corpora.is_empty() {
+            corpora = self.measure.catalog_for(&self.corpora)?.select(&self.corpora)?;
+        }
+        for corpus in &mut corpora {
+            corpus.preprocess_with(&self.defines, &self.include_dirs)?;
+        }
+        for (list, relative_to) in lists {
+            let corpus = Corpus::from_list(list, relative_to, &self.defines, &self.include_dirs)?;
+            corpus.join(&mut corpora);
+        }
+        corpora.iter_mut().try_for_each(|corpus| corpus.link_with(&self.liberty))?;
+        Ok(corpora)
+    }
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let out = args.measure.out_folder()?;
     let tools = args.measure.select_tools(&[])?;
-    let mut corpora = tools::catalog(args.measure.config.as_deref())?.select(&args.corpora)?;
-    for corpus in &mut corpora {
-        corpus.preprocess_with(&args.defines, &args.include_dirs)?;
-    }
+    let corpora = args.corpora()?;
     let plan = Plan {
         tools: &tools,
         corpora: &corpora,

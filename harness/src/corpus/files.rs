@@ -15,6 +15,7 @@ use memchr::memmem;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Reference;
+use super::examiner::Answers;
 use crate::store::CorpusInfo;
 use crate::support::home::{self, Scratch};
 
@@ -40,6 +41,9 @@ pub struct Corpus {
     /// Each is `NAME=VALUE`.
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
+    /// The libraries that define its cells, unpacked.
+    pub liberty: Vec<PathBuf>,
+    pub(super) answers: Arc<Answers>,
     text_features: BTreeSet<Feature>,
     reference: OnceLock<Reference>,
     /// What each file was like when it was surveyed.
@@ -65,6 +69,8 @@ impl Corpus {
             files: Vec::new(),
             defines: Vec::new(),
             include_dirs: Vec::new(),
+            liberty: Vec::new(),
+            answers: Arc::default(),
             text_features: BTreeSet::new(),
             reference: OnceLock::new(),
             stamps: Vec::new(),
@@ -104,6 +110,20 @@ impl Corpus {
         let options = format!("{:?} {folders:?}", self.defines);
         self.info.options_hash = Some(format!("{:016x}", xxh3_64(options.as_bytes())));
         self.include_dirs.extend(folders);
+        Ok(())
+    }
+
+    /// Has the tools that need cell definitions take them from these Liberty files.
+    pub fn link_with(&mut self, libraries: &[PathBuf]) -> Result<()> {
+        for library in libraries {
+            let mut add = || -> Result<()> {
+                let (file, text) = (path::absolute(library)?, Unpacked::open(library)?);
+                let file = if text.is_compressed() { self.unpack(text, &file)? } else { file };
+                self.liberty.push(file);
+                Ok(())
+            };
+            add().with_context(|| format!("cannot use {}", library.display()))?;
+        }
         Ok(())
     }
 
@@ -159,7 +179,7 @@ impl Corpus {
 
     /// Both `chip.v.gz` and `chip.vgz` become `chip.v`.
     fn unpack(&mut self, text: Unpacked, packed: &Path) -> Result<PathBuf> {
-        let folder = self.scratch()?.join(self.files.len().to_string());
+        let folder = self.scratch()?.join((self.files.len() + self.liberty.len()).to_string());
         let mut plain = folder.join(packed.file_stem().unwrap_or_default());
         if plain.extension().is_none() {
             plain.set_extension("v");

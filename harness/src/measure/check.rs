@@ -6,15 +6,16 @@ use anyhow::Result;
 use gatebench_worker::backends::BACKENDS;
 use gatebench_worker::protocol::{Answer, Job};
 
+use super::pins::{self, Check};
 use crate::corpus::{Corpus, Reference, describe};
-use crate::store::{Counts, Workload};
+use crate::store::{Counts, Depth, Workload};
 use crate::tools::{Site, Tool};
 
 /// The counts that removing a cell changes by an amount that the reference does not hold.
 const UNKNOWN_AFTER_EDIT: [&str; 2] = ["connections", "nets"];
 
-/// Whether anything could be compared, or else what is wrong.
-pub type Evidence = Result<bool, String>;
+/// How far it could be compared, or else what is wrong.
+pub type Evidence = Result<Check, String>;
 
 /// Compares what the tool says that it holds with the reference.
 pub fn answer(
@@ -40,7 +41,8 @@ pub fn answer(
     if same_digest && reference.digest.is_some() && answer.digest != reference.digest {
         return Err("its counts are right, but its digest differs from the reference".into());
     }
-    Ok(!expected.is_empty())
+    let depth = if expected.is_empty() { Depth::None } else { Depth::Counts };
+    Ok(Check { depth, link_seconds: answer.link_seconds, ..Check::default() })
 }
 
 /// Reads back the netlist that the tool wrote.
@@ -56,22 +58,21 @@ pub fn written(
     if !output.is_file() {
         return Ok(Err("it wrote no netlist".into()));
     }
-    // Other writers may lower gates, unroll arrays and resolve macros.
-    if !tool.is_ours() && (reference.counts.is_empty() || !reference.features.is_empty()) {
-        return Ok(Ok(false));
+    let judged = pins::judge(tool, corpus, workload, output)?;
+    if judged.is_err() || !tool.is_ours() {
+        return Ok(judged);
     }
+    // Ours must also keep what is no part of the circuit, such as attributes.
     let job =
         Job { files: vec![output.to_owned()], files_from: None, ..corpus.job(BACKENDS[0].name) };
     let found = match describe(&job)? {
         Ok(found) => found,
         Err(failure) => return Ok(Err(format!("what it wrote cannot be read: {}", failure.cause))),
     };
-    let mut expected = expected_counts(reference, workload);
-    expected.retain(|name, _| tool.is_ours() || name == "instances");
-    if tool.is_ours() && site.worker.is_none() && answer.digest != Some(found.digest) {
+    if site.worker.is_none() && answer.digest != Some(found.digest) {
         return Ok(Err("what it wrote differs from the netlist that it held".into()));
     }
-    Ok(compare("wrote", &found.counts, &expected).map(|()| !expected.is_empty()))
+    Ok(compare("wrote", &found.counts, &expected_counts(reference, workload)).and(judged))
 }
 
 fn expected_counts(reference: &Reference, workload: Workload) -> Counts {

@@ -6,6 +6,7 @@
 pub mod callgrind;
 mod check;
 mod pace;
+mod pins;
 mod plan;
 mod rounds;
 mod sample;
@@ -14,4 +15,4 @@ mod timing;
 pub use self::pace::Pace;
 pub use self::plan::Plan;
 pub use self::rounds::{Rota, Turn, sample_in_rounds};
-pub use self::sample::{Outcome, take_sample};
+pub use self::sample::{Outcome, check_pins, take_sample};

@@ -17,6 +17,8 @@ const TIGHT_WIDTH: f64 = 0.02;
 pub enum Pace {
     /// Exactly this many samples.
     Runs(u32),
+    /// One sample without a warm-up, whose time means little.
+    Once,
     /// Until the row is tight, or has had this many seconds.
     Budget(f64),
 }
@@ -27,6 +29,7 @@ impl Pace {
     pub fn wants_more(self, samples: &[Sample]) -> bool {
         let budget = match self {
             Self::Runs(runs) => return samples.len() < runs as usize,
+            Self::Once => return samples.is_empty(),
             Self::Budget(seconds) => seconds,
         };
         let spent: f64 = samples.iter().map(|sample| sample.wall_seconds).sum();

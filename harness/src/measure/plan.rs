@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Outcome, Pace, Rota, Turn, pace, sample_in_rounds};
+use super::{Outcome, Pace, Rota, Turn, check_pins, pace, sample_in_rounds};
 use crate::corpus::Corpus;
 use crate::process::interrupt;
 use crate::store::{CorpusInfo, Limits, Results, Row, Status, Workload};
@@ -174,11 +174,17 @@ impl<'a> Rota<'a> for Table<'a, '_> {
         self.run.progress.set_message(format!("{corpus}: {workload} with {tool}, sample {number}"));
     }
 
-    fn record(&mut self, turn: &Turn, outcome: Outcome) -> Result<()> {
+    fn record(&mut self, turn: &Turn, mut outcome: Outcome) -> Result<()> {
         self.turns[turn.id] += 1;
         let is_brief = outcome.as_ref().is_ok_and(|checked| pace::is_warm_up(&checked.sample));
-        if self.turns[turn.id] == 1 && is_brief {
+        if self.turns[turn.id] == 1 && is_brief && self.run.plan.pace != Pace::Once {
             return Ok(());
+        }
+        let Turn { tool, corpus, workload, ref site, .. } = *turn;
+        let is_only_a_point = self.run.results.study.sweep.contains(&corpus.info.name);
+        if self.row(tool).is_none() && !is_only_a_point {
+            self.run.progress.set_message(format!("{}: checking {}", corpus.info.name, tool.name));
+            outcome = check_pins(outcome, tool, corpus, workload, site, &self.run.plan.limits)?;
         }
         let (blank, rows) = (
             Row::new(&turn.tool.name, &turn.corpus.info.name, turn.workload),

@@ -4,18 +4,21 @@ use anyhow::{Result, ensure};
 use gatebench_worker::protocol::{self, Answer};
 
 use super::check;
+use super::pins::{self, Check};
 use super::timing::combine;
 use crate::corpus::Corpus;
-use crate::process::{Failure, interrupt, run_limited};
-use crate::store::{Counts, Limits, Row, Sample, Status, Workload};
+use crate::process::{Failure, Usage, interrupt, run_limited};
+use crate::store::{Counts, Depth, Limits, Row, Sample, Status, Workload};
 use crate::support::home;
 use crate::tools::{Prepared, Site, Tool};
+
+/// Writing back may take this many times the limit of a read.
+const CHECK_PATIENCE: f64 = 4.0;
 
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub sample: Sample,
-    /// Whether the tool said anything that could be compared with the reference.
-    pub verified: bool,
+    pub check: Check,
     /// All that it reported, compared or not.
     pub counts: Counts,
 }
@@ -44,13 +47,86 @@ pub fn take_sample(
     corpus.reference()?;
     let prepared = tool.prepare(corpus, workload, site)?;
     let outcome = run_and_check(tool, corpus, workload, site, limits, &prepared)?;
-    // What the machine or the user did is never charged to the tool.
+    ensure_fair(outcome.as_ref().err(), corpus, &prepared)?;
+    Ok(outcome)
+}
+
+/// Follows a sample of `parse` with one more run, off the clock, in which the tool writes back
+/// what it built. What the other workloads write has been judged with their samples.
+pub fn check_pins(
+    outcome: Outcome,
+    tool: &Tool,
+    corpus: &Corpus,
+    workload: Workload,
+    site: &Site,
+    limits: &Limits,
+) -> Result<Outcome> {
+    // A digest that differs does not say where, and this check may.
+    let is_worth_it =
+        outcome.as_ref().err().is_none_or(|it| tool.is_ours() && it.status == Status::Wrong);
+    if workload != Workload::Parse || site.discard_output || !is_worth_it {
+        return Ok(outcome);
+    }
+    let Some(prepared) = tool.prepare_check(corpus, site)? else { return Ok(outcome) };
+    let limits = Limits { timeout_seconds: limits.timeout_seconds * CHECK_PATIENCE, ..*limits };
+    let ran = run(tool, &prepared, &limits)?;
+    let judged = match &ran {
+        // A tool of ours that cannot write has no excuse.
+        Err(failure) if tool.is_ours() && !failure.status.is_a_limit() => Err(failure.clone()),
+        Err(failure) => Ok(Check::skipped(format!("it could not write back: {}", failure.cause))),
+        Ok(_) if !prepared.output.is_file() => Ok(Check::skipped("it wrote no netlist")),
+        Ok((answer, _)) => pins::judge(tool, corpus, workload, &prepared.output)?
+            .map(|check| Check { link_seconds: answer.link_seconds, ..check })
+            .map_err(|cause| Failure::new(Status::Wrong, cause)),
+    };
+    ensure_fair(ran.as_ref().err().or(judged.as_ref().err()), corpus, &prepared)?;
+    Ok(match (outcome, judged) {
+        (Ok(checked), Ok(check)) => Ok(Checked { check: checked.check.and(check), ..checked }),
+        (Err(first), Err(second)) => {
+            Err(Failure { cause: format!("{}; {}", first.cause, second.cause), ..first })
+        }
+        (Err(failure), Ok(_)) | (Ok(_), Err(failure)) => Err(failure),
+    })
+}
+
+/// What the machine or the user did is never charged to the tool.
+fn ensure_fair(failure: Option<&Failure>, corpus: &Corpus, prepared: &Prepared) -> Result<()> {
     corpus.ensure_unchanged()?;
-    if let Err(failure) = &outcome {
+    if let Some(failure) = failure {
         prepared.scratch.ensure_room()?;
         ensure!(!failure.blames_a_full_disk(), "{}: {}", home::no_room(), failure.cause);
     }
-    Ok(outcome)
+    Ok(())
+}
+
+fn run(
+    tool: &Tool,
+    prepared: &Prepared,
+    limits: &Limits,
+) -> Result<Result<(Answer, Usage), Failure>> {
+    let finished = run_limited(&prepared.invocation, limits)?;
+    if let Some(failure) = Failure::of(&finished, limits) {
+        return Ok(Err(failure));
+    }
+    let answer: Answer = match protocol::last_answer(&finished.stdout) {
+        // Its driver is ours, and never ran to the end.
+        Ok(None) if tool.entry().is_some_and(|entry| entry.has_driver()) => {
+            let told = Failure::told_by(Status::Unavailable, &finished);
+            let cause = format!("its driver gave no answer: {}", told.cause);
+            return Ok(Err(Failure { cause: cause.trim_end_matches([':', ' ']).into(), ..told }));
+        }
+        Ok(answer) => answer.unwrap_or_default(),
+        Err(error) => {
+            return Ok(Err(Failure::new(
+                Status::Wrong,
+                format!("its result line is malformed: {error}"),
+            )));
+        }
+    };
+    if answer.refused {
+        return Ok(Err(Failure::told_by(Status::Refused, &finished)));
+    }
+    Ok(Ok((answer, finished.usage)))
 }
 
 fn run_and_check(
@@ -61,54 +137,46 @@ fn run_and_check(
     limits: &Limits,
     prepared: &Prepared,
 ) -> Result<Outcome> {
-    let reference = corpus.reference()?;
-    let finished = run_limited(&prepared.invocation, limits)?;
-    if let Some(failure) = Failure::of(&finished, limits) {
-        return Ok(Err(failure));
-    }
-    let wrong = |cause: String| Failure::new(Status::Wrong, cause);
-    let answer: Answer = match protocol::last_answer(&finished.stdout) {
-        // Its driver is ours, and never ran to the end.
-        Ok(None) if tool.entry().is_some_and(|entry| entry.built_in) => {
-            let told = Failure::told_by(Status::Unavailable, &finished);
-            let cause = format!("its driver gave no answer: {}", told.cause);
-            return Ok(Err(Failure { cause: cause.trim_end_matches([':', ' ']).into(), ..told }));
-        }
-        Ok(answer) => answer.unwrap_or_default(),
-        Err(error) => return Ok(Err(wrong(format!("its result line is malformed: {error}")))),
+    let (answer, usage) = match run(tool, prepared, limits)? {
+        Ok(ran) => ran,
+        Err(failure) => return Ok(Err(failure)),
     };
-    if answer.refused {
-        return Ok(Err(Failure::told_by(Status::Refused, &finished)));
-    }
-    let mut verdict = check::answer(tool, &answer, reference, workload, site);
-    if let Ok(verified) = verdict
+    let mut verdict = check::answer(tool, &answer, corpus.reference()?, workload, site);
+    if let Ok(counted) = verdict.clone()
         && workload != Workload::Parse
         && !(site.discard_output && tool.is_ours())
     {
         let written = check::written(tool, &answer, corpus, workload, &prepared.output, site)?;
-        verdict = written.map(|read_back| verified || read_back);
+        verdict = written.map(|read_back| counted.and(read_back));
     }
-    let checked = verdict.and_then(|verified| {
-        Ok(Checked {
-            sample: combine(&answer, finished.usage, workload)?,
-            verified,
-            counts: answer.counts,
-        })
+    let checked = verdict.and_then(|check| {
+        Ok(Checked { sample: combine(&answer, usage, workload)?, check, counts: answer.counts })
     });
-    Ok(checked.map_err(wrong))
+    Ok(checked.map_err(|cause| Failure::new(Status::Wrong, cause)))
 }
 
 impl Row {
     /// Adds a sample. A failure voids the row's earlier samples: a flaky tool is not ranked.
     pub fn record(&mut self, outcome: Outcome) {
         match outcome {
-            Ok(Checked { sample, verified, .. }) => {
-                self.unverified |= !verified;
+            Ok(Checked { sample, check, .. }) => {
+                // The deepest check is made once, with the first sample.
+                if self.samples.is_empty() {
+                    self.checked = Some(check.depth);
+                    self.unverified = check.depth == Depth::None;
+                    (self.check_note, self.link_seconds) = (check.note, check.link_seconds);
+                }
                 self.samples.push(sample);
             }
             Err(Failure { status, cause, stderr_tail }) => {
                 let blank = Row::new(&self.tool, &self.corpus, self.workload);
-                *self = Row { status, cause: Some(cause), stderr_tail, ..blank };
+                *self = Row {
+                    status,
+                    cause: Some(cause),
+                    stderr_tail,
+                    checked: Some(Depth::None),
+                    ..blank
+                };
             }
         }
     }

@@ -13,7 +13,7 @@ use super::metric::{Metric, Thresholds};
 use super::pairing::{Pairing, Want};
 use super::pairs::{Change, Pairs};
 use super::trial::{Subject, Trial};
-use crate::measure::{callgrind, sample_in_rounds, take_sample};
+use crate::measure::{callgrind, check_pins, sample_in_rounds, take_sample};
 use crate::store::{Limits, Sample};
 use crate::support::home;
 use crate::support::terminal::say;
@@ -113,7 +113,8 @@ impl Workshop {
                 let patience = (HANG.0 * base.wall_seconds).max(HANG.1).ceil();
                 limits.timeout_seconds = limits.timeout_seconds.min(patience);
             }
-            match take_sample(tool, corpus, *workload, site, &limits)? {
+            let outcome = take_sample(tool, corpus, *workload, site, &limits)?;
+            match check_pins(outcome, tool, corpus, *workload, site, &settings.limits)? {
                 Ok(checked) => {
                     trial.counts[side] = checked.counts;
                     warm_ups.push(checked.sample);

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::ranking::{Ranked, Ranking};
 use crate::store::figures::{ALLOCATIONS, CPU, MEMORY, PAGE_FAULTS, STARTUP, TEARDOWN, WALL};
-use crate::store::{Results, Row, Status, Workload};
+use crate::store::{Depth, Results, Row, Status, Workload};
 
 #[derive(Serialize)]
 struct Line {
@@ -33,6 +33,8 @@ struct Line {
     corpus_bytes: Option<u64>,
     machine: Option<String>,
     cause: Option<String>,
+    checked: Option<Depth>,
+    link_seconds: Option<f64>,
 }
 
 pub fn render(machines: &[Results]) -> Result<String> {
@@ -78,6 +80,8 @@ fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> Line {
         corpus_bytes: results.corpus(&row.corpus).map(|corpus| corpus.bytes),
         machine: results.machine.as_ref().map(|machine| inert(&machine.key)),
         cause: row.cause.as_deref().map(inert),
+        checked: (row.status == Status::Ok).then(|| row.depth()),
+        link_seconds: row.link_seconds,
     }
 }
 

@@ -32,7 +32,7 @@ fn blocks(list: &[Block], level: usize) -> String {
     }))
 }
 
-fn table(table: &Table) -> String {
+pub fn table(table: &Table) -> String {
     if table.rows.is_empty() {
         return String::new();
     }

@@ -90,6 +90,8 @@ fn absorb(mut merged: Results, run: Results) -> Results {
     for row in run.rows {
         match merged.rows.iter_mut().find(|known| known.key() == row.key()) {
             Some(known) if known.status == Status::Ok && row.status == Status::Ok => {
+                known.checked = Some(known.depth().min(row.depth()));
+                known.check_note = known.check_note.take().or(row.check_note);
                 known.unverified |= row.unverified;
                 known.from_write |= row.from_write;
                 known.samples.extend(row.samples);
@@ -100,6 +102,7 @@ fn absorb(mut merged: Results, run: Results) -> Results {
         }
     }
     merged.profiles.extend(run.profiles);
+    merged.study.untimed |= run.study.untimed;
     merged.study.sweep.extend(run.study.sweep);
     merged.study.skipped.extend(run.study.skipped);
     merged.study.reproduction = merged.study.reproduction.or(run.study.reproduction);

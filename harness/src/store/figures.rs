@@ -23,7 +23,7 @@ impl Row {
     }
 
     pub fn hit_a_limit(&self) -> bool {
-        matches!(self.status, Status::Timeout | Status::MemoryLimit)
+        self.status.is_a_limit()
     }
 }
 

@@ -24,6 +24,15 @@ pub struct Row {
     /// The tool reported nothing that could be compared with the reference.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub unverified: bool,
+    /// Absent in results from before pins were checked: see [`Row::depth`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Depth>,
+    /// What the check of its pins left out, or why there was none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check_note: Option<String>,
+    /// Loading cell definitions and linking, from one run. It is in no sample's `seconds`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link_seconds: Option<f64>,
     /// A `parse` row whose samples are the reading half of the `write` row's processes.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub from_write: bool,
@@ -43,6 +52,9 @@ impl Row {
             cause: None,
             stderr_tail: None,
             unverified: false,
+            checked: None,
+            check_note: None,
+            link_seconds: None,
             from_write: false,
             samples: Vec::new(),
         }
@@ -53,8 +65,28 @@ impl Row {
         (&self.tool, &self.corpus, self.workload)
     }
 
+    pub fn depth(&self) -> Depth {
+        self.checked.unwrap_or(if self.unverified { Depth::None } else { Depth::Counts })
+    }
+
     pub fn seconds(&self) -> Vec<f64> {
         self.samples.iter().map(|sample| sample.seconds).collect()
+    }
+}
+
+/// How closely a tool's answer was compared with the reference.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Depth {
+    #[default]
+    None,
+    Counts,
+    Pins,
+}
+
+impl fmt::Display for Depth {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
     }
 }
 
@@ -120,6 +152,12 @@ pub enum Status {
     Timeout,
     MemoryLimit,
     Unavailable,
+}
+
+impl Status {
+    pub fn is_a_limit(self) -> bool {
+        matches!(self, Self::Timeout | Self::MemoryLimit)
+    }
 }
 
 impl fmt::Display for Status {

@@ -1,5 +1,7 @@
 //! What ties rows together in a sweep or a reproduction.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use super::Workload;
@@ -12,6 +14,9 @@ pub struct Study {
     pub skipped: Vec<Skipped>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reproduction: Option<Reproduction>,
+    /// The run only asked what each tool accepts, so its times are not shown.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub untimed: bool,
 }
 
 /// A measurement that was not started, and so has no row.

@@ -5,7 +5,9 @@ mod forecast;
 pub mod profiles;
 pub mod rendering;
 pub mod reproduce;
+pub mod splice;
 pub mod stages;
+pub mod survey;
 pub mod sweep;
 #[cfg(test)]
 mod tests;

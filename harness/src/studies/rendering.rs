@@ -47,7 +47,7 @@ pub fn write(machines: &[Results], folder: &Path) -> Result<()> {
     output::write(&folder.join("index.html"), html::render(&document)?)
 }
 
-fn document(machines: &[Results]) -> Document {
+pub(super) fn document(machines: &[Results]) -> Document {
     let mut document = Document { title: "Netlist readers compared".into(), ..Document::default() };
     if let [results] = machines {
         document.lead = setting::lead(results);
@@ -74,10 +74,13 @@ fn sections(results: &Results) -> Vec<Section> {
         sections.extend(reproduce::sections(results, parts));
         speeds = vec![Block::Detail(speeds)];
     }
+    if results.study.untimed {
+        speeds.clear();
+    }
     sections.extend([
         Section::new("Results", speeds),
         Section::new("Scaling", sweep::blocks(results)),
-        Section::new("Which tool read which file", coverage::blocks(&rankings)),
+        Section::new("What each reader accepts", coverage::blocks(results, &rankings)),
         Section::new("Profiles", profiles::blocks(results)),
         Section::new("Machine and versions", setting::blocks(results)),
     ]);

@@ -3,8 +3,8 @@ use std::slice;
 use super::rendering::{Format, render};
 use crate::report::by_machine;
 use crate::store::{
-    CorpusInfo, Generated, HotFunction, Machine, Phase, ProfileRecord, Reproduction, Results, Row,
-    Sample, Skipped, Status, ToolInfo, Workload,
+    CorpusInfo, Generated, HotFunction, Limits, Machine, Phase, ProfileRecord, Reproduction,
+    Results, Row, Sample, Skipped, Status, ToolInfo, Workload,
 };
 
 const FORMATS: [Format; 4] = [Format::Table, Format::Markdown, Format::Csv, Format::Html];
@@ -50,7 +50,7 @@ fn a_wrong_answer_is_neither_ranked_nor_timed() {
     let results = run("m", vec![cheat, silent, row("honest", "c", &[2.0])]);
     assert!(line(&results, "| honest").contains("1.00×"));
     assert!(
-        line(&results, "| silent").contains("| ok, unverified | 6.00 s | 1 | 600 MB | 3.00× |")
+        line(&results, "| silent").contains("| ok, unverified | none | 6.00 s | 1 | 600 MB | 3.00× |")
     );
     for format in FORMATS {
         let text = shown(&results, format);
@@ -213,13 +213,33 @@ fn findings_follow_the_results() {
         }));
         let common = Some("c".into());
         results.study.reproduction = Some(Reproduction { common, ..Reproduction::default() });
-        ["order of speed", "four times", "by cProfile", "slow to exit"]
+        ["as long as yosys", "as long as Design Compiler", "by cProfile", "slow to exit"]
             .map(|claim| line(&results, claim).split(" | ").nth(1).unwrap().to_owned())
     };
-    let published = ["token", "p_items", "other", "re.match", "parseopt_notrack"];
-    assert_eq!(verdicts(38.0, &published), ["holds", "holds", "holds", "not measured"]);
-    assert_eq!(verdicts(90.0, &[])[..3], ["holds", "does not hold", "not measured"]);
-    assert_eq!(verdicts(5.0, &published[1..])[..3], ["does not hold"; 3]);
+    let published = ["token", "p_items", "re.match", "parseopt_notrack", "other"];
+    assert_eq!(verdicts(39.0, &published), ["holds", "not measured", "holds", "not measured"]);
+    assert_eq!(verdicts(29.0, &published[1..])[..3], ["direction only", "not measured", "in part"]);
+    assert_eq!(verdicts(90.0, &[])[..3], ["direction only", "not measured", "not measured"]);
+    assert_eq!(
+        verdicts(5.0, &published[4..])[..3],
+        ["does not hold", "not measured", "does not hold"]
+    );
+}
+
+#[test]
+fn each_version_of_yosys_is_judged_by_itself_and_the_source_is_cited() {
+    let mut results = reproduction();
+    for (name, version, write) in
+        [("yosys", "Yosys 0.70", 1.0), ("yosys-system", "Yosys 0.23 (git)", 29.0)]
+    {
+        let version = Some(version.into());
+        results.tools.push(ToolInfo { name: name.into(), version, ..ToolInfo::default() });
+        let written = Row { workload: Workload::Write, ..row(name, "2", &[write]) };
+        results.rows.extend([row(name, "2", &[10.0]), written]);
+    }
+    assert!(line(&results, "(Yosys 0.70: ").contains("| does not hold | 0.100×"));
+    assert!(line(&results, "(Yosys 0.23: ").contains("| direction only | 2.90×"));
+    assert!(line(&results, "They are from").contains("tylpk.blogspot.com"));
 }
 
 /// `t` read 1 and 2 MB, and 2 MB in yosys's layout. The full size is 8 MB.
@@ -245,10 +265,14 @@ fn a_projection_for_the_second_layout_includes_its_cost() {
         let (tool, corpus, cause) = ("t".into(), corpus.into(), String::new());
         results.study.skipped.push(Skipped { tool, corpus, workload: Workload::Parse, cause });
     }
+    results.limits = Some(Limits { timeout_seconds: 5.0, memory_bytes: u64::MAX });
     let text = shown(&results, Format::Markdown);
-    for row in
-        ["| t | not run | ≈ 8.00 s |", "| t | not run | ≈ 12.0 s |", "| t | 1.50× | 2.00 MB |"]
-    {
+    for row in [
+        "its projected 11.9 s is past",
+        "| t | not run | ≈ 8.00 s |",
+        "| t | not run | ≈ 12.0 s |",
+        "| t | 1.50× | 2.00 MB |",
+    ] {
         assert!(text.contains(row), "{row} is not in {text}");
     }
 }

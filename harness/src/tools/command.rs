@@ -1,15 +1,16 @@
 //! From an entry's argument list to a command that can run.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
 use super::config::{Entry, PLACEHOLDERS};
 use super::{drivers, python};
 use crate::corpus::Corpus;
+use crate::corpus::examiner::Cells;
 use crate::process::Invocation;
 use crate::support::home;
 
@@ -21,6 +22,9 @@ pub struct Values {
     pub includes: Vec<PathBuf>,
     pub output: PathBuf,
     pub cell: String,
+    pub liberty: Vec<PathBuf>,
+    pub stubs: Option<PathBuf>,
+    pub tops: Vec<String>,
     pub scratch: PathBuf,
 }
 
@@ -52,6 +56,20 @@ impl Values {
         if let Ok(relative) = self.output.strip_prefix(&self.scratch) {
             self.output = relative.to_owned();
         }
+        Ok(self)
+    }
+
+    /// Names the cells' definitions, for an isolated tool by plain links in `scratch`.
+    pub fn with_cells(mut self, cells: &Cells, isolate: bool) -> io::Result<Self> {
+        let named = |file: &PathBuf, link: String| match isolate {
+            true => symlink(file, self.scratch.join(&link)).map(|()| link.into()),
+            false => Ok(file.clone()),
+        };
+        let libraries = cells.liberty.iter().enumerate();
+        let libraries = libraries.map(|(index, file)| named(file, format!("cells{index}.lib")));
+        self.liberty = libraries.collect::<io::Result<_>>()?;
+        self.stubs = Some(named(&cells.verilog, "stubs.v".into())?);
+        self.tops.clone_from(&cells.tops);
         Ok(self)
     }
 
@@ -117,6 +135,9 @@ impl Values {
             "include" => self.includes.iter().map(Into::into).collect(),
             "output" => vec![self.output.clone().into()],
             "cell" => vec![self.cell.clone().into()],
+            "liberty" => self.liberty.iter().map(Into::into).collect(),
+            "stubs" => self.stubs.iter().map(Into::into).collect(),
+            "top" => self.tops.iter().map(Into::into).collect(),
             "scratch" => vec![self.scratch.clone().into()],
             "python" => vec![python::interpreter().into()],
             "drivers" => vec![drivers::folder()?.into()],

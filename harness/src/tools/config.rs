@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{self, Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gatebench_worker::backends::BACKENDS;
@@ -14,7 +14,7 @@ use crate::corpus::Catalog;
 use crate::store::Workload;
 use crate::support::suggest;
 
-pub const PLACEHOLDERS: [&str; 10] = [
+pub const PLACEHOLDERS: [&str; 13] = [
     "input",
     "input-list",
     "define",
@@ -22,10 +22,16 @@ pub const PLACEHOLDERS: [&str; 10] = [
     "include-list",
     "output",
     "cell",
+    "liberty",
+    "stubs",
+    "top",
     "scratch",
     "python",
     "drivers",
 ];
+
+/// Those that need the corpus linked.
+const CELL_PLACEHOLDERS: [&str; 3] = ["liberty", "stubs", "top"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,7 +68,14 @@ pub fn catalog(config: Option<&Path>) -> Result<Catalog> {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
     pub name: String,
+    /// The tool whose keys stand for those that this entry lacks.
+    pub like: Option<String>,
+    /// Replaces the first word of each command but `build`.
+    pub program: Option<String>,
+    #[serde(default)]
     pub command: Vec<String>,
+    /// Prints what reading built, if `write` does not.
+    pub check: Option<Vec<String>>,
     pub write: Option<Vec<String>>,
     pub edit: Option<Vec<String>>,
     pub build: Option<Vec<String>>,
@@ -75,6 +88,9 @@ pub struct Entry {
     pub install: Option<String>,
     #[serde(default)]
     pub optional: bool,
+    /// A run takes it only if it is named.
+    #[serde(default)]
+    pub on_request: bool,
     #[serde(default)]
     pub isolate: bool,
     #[serde(default)]
@@ -84,7 +100,9 @@ pub struct Entry {
     /// The counts that it reports, each with the features that make it incomparable.
     #[serde(default)]
     pub counts: BTreeMap<Count, Comparable>,
-    /// Its driver is ours, so it must answer, and it sees none of the user's Python settings.
+    /// The features that it does not write back as they were.
+    pub pins: Option<Comparable>,
+    /// It is built in, so it sees none of the user's Python settings.
     #[serde(skip)]
     pub built_in: bool,
 }
@@ -135,6 +153,57 @@ impl Entry {
         }
     }
 
+    /// Whether a script of ours drives it, which always answers.
+    pub fn has_driver(&self) -> bool {
+        self.built_in && self.command.iter().any(|word| word.contains("drivers"))
+    }
+
+    /// Whether it is given definitions of the cells.
+    pub fn needs_cells(&self) -> bool {
+        let commands = [&self.check, &self.write, &self.edit].into_iter().flatten();
+        let mut words = commands.flatten().chain(&self.command).chain(self.env.values());
+        words.any(|word| braced_words(word).any(|name| CELL_PLACEHOLDERS.contains(&name)))
+    }
+
+    /// This entry, with the keys that it lacks taken from `model`.
+    pub fn completed_by(self, model: Self) -> Self {
+        Self {
+            command: if self.command.is_empty() { model.command } else { self.command },
+            check: self.check.or(model.check),
+            write: self.write.or(model.write),
+            edit: self.edit.or(model.edit),
+            build: self.build.or(model.build),
+            version: self.version.or(model.version),
+            version_line: self.version_line.or(model.version_line),
+            env: model.env.into_iter().chain(self.env).collect(),
+            builds: self.builds.or(model.builds),
+            isolate: self.isolate || model.isolate,
+            profiler: if self.profiler == Profiler::default() {
+                model.profiler
+            } else {
+                self.profiler
+            },
+            profile_root: self.profile_root.or(model.profile_root),
+            counts: if self.counts.is_empty() { model.counts } else { self.counts },
+            pins: self.pins.or(model.pins),
+            built_in: model.built_in,
+            ..self
+        }
+    }
+
+    /// Puts `program` in its place. A relative path starts at the working folder.
+    pub fn with_program(mut self) -> Result<Self> {
+        let Some(mut program) = self.program.take() else { return Ok(self) };
+        if program.contains('/') && self.isolate {
+            program = path::absolute(program)?.to_string_lossy().into_owned();
+        }
+        let optional = [&mut self.check, &mut self.write, &mut self.edit, &mut self.version];
+        for words in optional.into_iter().flatten().chain([&mut self.command]) {
+            words[0].clone_from(&program);
+        }
+        Ok(self)
+    }
+
     fn validate(&self) -> Result<()> {
         let name = &self.name;
         ensure!(
@@ -146,12 +215,14 @@ impl Entry {
             BACKENDS.iter().all(|ours| Some(ours.name) != stem),
             "`{name}` is a backend's name"
         );
-        let optional = [&self.write, &self.edit, &self.build, &self.version];
-        for words in optional.into_iter().flatten().chain([&self.command]) {
-            ensure!(!words.is_empty(), "a command of `{name}` is empty");
+        let optional = [&self.check, &self.write, &self.edit, &self.build, &self.version];
+        let command = Some(&self.command).filter(|words| self.like.is_none() || !words.is_empty());
+        for words in optional.into_iter().flatten().chain(command) {
+            ensure!(!words.is_empty(), "a command of `{name}` is empty or missing");
             // Other words in braces belong to the tool, as in an awk program.
             for word in words.iter().flat_map(|word| braced_words(word)) {
-                let is_slip = |known: &&str| strsim::damerau_levenshtein(word, known) == 1;
+                let is_slip =
+                    |known: &&str| known.len() > 3 && strsim::damerau_levenshtein(word, known) == 1;
                 if let Some(known) = PLACEHOLDERS.into_iter().find(is_slip) {
                     bail!("there is no placeholder `{{{word}}}`. Did you mean `{{{known}}}`?");
                 }

@@ -12,12 +12,17 @@ macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("drivers/", $name)))),*] };
 }
 
-const SCRIPTS: [(&str, &str); 8] = embedded![
+const SCRIPTS: [(&str, &str); 13] = embedded![
     "protocol.py",
+    "regex_netlist.py",
+    "drive_hand_python.py",
+    "drive_najaeda.py",
+    "drive_python_regex.py",
     "drive_pyverilog.py",
     "drive_slang.py",
     "drive_yosys.py",
     "protocol.tcl",
+    "print_opensta.tcl",
     "drive_dc.tcl",
     "drive_opensta.tcl",
     "drive_yosys.tcl"

@@ -4,6 +4,7 @@ mod command;
 mod config;
 mod drivers;
 mod interpreters;
+pub mod own_package;
 mod probe;
 pub mod python;
 pub mod setup;

@@ -7,6 +7,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::interpreters::{self, CURE, Interpreter, SUITABLE};
+use super::own_package;
 use super::python::{self, REQUIREMENTS, SHORTFALL};
 use crate::process::{Failure, Invocation, interrupt, run_limited};
 use crate::store::Limits;
@@ -15,6 +16,8 @@ use crate::support::{home, output};
 
 /// Written once every package is in place.
 const COMPLETE: &str = "gatebench-complete";
+/// Says which binary our own package was installed for.
+const OWN_PACKAGE: &str = "gatebench-own-package";
 /// Fails unless every file that pip has recorded is there, at its size.
 const IS_WHOLE: &str = "import importlib.metadata as packages, pip
 for package in packages.distributions():
@@ -22,7 +25,7 @@ for package in packages.distributions():
         name, _, size = line.rsplit(',', 2)
         assert not size or package.locate_file(name.strip('\"')).stat().st_size == int(size), name";
 /// Building these from source would take an hour.
-const ONLY_WHEELS: &str = "--only-binary=pyosys,pyslang,py-spy,memray";
+const ONLY_WHEELS: &str = "--only-binary=najaeda,pyosys,pyslang,py-spy,memray";
 /// Each would send the packages somewhere else.
 const PIP_DESTINATIONS: [&str; 4] = ["PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"];
 
@@ -70,6 +73,28 @@ pub fn install(sources: &Sources) -> Result<PathBuf> {
             Err(error)
         }
     }
+}
+
+/// Installs our own Python package, if a wheel of it is at hand or it `may_build` one.
+pub fn install_own_package(sources: &Sources, may_build: bool) -> Result<()> {
+    let _only_one_at_a_time = home::lock("setup")?;
+    let (folder, stamp) = (python::environment()?, own_package::stamp());
+    if fs::read_to_string(folder.join(OWN_PACKAGE)).is_ok_and(|installed| installed == stamp) {
+        return Ok(());
+    }
+    let package = own_package::find(sources.wheels.as_deref());
+    if !may_build && !package.as_ref().is_some_and(|package| package.is_file()) {
+        return Ok(());
+    }
+    let package = package
+        .context("its wheel is not beside this binary, and its sources or cargo are gone")?;
+    say!("Installing {} for {}", package.display(), own_package::TOOL);
+    // A debug binary shares its libraries with a debug package.
+    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+    let profile = format!("--config-settings=build-args=--profile={profile}");
+    let options = ["--no-user", "--no-deps", "--force-reinstall", &profile].map(OsString::from);
+    pip(&folder, "install", options.into_iter().chain([path::absolute(package)?.into()]))??;
+    output::write(&folder.join(OWN_PACKAGE), stamp)
 }
 
 /// Puts the wheels of all the packages into `wheels`, for a machine without a network.

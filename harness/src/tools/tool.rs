@@ -135,6 +135,25 @@ impl Tool {
 
     /// The command for one run of `workload` on `corpus`.
     pub fn prepare(&self, corpus: &Corpus, workload: Workload, site: &Site) -> Result<Prepared> {
+        let words = self.entry().and_then(|entry| entry.command_for(workload));
+        self.prepare_as(words, corpus, workload, site)
+    }
+
+    /// The command that has it read `corpus` and write back what it built, if it can.
+    pub fn prepare_check(&self, corpus: &Corpus, site: &Site) -> Result<Option<Prepared>> {
+        let words =
+            self.entry().and_then(|entry| entry.check.as_deref().or(entry.write.as_deref()));
+        let can = self.is_ours() || words.is_some();
+        can.then(|| self.prepare_as(words, corpus, Workload::Write, site)).transpose()
+    }
+
+    fn prepare_as(
+        &self,
+        words: Option<&[String]>,
+        corpus: &Corpus,
+        workload: Workload,
+        site: &Site,
+    ) -> Result<Prepared> {
         let scratch = home::scratch_folder()?;
         let output = scratch.path().join("output.v");
         let cell = match workload {
@@ -142,12 +161,17 @@ impl Tool {
             Workload::Parse | Workload::Write => String::new(),
         };
         let mut invocation = if let Some(entry) = self.entry() {
-            let words = entry.command_for(workload);
             let words = words.with_context(|| format!("{} has no `{workload}`", self.name))?;
             let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
             let scratch = scratch.path().to_owned();
             let values = Values { scratch, output, cell, ..Values::default() };
-            let values = values.with_corpus(corpus, entry.isolate).with_context(home::no_room)?;
+            let mut values =
+                values.with_corpus(corpus, entry.isolate).with_context(home::no_room)?;
+            if entry.needs_cells() {
+                values = values
+                    .with_cells(corpus.cells()?, entry.isolate)
+                    .with_context(home::no_room)?;
+            }
             values.fill(entry, words, site.folder.as_deref())?
         } else {
             let task = [

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gatebench_worker::backends::{self, BACKENDS};
 
 use super::config::{self, Config, Entry};
@@ -24,8 +24,10 @@ impl Toolbox {
     pub fn load(config: Option<&Path>) -> Result<Self> {
         let mut entries = config::parse(include_str!("builtin.toml"), "builtin.toml")?.tools;
         entries.iter_mut().for_each(|entry| entry.built_in = true);
+        let mut entries = resolve(entries, &[])?;
         if let Some(path) = config {
-            let own = Config::load(path)?.tools;
+            let own = resolve(Config::load(path)?.tools, &entries)
+                .with_context(|| path.display().to_string())?;
             entries.retain(|builtin| own.iter().all(|entry| entry.name != builtin.name));
             entries.extend(own);
         }
@@ -43,19 +45,23 @@ impl Toolbox {
         names
     }
 
-    /// The named tools, each once. With no names, all but the optional ones that are missing.
-    pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Vec<Tool>> {
+    /// Those of `names` that are installed or not optional. With no names, all that need no request.
+    pub fn usual(&self, names: &[&str]) -> Result<Vec<Tool>> {
+        let mut names = names.to_vec();
         if names.is_empty() {
-            let mut names = self.names();
-            if sys::cores() > 1 {
-                names.insert(1, ALL_CORES);
-            }
-            let mut tools = self.select(&names)?;
-            tools.retain(|tool| {
-                !tool.entry().is_some_and(|entry| entry.optional) || tool.missing().is_none()
-            });
-            return Ok(tools);
+            names = self.names();
+            names.retain(|&name| !self.entries.iter().any(|it| it.name == name && it.on_request));
+            names.insert(1, ALL_CORES);
         }
+        names.retain(|&name| name != ALL_CORES || sys::cores() > 1);
+        let mut tools = self.select(&names)?;
+        tools
+            .retain(|tool| !tool.entry().is_some_and(|it| it.optional) || tool.missing().is_none());
+        Ok(tools)
+    }
+
+    /// The named tools, each once.
+    pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Vec<Tool>> {
         let mut tools: Vec<Tool> = Vec::new();
         for name in names.iter().map(|name| name.as_ref().trim()) {
             if tools.iter().all(|tool| tool.name != name) {
@@ -101,4 +107,23 @@ impl Toolbox {
         }
         Ok(Ours { backend: backend.name, cpu: cpu.map(str::to_owned), active_cpu, threads })
     }
+}
+
+/// Completes each entry that is `like` another: one in `entries`, or else in `known`.
+fn resolve(entries: Vec<Entry>, known: &[Entry]) -> Result<Vec<Entry>> {
+    let whole = entries.iter().filter(|entry| entry.like.is_none());
+    let models: Vec<Entry> = whole.chain(known).cloned().collect();
+    let resolve = |entry: Entry| {
+        let Some(like) = entry.like.clone() else { return entry.with_program() };
+        let model = models.iter().find(|model| model.name == like).with_context(|| {
+            let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
+            format!(
+                "`{}` is like another, but {}",
+                entry.name,
+                suggest::unknown("tool", &like, &names)
+            )
+        })?;
+        entry.completed_by(model.clone()).with_program()
+    };
+    entries.into_iter().map(resolve).collect()
 }

@@ -1,6 +1,7 @@
 //! The binary, as users run it. One target holds all topics, to save link time.
 
 mod circuits;
+mod corpora;
 mod evidence;
 mod failures;
 mod generate;
@@ -10,6 +11,7 @@ mod machines;
 mod own_tools;
 mod parsing;
 mod peers;
+mod pins;
 mod profile;
 mod regressions;
 mod report;

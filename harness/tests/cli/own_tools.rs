@@ -39,7 +39,7 @@ fn what_a_tool_writes_is_read_back() {
     folder.run("top.v --tools mine --runs 1 --workloads write,edit").assert().success();
     let [write, edit] = &folder.rows()[..] else { panic!("two workloads make two rows") };
     assert!(write["status"] == "ok" && write["unverified"].is_null(), "{write}");
-    assert_eq!(edit["cause"], "it wrote 3 instances; there should be 1");
+    assert!(edit["cause"].as_str().unwrap().contains("u1 in top was added"), "{edit}");
 }
 
 #[test]

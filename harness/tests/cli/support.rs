@@ -34,7 +34,7 @@ pub fn gatebench() -> Command {
 /// Puts the real yosys, pyverilog, slang and py-spy into that cache.
 pub fn install_peers() {
     static ONCE: Once = Once::new();
-    ONCE.call_once(|| drop(gatebench().arg("setup").assert().success()));
+    ONCE.call_once(|| drop(gatebench().args(["setup", "--no-build"]).assert().success()));
 }
 
 /// A user's working folder. It starts with [`NETLIST`] in `top.v`.

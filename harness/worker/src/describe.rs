@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use gatebench_netlist::Netlist;
+use gatebench_netlist::{Expr, ExprKind, Item, Module, Netlist, TextKind};
 
 use crate::protocol::{Counts, Description, Feature, named_counts};
 
@@ -19,20 +19,60 @@ pub fn counts(netlist: &Netlist) -> Counts {
     ])
 }
 
-pub fn describe(netlist: &Netlist) -> Description {
-    let mut features = BTreeSet::new();
-    features.extend((netlist.counts().opaque > 0).then_some(Feature::Opaque));
-    let mut modules = HashSet::new();
-    let mut cells = HashMap::new();
-    for module in netlist.modules() {
-        features.extend((!modules.insert(module.name())).then_some(Feature::Duplicates));
-        for instance in module.instances() {
-            features.extend(instance.range().map(|_| Feature::Arrays));
-            if instance.is_primitive() {
-                features.insert(Feature::Gates);
-            } else {
-                *cells.entry(instance.cell()).or_insert(0) += 1;
+/// Each module with its features, but for those that only the text shows.
+pub fn features(netlist: &Netlist) -> impl Iterator<Item = (Module<'_>, BTreeSet<Feature>)> {
+    let mut names = HashSet::new();
+    netlist.modules().map(move |module| {
+        let mut features = BTreeSet::new();
+        let mut note = |feature, applies: bool| features.extend(applies.then_some(feature));
+        note(Feature::Duplicates, !names.insert(module.name()));
+        for item in module.header_declarations().map(Item::Declaration).chain(module.items()) {
+            match item {
+                Item::Instance(instance) => {
+                    note(Feature::Gates, instance.is_primitive());
+                    note(Feature::Arrays, instance.range().is_some());
+                    note(Feature::Parameters, instance.parameters().next().is_some());
+                    let unusual = instance.connections().filter(|pin| pin.as_net().is_none());
+                    note(Feature::Operators, unusual.filter_map(|pin| pin.expr()).any(computes));
+                }
+                Item::Assign(assign) => {
+                    note(Feature::Operators, computes(assign.value()));
+                    note(Feature::Parameters, assign.delays().next().is_some());
+                }
+                Item::Declaration(declaration) => match declaration.net() {
+                    Some(_) => {
+                        note(Feature::Operators, declaration.value().is_some_and(computes));
+                        note(Feature::Arrays, declaration.dimensions().next().is_some());
+                    }
+                    None => note(Feature::Parameters, true),
+                },
+                Item::Defparam(_) => note(Feature::Parameters, true),
+                Item::Text(text) => note(Feature::Opaque, text.kind() != TextKind::Directive),
+                _ => {}
             }
+        }
+        (module, features)
+    })
+}
+
+/// Whether it is more than wiring.
+fn computes(expr: Expr) -> bool {
+    match expr.kind() {
+        ExprKind::Unary(_) | ExprKind::Binary(_) | ExprKind::Conditional | ExprKind::Call => true,
+        ExprKind::Concatenation => expr.operands().any(computes),
+        ExprKind::Replication => expr.operands().skip(1).any(computes),
+        _ => expr.operands().skip(1).any(|index| index.nets().next().is_some()),
+    }
+}
+
+pub fn describe(netlist: &Netlist) -> Description {
+    let mut features: BTreeSet<Feature> = features(netlist).flat_map(|(_, found)| found).collect();
+    features.remove(&Feature::Opaque);
+    features.extend((netlist.counts().opaque > 0).then_some(Feature::Opaque));
+    let mut cells = HashMap::new();
+    for instance in netlist.modules().flat_map(|module| module.instances()) {
+        if !instance.is_primitive() {
+            *cells.entry(instance.cell()).or_insert(0) += 1;
         }
     }
     // Only a plain name means the same in every tool's patterns.

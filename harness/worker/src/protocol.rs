@@ -103,6 +103,8 @@ pub struct Answer {
     /// When the parse began on `CLOCK_MONOTONIC`, which lets perf leave start-up out.
     pub parse_start: Option<f64>,
     pub teardown_seconds: Option<f64>,
+    /// Loading cell definitions and linking the netlist to them, where that is no part of reading.
+    pub link_seconds: Option<f64>,
     /// Time spent on counting for this answer, which is taken off the process's time.
     pub check_seconds: Option<f64>,
     /// The CPU time of that counting, which is taken off the process's CPU time.
@@ -135,7 +137,11 @@ pub struct Description {
 pub enum Feature {
     /// Gate and switch primitives.
     Gates,
-    /// Instance arrays.
+    /// Operators in an `assign` or a connection.
+    Operators,
+    /// Parameters, their values on instances, and delays.
+    Parameters,
+    /// Arrays of instances or of nets.
     Arrays,
     /// Items kept as text.
     Opaque,

@@ -2,7 +2,7 @@
 
 use crate::report::document::{Cell, Tone};
 use crate::report::ranking::distinct;
-use crate::store::{Results, Row, Status};
+use crate::store::{Depth, Results, Row, Status};
 
 /// In the order asked for.
 pub fn tools(results: &Results) -> Vec<&str> {
@@ -22,5 +22,15 @@ pub fn status(row: &Row) -> Cell {
         Status::Ok => Cell::text(row.status).toned(Tone::Good),
         Status::Unavailable => Cell::text(row.status).toned(Tone::Muted),
         _ => Cell::text(row.status).toned(Tone::Bad),
+    }
+}
+
+/// How a row that is `ok` was checked.
+pub fn checked(row: &Row) -> Cell {
+    match (row.depth(), &row.check_note) {
+        _ if row.status != Status::Ok || row.samples.is_empty() => Cell::default(),
+        (Depth::Pins, None) => Cell::text(Depth::Pins),
+        (Depth::Pins, Some(_)) => Cell::text("pins, in part").toned(Tone::Doubt),
+        (depth, _) => Cell::text(depth).toned(Tone::Doubt),
     }
 }

@@ -1,6 +1,6 @@
 //! The headline: a table and bars for each corpus and workload.
 
-use super::cells::status;
+use super::cells::{checked, status};
 use super::summary::summary;
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
@@ -9,7 +9,7 @@ use crate::statistics::{Difference, Interval};
 use crate::store::figures::{
     ALLOCATIONS, CPU, Figure, MEMORY, PAGE_FAULTS, SECONDS, STARTUP, TEARDOWN, WALL,
 };
-use crate::store::{Results, Row, Status, Workload};
+use crate::store::{Depth, Results, Row, Status, Workload};
 use crate::support::units::{bytes, count, number, percent, seconds, times, whole};
 
 /// With more tables than this, a summary comes first and the page folds them.
@@ -17,6 +17,10 @@ const OPEN_TABLES: usize = 4;
 const KEY: &str = "Times are medians of fresh processes, and leave out start-up and exit. Spread is \
     the median distance from the median. Brackets hold the 95% interval, where there are seven \
     samples or more. Each tool builds something different, so equal times are not equal work.";
+const CHECKED: &str = "Checked pins: the tool wrote back what it built, and every pin is on the \
+    right net. Checked counts: only its numbers of modules, instances and the like were compared.";
+const LINKING: &str = "Linking is loading cell definitions and, where the tool does that apart from \
+    reading, linking the netlist to them. It is from one run, and is not in the median.";
 
 pub fn blocks(results: &Results, rankings: &[Ranking]) -> Vec<Block> {
     let is_few = rankings.len() <= OPEN_TABLES;
@@ -61,7 +65,8 @@ fn glossary(rankings: &[Ranking]) -> Vec<String> {
         };
         format!("Status {status}: {meaning}.")
     });
-    names.chain(statuses).collect()
+    let linking = rows().any(|row| row.link_seconds.is_some()).then_some(LINKING);
+    names.chain(statuses).chain([CHECKED].into_iter().chain(linking).map(str::to_owned)).collect()
 }
 
 fn title(ranking: &Ranking) -> String {
@@ -90,7 +95,11 @@ fn table(results: &Results, ranking: &Ranking) -> Block {
     let line = |row: &Row, figures: [Cell; 7]| {
         let builds = results.tool(&row.tool).and_then(|tool| tool.builds.as_deref());
         let builds = Cell::text(builds.unwrap_or_default()).toned(Tone::Muted);
-        [Cell::text(&row.tool), status(row)].into_iter().chain(figures).chain([builds]).collect()
+        [Cell::text(&row.tool), status(row), checked(row)]
+            .into_iter()
+            .chain(figures)
+            .chain([Cell::number(row.link_seconds, seconds), builds])
+            .collect()
     };
     let ranked = ranking.ranked.iter().map(|entry| {
         let tone = if entry.time.is_noisy() { Tone::Doubt } else { Tone::Muted };
@@ -110,6 +119,7 @@ fn table(results: &Results, ranking: &Ranking) -> Block {
     let titles = [
         "Tool",
         "Status",
+        "Checked",
         "Median",
         "Spread",
         "Runs",
@@ -117,6 +127,7 @@ fn table(results: &Results, ranking: &Ranking) -> Block {
         "Memory",
         "To fastest",
         "Interval",
+        "Linking",
         "Builds",
     ];
     Block::Table(Table::new(&titles, ranked.chain(unranked).collect()))
@@ -151,13 +162,19 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
             2 * samples.iter().filter(|sample| sample.is_starved()).count() >= samples.len()
         },
     );
-    remark("Unverified, for want of a count to compare", |entry| entry.row.unverified);
+    remark("Unverified, for want of a count or a netlist to compare", |entry| entry.row.unverified);
     remark("Timed as a whole process, with start-up and exit", |entry| {
         entry.row.samples.iter().all(|sample| sample.seconds == sample.wall_seconds)
     });
     remark("Timed in a process that went on to write, which its memory includes", |entry| {
         entry.row.from_write
     });
+    for Ranked { row, .. } in &ranking.ranked {
+        let pins = if row.depth() == Depth::Pins { "checked in part" } else { "not checked" };
+        notes.extend(
+            row.check_note.iter().map(|note| format!("{}: pins {pins}, as {note}.", row.tool)),
+        );
+    }
     for row in &ranking.unranked {
         notes.extend(row.cause.iter().map(|cause| format!("{}: {cause}", row.tool)));
     }

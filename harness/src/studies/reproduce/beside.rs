@@ -26,22 +26,23 @@ pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
             Cell::number(write.zip(read(tool)).map(|(write, read)| write / read), times),
         ]
     };
-    let rows = PUBLISHED.tools.iter().map(|tool| {
+    let pairs = PUBLISHED
+        .tools
+        .iter()
+        .flat_map(|tool| tool.counterparts_in(results).into_iter().map(move |name| (tool, name)));
+    let rows = pairs.map(|(tool, counterpart)| {
         let write = match tool.write_at_least {
             Some(write) => {
                 Cell::number(write / tool.read, |ratio| format!("over {}", times(ratio)))
             }
             None => Cell::number(tool.write.map(|write| write / tool.read), times),
         };
-        let ratio = Cell::number(PUBLISHED.read(YARDSTICK).map(|other| tool.read / other), times);
+        let ratio =
+            Cell::number(PUBLISHED.tool(YARDSTICK).map(|other| tool.read / other.read), times);
         let there = [Cell::text(&tool.name), Cell::number(tool.read, seconds), ratio, write];
-        there
-            .map(|cell| cell.toned(Tone::Muted))
-            .into_iter()
-            .chain(here(&tool.counterpart))
-            .collect()
+        there.map(|cell| cell.toned(Tone::Muted)).into_iter().chain(here(counterpart)).collect()
     });
-    let others = tools(results).into_iter().filter(|tool| PUBLISHED.read(tool).is_none());
+    let others = tools(results).into_iter().filter(|tool| PUBLISHED.tool(tool).is_none());
     let others = others.map(|tool| [&[(); 4].map(|()| Cell::default())[..], &here(tool)].concat());
     let titles = [
         "Published",
@@ -59,7 +60,7 @@ pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
         format!("No ratios, for want of a finished read at that size: {}.", unread.join(", "))
     });
     let stand_in =
-        "regex has the design of the author's parser, but is written in Rust.".to_owned();
+        "python-regex stands for the author's parser. It was written from the description of that parser, and shares no code with it.".to_owned();
     vec![
         Block::Warning(format!(
             "The published figures come from another machine and another netlist ({}, {} lines), so \

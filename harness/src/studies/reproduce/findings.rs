@@ -5,90 +5,115 @@ use super::published::{PUBLISHED, PublishedTool};
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::figures::{Figure, SECONDS, TEARDOWN};
 use crate::store::{Results, Workload};
-use crate::support::units::{bytes, percent, seconds, times};
+use crate::support::units::{bytes, number, percent, seconds, times};
 
 /// How far a ratio may lie from the published one, as a factor.
-const TOLERANCE: f64 = 1.5;
-/// How much longer a read must take to count as costlier.
-const COSTLIER: f64 = 1.1;
-/// The published hottest functions must be among this many of ours.
-const HOTTEST: usize = 6;
+const TOLERANCE: f64 = 1.1;
+/// The share of a published lower bound from which a phase is still slow.
+const STILL_SLOW: f64 = 0.5;
+
+#[derive(Clone, Copy)]
+enum Verdict {
+    Holds,
+    /// The effect is there, at another size.
+    DirectionOnly,
+    InPart,
+    DoesNotHold,
+}
 
 struct Finding {
     claim: String,
     published: String,
-    /// Whether it holds, and the figures. `None` if it was not measured.
-    here: Option<(bool, String)>,
+    /// With the figures. `None` if a tool that the claim names was not measured.
+    here: Option<(Verdict, String)>,
 }
 
 pub fn blocks(results: &Results) -> Vec<Block> {
-    let tools = || PUBLISHED.tools.iter();
-    let mut findings = vec![order(results)];
-    findings.extend(gap(results));
-    findings.push(hottest(results));
-    findings.extend(tools().filter_map(|tool| {
-        slow(results, tool, "write", tool.write_at_least, (Workload::Write, SECONDS))
-    }));
-    findings.extend(tools().filter_map(|tool| {
-        slow(results, tool, "exit", tool.exit_at_least, (Workload::Parse, TEARDOWN))
-    }));
-    findings.extend(tools().filter_map(|tool| layout(results, tool)));
-    let rows = findings.into_iter().map(|Finding { claim, published, here }| {
-        let (verdict, tone, figures) = match here {
-            Some((true, figures)) => ("holds", Tone::Good, figures),
-            Some((false, figures)) => ("does not hold", Tone::Bad, figures),
-            None => ("not measured", Tone::Muted, String::new()),
+    let tools = || {
+        let each = |tool: &'static PublishedTool| {
+            tool.counterparts_in(results).into_iter().map(move |name| Side { tool, name, results })
         };
+        PUBLISHED.tools.iter().flat_map(each)
+    };
+    let versions =
+        |first: &'static String| tools().filter(move |side| side.tool.counterparts[0] == *first);
+    let mut findings = Vec::new();
+    for [slower, faster] in &PUBLISHED.gaps {
+        for slower in versions(slower) {
+            findings.extend(versions(faster).map(|faster| gap(slower, faster)));
+        }
+    }
+    findings.push(hottest(results));
+    findings.extend(tools().filter_map(|side| {
+        slow(side, "write", side.tool.write_at_least, (Workload::Write, SECONDS))
+    }));
+    findings.extend(tools().filter_map(|side| {
+        slow(side, "exit", side.tool.exit_at_least, (Workload::Parse, TEARDOWN))
+    }));
+    findings.extend(tools().filter_map(layout));
+    let rows = findings.into_iter().map(|Finding { claim, published, here }| {
+        let (verdict, tone) = match here.as_ref().map(|here| here.0) {
+            Some(Verdict::Holds) => ("holds", Tone::Good),
+            Some(Verdict::DirectionOnly) => ("direction only", Tone::Doubt),
+            Some(Verdict::InPart) => ("in part", Tone::Doubt),
+            Some(Verdict::DoesNotHold) => ("does not hold", Tone::Bad),
+            None => ("not measured", Tone::Muted),
+        };
+        let figures = Cell::text(here.map(|here| here.1).unwrap_or_default());
         let published = Cell::text(published).toned(Tone::Muted);
-        vec![Cell::text(claim), Cell::text(verdict).toned(tone), Cell::text(figures), published]
+        vec![Cell::text(claim), Cell::text(verdict).toned(tone), figures, published]
     });
     let rules = [
         format!(
-            "A ratio holds within a factor of {TOLERANCE} of the published one; a published lower \
-             bound holds if ours is at most that factor below it."
+            "A ratio holds within a factor of {TOLERANCE} of the published one. \"Direction only\" \
+             means that the same side is slower, by more than that factor, but by another amount."
         ),
-        format!("The hottest functions hold if all are among our {HOTTEST} hottest."),
         format!(
-            "A layout costs more if reading it takes at least {COSTLIER} times as long. Only the \
-             direction is judged, since the published figures are of whole runs."
+            "A published lower bound holds if ours reaches it, and in direction if ours is {} of it.",
+            percent(STILL_SLOW)
         ),
+        "The cost of a layout can agree only in direction, since the published figures are of whole runs."
+            .to_owned(),
         "A slow tool has one sample, so a ratio close to a rule's limit may fall on either side."
             .to_owned(),
     ];
-    let titles = ["Finding", "Verdict", "Here", "Published"];
+    let titles = ["Published finding", "Verdict", "Here", "Published"];
     vec![Block::Table(Table::new(&titles, rows.collect())), Block::Notes(rules.into())]
 }
 
-fn read(results: &Results, tool: &str) -> Option<f64> {
-    at_common(results, tool, Workload::Parse, SECONDS)
+/// A published tool, and one of the tools that stand for it.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    tool: &'a PublishedTool,
+    name: &'a str,
+    results: &'a Results,
 }
 
-fn order(results: &Results) -> Finding {
-    let list = |reads: &[(&String, f64)]| {
-        let each = reads.iter().map(|(name, time)| format!("{name} {}", seconds(*time)));
-        each.collect::<Vec<_>>().join(", ")
-    };
-    let tools = PUBLISHED.tools.iter();
-    let there: Vec<_> = tools.clone().map(|tool| (&tool.name, tool.read)).collect();
-    let here =
-        tools.filter_map(|tool| Some((&tool.counterpart, read(results, &tool.counterpart)?)));
-    let here: Vec<_> = here.collect();
-    Finding {
-        claim: "The tools read in this order of speed".into(),
-        published: list(&there),
-        here: (here.len() > 1).then(|| (here.is_sorted_by_key(|read| read.1), list(&here))),
+impl Side<'_> {
+    fn label(self) -> String {
+        self.tool.label(self.name, self.results)
+    }
+
+    fn read(self) -> Option<f64> {
+        at_common(self.results, self.name, Workload::Parse, SECONDS)
     }
 }
 
-fn gap(results: &Results) -> Option<Finding> {
-    let there = PUBLISHED.read("pyverilog")? / PUBLISHED.read("yosys")?;
-    let here = read(results, "pyverilog").zip(read(results, "yosys")).map(|(a, b)| a / b);
-    let close = there / TOLERANCE..=there * TOLERANCE;
-    Some(Finding {
-        claim: "pyverilog takes four times as long as yosys".into(),
-        published: times(there),
-        here: here.map(|here| (close.contains(&here), times(here))),
-    })
+fn direction(ratio: f64) -> Verdict {
+    if ratio > TOLERANCE { Verdict::DirectionOnly } else { Verdict::DoesNotHold }
+}
+
+fn gap(slower: Side, faster: Side) -> Finding {
+    let there = slower.tool.read / faster.tool.read;
+    let here = slower.read().zip(faster.read()).map(|(slow, fast)| {
+        let ratio = slow / fast;
+        let is_close = (there / TOLERANCE..=there * TOLERANCE).contains(&ratio);
+        let figures = format!("{} ({} ÷ {})", times(ratio), slower.label(), faster.label());
+        (if is_close { Verdict::Holds } else { direction(ratio) }, figures)
+    });
+    let (slower, faster) = (&slower.tool.name, &faster.tool.name);
+    let claim = format!("Reading takes {slower} {} times as long as {faster}", number(there));
+    Finding { claim, published: times(there), here }
 }
 
 fn hottest(results: &Results) -> Finding {
@@ -98,12 +123,17 @@ fn hottest(results: &Results) -> Finding {
         is_wanted && profile.missing.is_none()
     });
     let here = profile.map(|profile| {
-        let ours = profile.hottest.iter().take(HOTTEST).map(|function| {
+        let ours = profile.hottest.iter().take(PUBLISHED.hottest.len()).map(|function| {
             (as_published(&function.name), function.self_samples as f64 / profile.samples as f64)
         });
-        let holds = PUBLISHED.hottest.iter().all(|name| ours.clone().any(|(own, _)| own == name));
+        let shared = PUBLISHED.hottest.iter().filter(|&name| ours.clone().any(|own| own.0 == name));
+        let verdict = match shared.count() {
+            0 => Verdict::DoesNotHold,
+            all if all == PUBLISHED.hottest.len() => Verdict::Holds,
+            _ => Verdict::InPart,
+        };
         let shares: Vec<_> = ours.map(|(name, own)| format!("{name} {}", percent(own))).collect();
-        (holds, shares.join(", "))
+        (verdict, shares.join(", "))
     });
     let claim = "pyverilog's hottest functions, by cProfile".into();
     Finding { claim, published: PUBLISHED.hottest.join(", "), here }
@@ -120,32 +150,36 @@ fn as_published(function: &str) -> &str {
 /// Judges a phase whose time was published as a lower bound, by its ratio to the read. That needs no
 /// other tool, so it is taken at full size if this one got there.
 fn slow(
-    results: &Results,
-    tool: &PublishedTool,
+    side: Side,
     verb: &str,
     at_least: Option<f64>,
     (workload, figure): (Workload, Figure),
 ) -> Option<Finding> {
+    let Side { tool, name, results } = side;
     let there = at_least? / tool.read;
     let parts = results.study.reproduction.as_ref()?;
     let here = [&parts.full].into_iter().chain(&parts.common).find_map(|corpus| {
-        let time = results.median(&tool.counterpart, corpus, workload, figure)?;
-        let ratio = time / results.median(&tool.counterpart, corpus, Workload::Parse, SECONDS)?;
+        let time = results.median(name, corpus, workload, figure)?;
+        let ratio = time / results.median(name, corpus, Workload::Parse, SECONDS)?;
         let size = bytes(results.corpus(corpus)?.bytes as f64);
-        let figures = format!("{} its read ({}), at {size}", times(ratio), seconds(time));
-        Some((ratio >= there / TOLERANCE, figures))
+        let verdict = match ratio / there {
+            1.0.. => Verdict::Holds,
+            STILL_SLOW.. => Verdict::DirectionOnly,
+            _ => Verdict::DoesNotHold,
+        };
+        let (ratio, time, label) = (times(ratio), seconds(time), side.label());
+        Some((verdict, format!("{ratio} its read ({label}: {time} at {size})")))
     });
     let published = format!("over {} its read", times(there));
     Some(Finding { claim: format!("{} is slow to {verb}", tool.name), published, here })
 }
 
-fn layout(results: &Results, tool: &PublishedTool) -> Option<Finding> {
+fn layout(Side { tool, name, results }: Side) -> Option<Finding> {
     let phases = [Some(tool.read), tool.write, tool.write_at_least, tool.exit_at_least];
     let there = tool.relaid_run? / phases.into_iter().flatten().sum::<f64>();
-    let cost = results.layout_cost(&tool.counterpart, Workload::Parse, SECONDS);
-    let here = cost.map(|cost| {
+    let here = results.layout_cost(name, Workload::Parse, SECONDS).map(|cost| {
         let (ratio, size) = (times(cost.ratio), bytes(cost.bytes as f64));
-        (cost.ratio >= COSTLIER, format!("{}: {ratio} to read, at {size}", tool.counterpart))
+        (direction(cost.ratio), format!("{ratio} to read ({name}, at {size})"))
     });
     let bound = if tool.write.is_some() { "about" } else { "at most" };
     let published = format!("{bound} {} for a whole run", times(there));

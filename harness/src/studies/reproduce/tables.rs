@@ -1,9 +1,10 @@
 //! The tables of a reproduction: one for each of its corpora, and the cost of yosys's layout.
 
-use crate::report::content::cells::{projected, status, tools};
+use crate::report::content::cells::{checked, projected, status, tools};
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::figures::{Figure, MEMORY, SECONDS, TEARDOWN};
 use crate::store::{CorpusInfo, Reproduction, Results, Row, Workload};
+use crate::studies::forecast::obstacle;
 use crate::support::units::{bytes, count, seconds, times};
 
 const KEY: &str = "A figure marked ≈ is a projection from smaller sizes, and was not measured. In \
@@ -59,6 +60,7 @@ fn table(results: &Results, corpus: &CorpusInfo) -> Vec<Block> {
         rows.push(vec![
             Cell::text(tool),
             read.map_or(Cell::text("not run").toned(Tone::Muted), status),
+            read.map(checked).unwrap_or_default(),
             cell(Workload::Parse, SECONDS, seconds),
             Cell::number(ratio, times),
             cell(Workload::Write, SECONDS, seconds),
@@ -81,9 +83,10 @@ fn table(results: &Results, corpus: &CorpusInfo) -> Vec<Block> {
             shared.join(", ")
         ));
     }
-    let read = |row: &[Cell]| row[2].value.unwrap_or(f64::MAX);
+    let read = |row: &[Cell]| row[3].value.unwrap_or(f64::MAX);
     rows.sort_by(|a, b| read(a).total_cmp(&read(b)));
-    let titles = ["Tool", "Status", "Read", "To fastest", "Write", "Teardown", "Memory", "Runs"];
+    let titles =
+        ["Tool", "Status", "Checked", "Read", "To fastest", "Write", "Teardown", "Memory", "Runs"];
     vec![Block::Table(Table::new(&titles, rows)), Block::Notes(notes)]
 }
 
@@ -97,10 +100,9 @@ fn shortfall(
     if let Some(row) = results.row(tool, &corpus.name, workload) {
         return Some(format!("{tool}, {workload}: {}", row.cause.as_ref()?));
     }
-    let skipped = |corpus: &CorpusInfo| results.study.skipped(tool, &corpus.name, workload);
-    let cause = &skipped(corpus)?.cause;
-    Some(match results.original_of(corpus).and_then(skipped) {
-        Some(_) => format!("{tool}, {workload}: not run, as in Design Compiler's layout."),
-        None => format!("{tool}, {workload}: not run, as {cause}."),
-    })
+    let stored = &results.study.skipped(tool, &corpus.name, workload)?.cause;
+    // Later samples may have moved the projection, and the note must agree with the table.
+    let current =
+        results.limits.and_then(|limits| obstacle(results, tool, corpus, workload, &limits));
+    Some(format!("{tool}, {workload}: not run, as {}.", current.as_ref().unwrap_or(stored)))
 }

@@ -19,5 +19,14 @@ if {[regexp -line {^Error: *(.*)} $printed -> first]} {
     refuse $result
 } else {
     set modules [llength [[sta::find_library verilog] find_cells_matching * 0 0]]
-    answer [list seconds $result] [list modules $modules]
+    set times [list seconds $result]
+    if {[argument OUTPUT] ne ""} {
+        source drivers/print_opensta.tcl
+        if {[catch {print_design [lindex [argument OUTPUT] 0] [list read_all $inputs]} result]} {
+            refuse $result
+            return
+        }
+        lappend times link_seconds $result
+    }
+    answer $times [list modules $modules]
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import pyslang
@@ -44,10 +45,36 @@ def count(tree: Any) -> dict[str, int]:
     return {"modules": len(modules), "instances": instances}
 
 
+def lines(tree: Any) -> Iterator[str]:
+    """The tree as Verilog. An instance is put together from its parts, which shows that they are right."""
+    for module in tree.root.members:
+        if module.kind != SyntaxKind.ModuleDeclaration:
+            yield str(module)
+            continue
+        yield str(module.header)
+        for member in module.members:
+            if member.kind != SyntaxKind.HierarchyInstantiation:
+                yield str(member)
+                continue
+            cell = f"{member.type.rawText} {member.parameters or ''}"
+            for instance in list(member.instances)[::2]:
+                pins = ",".join(map(connection, list(instance.connections)[::2]))
+                yield f"{cell} {instance.decl or ''} ({pins});"
+        yield "endmodule"
+
+
+def connection(node: Any) -> str:
+    if node.kind == SyntaxKind.NamedPortConnection and node.openParen:
+        return f".{node.name.rawText} ({node.expr or ''} )"
+    return f"{node} "
+
+
 def main() -> None:
     args = arguments(pyslang.__version__).parse_args()  # type: ignore[attr-defined]
     bag = options(args.defines, args.includes)
     sources = pyslang.SourceManager()
+    # Otherwise its messages name a file by a path through this machine's folders.
+    sources.setDisableProximatePaths(True)
 
     clock = Clock()
     with clock.phase("parse"):
@@ -55,6 +82,9 @@ def main() -> None:
     with clock.phase("check"):
         refuse_errors(tree)
         counts = count(tree)
+        if args.output:
+            with open(args.output, "w", encoding="utf-8") as out:
+                out.writelines(f"{line}\n" for line in lines(tree))
     with clock.phase("teardown"):
         del tree, sources
     clock.answer(counts)

@@ -18,6 +18,13 @@ def count(design: Any) -> dict[str, int]:
     return {"modules": len(modules), "instances": instances}
 
 
+def elaborate(design: Any) -> None:
+    """Turns each deferred syntax tree into a module that can be written."""
+    for module in list(design.modules_.values()):
+        module.derive(design, {})
+        design.remove(module)
+
+
 def main() -> None:
     parser = arguments(libyosys.Globals.yosys_version_str.split(" (")[0])
     parser.add_argument("--defer", action="store_true")
@@ -35,6 +42,10 @@ def main() -> None:
         with clock.phase("remove"):
             libyosys.Pass.call(design, ["delete", f"t:{args.remove}"])
     if args.output:
+        if args.defer:
+            elaborate(design)
+        # yosys takes an empty module for a black box, which it would not write.
+        libyosys.Pass.call(design, "setattr -mod -unset blackbox =*")
         with clock.phase("write"):
             # Otherwise every item gains an attribute that names its source line.
             libyosys.Pass.call(design, ["write_verilog", "-noattr", args.output])

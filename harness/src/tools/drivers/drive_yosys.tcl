@@ -19,6 +19,8 @@ set output [lindex [argument OUTPUT] 0]
 
 set parse [timed { yosys read_verilog {*}$options {*}[listed INPUTS] }]
 set seconds $parse
+# yosys takes an empty module for a black box, which it would not write.
+if {$output ne ""} { yosys setattr -mod -unset blackbox =* }
 if {$cell ne ""} {
     set seconds [expr {$parse + [timed { yosys delete t:$cell; yosys write_verilog -noattr $output }]}]
 } elseif {$output ne ""} {

@@ -27,7 +27,7 @@ def arguments(version: str) -> argparse.ArgumentParser:
 
 
 class Clock:
-    """Times the phases `parse`, `remove`, `write`, `check` and `teardown`."""
+    """Times the phases `link`, `parse`, `remove`, `write`, `check` and `teardown`."""
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
@@ -57,6 +57,7 @@ class Clock:
             "parse_seconds": seconds["parse"],
             "parse_start": self.starts["parse"],
             "teardown_seconds": seconds["teardown"],
+            "link_seconds": seconds.get("link"),
             "check_seconds": seconds["check"],
             "check_cpu_seconds": self.cpu_seconds["check"],
             "peak_rss_bytes": self.peak_rss_bytes,

@@ -96,8 +96,8 @@ fn with_real_worker() -> Scratch {
     let main = format!(
         r#"use std::os::unix::process::CommandExt;
         fn main() {{
-            let more = include_str!("../../../source").split_whitespace();
-            let error = std::process::Command::new({:?}).args(std::env::args().skip(1)).args(more).exec();
+            let (lies, more): (Vec<_>, Vec<_>) = include_str!("../../../source").lines().filter(|line| !line.is_empty()).partition(|line| line.contains("=>"));
+            let error = std::process::Command::new({:?}).args(std::env::args().skip(1)).args(more).env("GATEBENCH_LIES", lies.concat()).exec();
             panic!("{{}}", error)
         }}"#,
         env!("CARGO_BIN_EXE_gatebench")
@@ -122,6 +122,8 @@ fn our_real_worker_is_measured_and_its_wrong_answer_caught() {
     scratch.write("more.v", "module more; endmodule");
     scratch.write("repo/source", "more.v");
     scratch.run(line).exits(1).says("the head gives a wrong answer for all 3 cases");
+    scratch.write("repo/source", "hand:.A(n1), .B(n2)=>.A(n2), .B(n1)");
+    scratch.run("compare HEAD --tools hand").exits(1).says("u3/");
 }
 
 #[test]

@@ -1,0 +1,102 @@
+//! Checking pin by pin: a tool writes back what it built, and `diff` judges that.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use gatebench_worker::protocol::Feature;
+
+use crate::corpus::{Corpus, Judgement, Terms};
+use crate::store::{Depth, Workload, without_folders};
+use crate::tools::Tool;
+
+/// What a tool may rewrite if its entry does not say.
+const USUALLY_REWRITTEN: [Feature; 7] = {
+    use Feature::*;
+    [Gates, Operators, Arrays, Opaque, Duplicates, Macros, Pragmas]
+};
+
+/// How far an answer was found right.
+#[derive(Clone, Debug, Default)]
+pub struct Check {
+    pub depth: Depth,
+    /// What the check of pins left out, or why there was none.
+    pub note: Option<String>,
+    pub link_seconds: Option<f64>,
+}
+
+impl Check {
+    pub fn skipped(why: impl Into<String>) -> Self {
+        Self { note: Some(why.into()), ..Self::default() }
+    }
+
+    /// Both checks together.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            depth: self.depth.max(other.depth),
+            note: self.note.or(other.note),
+            link_seconds: self.link_seconds.or(other.link_seconds),
+        }
+    }
+}
+
+/// How far the netlist that a tool wrote was found right, or else what is wrong with it.
+pub fn judge(
+    tool: &Tool,
+    corpus: &Corpus,
+    workload: Workload,
+    written: &Path,
+) -> Result<Result<Check, String>> {
+    let reference = corpus.reference()?;
+    if reference.digest.is_none() {
+        return Ok(Ok(Check::skipped("our backends give no netlist to compare it with")));
+    }
+    let rewritten = tool.entry().map_or(BTreeSet::new(), |entry| {
+        entry.pins.as_ref().map_or(USUALLY_REWRITTEN.into(), |pins| pins.unless.clone())
+    });
+    let present = &rewritten & &reference.features;
+    let terms = Terms {
+        rewritten,
+        removed_cell: (workload == Workload::Edit).then(|| reference.cell_to_remove().0.to_owned()),
+        had_stubs: tool.entry().is_some_and(|entry| entry.needs_cells()),
+    };
+    // These are gone by the time a netlist is built, so they could explain any difference.
+    let untraceable = &present & &[Feature::Macros, Feature::Pragmas].into();
+    let rewrites = |features| format!("it does not keep {} as they are", listed(features));
+    Ok(Ok(match corpus.judge(written, terms)? {
+        Judgement::Same { but_for } => {
+            let note = (!but_for.is_empty()).then(|| rewrites(&but_for));
+            Check { depth: Depth::Pins, note, ..Check::default() }
+        }
+        Judgement::NothingLeft(features) => Check::skipped(rewrites(&features)),
+        Judgement::Differs(difference) if !untraceable.is_empty() => {
+            let difference = without_folders(&difference);
+            Check::skipped(format!("{} may explain {difference}", listed(&untraceable)))
+        }
+        Judgement::Unreadable(_)
+            if present.contains(&Feature::Opaque) || !untraceable.is_empty() =>
+        {
+            Check::skipped(format!("{}, and what it wrote cannot be read", rewrites(&present)))
+        }
+        Judgement::Differs(difference) => {
+            return Ok(Err(format!("it holds another circuit: {difference}")));
+        }
+        Judgement::Unreadable(why) => {
+            return Ok(Err(format!("what it wrote cannot be read: {why}")));
+        }
+    }))
+}
+
+fn listed(features: &BTreeSet<Feature>) -> String {
+    let words = features.iter().map(|feature| match feature {
+        Feature::Gates => "gates",
+        Feature::Operators => "operators",
+        Feature::Parameters => "parameters",
+        Feature::Arrays => "arrays",
+        Feature::Opaque => "behavioural items",
+        Feature::Duplicates => "repeated modules",
+        Feature::Macros => "macros",
+        Feature::Pragmas => "translate_off comments",
+    });
+    words.collect::<Vec<_>>().join(" and ")
+}
