@@ -129,11 +129,10 @@ pub fn function_changes([base, head]: &[Functions; 2]) -> Vec<FunctionChange> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tools::Toolbox;
 
     #[test]
     fn hardware_counts_cover_the_workload_only_if_both_sides_report_it() {
-        let tool = Toolbox::load(None).unwrap().get("opensta").unwrap();
+        let tool = Tool::program("true").unwrap();
         let counters = [("instructions".to_owned(), 900)].into();
         let watched = Sample { counters, ..Sample::default() };
         let reporting = Sample { instructions: Some(500), ..watched.clone() };

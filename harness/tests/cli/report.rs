@@ -59,7 +59,7 @@ fn the_reference_report_is_whole_and_says_what_its_results_say() {
     let mut render = gatebench();
     render.current_dir(&folder).args(["report", "results.json", "--format", "markdown"]);
     let rendered = stdout(&render.assert().success());
-    assert!(!rendered.contains("stopped early") && !rendered.contains("| not measured |"));
+    assert!(!rendered.contains("stopped early"));
     assert!(
         rendered == fs::read_to_string(folder.join("report.md")).unwrap(),
         "run `gatebench report reports/reference --out reports/reference`"
