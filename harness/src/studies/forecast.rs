@@ -36,6 +36,18 @@ pub fn measure_within_limits(
     Plan { tools: &tools, corpora, workloads: &[workload], ..plan.clone() }.measure(results)
 }
 
+/// Later samples may have moved a projection, and a report's notes must agree with its tables.
+pub fn with_current_causes(results: &Results) -> Results {
+    let mut current = results.clone();
+    for Skipped { tool, corpus, workload, cause } in &mut current.study.skipped {
+        let now = || obstacle(results, tool, results.corpus(corpus)?, *workload, &results.limits?);
+        if let Some(now) = now() {
+            *cause = now;
+        }
+    }
+    current
+}
+
 /// Why `tool` would not finish `corpus`, going by the smaller ones.
 pub fn obstacle(
     results: &Results,

@@ -5,7 +5,7 @@ use std::slice;
 
 use anyhow::Result;
 
-use super::{reproduce, sweep};
+use super::{forecast, reproduce, sweep};
 use crate::report::content::{coverage, profiles, setting, speed};
 use crate::report::document::{Block, Document, Link, Section};
 use crate::report::ranking::Ranking;
@@ -67,6 +67,7 @@ pub(super) fn document(machines: &[Results]) -> Document {
 }
 
 fn sections(results: &Results) -> Vec<Section> {
+    let results = &forecast::with_current_causes(results);
     let mut rankings = Ranking::all(results);
     rankings.retain(|ranking| !results.study.sweep.iter().any(|name| name == ranking.corpus));
     let (mut sections, mut speeds) = (Vec::new(), speed::blocks(results, &rankings));

@@ -50,7 +50,8 @@ fn a_wrong_answer_is_neither_ranked_nor_timed() {
     let results = run("m", vec![cheat, silent, row("honest", "c", &[2.0])]);
     assert!(line(&results, "| honest").contains("1.00×"));
     assert!(
-        line(&results, "| silent").contains("| ok, unverified | none | 6.00 s | 1 | 600 MB | 3.00× |")
+        line(&results, "| silent")
+            .contains("| ok, unverified | none | 6.00 s | 1 | 600 MB | 3.00× |")
     );
     for format in FORMATS {
         let text = shown(&results, format);

@@ -68,10 +68,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
             "A ratio holds within a factor of {TOLERANCE} of the published one. \"Direction only\" \
              means that the same side is slower, by more than that factor, but by another amount."
         ),
-        format!(
-            "A published lower bound holds if ours reaches it, and in direction if ours is {} of it.",
-            percent(STILL_SLOW)
-        ),
+        format!("A published lower bound holds if ours reaches it, and in direction if ours is at least {STILL_SLOW} times it."),
         "The cost of a layout can agree only in direction, since the published figures are of whole runs."
             .to_owned(),
         "A slow tool has one sample, so a ratio close to a rule's limit may fall on either side."

@@ -4,7 +4,6 @@ use crate::report::content::cells::{checked, projected, status, tools};
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::figures::{Figure, MEMORY, SECONDS, TEARDOWN};
 use crate::store::{CorpusInfo, Reproduction, Results, Row, Workload};
-use crate::studies::forecast::obstacle;
 use crate::support::units::{bytes, count, seconds, times};
 
 const KEY: &str = "A figure marked ≈ is a projection from smaller sizes, and was not measured. In \
@@ -100,9 +99,6 @@ fn shortfall(
     if let Some(row) = results.row(tool, &corpus.name, workload) {
         return Some(format!("{tool}, {workload}: {}", row.cause.as_ref()?));
     }
-    let stored = &results.study.skipped(tool, &corpus.name, workload)?.cause;
-    // Later samples may have moved the projection, and the note must agree with the table.
-    let current =
-        results.limits.and_then(|limits| obstacle(results, tool, corpus, workload, &limits));
-    Some(format!("{tool}, {workload}: not run, as {}.", current.as_ref().unwrap_or(stored)))
+    let cause = &results.study.skipped(tool, &corpus.name, workload)?.cause;
+    Some(format!("{tool}, {workload}: not run, as {cause}."))
 }
