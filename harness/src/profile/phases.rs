@@ -10,8 +10,8 @@ use crate::store::Phase;
 /// helper, and works for its caller.
 const MODEL: [(Phase, &[&str]); 3] = [
     (Phase::Resolve, &["resolve", "names", "shared_scope"]),
-    (Phase::Store, &["backend", "seal", "sequencer", "pipeline"]),
-    (Phase::Read, &["preprocess", "source", "chunk"]),
+    (Phase::Store, &["backend", "seal", "sequencer", "job", "pipeline"]),
+    (Phase::Read, &["preprocess", "source", "chunk", "feed", "stretch"]),
 ];
 /// How the names in each part of a backend start, the first that fits. `None` marks helpers.
 const BACKENDS: [(&str, Option<Phase>); 9] = [
