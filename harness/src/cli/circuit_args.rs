@@ -33,8 +33,16 @@ impl CircuitArgs {
         Ok(library)
     }
 
+    pub fn top(&self) -> Option<&[u8]> {
+        self.top.as_deref().map(OsStrExt::as_bytes)
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.top.is_some() || !self.liberty.is_empty()
+    }
+
     pub fn link<'a>(&self, netlist: &'a Netlist, library: &'a Library) -> Result<Circuit<'a>> {
-        Ok(Circuit::link(netlist, library, self.top.as_deref().map(OsStrExt::as_bytes))?)
+        Ok(Circuit::link(netlist, library, self.top())?)
     }
 }
 

@@ -9,6 +9,7 @@ mod commit_args;
 mod compare;
 mod completions;
 mod diff;
+mod edit_args;
 mod generate;
 mod history;
 mod inspect;

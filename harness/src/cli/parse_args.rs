@@ -4,10 +4,10 @@ use std::num::NonZero;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use gatebench_netlist::{Backend, Design, Netlist, Options, RelativeTo};
+use gatebench_netlist::{Backend, Design, Netlist, Options, RelativeTo, Source};
 use gatebench_worker::backends::{self, BACKENDS};
 
 use crate::support::errors::UsageError;
@@ -58,6 +58,14 @@ impl ParseArgs {
         self.options.read(&self.options.design(&self.inputs.0)?)
     }
 
+    /// Likewise, but with streams held in memory, so that the netlist's sources can be read again.
+    pub fn read_replayable(&self) -> Result<Netlist> {
+        let design = self.options.design(&self.inputs.0)?;
+        let sources = design.sources().into_iter().map(Source::replayable);
+        let sources = sources.collect::<Result<Vec<_>, _>>().context("cannot read the input")?;
+        self.options.read_sources(&sources, &design)
+    }
+
     /// The design for other programs to read: what `-y` finds is among its files.
     pub fn design(&self) -> Result<Design> {
         let mut design = self.options.design(&self.inputs.0)?;
@@ -88,8 +96,12 @@ impl Deref for ParseArgs {
 impl ReadArgs {
     /// Reads a design with the chosen backend, and prints its warnings.
     pub fn read(&self, design: &Design) -> Result<Netlist> {
+        self.read_sources(&design.sources(), design)
+    }
+
+    fn read_sources(&self, sources: &[Source], design: &Design) -> Result<Netlist> {
         let backend = self.backend(&self.backend)?;
-        let netlist = gatebench_netlist::read(&*backend, &design.sources(), &design.options)?;
+        let netlist = gatebench_netlist::read(&*backend, sources, &design.options)?;
         warn(&netlist);
         Ok(netlist)
     }

@@ -1,37 +1,36 @@
 //! `gatebench write`
 
-use std::ffi::OsString;
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use gatebench_netlist::{Removal, Removed, Style};
+use anyhow::{Context, Result};
+use gatebench_netlist::{Diagnostic, Netlist, Style};
 
+use super::edit_args::EditArgs;
 use super::parse_args::ParseArgs;
-use crate::support::output;
-use crate::support::terminal::say;
-use crate::support::units::several;
+use crate::support::errors::UsageError;
+use crate::support::terminal::{printable, say};
+use crate::support::{janitor, output};
 
-/// Parse a design and write it back, with or without some of its instances
+/// Parse a design and write it back, with or without edits
 #[derive(clap::Args)]
 #[command(after_help = "In a GLOB, only * and ? are special.\n\n\
                         Examples:\n  gatebench write top.v --style pyverilog -o out.v\n  \
-                        gatebench write top.v --drop-cell 'FILL*' --drop-instance 'spare_*' -o out.v.gz")]
+                        gatebench write top.v --drop-cell 'FILL*' --drop-instance 'spare_*' -o out.v.gz\n  \
+                        gatebench write top.v --liberty cells.lib --drop-path core/dbg --tie-off 0 --style original -o out.v")]
 pub struct Args {
-    /// The file to write, gzipped if it ends in .gz, or - for standard output
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// The layout
-    #[arg(long, default_value = "compact")]
-    style: Layout,
-    /// Remove the instances of matching cells, their defparams and the wires only they used
-    #[arg(long, value_name = "GLOB")]
-    drop_cell: Vec<OsString>,
-    /// Likewise for the instances with a matching name
-    #[arg(long, value_name = "GLOB")]
-    drop_instance: Vec<OsString>,
+    /// The file to write, compressed if it ends in .gz, .bz2, .xz or .zst; - is standard output
+    #[arg(short, long, value_name = "OUT", required_unless_present = "output_dir")]
+    output: Option<PathBuf>,
+    /// Write each file of the design into this folder, in the original style
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    output_dir: Option<PathBuf>,
+    /// The layout [default: compact]
+    #[arg(long)]
+    style: Option<Layout>,
+    #[command(flatten)]
+    edits: EditArgs,
     #[command(flatten)]
     parse: ParseArgs,
 }
@@ -42,52 +41,51 @@ enum Layout {
     Compact,
     /// As pyverilog's code generator writes it
     Pyverilog,
+    /// The input's own bytes, with only the edited statements changed
+    Original,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut netlist = args.parse.read()?;
-    let removed = args.removal().map(|removal| netlist.remove(&removal));
-    let style = match args.style {
-        Layout::Compact => Style::Compact,
-        Layout::Pyverilog => Style::Pyverilog,
-    };
-    output::write_with(&args.output, |out| {
-        if args.output.extension().is_some_and(|extension| extension == "gz") {
-            let mut encoder = GzEncoder::new(out, Compression::default());
-            netlist.write(&mut encoder, style, args.parse.threads())?;
-            Ok(encoder.try_finish()?)
-        } else {
-            Ok(netlist.write(out, style, args.parse.threads())?)
+    let style = match (args.style, &args.output_dir) {
+        (Some(Layout::Original), _) | (None, Some(_)) => Style::Original,
+        (_, Some(_)) => {
+            return Err(UsageError("--output-dir writes only the original style".to_owned()).into());
         }
-    })?;
-    removed.iter().for_each(report);
+        (Some(Layout::Pyverilog), _) => Style::Pyverilog,
+        (Some(Layout::Compact) | None, _) => Style::Compact,
+    };
+    let mut netlist =
+        if style == Style::Original { args.parse.read_replayable() } else { args.parse.read() }?;
+    let report = args.edits.apply(&mut netlist, &*args.parse.backend(&args.parse.backend)?)?;
+    args.write(&netlist, style)?;
+    netlist.write_warnings(style).iter().for_each(|warning| say!("{warning}"));
+    report.iter().for_each(|line| say!("{}", printable(line)));
+    // The process is about to end, which frees the memory at once.
+    std::mem::forget(netlist);
     Ok(ExitCode::SUCCESS)
 }
 
 impl Args {
-    fn removal(&self) -> Option<Removal> {
-        let cells = self.drop_cell.iter().map(|glob| glob.as_encoded_bytes());
-        let instances = self.drop_instance.iter().map(|glob| glob.as_encoded_bytes());
-        let is_wanted = cells.len() + instances.len() > 0;
-        is_wanted.then(|| {
-            instances.fold(cells.fold(Removal::default(), Removal::cell), Removal::instance)
+    fn write(&self, netlist: &Netlist, style: Style) -> Result<()> {
+        let written = match (&self.output, &self.output_dir) {
+            (Some(path), _) => output::write_with(path, |out| {
+                Ok(netlist.write_as(path, out, style, self.parse.threads())?)
+            }),
+            (None, folder) => {
+                let (folder, mut watched) = (folder.clone().unwrap_or_default(), Vec::new());
+                let files = netlist.write_files_announced(&folder, |draft| {
+                    janitor::watch(draft).map(|it| watched.push(it))
+                });
+                files.map(drop).with_context(|| format!("cannot write into {}", folder.display()))
+            }
+        };
+        // A fault of the input is shown as reading shows one.
+        written.map_err(|error| {
+            let inner = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
+            inner
+                .and_then(|inner| inner.downcast_ref::<Diagnostic>())
+                .cloned()
+                .map_or(error, Into::into)
         })
     }
-}
-
-fn report(removed: &Removed) {
-    let unmatched =
-        [("cell", &removed.unmatched_cells), ("instance", &removed.unmatched_instances)];
-    for (kind, patterns) in unmatched {
-        for pattern in patterns {
-            say!("warning: --drop-{kind} '{pattern}' matched nothing");
-        }
-    }
-    say!(
-        "removed {}, {} and {}; {} lost a pin",
-        several(removed.instances, "instance"),
-        several(removed.defparams, "defparam"),
-        several(removed.nets, "wire"),
-        several(removed.nets_that_lost_a_pin, "remaining net"),
-    );
 }

@@ -2,6 +2,7 @@
 
 mod circuits;
 mod corpora;
+mod editing;
 mod evidence;
 mod failures;
 mod generate;

@@ -44,9 +44,13 @@ fn removal_is_reported_and_gz_is_gzipped() {
     let folder = Folder::new();
     let mut write = folder
         .command("write top.v --drop-cell NAND? --drop-instance u1 --drop-cell X* -o out.v.gz");
-    write.assert().success().stderr(
-        "warning: --drop-cell 'X*' matched nothing\n\
-         removed 2 instances, 0 defparams and 1 wire; 3 remaining nets lost a pin\n",
+    let said = stderr(&write.assert().success());
+    let start = "warning: --drop-cell 'X*' matched nothing\n\
+                 removed 2 instances, 0 defparams and 1 wire; 3 remaining nets lost a pin\n  top.v:";
+    assert!(said.starts_with(start) && said.contains(": INV u1 in top\n"), "{said}");
+    assert!(
+        said.contains("may have been their driver") && said.ends_with("  n2 in top\n"),
+        "{said}"
     );
     assert!(fs::read(folder.path("out.v.gz")).unwrap().starts_with(&[0x1F, 0x8B]));
     let text = stdout(&folder.command("write out.v.gz -o -").assert().success());

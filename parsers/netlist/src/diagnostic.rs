@@ -129,7 +129,7 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
 }
 
 /// Keeps a file's control characters away from the terminal.
-fn printable(bytes: &[u8]) -> String {
+pub(crate) fn printable(bytes: &[u8]) -> String {
     let replace = |c: char| match c {
         '\t' => ' ',
         _ if c.is_control() => char::REPLACEMENT_CHARACTER,

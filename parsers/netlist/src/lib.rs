@@ -9,10 +9,12 @@ pub mod backend;
 mod design;
 mod diagnostic;
 mod digest;
+mod edit;
 mod keywords;
 mod limits;
 mod memory;
 mod model;
+mod outline;
 mod output;
 mod read;
 mod remove;
@@ -24,6 +26,7 @@ pub use bstr::{BStr, BString};
 pub use design::{Design, RelativeTo};
 pub use diagnostic::Diagnostic;
 pub use digest::{Difference, Digest};
+pub use edit::{EditError, Editor, PinKey, Removed, Wires};
 pub use model::{
     Assignment, Connection, Counts, DataType, Declaration, DeclarationKind, Direction, Expr,
     ExprKind, Instance, InstanceId, Item, Module, ModuleId, NamedValue, Net, NetId, Netlist,
@@ -31,6 +34,6 @@ pub use model::{
 };
 pub use output::OutputFile;
 pub use read::{Options, Source, read};
-pub use remove::{Removal, Removed};
+pub use remove::Removal;
 pub use unpack::Unpacked;
 pub use write::Style;

@@ -58,9 +58,13 @@ impl OutputFile {
     }
 
     /// Puts the file in its place.
-    pub fn commit(mut self) -> io::Result<()> {
-        self.out.flush()?;
-        self.draft.map_or(Ok(()), |(draft, target)| Ok(draft.persist(target)?))
+    pub fn commit(self) -> io::Result<()> {
+        self.close()?.map_or(Ok(()), |(draft, target)| Ok(draft.persist(target)?))
+    }
+
+    /// Gives the finished draft, which holds no file open, and the path that it is to take.
+    pub(crate) fn close(mut self) -> io::Result<Option<(TempPath, PathBuf)>> {
+        self.out.flush().map(|()| self.draft)
     }
 }
 

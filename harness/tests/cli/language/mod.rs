@@ -2,6 +2,7 @@
 
 mod cases;
 mod edges;
+mod edits;
 mod properties;
 mod random;
 mod systemverilog;

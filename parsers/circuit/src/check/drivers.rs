@@ -112,6 +112,9 @@ pub fn check<'a>(
     }
     states[..FIRST_NET_BIT as usize].fill(EXCUSED);
     report(notes, wiring, summaries, &states)?;
+    if notes.circuit.judges_outputs_inside {
+        states.iter_mut().filter(|state| is_undriven(**state)).for_each(|state| *state |= DRIVEN);
+    }
     wiring.logic.extend(logic);
     wiring.bad_selects.extend(bad_selects);
     Ok(summarise(&wiring.ports, &wiring.classes, &states))
@@ -204,7 +207,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                     }
                 }
                 PinDirection::Input if is_top => DRIVEN,
-                PinDirection::Output if is_top => LOADED,
+                PinDirection::Output if is_top || circuit.judges_outputs_inside => LOADED,
                 PinDirection::Input | PinDirection::Output => ON_PORT,
                 _ => EXCUSED | ON_PORT,
             };

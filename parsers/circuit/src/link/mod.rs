@@ -37,6 +37,8 @@ pub struct Circuit<'a> {
     bottom_up: Vec<usize>,
     pub(crate) tops: Vec<usize>,
     pub(crate) is_top_chosen: bool,
+    /// An output without a driver is then a fault of its own module, and of no module above.
+    pub(crate) judges_outputs_inside: bool,
     /// Instances by which a module contains itself, each with the definition that holds it.
     pub(crate) cycles: Vec<(usize, Instance<'a>)>,
     /// By shape.
@@ -87,6 +89,16 @@ impl<'a> Circuit<'a> {
     /// # Errors
     /// Fails if `top` names no module, or if parameters make too many variants of modules.
     pub fn link(netlist: &'a Netlist, library: &'a Library, top: Option<&[u8]>) -> Result<Self> {
+        Self::link_edited(netlist, library, top, |_| false)
+    }
+
+    /// A module that `had_contents` before an edit emptied it is no leaf, and so drives nothing.
+    pub(crate) fn link_edited(
+        netlist: &'a Netlist,
+        library: &'a Library,
+        top: Option<&[u8]>,
+        had_contents: impl Fn(Module<'_>) -> bool,
+    ) -> Result<Self> {
         let mut by_name = HashMap::with_capacity(netlist.modules().len());
         for is_library in [false, true] {
             let modules = netlist.modules().enumerate();
@@ -104,6 +116,7 @@ impl<'a> Circuit<'a> {
             bottom_up: Vec::new(),
             tops: Vec::new(),
             is_top_chosen: top.is_some(),
+            judges_outputs_inside: false,
             cycles: Vec::new(),
             bindings: (0..netlist.shapes().len()).map(|_| OnceLock::new()).collect(),
             has_encrypted_modules: false,
@@ -114,6 +127,9 @@ impl<'a> Circuit<'a> {
         let define =
             |(module, directives)| Definition::new(&circuit, module, directives, &mut tally);
         circuit.definitions = modules.map(define).collect();
+        for definition in &mut circuit.definitions {
+            definition.is_leaf &= !had_contents(definition.module);
+        }
         circuit.tops = match top {
             Some(name) => vec![circuit.chosen_top(name.as_bstr())?],
             None => circuit.natural_tops(),

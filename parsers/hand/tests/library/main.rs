@@ -1,6 +1,7 @@
 //! What `gatebench-netlist` does with a netlist. That takes a backend, so the tests live here.
 
 mod digest;
+mod editing;
 mod ids;
 mod pinned;
 mod removal;

@@ -15,6 +15,10 @@ impl Bits {
         self.0[word] |= 1 << (number % 64);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }

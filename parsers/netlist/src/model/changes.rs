@@ -2,7 +2,6 @@
 //!
 //! What was read never moves. A removed entry gets a tombstone. What is new goes to its module's
 //! side segment, as does the new form of a changed instance, to which the old entry then points.
-#![allow(dead_code)]
 
 use super::bits::Bits;
 use super::link::WideLink;
@@ -21,6 +20,8 @@ pub(crate) struct Changes {
     pub removed_assignments: Bits,
     /// For an instance that was changed, its index in the side segment.
     pub replaced_instances: HashMap<u32, u32>,
+    /// An assignment changes where it is. This is what it was at first.
+    pub first_assignments: HashMap<u32, AssignmentEntry>,
 }
 
 /// An instance for a side segment. Its trees are in that segment, and its shape has a pin for each
@@ -90,13 +91,7 @@ impl Netlist {
     /// Adds a declaration of one name, which stands right after the module's header.
     pub(crate) fn append_declaration(&mut self, net: NetId, detail: DeclarationDetail) {
         let side = self.side_segment(net.module);
-        let declarators = &mut side.declarators;
-        if declarators.details.last() != Some(&detail) {
-            declarators.details.push(detail);
-        }
-        declarators.names.push(net.index);
-        declarators.tags.push(tagged(declarators.details.len() as u32 - 1, false));
-        let index = declarators.names.len() - 1;
+        let index = side.push_declarator(net.index, detail);
         side.extend_runs(RunKind::Declarations, index);
     }
 
@@ -107,11 +102,26 @@ impl Netlist {
         side.extend_runs(kind, side.assignments.len() as u32 - 1);
     }
 
+    /// `change` gives the entry new trees, which it adds to the entry's own segment.
+    pub(crate) fn change_assignment(
+        &mut self,
+        segment: u32,
+        index: u32,
+        change: impl FnOnce(&mut AssignmentEntry, &mut Segment),
+    ) {
+        let mut entry = self.segments[segment as usize].assignments[index as usize];
+        self.changes(segment).first_assignments.entry(index).or_insert(entry);
+        let segment = &mut self.segments[segment as usize];
+        change(&mut entry, segment);
+        segment.assignments[index as usize] = entry;
+    }
+
     /// Adds an implicit net. Its name must be new, not empty, and without white space.
     pub(crate) fn append_net(&mut self, module: ModuleId, name: &[u8]) -> NetId {
         self.is_edited = true;
         let scope = &mut self.modules[module.index()].scope;
         let index = scope.names.push(Name::of(name), name);
+        scope.first_added = scope.first_added.min(index);
         scope.by_name.insert(index, |id| scope.names.get(id));
         NetId { module, index }
     }
@@ -136,6 +146,16 @@ impl Netlist {
 }
 
 impl Segment {
+    pub(super) fn push_declarator(&mut self, name: u32, detail: DeclarationDetail) -> u32 {
+        let declarators = &mut self.declarators;
+        if declarators.details.last() != Some(&detail) {
+            declarators.details.push(detail);
+        }
+        declarators.names.push(name);
+        declarators.tags.push(tagged(declarators.details.len() as u32 - 1, false));
+        declarators.names.len() - 1
+    }
+
     fn push_instance(
         &mut self,
         NewInstance { name, shape, links, detail }: NewInstance<'_>,

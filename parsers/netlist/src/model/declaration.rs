@@ -122,6 +122,10 @@ pub enum DeclarationKind {
 }
 
 impl DeclarationKind {
+    pub(crate) fn is_port(self) -> bool {
+        matches!(self, Self::Port(_))
+    }
+
     /// The keyword that starts such a declaration. That of a net starts with its type.
     pub(crate) fn keyword(self) -> Option<&'static str> {
         match self {

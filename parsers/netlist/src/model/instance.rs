@@ -21,9 +21,7 @@ impl<'a> Instance<'a> {
     /// The instance at `index` as edits have left it, unless they have removed it.
     #[inline]
     pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
-        let id =
-            InstanceId { module: context.scope.module, segment: context.segment.number, index };
-        let as_read = Self { context, index, id };
+        let as_read @ Self { id, .. } = Self::as_read(context, index);
         let Some(changes) = &context.segment.changes else { return Some(as_read) };
         if changes.removed_instances.contains(index) {
             return None;
@@ -31,6 +29,13 @@ impl<'a> Instance<'a> {
         let Some(&index) = changes.replaced_instances.get(&index) else { return Some(as_read) };
         let module = context.module();
         Some(Self { context: module.context(module.entry.side?), index, id })
+    }
+
+    /// The instance at `index` as its text has it, whatever edits have done.
+    #[inline]
+    pub(crate) fn as_read(context: Context<'a>, index: u32) -> Self {
+        let (module, segment) = (context.scope.module, context.segment.number);
+        Self { context, index, id: InstanceId { module, segment, index } }
     }
 
     /// An id that [`Netlist::instance`](crate::Netlist::instance) turns back into this instance.

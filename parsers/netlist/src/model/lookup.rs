@@ -1,16 +1,19 @@
 //! Finding modules, instances and nets by id and by name.
 
-use super::{Instance, InstanceId, Module, ModuleId, Net, NetId, Netlist};
+use super::{Assignment, Instance, InstanceId, Module, ModuleId, Net, NetId, Netlist};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::xxh3_64;
 
 impl Netlist {
-    /// The module with this id.
+    /// The module with this id, unless it has been removed.
     #[inline]
     pub fn module(&self, id: ModuleId) -> Option<Module<'_>> {
-        self.modules.get(id.index()).map(|entry| Module::new(self, entry))
+        self.modules
+            .get(id.index())
+            .filter(|entry| !entry.is_removed())
+            .map(|entry| Module::new(self, entry))
     }
 
     /// The instance with this id, unless it has been removed.
@@ -35,6 +38,15 @@ impl Netlist {
         let all = || self.modules().map(Module::id);
         let name_of = |id| self.module(id).map_or(&[][..], |module| module.name());
         self.module(self.modules_by_name.find(name.as_ref(), all, name_of)?)
+    }
+
+    pub(crate) fn assignment(
+        &self,
+        module: ModuleId,
+        segment: u32,
+        index: u32,
+    ) -> Option<Assignment<'_>> {
+        Assignment::live(self.module(module)?.context(segment), index)
     }
 
     pub(super) fn instance_name(&self, id: InstanceId) -> &[u8] {

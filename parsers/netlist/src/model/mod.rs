@@ -11,6 +11,7 @@ mod item;
 pub(crate) mod link;
 mod lookup;
 mod module;
+pub(crate) mod module_changes;
 pub(crate) mod names;
 mod operator;
 mod pins;
@@ -29,7 +30,7 @@ pub use operator::Operator;
 pub use pins::{Pin, PinIndex};
 pub use shapes::Shape;
 
-pub(crate) use expr::{bit_digits, children};
+pub(crate) use expr::{Stored, bit_digits, children};
 pub(crate) use module::{ModuleEntry, RunIndex};
 pub(crate) use scope::Scope;
 
@@ -41,7 +42,7 @@ use shapes::Shapes;
 /// A design: its modules, and the directives and primitives between them.
 #[derive(Default)]
 pub struct Netlist {
-    /// Those that were read, in order, and then the side segments.
+    /// Those that were read, in order, and then those that edits made.
     pub(crate) segments: Vec<Segment>,
     pub(crate) shapes: Shapes,
     pub(crate) modules: Vec<ModuleEntry>,
@@ -54,6 +55,8 @@ pub struct Netlist {
     /// Of the text that the preprocessor took out.
     pub(crate) removed_hash: u64,
     pub(crate) is_edited: bool,
+    pub(crate) removed_modules: usize,
+    pub(crate) edit_index: crate::edit::Index,
     pub(crate) modules_by_name: ByName<ModuleId>,
 }
 
@@ -86,17 +89,27 @@ pub struct Counts {
 impl Netlist {
     /// The modules, in the order of their definitions.
     pub fn modules(&self) -> impl ExactSizeIterator<Item = Module<'_>> {
-        self.modules.iter().map(|entry| Module::new(self, entry))
+        let mut live = self.top_level.iter().filter_map(|item| match *item {
+            TopLevel::Module(index) => self.module(ModuleId(index as u32)),
+            TopLevel::Text(_) => None,
+        });
+        let count = self.modules.len() - self.removed_modules;
+        (0..count).map(move |_| live.next().expect("they are counted"))
+    }
+
+    /// A number above the [`ModuleId::index`] of every module, for arrays over modules.
+    pub fn module_bound(&self) -> usize {
+        self.modules.len()
     }
 
     /// What stands outside modules: each [`Item::Module`] and [`Item::Text`], in order.
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
-        self.top_level.iter().map(|item| match *item {
-            TopLevel::Module(index) => Item::Module(Module::new(self, &self.modules[index])),
+        self.top_level.iter().filter_map(|item| match *item {
+            TopLevel::Module(index) => self.module(ModuleId(index as u32)).map(Item::Module),
             TopLevel::Text(at) => {
                 let segment = &self.segments[at.segment as usize];
                 let context = Context { netlist: self, segment, scope: Scope::empty() };
-                Item::Text(Text::new(context, segment.runs[at.run as usize].entries.start))
+                Some(Item::Text(Text::new(context, segment.runs[at.run as usize].entries.start)))
             }
         })
     }
@@ -106,6 +119,26 @@ impl Netlist {
         self.sources.iter().map(|source| &*source.name)
     }
 
+    /// The number of each run of a segment that was read, in the context of its module if it has one.
+    pub(crate) fn runs_of(&self, index: usize) -> impl Iterator<Item = (Context<'_>, usize)> {
+        let (segment, modules) = (&self.segments[index], &self.modules);
+        let mut module = modules.partition_point(|module| (module.end.segment as usize) < index);
+        segment.runs.iter().enumerate().map(move |(number, run)| {
+            let entry = modules.get(module).filter(|entry| {
+                (entry.header.segment as usize, entry.header.run as usize) <= (index, number)
+            });
+            module += usize::from(run.kind == RunKind::EndModule);
+            (
+                Context {
+                    netlist: self,
+                    segment,
+                    scope: entry.map_or(Scope::empty(), |entry| &entry.scope),
+                },
+                number,
+            )
+        })
+    }
+
     /// What reading had to warn of.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
@@ -113,15 +146,10 @@ impl Netlist {
 
     /// Counts the netlist's contents. Only an edited netlist has its instances visited for that.
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts { modules: self.modules.len() as u64, ..Counts::default() };
-        counts.nets = self.modules.iter().map(|module| module.scope.net_count() as u64).sum();
-        for segment in &self.segments {
-            counts.ports += segment.ports.len() as u64;
-            let opaque = segment.texts.iter().filter(|text| text.kind != TextKind::Directive);
-            counts.opaque += opaque.count() as u64;
-        }
+        let mut counts = Counts { modules: self.modules().len() as u64, ..Counts::default() };
+        counts.nets = self.modules().map(|module| module.entry.scope.net_count() as u64).sum();
         if self.is_edited {
-            self.modules().flat_map(Module::items).for_each(|item| counts.add(item));
+            self.items().for_each(|item| counts.add(item));
         } else {
             self.segments.iter().for_each(|segment| counts.add_all(segment));
         }
@@ -129,7 +157,7 @@ impl Netlist {
     }
 }
 
-/// Instances, connections and `assign`s.
+/// All but modules and nets.
 impl Counts {
     fn add(&mut self, item: Item<'_>) {
         match item {
@@ -138,11 +166,19 @@ impl Counts {
                 self.connections += instance.connections().len() as u64;
             }
             Item::Assign(_) => self.assigns += 1,
+            Item::Text(text) => self.opaque += u64::from(text.kind() != TextKind::Directive),
+            Item::Module(module) => {
+                self.ports += module.ports().len() as u64;
+                module.items().for_each(|item| self.add(item));
+            }
             _ => {}
         }
     }
 
     fn add_all(&mut self, segment: &Segment) {
+        self.ports += segment.ports.len() as u64;
+        let opaque = segment.texts.iter().filter(|text| text.kind != TextKind::Directive);
+        self.opaque += opaque.count() as u64;
         self.instances += u64::from(segment.instances.len());
         self.connections += segment.connections;
         let assigns = segment.runs.iter().filter(|run| run.kind == RunKind::Assigns);

@@ -1,6 +1,7 @@
 //! Modules and their nets.
 
 use super::lookup::ByName;
+use super::module_changes::ModuleEdits;
 use super::segment::{Header, Run, RunKind};
 use super::{
     Connection, Context, Declaration, Instance, InstanceId, Item, ModuleId, NamedValue, NetId,
@@ -25,6 +26,7 @@ pub(crate) struct ModuleEntry {
     pub scope: Scope,
     pub instances_by_name: ByName<InstanceId>,
     pub is_library: bool,
+    pub edits: Option<Box<ModuleEdits>>,
 }
 
 impl ModuleEntry {
@@ -36,7 +38,13 @@ impl ModuleEntry {
             scope,
             instances_by_name: ByName::default(),
             is_library: false,
+            edits: None,
         }
+    }
+
+    #[inline]
+    pub fn is_removed(&self) -> bool {
+        self.edits.as_ref().is_some_and(|edits| edits.is_removed)
     }
 }
 
@@ -95,7 +103,12 @@ impl<'a> Module<'a> {
     /// What the header itself declares: parameters, then the ports of an ANSI header.
     pub fn header_declarations(self) -> impl Iterator<Item = Declaration<'a>> {
         let (context, header) = self.header();
-        header.declarators.clone().filter_map(move |index| Declaration::live(context, index))
+        let added = self.entry.side.zip(self.entry.edits.as_ref()).into_iter();
+        let added = added.flat_map(move |(side, edits)| {
+            edits.header_declarators.iter().map(move |&index| (self.context(side), index))
+        });
+        let all = header.declarators.clone().map(move |index| (context, index)).chain(added);
+        all.filter_map(|(context, index)| Declaration::live(context, index))
     }
 
     /// The items of the body, in order. A statement with several entries gives an item for each.
@@ -155,13 +168,23 @@ impl<'a> Module<'a> {
     }
 
     fn read_runs(self) -> impl Iterator<Item = (Context<'a>, &'a Run)> {
+        let runs =
+            self.own_runs().map(|(context, number)| (context, &context.segment.runs[number]));
+        runs.filter(|(_, run)| !matches!(run.kind, RunKind::Header | RunKind::EndModule))
+    }
+
+    /// The number of each run from the header to `endmodule`, without those that edits added.
+    pub(crate) fn own_runs(self) -> impl Iterator<Item = (Context<'a>, usize)> {
         let ModuleEntry { header, end, .. } = self.entry;
         (header.segment..=end.segment).flat_map(move |segment| {
             let context = self.context(segment);
-            let runs = &context.segment.runs;
-            let from = if segment == header.segment { header.run as usize + 1 } else { 0 };
-            let to = if segment == end.segment { end.run as usize } else { runs.len() };
-            runs[from..to].iter().map(move |run| (context, run))
+            let from = if segment == header.segment { header.run as usize } else { 0 };
+            let to = if segment == end.segment {
+                end.run as usize + 1
+            } else {
+                context.segment.runs.len()
+            };
+            (from..to).map(move |number| (context, number))
         })
     }
 

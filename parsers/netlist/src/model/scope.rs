@@ -15,12 +15,14 @@ pub(crate) struct Scope {
     /// Nets that an edit took out. Their declarations go with them.
     pub(super) removed: Bits,
     pub(super) by_name: ByName<u32>,
+    /// The id of the first net that an edit added.
+    pub first_added: u32,
 }
 
 impl Scope {
     pub fn new(module: ModuleId) -> Self {
         let (names, non_nets, removed, by_name) = Default::default();
-        Self { module, names, non_nets, removed, by_name }
+        Self { module, names, non_nets, removed, by_name, first_added: u32::MAX }
     }
 
     /// `repeats` pairs each id whose name a lower id has too with such an id.
@@ -59,6 +61,10 @@ impl Scope {
     #[inline]
     pub fn is_removed(&self, id: u32) -> bool {
         self.removed.contains(id)
+    }
+
+    pub fn has_removed(&self) -> bool {
+        !self.removed.is_empty()
     }
 
     /// The id of a net, a parameter or a variable.

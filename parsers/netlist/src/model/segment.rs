@@ -9,6 +9,7 @@ use super::link::{Link, Overflow};
 use super::names::{Name, Names};
 use super::places::Places;
 use super::{DataType, DeclarationKind, InstanceId, NetId, Operator, ShapeId, TextKind};
+use crate::outline::pragmas::Pragmas;
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::Path;
@@ -29,7 +30,7 @@ const _: () = {
 pub(crate) struct Segment {
     /// Its index among the netlist's segments.
     pub number: u32,
-    /// Absent from a side segment, which holds what edits added to one module.
+    /// Absent from those that edits made, such as the side segment that holds what they added to a module.
     pub source: Option<SourceRange>,
     /// The items in their order.
     pub runs: Vec<Run>,
@@ -49,6 +50,7 @@ pub(crate) struct Segment {
     pub texts: Vec<TextEntry>,
     /// Literals, and the names that are neither nets nor in shapes.
     pub symbols: Names,
+    pub pragmas: Vec<Pragmas>,
     pub changes: Option<Box<Changes>>,
 }
 

@@ -8,6 +8,7 @@ use super::sequencer::{Parsed, Plan};
 use super::stretch::Refusal;
 use crate::model::Scope;
 use crate::model::segment::{Segment, SourceRange};
+use crate::outline::pragmas;
 use crate::{Backend, Netlist};
 
 #[derive(Default)]
@@ -50,10 +51,16 @@ impl Job {
         self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts));
         chunk.reopen_list();
         let text = &chunk.source_text()[..(plan.text.end - plan.text.start) as usize];
+        let parsed = &chunk.text()[..chunk.text().len() - chunk.source_text().len() + text.len()];
+        let (segment, mut locator) =
+            (self.sealer.seal(draft, chunk, &self.resolver), chunk.locator());
         self.segments.push(Segment {
             number: plan.segment as u32,
             source: Some(SourceRange::new(plan.text.start, text)),
-            ..self.sealer.seal(draft, chunk, &self.resolver)
+            pragmas: pragmas::find(&segment, parsed, &draft.text_offsets, |at| {
+                locator.location(at)
+            }),
+            ..segment
         });
     }
 

@@ -13,7 +13,6 @@ mod library;
 mod lines;
 mod pipeline;
 mod preprocess;
-#[expect(dead_code)]
 pub(crate) mod replay;
 mod resolve;
 mod seal;
@@ -75,6 +74,7 @@ pub fn read_in_chunks(
     let feed = feed::Feed::new(preprocessor, chunk_bytes);
     let mut netlist =
         pipeline::run(backend, feed, memory::usable_threads(options.threads), options)?;
+    crate::outline::pragmas::rejoin(&mut netlist.segments);
     netlist.options = options.clone();
     netlist.warnings.extend(warnings::of_assertions(&netlist));
     Ok(netlist)

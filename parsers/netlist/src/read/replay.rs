@@ -1,6 +1,8 @@
 //! Preprocesses a netlist's sources once more, and keeps their own bytes beside the text.
 
-use super::chunk::{Anchor, Chunk, Ending};
+pub(crate) use super::chunk::{Anchor, moved_over};
+
+use super::chunk::{Chunk, Ending};
 use super::preprocess::Preprocessor;
 use super::source::Tap;
 use super::{CHUNK_BYTES, Source};

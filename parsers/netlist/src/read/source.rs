@@ -96,7 +96,7 @@ impl Source {
     }
 
     /// The source itself or, for standard input or a pipe, all its bytes in memory. It can then be
-    /// read again, as [`Style::Original`](crate::Style) needs.
+    /// read again, as [`Style::Original`](crate::Style::Original) needs.
     ///
     /// # Errors
     /// Fails if the stream cannot be read.
@@ -107,6 +107,10 @@ impl Source {
         let mut bytes = Vec::new();
         self.open()?.read_to_end(&mut bytes)?;
         Ok(Self { origin: Origin::Bytes(bytes.into()), ..self })
+    }
+
+    pub(crate) fn is_design(&self) -> bool {
+        self.role == Role::Design
     }
 
     fn is_stream(&self) -> bool {

@@ -6,10 +6,9 @@ use crate::model::segment::{DeclarationDetail, DeclarationHead, Header};
 use crate::{Connection, Declaration, DeclarationKind};
 use std::ops::Range;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     pub fn header(&mut self, header: &Header) {
-        let live = |index| Declaration::live(self.context, index);
-        let declarators: Vec<_> = header.declarators.clone().filter_map(live).collect();
+        let declarators: Vec<_> = self.context.module().header_declarations().collect();
         let is_port = |entry: &Declaration<'_>| matches!(entry.kind(), DeclarationKind::Port(_));
         let (parameters, ports) =
             declarators.split_at(declarators.partition_point(|entry| !is_port(entry)));
@@ -31,13 +30,20 @@ impl Printer<'_> {
         self.either(";\n", ";\n\n");
     }
 
-    fn header_declarations(&mut self, declarators: &[Declaration<'_>]) {
+    fn header_declarations(&mut self, declarators: &[Declaration<'a>]) {
         for (index, &declarator) in declarators.iter().enumerate() {
             self.put(if index == 0 { "(\n  " } else { ",\n  " });
-            self.head(&declarator.detail().head);
-            self.declarator(declarator);
+            self.header_declaration(declarator);
         }
         self.put("\n)");
+    }
+
+    /// A port that an edit added has its trees in another segment than the header.
+    pub fn header_declaration(&mut self, declarator: Declaration<'a>) {
+        let home = std::mem::replace(&mut self.context, declarator.context);
+        self.head(&declarator.detail().head);
+        self.declarator(declarator);
+        self.context = home;
     }
 
     fn port_list(&mut self, header: &Header) {
@@ -84,7 +90,7 @@ impl Printer<'_> {
         }
     }
 
-    fn head(&mut self, head: &DeclarationHead) {
+    pub fn head(&mut self, head: &DeclarationHead) {
         self.attributes(head.attributes);
         self.keyword(head.kind.keyword());
         self.keyword(head.data_type.map(|data_type| data_type.keyword()));
@@ -108,7 +114,7 @@ impl Printer<'_> {
 
     #[inline(always)]
     fn declarator(&mut self, declarator: Declaration<'_>) {
-        self.scoped.push(&mut self.out, declarator.name_id as usize);
+        self.scoped(declarator.name_id);
         let detail = declarator.detail();
         if detail.dimensions.is_some() || detail.value.is_some() {
             self.dimensions_and_value(detail);

@@ -26,6 +26,7 @@ impl Printer<'_> {
                 if is_open {
                     self.put(if PYVERILOG { ";\n\n" } else { ";\n" });
                 }
+                self.put(if PYVERILOG { "\n  " } else { "  " });
                 self.instantiation::<PYVERILOG>(instance, &detail);
             }
             self.instance::<PYVERILOG>(instance, detail.range);
@@ -43,24 +44,33 @@ impl Printer<'_> {
         first: Instance<'_>,
         detail: &InstanceDetail,
     ) {
-        self.put(if PYVERILOG { "\n  " } else { "  " });
         self.attributes(detail.modifiers.attributes);
         if first.is_primitive() {
             self.out.extend_from_slice(first.cell());
         } else {
-            self.shapes.push(&mut self.out, first.shape().words().start);
+            self.shape_word(first.shape().words().start);
         }
         if detail.modifiers.strength.is_some() {
             self.put(" ");
             self.strength(detail.modifiers.strength);
             self.out.pop();
         }
-        if let Some(parameters) = detail.modifiers.parameters {
+        self.parameters(detail.modifiers.parameters);
+        self.put(if PYVERILOG { "\n" } else { " " });
+    }
+
+    /// All that stands before an instance's name, with a space after it.
+    pub fn instance_head(&mut self, instance: Instance<'_>) {
+        self.instantiation::<false>(instance, &instance.detail());
+    }
+
+    #[inline(always)]
+    pub fn parameters(&mut self, parameters: Option<Tree>) {
+        if let Some(parameters) = parameters {
             self.either(" #(", "\n  #(\n    ");
-            self.list(parameters, if PYVERILOG { ",\n    " } else { ", " });
+            self.list(parameters, if self.pyverilog { ",\n    " } else { ", " });
             self.either(")", "\n  )");
         }
-        self.put(if PYVERILOG { "\n" } else { " " });
     }
 
     #[inline(always)]
@@ -99,24 +109,29 @@ impl Printer<'_> {
         if pin.is_some() {
             self.put(".");
             match pin_word {
-                Some(word) => self.shapes.push(&mut self.out, word),
+                Some(word) => self.shape_word(word),
                 None => wide.port_name.into_iter().for_each(|name| self.symbol(name)),
             }
             self.put("(");
         }
-        match wide.target {
-            Target::Net(net) => self.scoped.push(&mut self.out, net as usize),
+        self.target(wide.target);
+        if pin.is_some() {
+            self.put(")");
+        }
+    }
+
+    #[inline(always)]
+    pub fn target(&mut self, target: Target) {
+        match target {
+            Target::Net(net) => self.scoped(net),
             Target::Bit(net, bit) => {
-                self.scoped.push(&mut self.out, net as usize);
+                self.scoped(net);
                 self.put("[");
                 self.out.extend_from_slice(bit_digits(bit));
                 self.put("]");
             }
             Target::Open => {}
             Target::Expression(tree) => self.tree(tree, Place::EXPRESSION),
-        }
-        if pin.is_some() {
-            self.put(")");
         }
     }
 }

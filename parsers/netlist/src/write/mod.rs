@@ -1,7 +1,11 @@
 //! Writes a netlist as Verilog, a segment at a time.
 
+mod changed;
 mod declarations;
+mod files;
 mod instances;
+mod original;
+mod pragmas;
 mod printer;
 mod spelling;
 mod trees;
@@ -9,9 +13,9 @@ mod trees;
 pub(crate) use printer::snippet;
 pub(crate) use spelling::is_identifier;
 
-use crate::Netlist;
-use crate::model::segment::RunKind;
-use crate::model::{Context, Scope};
+use crate::model::Scope;
+use crate::outline::pragmas::Pragmas;
+use crate::{ModuleId, Netlist};
 use printer::Printer;
 use spelling::Spellings;
 use std::io::{self, Write};
@@ -25,18 +29,28 @@ const SEGMENTS_AHEAD: usize = 4;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Style {
-    /// One line for each instance.
+    /// One line for each instance, with the comments that tools act on.
     #[default]
     Compact,
     /// The bytes of pyverilog's code generator, except where that would change the meaning.
     Pyverilog,
+    /// The sources' own bytes, with only the edited statements changed. Library files are left out.
+    Original,
 }
 
 impl Netlist {
     /// Writes the netlist as Verilog, on `threads` threads or, with 0, on all cores.
     ///
     /// The bytes do not depend on `threads`. They reach `out` in large blocks, so it needs no buffer.
+    /// [`Self::write_warnings`] tells of comments that the style drops.
+    ///
+    /// # Errors
+    /// Besides those of `out`, the original style fails with a [`Diagnostic`](crate::Diagnostic) inside
+    /// the error if a source has changed, or if an edit lies in a macro's expansion or an included file.
     pub fn write(&self, out: &mut dyn Write, style: Style, threads: usize) -> io::Result<()> {
+        if style == Style::Original {
+            return original::write(self, out).and_then(|()| out.flush());
+        }
         let threads = crate::memory::usable_threads(threads);
         let scopes = self.modules.iter().map(|_| Mutex::default()).collect();
         let segments = self.segments.partition_point(|segment| segment.source.is_some());
@@ -46,6 +60,7 @@ impl Netlist {
             0 | 1 => job.write_here(out),
             threads => job.write_in_parallel(out, threads),
         }?;
+        out.write_all(&printer::added_modules(self, style))?;
         out.flush()
     }
 }
@@ -60,8 +75,8 @@ struct Job<'a> {
     scopes: Vec<Mutex<Weak<Spellings>>>,
 }
 
-/// What one thread keeps from a segment to the next: a module's index and its spellings.
-type Held = Option<(usize, Arc<Spellings>)>;
+/// What one thread keeps from a segment to the next: a module and its spellings.
+type Held = Option<(ModuleId, Arc<Spellings>)>;
 
 impl Job<'_> {
     fn write_here(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -103,26 +118,32 @@ impl Job<'_> {
     /// Replaces `text` with that of one segment.
     fn render(&self, index: usize, mut text: Vec<u8>, held: &mut Held) -> Vec<u8> {
         text.clear();
-        let (segment, modules) = (&self.netlist.segments[index], &self.netlist.modules);
-        let first = modules.partition_point(|module| (module.end.segment as usize) < index);
-        let stretches = segment.runs.split_inclusive(|run| run.kind == RunKind::EndModule);
-        for (module, runs) in (first..).zip(stretches) {
-            let scope = modules.get(module).map_or(Scope::empty(), |entry| &entry.scope);
+        let mut runs = self.netlist.runs_of(index).peekable();
+        while let Some((context, first)) = runs.next() {
+            let module = context.scope.module;
             let (_, scoped) = match held.take() {
                 Some(same) if same.0 == module => held.insert(same),
-                _ => held.insert((module, self.spellings(module, scope))),
+                _ => held.insert((module, self.spellings(context.scope))),
             };
-            let context = Context { netlist: self.netlist, segment, scope };
-            let mut printer = Printer::new(text, context, self.style, &self.shapes, scoped);
-            runs.iter().for_each(|run| printer.run(run));
+            let mut printer = Printer::new(text, context, self.style);
+            printer.spellings = Some([&self.shapes, scoped]);
+            printer.run(first);
+            while let Some((_, number)) = runs.next_if(|(next, _)| next.scope.module == module) {
+                printer.run(number);
+            }
             text = printer.out;
+        }
+        let segment = &self.netlist.segments[index];
+        let is_last = |pragmas: &&Pragmas| pragmas.run as usize >= segment.runs.len();
+        if self.style != Style::Pyverilog {
+            text.extend(segment.pragmas.iter().filter(is_last).flat_map(|last| &last.before));
         }
         text
     }
 
-    fn spellings(&self, module: usize, scope: &Scope) -> Arc<Spellings> {
+    fn spellings(&self, scope: &Scope) -> Arc<Spellings> {
         let make = || Arc::new(Spellings::of(scope.names.by_id()));
-        let Some(shared) = self.scopes.get(module) else { return make() };
+        let Some(shared) = self.scopes.get(scope.module.index()) else { return make() };
         let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let spellings = shared.upgrade().unwrap_or_else(make);
         *shared = Arc::downgrade(&spellings);

@@ -4,10 +4,13 @@
 use super::Style;
 use super::spelling::{Spellings, push_name};
 use super::trees::{Place, Step};
-use crate::model::Context;
-use crate::model::segment::{AssignmentEntry, Run, RunKind, TextEntry};
-use crate::{Assignment, Item, TextKind};
+use crate::model::link::Target;
+use crate::model::segment::{AssignmentEntry, RunKind, TextEntry};
+use crate::model::{Context, Stored, bit_digits};
+use crate::outline::pragmas::is_guard;
+use crate::{Assignment, BString, Expr, Item, Module, Netlist, TextKind};
 use bstr::ByteSlice;
+use std::ops::Range;
 
 /// The column after which a list goes on in a new line.
 const WRAP_COLUMN: usize = 88;
@@ -19,8 +22,8 @@ pub(super) struct Printer<'a> {
     pub out: Vec<u8>,
     pub context: Context<'a>,
     pub pyverilog: bool,
-    pub shapes: &'a Spellings,
-    pub scoped: &'a Spellings,
+    /// Those of the words of shapes and of the module's names. A fragment is printed without them.
+    pub spellings: Option<[&'a Spellings; 2]>,
     /// What is left to print of the current tree, last step first.
     pub steps: Vec<Step>,
     /// The column at which pyverilog goes on with a chain of conditions.
@@ -28,39 +31,70 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(
-        out: Vec<u8>,
-        context: Context<'a>,
-        style: Style,
-        shapes: &'a Spellings,
-        scoped: &'a Spellings,
-    ) -> Self {
+    pub fn new(out: Vec<u8>, context: Context<'a>, style: Style) -> Self {
         let pyverilog = style == Style::Pyverilog;
-        Self { out, context, pyverilog, shapes, scoped, steps: Vec::new(), hanging_indent: 4 }
+        Self { out, context, pyverilog, spellings: None, steps: Vec::new(), hanging_indent: 4 }
     }
 
-    pub fn run(&mut self, run: &Run) {
-        let segment = self.context.segment;
-        let first = run.entries.start as usize;
-        match run.kind {
-            RunKind::Header => {
-                self.header(&segment.headers[first]);
-                self.added_runs(true);
+    /// What `print` prints, in the compact style.
+    pub fn fragment(context: Context<'a>, print: impl FnOnce(&mut Self)) -> Vec<u8> {
+        let mut printer = Self::new(Vec::new(), context, Style::Compact);
+        print(&mut printer);
+        printer.out
+    }
+
+    /// A run of the segment, with the comments that tools act on and with what edits put beside it.
+    pub fn run(&mut self, number: usize) {
+        let (run, pragmas) = (&self.context.segment.runs[number], self.pragmas_of(number));
+        let entry = self.context.netlist.modules.get(self.context.scope.module.index());
+        if entry.is_some_and(|entry| entry.is_removed()) {
+            // A guard's other half may stand outside the module.
+            let lines = pragmas.iter().flat_map(|pragmas| pragmas.before.lines_with_terminator());
+            lines.filter(|line| is_guard(line)).for_each(|line| self.out.extend_from_slice(line));
+        } else if pragmas.is_empty() {
+            self.entries(run.kind, run.places());
+        } else {
+            self.run_with_pragmas(run, pragmas);
+        }
+        match (run.kind, entry) {
+            (RunKind::Header, Some(entry)) if !entry.is_removed() => self.added_runs(true),
+            (RunKind::EndModule, Some(entry)) => {
+                let copies = entry.edits.iter().flat_map(|edits| &edits.copies);
+                copies
+                    .filter_map(|&id| self.context.netlist.module(id))
+                    .for_each(|copy| self.module(copy));
             }
+            _ => {}
+        }
+    }
+
+    fn module(&mut self, module: Module<'a>) {
+        let (home, spellings) = (self.context, self.spellings.take());
+        for (context, number) in module.own_runs() {
+            self.context = context;
+            self.run(number);
+        }
+        (self.context, self.spellings) = (home, spellings);
+    }
+
+    pub fn entries(&mut self, kind: RunKind, entries: Range<u32>) {
+        let (context, first) = (self.context, entries.start as usize);
+        match kind {
+            _ if entries.is_empty() => {}
+            RunKind::Header => self.header(&context.segment.headers[first]),
             RunKind::EndModule => {
                 self.added_runs(false);
                 self.either("endmodule\n\n", "\nendmodule\n\n");
             }
-            RunKind::Declarations => self.declarations(run.entries.clone()),
-            RunKind::Instances if self.pyverilog => self.instances::<true>(run.entries.clone()),
-            RunKind::Instances => self.instances::<false>(run.entries.clone()),
+            RunKind::Declarations => self.declarations(entries),
+            RunKind::Instances if self.pyverilog => self.instances::<true>(entries),
+            RunKind::Instances => self.instances::<false>(entries),
             RunKind::Assigns | RunKind::Defparams => {
-                let keyword = if run.kind == RunKind::Assigns { "assign " } else { "defparam " };
-                let context = self.context;
-                let live = run.entries.clone().filter_map(|index| Assignment::live(context, index));
+                let keyword = if kind == RunKind::Assigns { "assign " } else { "defparam " };
+                let live = entries.filter_map(|index| Assignment::live(context, index));
                 live.for_each(|assignment| self.assignment(keyword, assignment.entry));
             }
-            RunKind::Text => self.text(&segment.texts[first]),
+            RunKind::Text => self.text(&context.segment.texts[first]),
         }
     }
 
@@ -68,15 +102,37 @@ impl<'a> Printer<'a> {
         let home = self.context;
         for (context, run) in home.module().added_runs(declarations) {
             self.context = context;
-            self.run(run);
+            self.entries(run.kind, run.entries.clone());
         }
         self.context = home;
     }
 
+    /// A cell or a pin, by its word among the shapes.
+    #[inline(always)]
+    pub fn shape_word(&mut self, word: usize) {
+        match self.spellings {
+            Some([shapes, _]) => shapes.push(&mut self.out, word),
+            None => self.name(self.context.netlist.shapes.name(word).unwrap_or_default()),
+        }
+    }
+
+    /// A name of the module's scope.
+    #[inline(always)]
+    pub fn scoped(&mut self, id: u32) {
+        match self.spellings {
+            Some([_, scoped]) => scoped.push(&mut self.out, id as usize),
+            None => self.name(self.context.scope.names.get(id)),
+        }
+    }
+
+    #[inline(never)]
+    fn name(&mut self, name: &[u8]) {
+        push_name(&mut self.out, name, name.len());
+    }
+
     /// A name among the segment's symbols.
     pub fn symbol(&mut self, id: u32) {
-        let name = self.context.segment.symbols.get(id);
-        push_name(&mut self.out, name, name.len());
+        self.name(self.context.segment.symbols.get(id));
     }
 
     fn assignment(&mut self, keyword: &str, entry: &AssignmentEntry) {
@@ -126,6 +182,34 @@ impl<'a> Printer<'a> {
     }
 }
 
+/// The modules that edits added, with their copies.
+pub(super) fn added_modules(netlist: &Netlist, style: Style) -> Vec<u8> {
+    let mut text = Vec::new();
+    for entry in &netlist.modules {
+        let is_copy = entry.edits.as_ref().is_some_and(|edits| edits.original.is_some());
+        if netlist.segments[entry.header.segment as usize].source.is_none() && !is_copy {
+            let module = Module::new(netlist, entry);
+            let mut printer = Printer::new(text, module.header().0, style);
+            printer.module(module);
+            text = printer.out;
+        }
+    }
+    text
+}
+
+impl Expr<'_> {
+    /// The expression as Verilog text. An escaped name in it has its backslash and its space.
+    pub fn to_verilog(self) -> BString {
+        let print = |printer: &mut Printer<'_>| match self.stored {
+            Stored::Tree(tree) => printer.tree(tree, Place::EXPRESSION),
+            Stored::Scoped(net) => printer.target(Target::Net(net)),
+            Stored::Bit(net, bit) => printer.target(Target::Bit(net, bit)),
+            Stored::BitNumber(bit) => printer.out.extend_from_slice(bit_digits(bit)),
+        };
+        Printer::fragment(self.context, print).into()
+    }
+}
+
 /// The start of one item in one line, for a message. Of a module it gives the header.
 pub(crate) fn snippet(item: Item<'_>) -> String {
     let context = match item {
@@ -135,9 +219,7 @@ pub(crate) fn snippet(item: Item<'_>) -> String {
         Item::Assign(assignment) | Item::Defparam(assignment) => assignment.context,
         Item::Text(text) => text.context,
     };
-    let shapes = Spellings::of_shapes(context.netlist);
-    let scoped = Spellings::of(context.scope.names.by_id());
-    let mut printer = Printer::new(Vec::new(), context, Style::Compact, &shapes, &scoped);
+    let mut printer = Printer::new(Vec::new(), context, Style::Compact);
     match item {
         Item::Module(module) => printer.header(module.header().1),
         Item::Declaration(declaration) => {

@@ -41,6 +41,12 @@ fn is_keyword(name: &[u8]) -> bool {
     matches!(name, [b'a'..=b'z', b'a'..=b'z' | b'_', ..]) && KEYWORDS.contains(name)
 }
 
+pub(super) fn spelled(name: &[u8]) -> Vec<u8> {
+    let mut text = Vec::new();
+    push_name(&mut text, name, name.len());
+    text
+}
+
 /// Appends the name at `text[..length]`. Bytes after it in `text` make the copy faster.
 #[inline(always)]
 pub(super) fn push_name(out: &mut Vec<u8>, text: &[u8], length: usize) {

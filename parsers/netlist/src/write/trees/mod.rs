@@ -140,7 +140,7 @@ impl Printer<'_> {
     #[inline]
     fn leaf(&mut self, leaf: Leaf, id: u32) {
         match leaf {
-            Leaf::Scoped => self.scoped.push(&mut self.out, id as usize),
+            Leaf::Scoped => self.scoped(id),
             Leaf::Name | Leaf::Label => self.symbol(id),
             Leaf::SystemName | Leaf::Number | Leaf::String => {
                 self.out.extend_from_slice(self.context.segment.symbols.get(id));

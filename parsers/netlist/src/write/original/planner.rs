@@ -1,0 +1,227 @@
+//! Walks the statements of some segments, and gathers the patches that their changes call for.
+
+use super::layout::Layouts;
+use super::splicer::{Change, Patch, Splicer, ends_in_escaped_name};
+use super::window::Window;
+use crate::backend::lexical::tokens;
+use crate::keywords::is_space;
+use crate::model::segment::RunKind;
+use crate::model::{Context, ModuleId};
+use crate::outline::{Cursor, Span, net_names};
+use crate::write::changed::{has_changed, may_have_changed};
+use crate::write::spelling::spelled;
+use crate::{Diagnostic, Module};
+use bstr::ByteSlice;
+use hashbrown::HashMap;
+use std::ops::Range;
+
+pub(super) type Planned<T = ()> = Result<T, Diagnostic>;
+
+type Renames<'a> = HashMap<&'a [u8], &'a [u8]>;
+
+pub(super) struct Planner<'a, 'w> {
+    pub window: &'w Window<'w>,
+    pub text: &'w [u8],
+    pub layouts: &'w mut Layouts,
+    pub patches: Vec<Patch>,
+    /// For one module, the present name of each net that has another in the text.
+    renames: Option<(ModuleId, Renames<'a>)>,
+}
+
+impl<'a, 'w> Planner<'a, 'w> {
+    /// For the first `length` bytes of the window's text.
+    pub fn new(window: &'w Window<'w>, length: usize, layouts: &'w mut Layouts) -> Self {
+        Self { window, text: &window.text()[..length], layouts, patches: Vec::new(), renames: None }
+    }
+
+    /// `runs` are all that the text holds, each with its number in its segment.
+    pub fn plan(mut self, runs: &[(Context<'a>, usize)]) -> Planned<Vec<Patch>> {
+        self.walk(runs, 0).map(|()| self.patches)
+    }
+
+    fn walk(&mut self, runs: &[(Context<'a>, usize)], start: usize) -> Planned {
+        let (mut cursor, mut module_start) = (Cursor::new(self.text, start), start);
+        for (place, &(context, number)) in runs.iter().enumerate() {
+            let (segment, run) = (context.segment, &context.segment.runs[number]);
+            let is_touched = may_have_changed(context, run.kind);
+            let is_removed = is_touched && context.module().entry.is_removed();
+            let sample = self
+                .layouts
+                .sample_in(context, &run.entries)
+                .filter(|_| run.kind == RunKind::Instances);
+            let mut first = run.places().start;
+            while first < run.places().end {
+                if run.kind == RunKind::Declarations && segment.declarators.continues(first) {
+                    // The rest of a list that an earlier segment began.
+                    first += 1;
+                    continue;
+                }
+                let (span, entries) = cursor.statement(segment, run, first);
+                first = entries.end;
+                let Some(span) = span else { continue };
+                if sample.is_some_and(|sample| entries.contains(&sample)) {
+                    self.layouts.learn(context, self.text, &span);
+                }
+                match run.kind {
+                    RunKind::Header => module_start = span.start,
+                    RunKind::EndModule if is_touched => {
+                        self.whole_module(context, module_start..span.end)?
+                    }
+                    _ => {}
+                }
+                match run.kind {
+                    _ if is_removed => {}
+                    RunKind::Declarations => {
+                        let rest = if first == run.entries.end { &runs[place + 1..] } else { &[] };
+                        self.declaration(context, &span, entries, rest)?;
+                    }
+                    _ if !is_touched => {}
+                    RunKind::Header => self.header(context, &span)?,
+                    RunKind::EndModule => self.end_module(context, &span)?,
+                    kind if !has_changed(context, kind, entries.clone()) => {}
+                    RunKind::Instances => self.instantiation(context, &span, entries)?,
+                    kind => self.assignments(context, kind, &span, entries)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes out a module that was removed, and puts its copies after it.
+    fn whole_module(&mut self, context: Context<'a>, span: Span) -> Planned {
+        let edits =
+            context.module().entry.edits.as_deref().filter(|edits| edits.original.is_none());
+        let Some(edits) = edits else { return Ok(()) };
+        let mut copies = Vec::new();
+        for copy in edits.copies.iter().filter_map(|&id| context.netlist.module(id)) {
+            copies.extend(self.window.line_end().repeat(2).bytes());
+            self.copy(copy, &span, &mut copies)?;
+        }
+        match (edits.is_removed, copies.is_empty()) {
+            (true, true) => self.delete(&span, Change::DeleteStatement),
+            (true, false) => self.patch(&span, Change::Replace(copies.trim_ascii_start().into())),
+            (false, true) => Ok(()),
+            (false, false) => self.patch(&(span.end..span.end), Change::Replace(copies)),
+        }
+    }
+
+    /// A copy is the text of its original, with patches of its own.
+    fn copy(&mut self, copy: Module<'a>, span: &Span, out: &mut Vec<u8>) -> Planned {
+        let (range, raw) = (self.window.positions(span)?, self.window.raw());
+        self.check_directives(span, &range, false)?;
+        let mut planner = Planner::new(self.window, span.end, self.layouts);
+        planner.walk(&copy.own_runs().collect::<Vec<_>>(), span.start)?;
+        let mut splicer = Splicer::starting_at(out, range.start);
+        let spliced =
+            splicer.apply(raw, planner.patches).and_then(|()| splicer.copy_to(raw, range.end));
+        spliced.and_then(|()| splicer.finish()).expect("a vector takes any bytes");
+        Ok(())
+    }
+
+    pub fn delete(&mut self, span: &Span, change: Change) -> Planned {
+        if span.is_empty() { Ok(()) } else { self.patch(span, change) }
+    }
+
+    pub fn insert(&mut self, at: usize, text: &[u8]) -> Planned {
+        self.replace(&(at..at), text)
+    }
+
+    /// `text` has line feeds, and a space after each escaped name.
+    pub fn replace(&mut self, span: &Span, text: &[u8]) -> Planned {
+        let (mut range, raw) = (self.window.positions(span)?, self.window.raw());
+        self.check_directives(span, &range, true)?;
+        let mut text = text.replace("\n", self.window.line_end());
+        let (old, next) = (raw.get(range.clone()), raw.from(range.end));
+        if range.is_empty()
+            && ends_in_escaped_name(raw.before(range.start))
+            && !text.first().is_some_and(|&byte| is_space(byte))
+        {
+            text.insert(0, b' ');
+        }
+        if text.ends_with(b" ")
+            && ends_in_escaped_name(&text[..text.len() - 1])
+            && next.first().is_some_and(|&byte| is_space(byte))
+        {
+            text.pop();
+        } else if ends_in_escaped_name(old)
+            && matches!(next, [b' ', b' ' | b')' | b'[' | b'}' | b',' | b';', ..])
+        {
+            range.end += 1;
+        }
+        self.patches.push(Patch { range, change: Change::Replace(text) });
+        Ok(())
+    }
+
+    fn patch(&mut self, span: &Span, change: Change) -> Planned {
+        let range = self.window.positions(span)?;
+        self.check_directives(span, &range, true)?;
+        self.patches.push(Patch { range, change });
+        Ok(())
+    }
+
+    /// Conditionals must balance in text that goes or is copied, and no macro may go with it.
+    fn check_directives(&self, span: &Span, range: &Range<u64>, goes: bool) -> Planned {
+        let bytes = self.window.raw().get(range.clone());
+        let mut depth = 0_usize;
+        let is_sound = directives(bytes).all(|(word, _)| match word {
+            b"ifdef" | b"ifndef" => {
+                depth += 1;
+                true
+            }
+            b"else" | b"elsif" => depth > 0,
+            b"endif" => depth.checked_sub(1).map(|outer| depth = outer).is_some(),
+            b"define" | b"undef" | b"undefineall" => !goes,
+            _ => true,
+        });
+        match is_sound && depth == 0 {
+            true => Ok(()),
+            false => Err(self
+                .window
+                .refusal(span.start, "that takes a `define or a part of an `ifdef with it")),
+        }
+    }
+
+    /// The file's own bytes between two tokens, where it has such.
+    pub fn gap(&self, span: &Span) -> Option<&'w [u8]> {
+        let [start, end] = [span.start, span.end].map(|at| self.window.positions(&(at..at)).ok());
+        let end = if span.end < self.text.len() {
+            self.window.positions(&(span.end..span.end + 1)).ok().or(end)
+        } else {
+            end
+        };
+        Some(self.window.raw().get(start?.start..end?.start))
+    }
+
+    /// Gives the nets in an expression or a declarator their present names.
+    pub fn rename_in(&mut self, context: Context<'a>, span: &Span) -> Planned {
+        if self.renames(context).is_empty() {
+            return Ok(());
+        }
+        for token in net_names(self.text, span.clone()) {
+            let old = &self.text[token.clone()];
+            if let Some(&new) = self.renames(context).get(old.strip_prefix(b"\\").unwrap_or(old)) {
+                self.replace(&token, &spelled(new))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn renames(&mut self, context: Context<'a>) -> &Renames<'a> {
+        let module = context.module();
+        self.renames.take_if(|(other, _)| *other != module.id());
+        let gather = || {
+            let firsts = module.entry.edits.iter().flat_map(|edits| &edits.first_names);
+            let pairs = firsts.map(|(&id, first)| (&**first, context.scope.names.get(id)));
+            (module.id(), pairs.filter(|(first, now)| first != now).collect())
+        };
+        &self.renames.get_or_insert_with(gather).1
+    }
+}
+
+/// The name of each directive or macro in a file's own bytes, and the offset after it.
+pub(super) fn directives(bytes: &[u8]) -> impl Iterator<Item = (&[u8], usize)> {
+    let searched = if bytes.contains(&b'`') { bytes } else { &[] };
+    let all = tokens(searched, 0);
+    let pairs = all.clone().zip(all.skip(1)).filter(|(mark, _)| bytes[mark.start] == b'`');
+    pairs.map(|(_, word)| (&bytes[word.clone()], word.end))
+}
