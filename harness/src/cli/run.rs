@@ -43,7 +43,7 @@ pub struct Args {
     /// Finish the run in --out, keeping the samples that it has
     #[arg(long, requires = "out")]
     resume: bool,
-    /// Stop sampling a row that is not yet tight after this long [default: 3]
+    /// Stop sampling a row that is not yet tight after this long [default: 3, and 1 on the default corpora]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
     budget: Option<Duration>,
     /// Also measure how time and memory grow with size, on hierarchical and flat netlists
@@ -56,7 +56,20 @@ pub struct Args {
     measure: MeasureArgs,
 }
 
+/// The default corpora are small, and a first run should be quick.
+const FIRST_RUN_PACE: Pace = Pace::Budget(1.0);
+
 impl Args {
+    fn pace(&self) -> Pace {
+        let names_none =
+            [&self.corpora, &self.lists, &self.relative_lists].iter().all(|it| it.is_empty());
+        match self.budget {
+            Some(budget) => Pace::Budget(budget.as_secs_f64()),
+            None if names_none && self.measure.runs.is_none() => FIRST_RUN_PACE,
+            None => self.measure.pace(),
+        }
+    }
+
     fn corpora(&self) -> Result<Vec<Corpus>> {
         let lists = self.lists.iter().map(|list| (list, RelativeTo::WorkingFolder));
         let lists: Vec<_> =
@@ -85,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         tools: &tools,
         corpora: &corpora,
         workloads: &args.measure.workloads,
-        pace: args.budget.map_or(args.measure.pace(), |budget| Pace::Budget(budget.as_secs_f64())),
+        pace: args.pace(),
         limits: if args.sweep { args.measure.limits() } else { args.measure.limits_for(&corpora) },
         site: Site::default(),
         save_to: Some(&out),

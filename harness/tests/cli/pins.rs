@@ -122,6 +122,16 @@ fn the_python_peers_hold_every_pin() {
 }
 
 #[test]
+fn an_array_that_yosys_rewrites_leaves_the_rest_of_its_module_checked() {
+    install_peers();
+    let folder = Folder::new();
+    folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1, n2; TIE t[1:0] (.A({a, b}));"));
+    folder.run("top.v --tools yosys --runs 1").assert().success();
+    let row = folder.row("yosys");
+    assert!(row["checked"] == "pins" && text(&row, "check_note").contains("arrays"), "{row}");
+}
+
+#[test]
 #[ignore = "needs opensta, iverilog and yosys on PATH"]
 fn the_systems_peers_hold_every_pin_with_stubs_or_a_library() {
     let folder = Folder::new();

@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use gatebench_circuit::{Circuit, Difference, DifferenceKind, Library, diff};
 use gatebench_netlist::{BStr, Instance, Item, Netlist, Removal, TextKind};
 use gatebench_worker::features;
@@ -73,7 +74,9 @@ fn compare(
         }
     }
     let compared = original.modules().filter(|module| !passed_over.contains(module.name()));
-    let has_pins = |cell: Instance| !cell.is_primitive() && cell.connections().len() > 0;
+    let has_pins = |cell: Instance| {
+        !cell.is_primitive() && cell.range().is_none() && cell.connections().len() > 0
+    };
     Ok(match faults[..] {
         [] if compared.flat_map(|module| module.instances()).any(has_pins) => {
             Judgement::Same { but_for }
@@ -102,6 +105,10 @@ struct Leeway<'a> {
     modules: HashMap<&'a BStr, BTreeSet<Feature>>,
     /// The named gates of both sides, by module and name.
     gates: HashSet<(&'a BStr, &'a BStr)>,
+    /// The arrays of instances, by module and name.
+    arrays: HashSet<(&'a BStr, &'a BStr)>,
+    /// The modules with an array of nets, which may become anything.
+    with_net_arrays: HashSet<&'a BStr>,
     /// The modules with a gate that may become an `assign`, which joins two nets.
     buffered: HashSet<&'a BStr>,
     /// The instances with parameters, for each of which a tool may make a module of its own.
@@ -115,6 +122,11 @@ impl<'a> Leeway<'a> {
         let mut leeway = Self::default();
         for (module, found) in features(original) {
             leeway.modules.entry(module.name()).or_default().extend(&found & rewritten);
+            let arrays = module.instances().filter(|cell| cell.range().is_some());
+            leeway.arrays.extend(arrays.map(|array| (module.name(), array.name())));
+            let is_array =
+                |item| matches!(item, Item::Declaration(net) if net.dimensions().next().is_some());
+            leeway.with_net_arrays.extend(module.items().any(is_array).then_some(module.name()));
             let specialised = module.instances().filter(|cell| cell.parameters().next().is_some());
             leeway.specialised.extend(specialised.map(|cell| (module.name(), cell.name())));
         }
@@ -141,6 +153,7 @@ impl<'a> Leeway<'a> {
     fn of_detail(&self, difference: &Difference) -> Option<Feature> {
         let (module, name) = (difference.module.as_ref(), difference.name.as_ref());
         let candidates: &[Feature] = match difference.kind {
+            _ if self.is_of_array(module, name) => &[Feature::Arrays],
             DifferenceKind::Parameter => &[Feature::Parameters],
             DifferenceKind::Cell if self.specialised.contains(&(module, name)) => {
                 &[Feature::Parameters]
@@ -155,13 +168,23 @@ impl<'a> Leeway<'a> {
         candidates.iter().copied().find(|feature| found.contains(feature))
     }
 
+    /// Whether it names an array of instances, one of its elements, or a pin of one.
+    fn is_of_array(&self, module: &BStr, name: &BStr) -> bool {
+        let ends = name.find_iter("[").chain([name.len()]);
+        ends.map(|end| name[..end].as_bstr()).any(|stem| self.arrays.contains(&(module, stem)))
+    }
+
     /// The feature for which a whole module cannot be compared.
     fn of_module(&self, module: &BStr) -> Option<Feature> {
         let Some(found) = self.modules.get(module) else {
             return self.of_strangers;
         };
         let buffers = self.buffered.contains(module).then_some(Feature::Gates);
-        let candidates = [Feature::Opaque, Feature::Arrays, Feature::Duplicates];
-        candidates.into_iter().chain(buffers).find(|feature| found.contains(feature))
+        let arrays = self.with_net_arrays.contains(module).then_some(Feature::Arrays);
+        [Feature::Opaque, Feature::Duplicates]
+            .into_iter()
+            .chain(arrays)
+            .chain(buffers)
+            .find(|feature| found.contains(feature))
     }
 }

@@ -22,7 +22,10 @@ pub fn warnings(results: &Results) -> Vec<Block> {
     let warnings = [
         (results.rows.is_empty(), "Nothing was measured."),
         (results.unfinished, "This run was stopped early. Repeat it with --resume to finish it."),
-        (is_debug, "This is a debug build, so the times of gatebench's own backends mean little."),
+        (
+            is_debug && !results.study.untimed,
+            "This is a debug build, so the times of gatebench's own backends mean little.",
+        ),
     ];
     let given = warnings.into_iter().filter(|(applies, _)| *applies);
     given.map(|(_, text)| Block::Warning(text.to_owned())).collect()
