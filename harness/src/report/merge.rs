@@ -102,7 +102,7 @@ fn absorb(mut merged: Results, run: Results) -> Results {
         }
     }
     merged.profiles.extend(run.profiles);
-    merged.study.untimed |= run.study.untimed;
+    merged.study.untimed &= run.study.untimed;
     merged.study.sweep.extend(run.study.sweep);
     merged.study.skipped.extend(run.study.skipped);
     merged.study.reproduction = merged.study.reproduction.or(run.study.reproduction);

@@ -41,7 +41,8 @@ pub fn blocks(results: &Results, rankings: &[Ranking]) -> Vec<Block> {
     let title = if is_timed { "The time of each right answer" } else { "Each corpus" };
     let matrix =
         Block::Group { title: title.into(), open: true, blocks: vec![Block::Table(matrix)] };
-    let blocks = vec![Block::text(KEY), totals, matrix];
+    let totals = (reads().count() > 1).then_some(totals);
+    let blocks: Vec<Block> = [Block::text(KEY)].into_iter().chain(totals).chain([matrix]).collect();
     if is_timed {
         return vec![Block::Detail(blocks)];
     }

@@ -51,6 +51,8 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         slow(side, "exit", side.tool.exit_at_least, (Workload::Parse, TEARDOWN))
     }));
     findings.extend(tools().filter_map(layout));
+    // One row says for all versions of a tool that nothing was measured.
+    findings.dedup_by(|a, b| a.claim == b.claim && a.here.is_none() && b.here.is_none());
     let rows = findings.into_iter().map(|Finding { claim, published, here }| {
         let (verdict, tone) = match here.as_ref().map(|here| here.0) {
             Some(Verdict::Holds) => ("holds", Tone::Good),
