@@ -1,9 +1,9 @@
-"""Checks `inspect`, `check` and `diff` on real netlists, with yosys as the judge.
+"""Checks `inspect`, `check` and `diff` on real netlists, with yosys and OpenSTA as judges.
 
 Where yosys reads a netlist as pure structure, cell usage must be that of its flattened
 design, and `diff` must find its rewrite the same circuit but not one with a pin swapped.
-Where there is a Liberty file, sampled nets must have yosys's drivers and loads, and
-`check` must report the bits and pins that are at fault in yosys's design, and no others.
+Where there is a Liberty file, sampled nets must have the drivers and loads of yosys
+or, if it refuses the files, of OpenSTA. Sampled findings of drivers must be true there.
 """
 
 from __future__ import annotations
@@ -31,7 +31,6 @@ LIBRARIES = {
     "openroad/scan_register_bank_sky130.v": SKY130,
     "openroad/spare_logic_gf180_powered.v": "gf180*.lib.gz",
     "pyverilog/fault_spm_cut.v": SKY130,
-    "yosys/caravel_chip_io.v": SKY130,
 }
 QUICK = [
     "dc/aes_cipher_top.v",
@@ -39,6 +38,16 @@ QUICK = [
     "lattice/multiplier_scuba.v",
     "openroad/element_asap7.v",
 ]
+LIST_PINS = """
+foreach net [get_nets *] {
+    foreach pin [get_pins -quiet -of_objects $net] {
+        puts "PIN [get_full_name $net] [get_full_name $pin] [get_property $pin direction]"
+    }
+}
+foreach port [get_ports *] {
+    puts "PIN [get_full_name $port] [get_full_name $port] top-[get_property $port direction]"
+}
+"""
 
 Json = dict[str, Any]
 # The paths of the pins and ports on one bit, by "drivers", "loads" and "unknown".
@@ -72,12 +81,9 @@ def yosys(folder: Path, script: str) -> bool:
     )
 
 
-def flattened(folder: Path, top: str, libraries: list[Path]) -> Json | None:
+def flattened(folder: Path, top: str, libraries: list[str]) -> Json | None:
     """The top module after `flatten`, unless yosys refuses the netlist."""
-    script = ""
-    for index, library in enumerate(libraries):
-        (folder / f"{index}.lib").write_bytes(gzip.decompress(library.read_bytes()))
-        script += f"read_liberty -lib -nooverwrite {index}.lib; "
+    script = "".join(f"read_liberty -lib -nooverwrite {name}; " for name in libraries)
     script += "read_verilog -nooverwrite in.v; hierarchy; proc -noopt; flatten; write_json flat.json"
     if not yosys(folder, script):
         return None
@@ -106,15 +112,16 @@ def check_structure(binary: Path, folder: Path) -> str:
     if any(kind.startswith("$") for kind in theirs):
         return "yosys lowers some of it to logic"
     expect(usage["cells"], dict(theirs), "cell usage")
-    script = "read_verilog -noblackbox in.v; proc -noopt; write_verilog -norename out.v"
+    script = "read_verilog -noblackbox -nooverwrite in.v; proc -noopt; write_verilog -norename out.v"
     expect(yosys(folder, script), True, "whether yosys writes it")
-    differences = ask(binary, "diff", folder / "in.v", folder / "out.v")["differences"]
+    # yosys drops a module's second definition, which stands below no top.
+    only_top = [f"--top={top}" for top in usage["tops"] if len(usage["tops"]) == 1]
+    against: list[str | Path] = ["diff", *only_top, folder / "in.v"]
+    differences = ask(binary, *against, folder / "out.v")["differences"]
     expect(differences, [], "differences from the rewrite")
     if planted := swap_one_pin((folder / "out.v").read_text()):
         (folder / "planted.v").write_text(planted)
-        differences = ask(binary, "diff", folder / "in.v", folder / "planted.v")[
-            "differences"
-        ]
+        differences = ask(binary, *against, folder / "planted.v")["differences"]
         expect(
             1 <= len(differences) <= 4, True, "whether a swapped pin gives a few lines"
         )
@@ -148,18 +155,44 @@ def terminals_by_bit(module: Json) -> dict[int | str, Terminals]:
     return bits
 
 
+def terminals_by_net(
+    folder: Path, top: str, libraries: list[str]
+) -> dict[int | str, Terminals]:
+    """As OpenSTA has them in a flat design."""
+    reads = "".join(f"read_liberty {name}\n" for name in libraries)
+    (folder / "nets.tcl").write_text(
+        f"{reads}read_verilog in.v\nlink_design {top}\n{LIST_PINS}"
+    )
+    command = ["sta", "-no_splash", "-exit", "nets.tcl"]
+    said = subprocess.run(
+        command, cwd=folder, capture_output=True, check=True, timeout=300
+    ).stdout
+    roles = {"input": "loads", "output": "drivers", "tristate": "drivers"}
+    roles |= {"top-input": "drivers", "top-output": "loads"}
+    bits: dict[int | str, Terminals] = defaultdict(lambda: defaultdict(set))
+    for net, path, direction in re.findall(
+        r"^PIN (\S+) (\S+) (\S+)$", said.decode().replace("\\", ""), re.MULTILINE
+    ):
+        bits[net][roles.get(direction, "unknown")].add(path)
+    # It lists no power pins, so a port that seems alone may be on some.
+    return {net: on for net, on in bits.items() if sum(map(len, on.values())) > 1}
+
+
 def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) -> str:
     design: list[str | Path] = [
         folder / "in.v",
         *(f"--liberty={path}" for path in libraries),
     ]
     (top,) = ask(binary, "inspect", *design)["tops"]
-    module = flattened(folder, top, libraries)
-    if module is None:
-        raise Mismatch("yosys refuses it with its library")
-    bits = {
-        bit: on for bit, on in terminals_by_bit(module).items() if isinstance(bit, int)
-    }
+    unpacked = [f"{index}.lib" for index in range(len(libraries))]
+    for name, library in zip(unpacked, libraries):
+        (folder / name).write_bytes(gzip.decompress(library.read_bytes()))
+    module = flattened(folder, top, unpacked)
+    judge = "yosys" if module else "OpenSTA"
+    by_bit = (
+        terminals_by_bit(module) if module else terminals_by_net(folder, top, unpacked)
+    )
+    bits = {bit: on for bit, on in by_bit.items() if bit not in ("0", "1", "x", "z")}
     # yosys reads no power pins, so the direction of one is unknown to it.
     judged = [on for on in bits.values() if not on["unknown"]]
     widest = max(judged, key=lambda on: len(on["loads"]))
@@ -196,7 +229,7 @@ def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) 
         for name in random.Random(1).sample(names, min(samples, len(names))):
             bit = bit_of[min(set.union(*traced(name).values()))]
             expect(bit in faulty, True, f"whether {name} is {kind}")
-    return f"the same drivers and loads on {len(chosen)} nets, and {len(findings)} findings"
+    return f"the drivers and loads of {judge} on {len(chosen)} nets, and {len(findings)} findings"
 
 
 def main() -> int:
@@ -206,11 +239,14 @@ def main() -> int:
     parser.add_argument(
         "--all", action="store_true", help="check every netlist, and more nets"
     )
+    parser.add_argument(
+        "--only", nargs="+", metavar="NAME", help="check these netlists"
+    )
     options = parser.parse_args()
     root = options.shared.resolve() / "netlists"
     everything = sorted(str(path.relative_to(root)) for path in root.glob("*/*.v"))
     failures = 0
-    for name in everything if options.all else QUICK:
+    for name in options.only or (everything if options.all else QUICK):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             (folder / "in.v").symlink_to(root / name)

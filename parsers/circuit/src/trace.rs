@@ -1,6 +1,8 @@
 //! The drivers and loads of one bit, followed through ports and `assign`s.
 
-use crate::bits::{Bit, FIRST_NET_BIT, Logic, LogicKind, OPEN, Pins, Wiring, constant_name};
+use crate::bits::{
+    Bit, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Wiring, constant_name,
+};
 use crate::error::{Error, Place, Result};
 use crate::link::{Callee, Circuit, Gap};
 use crate::path::{End, Step, element_name};
@@ -125,6 +127,8 @@ struct Tracer<'c, 'a> {
     frame_indices: HashMap<(usize, InstanceId, u32), usize>,
     seen: HashSet<(usize, Bit)>,
     waiting: std::collections::VecDeque<(usize, Bit)>,
+    /// The instance that was lowered last, with its unit: an array has many pins on one net.
+    last: Option<((usize, InstanceId), Pins<'c, 'a>, Lowered<'c, 'a>)>,
     traced: Traced,
 }
 
@@ -143,6 +147,7 @@ impl<'a> Circuit<'a> {
             frame_indices: HashMap::new(),
             seen: HashSet::new(),
             waiting: Default::default(),
+            last: None,
             traced: Traced::default(),
         };
         let enter = |frame, step: &Step<'a>| {
@@ -326,9 +331,15 @@ impl<'a> Tracer<'_, 'a> {
         offset: usize,
     ) -> Result<()> {
         let Frame { unit, prefix, .. } = &self.frames[frame];
-        let mut pins = Pins::new(self.circuit, *unit, &self.circuit.index(*unit)?.wiring);
-        let lowered = pins.lower(instance)?;
-        let pin = pins.pin(&lowered, slot, element);
+        let (pins, lowered) = match self.last.take() {
+            Some((last, pins, lowered)) if last == (*unit, instance.id()) => (pins, lowered),
+            _ => {
+                let mut pins = Pins::new(self.circuit, *unit, &self.circuit.index(*unit)?.wiring);
+                let lowered = pins.lower(instance)?;
+                (pins, lowered)
+            }
+        };
+        let (unit, pin) = (*unit, pins.pin(&lowered, slot, element));
         let path = pin.path(&[&prefix[..], &lowered.name(element)].concat(), offset);
         let cell = Some(instance.cell().to_owned());
         let is_named = instance.shape().pins().any(|name| name.is_some());
@@ -338,6 +349,7 @@ impl<'a> Tracer<'_, 'a> {
             pin.slot.direction,
             Terminal { path, cell, pin: own, place: Place::of_instance(instance) },
         );
+        self.last = Some(((unit, instance.id()), pins, lowered));
         Ok(())
     }
 

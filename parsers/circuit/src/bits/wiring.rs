@@ -10,6 +10,7 @@ use crate::link::{Circuit, Unit};
 use crate::{CellPin, fingerprint, kept_text};
 use bstr::{BStr, BString};
 use gatebench_netlist::{DataType, Declaration, Expr, Item, Text, TextKind};
+use hashbrown::{HashMap, HashSet};
 
 pub struct Wiring<'a> {
     pub layout: Layout<'a>,
@@ -67,6 +68,13 @@ impl<'a> Wiring<'a> {
         } = builder;
         classes.settle();
         Ok(Self { layout, ports, classes, joins, logic, end, bad_selects })
+    }
+
+    /// For each class whose root is a result of logic, a bit of a net to call it by.
+    pub fn nets_of_logic(&self) -> HashMap<Bit, Bit> {
+        let end = self.layout.end();
+        let joined = self.classes.joined().filter(|&(bit, root)| bit < end && root >= end);
+        joined.map(|(bit, root)| (root, bit)).collect()
     }
 
     /// One bit of the port that `pin` describes. A port without a name goes by its net.
@@ -162,7 +170,7 @@ impl<'a> Builder<'_, 'a> {
         let (lowerer, mut label) = (&mut self.lowerer, 0);
         let (module, layout) = (lowerer.unit.module, lowerer.layout);
         let (mut previous, mut reaches_all) = (BStr::new(""), text.kind() == TextKind::Protected);
-        let mut mentioned = hashbrown::HashSet::new();
+        let mut mentioned = HashSet::new();
         for token in kept_text::tokens(text.text()) {
             label = fingerprint((label, token));
             reaches_all |= std::mem::replace(&mut previous, token) == "." && token == "*";

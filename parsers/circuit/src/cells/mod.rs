@@ -32,6 +32,20 @@ pub enum PinDirection {
     Unknown,
 }
 
+impl PinDirection {
+    /// The word for it, such as `three-state`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Input => "input",
+            Self::Output => "output",
+            Self::ThreeState => "three-state",
+            Self::Inout => "inout",
+            Self::Power => "power",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
 /// A pin of a cell, or a port of a module. A bus is one pin.
 #[derive(Clone, Debug)]
 pub struct CellPin {
@@ -124,6 +138,11 @@ impl Library {
             self.cells.entry(name).or_insert(cell);
         }
         Ok(())
+    }
+
+    /// Whether it has no cell.
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
     }
 
     /// The cell of that name.

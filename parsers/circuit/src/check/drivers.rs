@@ -164,6 +164,7 @@ fn report<'a>(
     Pass { wiring, summaries, act, joins: Vec::new(), outside: Vec::new() }.run(&mut repeated)?;
     let mut causes: Vec<_> = causes.into_iter().collect();
     causes.sort_unstable_by_key(|(class, _)| *class);
+    let on_nets = wiring.nets_of_logic();
     for (class, (named, count)) in causes {
         let mut list =
             named.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>().join(", ");
@@ -176,15 +177,7 @@ fn report<'a>(
             true => (Undriven, items().next(), format!("has no driver, and is read by {list}")),
             false => (MultipleDrivers, items().take(2).last(), format!("is driven by {list}")),
         };
-        // A class whose source is an expression goes by one of its nets.
-        let on_net = || {
-            wiring.classes.joined().find(|&(bit, root)| root == class && bit < wiring.layout.end())
-        };
-        let bit = if class < wiring.layout.end() {
-            class
-        } else {
-            on_net().map_or(class, |(bit, _)| bit)
-        };
+        let bit = on_nets.get(&class).copied().unwrap_or(class);
         notes.add_bit(kind, &wiring.layout, bit, item.unwrap_or(named[0].1), message);
     }
     Ok(())

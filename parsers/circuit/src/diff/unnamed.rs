@@ -116,11 +116,7 @@ fn report<'a>(
     (lone, partners): ([Vec<usize>; 2], Partners),
     notes: &mut Notes<'_>,
 ) {
-    let names = sides.each_ref().map(|side| {
-        let joined =
-            side.wiring.classes.joined().filter(|&(bit, _)| bit < side.wiring.layout.end());
-        joined.map(|(bit, root)| (root, bit)).collect::<HashMap<Bit, Bit>>()
-    });
+    let names = sides.each_ref().map(|side| side.wiring.nets_of_logic());
     let name = |side: usize, &Origin { item, what, bit }: &Origin<'a>| -> BString {
         let (layout, root) = (&sides[side].wiring.layout, sides[side].wiring.classes.root(bit));
         let what = if let (Item::Instance(gate), "gate") = (item, what) {
@@ -128,7 +124,10 @@ fn report<'a>(
         } else {
             what.to_owned()
         };
-        let bit = if bit < layout.end() { Some(bit) } else { names[side].get(&root).copied() };
+        let bit = [bit, root]
+            .into_iter()
+            .find(|&bit| bit < layout.end())
+            .or(names[side].get(&root).copied());
         match (bit.filter(|&bit| bit >= FIRST_NET_BIT), item) {
             (Some(bit), _) => format!("the {what} on {}", layout.name(bit)),
             (None, Item::Instance(instance)) => {
