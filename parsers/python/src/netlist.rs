@@ -1,0 +1,214 @@
+//! `gatebench.Netlist` and `gatebench.diff`
+
+use crate::background::{self, Stoppable};
+use crate::collections::Modules;
+use crate::columns;
+use crate::errors::{Failure, warn, warn_of_gaps};
+use crate::instance::Instance;
+use crate::module::Module;
+use crate::reports::{Difference, Finding, Signal};
+use crate::store::Shared;
+use crate::text::Text;
+use gatebench_circuit::CellPin;
+use gatebench_netlist::{OutputFile, Style};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
+use std::path::PathBuf;
+
+/// A design, as `read` gives it.
+#[pyclass(frozen, module = "gatebench")]
+pub struct Netlist(pub Shared);
+
+#[pymethods]
+impl Netlist {
+    /// The modules, in file order.
+    #[getter]
+    fn modules(&self) -> Modules {
+        Modules(self.0.clone())
+    }
+
+    /// The top that was given to `read`, or else each module that nothing instantiates.
+    #[getter]
+    fn tops(&self) -> PyResult<Vec<Module>> {
+        let handle =
+            |top: gatebench_netlist::Module<'_>| Module { store: self.0.clone(), id: top.id() };
+        Ok(self.0.ask(|circuit| Ok(circuit.tops().map(handle).collect()))?)
+    }
+
+    /// The drivers and loads of the bit that `path` names, such as "core/sum[3]" or "core/U7/Y".
+    ///
+    /// The first call after an edit visits all pins of the modules on the way, so ask first and edit then.
+    fn net(&self, py: Python<'_>, path: Text) -> PyResult<Signal> {
+        let traced = self.0.ask(|circuit| circuit.net(&path))?;
+        warn_of_gaps(py, &traced.gaps)?;
+        Ok(Signal::new(&self.0, path, traced))
+    }
+
+    /// The instance that `path` names, such as "core/alu/U7". An edit of it changes its module.
+    fn instance(&self, path: Text) -> PyResult<Instance> {
+        let id = self.0.ask(|circuit| {
+            Ok(circuit.instance(&path)?.last().map(|(_, instance)| instance.id()))
+        })?;
+        Ok(Instance {
+            store: self.0.clone(),
+            id: id.ok_or_else(|| Failure::new("the path is empty"))?,
+        })
+    }
+
+    /// The direction of each pin of a Liberty cell or a module, or None if the cell is undefined.
+    ///
+    /// A direction is "input", "output", "three-state", "inout", "power" or "unknown".
+    fn pin_directions<'py>(
+        &self,
+        py: Python<'py>,
+        cell: Text,
+    ) -> PyResult<Option<Bound<'py, PyDict>>> {
+        let describe = |pin: &CellPin| (Text::of(pin.name()), pin.direction().name());
+        let pins: Option<Vec<_>> = self.0.ask(|circuit| {
+            Ok(circuit.cell(&cell).map(|cell| cell.pins().iter().map(describe).collect()))
+        })?;
+        pins.map(|pins| pins.into_py_dict(py)).transpose()
+    }
+
+    /// Removes the one instance that each path names. A module on the way that is also used
+    /// elsewhere is copied first. Each call links the netlist, so give it all paths at once.
+    #[pyo3(signature = (*paths))]
+    fn remove_paths(&self, py: Python<'_>, paths: Vec<Text>) -> PyResult<()> {
+        self.0.edit_circuit(py, |editor| editor.remove_paths(&paths).map(drop))
+    }
+
+    /// Ties each bit that has a load and no driver to 0 or 1, and gives their number.
+    fn tie_off(&self, py: Python<'_>, value: u8) -> PyResult<u64> {
+        if value > 1 {
+            return Err(PyValueError::new_err("a bit is tied to 0 or 1"));
+        }
+        self.0.edit_circuit(py, |editor| editor.tie_off(&editor.undriven()?, value == 1))
+    }
+
+    /// How often each leaf cell stands in the flattened design, the most used first.
+    fn cell_usage<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (cells, gaps): (Vec<_>, _) = self.0.ask(|circuit| {
+            let usage = circuit.usage()?;
+            Ok((
+                usage.cells.iter().map(|cell| (Text::of(cell.name), cell.count)).collect(),
+                usage.gaps,
+            ))
+        })?;
+        warn_of_gaps(py, &gaps)?;
+        cells.into_py_dict(py)
+    }
+
+    /// The structural faults. Nets on the pins of undefined cells are never called undriven.
+    fn check(&self, py: Python<'_>) -> PyResult<Vec<Finding>> {
+        let design = self.0.design();
+        let checked = background::run(py, move |_| Ok(design.link()?.check()?))?;
+        warn_of_gaps(py, &checked.gaps)?;
+        if let Some(first) = checked.undefined.first() {
+            let count = checked.undefined.len();
+            warn(
+                py,
+                [format!(
+                    "the pins of undefined cells were not checked: {count} in all, such as {first}"
+                )],
+            )?;
+        }
+        Ok(checked.findings.into_iter().map(Finding).collect())
+    }
+
+    /// The counts of `gatebench stats`.
+    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let counts = self.0.netlist().counts();
+        let counts = [
+            ("modules", counts.modules),
+            ("ports", counts.ports),
+            ("instances", counts.instances),
+            ("connections", counts.connections),
+            ("assigns", counts.assigns),
+            ("nets", counts.nets),
+            ("opaque", counts.opaque),
+        ];
+        counts.into_py_dict(py)
+    }
+
+    /// The fingerprint of `gatebench stats --digest`.
+    fn digest(&self, py: Python<'_>) -> PyResult<String> {
+        let netlist = self.0.netlist();
+        background::run(py, move |_| Ok(netlist.digest().to_string()))
+    }
+
+    /// Every instance as a row of the lists "module", "name", "cell" and "line".
+    ///
+    /// `pandas.DataFrame` and `polars.DataFrame` take the result as it is.
+    fn instance_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        columns::instances(py, &self.0.netlist())
+    }
+
+    /// Every pin as a row of the lists "module", "instance", "cell", "pin" and "connection".
+    fn pin_columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        columns::pins(py, &self.0.netlist())
+    }
+
+    /// Adds an empty module.
+    fn add_module(&self, py: Python<'_>, name: Text) -> PyResult<Module> {
+        let id = self.0.edit(py, |editor| editor.add_module(name))?;
+        Ok(Module { store: self.0.clone(), id })
+    }
+
+    /// Writes one file, whole or not at all, and compressed if its ending says so.
+    ///
+    /// The style "original" keeps the input's bytes but for the edited statements. The others are
+    /// "compact" and "pyverilog".
+    #[pyo3(signature = (path, style="original"))]
+    fn write(&self, py: Python<'_>, path: PathBuf, style: &str) -> PyResult<()> {
+        let style = match style {
+            "original" => Style::Original,
+            "compact" => Style::Compact,
+            "pyverilog" => Style::Pyverilog,
+            _ => {
+                return Err(PyValueError::new_err(format!(
+                    "a style is 'original', 'compact' or 'pyverilog', not '{style}'"
+                )));
+            }
+        };
+        let (netlist, threads) = (self.0.netlist(), self.0.threads);
+        warn(py, netlist.write_warnings(style))?;
+        background::run(py, move |stop| {
+            let write = || {
+                let mut file = Stoppable(OutputFile::create(&path)?, stop);
+                netlist.write_as(&path, &mut file, style, threads)?;
+                file.0.commit()
+            };
+            write().map_err(|error| Failure::of_writing(&path, error))
+        })
+    }
+
+    /// Writes each file of the design into `folder`, in the original style, and gives their paths.
+    fn write_files(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+        let netlist = self.0.netlist();
+        background::run(py, move |_| {
+            netlist.write_files(&folder).map_err(|error| Failure::of_writing(&folder, error))
+        })
+    }
+
+    fn __repr__(&self) -> String {
+        let counts = self.0.netlist().counts();
+        format!(
+            "<Netlist: modules {}, instances {}, nets {}>",
+            counts.modules, counts.instances, counts.nets
+        )
+    }
+}
+
+/// How two netlists differ as circuits. The list is empty if they are the same circuit.
+///
+/// If only one was read with `liberty` or `top`, that holds for both.
+#[pyfunction]
+pub fn diff(py: Python<'_>, old: &Netlist, new: &Netlist) -> PyResult<Vec<Difference>> {
+    let (old, new) = (old.0.design(), new.0.design());
+    let (old, new) = (old.or(&new), new.or(&old));
+    let compared =
+        background::run(py, move |_| Ok(gatebench_circuit::diff(&old.link()?, &new.link()?)?))?;
+    warn_of_gaps(py, &compared.gaps)?;
+    Ok(compared.differences.into_iter().map(Difference).collect())
+}
