@@ -143,7 +143,9 @@ fn plot(track: &Track, series: &Series, threshold: f64) -> Plot {
         Metric::Allocations => ("Allocations", false),
     };
     let height = |ratio: f64| if is_relative { ratio - 1.0 } else { ratio * series.level() };
-    let show = if is_relative { |change| percent(1.0 + change, 1) } else { metric.show() };
+    // Round ticks may reach below -100%, where nothing can lie.
+    let change = |change: f64| if change < -1.0 { String::new() } else { percent(1.0 + change, 1) };
+    let show = if is_relative { change } else { metric.show() };
     let ends = series.points.iter().flat_map(|point| [point.ratio.low, point.ratio.high]);
     let y = Axis::linear(ends.chain([1.0 / (1.0 + threshold), 1.0 + threshold]).map(height), show);
     let mut plot = Plot::new(title, Axis::labels(&labels(track)), y);
