@@ -195,7 +195,9 @@ def use_flamegraph(page: Page, screenshots: Path) -> None:
         check_looks(graph, scheme)
         check_zoom(graph)
         check_search(page, graph, part)
-        part.locator(".flamegraph").screenshot(path=screenshots / f"flamegraph-{name}.png")
+        part.locator(".flamegraph").screenshot(
+            path=screenshots / f"flamegraph-{name}.png"
+        )
         check_keys(page, graph)
 
 
