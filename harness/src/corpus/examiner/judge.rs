@@ -46,7 +46,8 @@ pub(super) fn judge(
         original.remove(&Removal::default().cell(cell));
     }
     let judged = written.and_then(|written| compare(&original, &written, library, terms));
-    judged.unwrap_or_else(|error| Judgement::Unreadable(error.to_string()))
+    judged
+        .unwrap_or_else(|error| Judgement::Unreadable(error.to_string().lines().take(1).collect()))
 }
 
 fn compare(
