@@ -50,9 +50,7 @@ def najaeda(path: str) -> int:
     from najaeda import naja
 
     database = naja.NLDB.create(naja.NLUniverse.create())
-    database.loadGateLevelVerilog(
-        [path], keep_assigns=True, blackbox_unknown_modules=True
-    )
+    database.loadGateLevelVerilog([path + ".stubs", path], keep_assigns=True)
     count = 0
     for library in database.getLibraries():
         for design in library.getSNLDesigns():
@@ -62,6 +60,16 @@ def najaeda(path: str) -> int:
                     _ = pin.getBitTerm().getName(), net and net.getName()
                     count += 1
     return count
+
+
+def write_stubs(path: Path) -> None:
+    with open(f"{path}.stubs", "w") as stubs:
+        for cell, pins in gatebench.read(path).undefined_cells().items():
+            ports = (
+                f"inout [{n - 1}:0] {pin}" if n > 1 else f"inout {pin}"
+                for pin, n in pins.items()
+            )
+            stubs.write(f"module {cell} ({', '.join(ports)}); endmodule\n")
 
 
 def edit(path: str, count: int) -> int:
@@ -175,6 +183,7 @@ def main() -> None:
             for case in plan
         }
         if importlib.util.find_spec("najaeda"):
+            write_stubs(small)
             results["najaeda"] = list(sample(options.binary, "najaeda", small))
         file_bytes = large.stat().st_size
 

@@ -8,7 +8,7 @@ use crate::instance::Instance;
 use crate::module::Module;
 use crate::reports::{Difference, Finding, Signal};
 use crate::store::Shared;
-use crate::text::Text;
+use crate::text::{Key, Text};
 use gatebench_circuit::CellPin;
 use gatebench_netlist::{OutputFile, Style};
 use pyo3::exceptions::PyValueError;
@@ -69,6 +69,23 @@ impl Netlist {
             Ok(circuit.cell(&cell).map(|cell| cell.pins().iter().map(describe).collect()))
         })?;
         pins.map(|pins| pins.into_py_dict(py)).transpose()
+    }
+
+    /// Each undefined cell, with the width of the widest connection on each of its pins.
+    fn undefined_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let describe = |(position, pin): (usize, &CellPin)| {
+            (Key::new(Some(pin.name()).filter(|name| !name.is_empty()), position), pin.width())
+        };
+        let cells: Vec<(Text, Vec<_>)> = self.0.ask(|circuit| {
+            let cells = circuit.undefined_cells()?.into_iter();
+            Ok(cells
+                .map(|(name, cell)| {
+                    (Text::of(name), cell.pins().iter().enumerate().map(describe).collect())
+                })
+                .collect())
+        })?;
+        let cells = cells.into_iter().map(|(name, pins)| Ok((name, pins.into_py_dict(py)?)));
+        cells.collect::<PyResult<Vec<_>>>()?.into_py_dict(py)
     }
 
     /// Removes the one instance that each path names. A module on the way that is also used

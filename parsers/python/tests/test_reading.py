@@ -56,6 +56,8 @@ def test_the_circuit_is_followed(netlist, alu):
     ]
     assert netlist.cell_usage() == {"INV": 9, "NAND2": 2}
     assert netlist.pin_directions("BUF") == {"A": "input", "Z": "output"}
+    assert netlist.undefined_cells() == {}
+    assert gatebench.read("chip.v").undefined_cells()["INV"] == {"A": 1, "Y": 1}
     assert netlist.check() == []
     alu.instances["U8"].disconnect("Y")
     assert netlist.net("n").drivers == []
