@@ -1,4 +1,4 @@
-//! The edits of `write`, and the report of what they did.
+//! The edits of `write`.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
@@ -6,9 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use gatebench_circuit::{CircuitEditor, Undriven};
-use gatebench_netlist::{Backend, InstanceId, NetId, Netlist, Removal, Removed};
+use gatebench_netlist::{Backend, NetId, Netlist, Removal};
 
-use super::circuit_args::{CircuitArgs, SHOWN};
+use super::circuit_args::CircuitArgs;
+use super::edit_report::Report;
 use crate::support::errors::UsageError;
 use crate::support::units::several;
 
@@ -40,22 +41,14 @@ pub struct EditArgs {
     circuit: CircuitArgs,
 }
 
-/// The lines that say what was done.
-struct Report {
-    lines: Vec<String>,
-    most: usize,
-}
-
 impl EditArgs {
     /// Makes the edits, and gives the report.
     pub fn apply(&self, netlist: &mut Netlist, parser: &dyn Backend) -> Result<Vec<String>> {
-        let mut report =
-            Report { lines: Vec::new(), most: if self.all { usize::MAX } else { SHOWN } };
+        let mut report = Report::new(self.all);
         let library = self.circuit.library()?;
-        // Without a library, directions are known only for a design that defines all its cells.
         let drops = self.drop_path.len() + self.drop_cell.len() + self.drop_instance.len() > 0;
-        let is_judged = drops
-            && (self.tie_off.is_some() || self.circuit.is_given() || knows_directions(netlist));
+        let is_judged = self.tie_off.is_some()
+            || drops && (self.circuit.is_given() || knows_directions(netlist));
         let mut editor = CircuitEditor::new(netlist, &library, self.circuit.top(), parser);
         let before = match is_judged.then(|| editor.undriven()) {
             Some(Err(error)) if self.tie_off.is_none() && !self.circuit.is_given() => {
@@ -89,7 +82,7 @@ impl EditArgs {
         }
         let paths: Vec<&[u8]> = self.drop_path.iter().map(|path| path.as_bytes()).collect();
         let removed = editor.remove_paths(&paths)?;
-        report.lines.push(summary(&removed));
+        report.removal(&removed);
         report.list(paths.iter(), |path| path.as_bstr().to_string());
         let copies = editor.copies();
         if !copies.is_empty() {
@@ -113,7 +106,9 @@ impl EditArgs {
             .fold(Removal::default(), Removal::cell);
         let removal =
             self.drop_instance.iter().map(|glob| glob.as_bytes()).fold(cells, Removal::instance);
-        let named = report.instances(netlist, &netlist.matching(&removal));
+        let instances = netlist.matching(&removal);
+        let named = report.instances(netlist, &instances);
+        report.note_pins(netlist, &instances);
         let removed = netlist.remove(&removal);
         for (flag, globs) in
             [("cell", &removed.unmatched_cells), ("instance", &removed.unmatched_instances)]
@@ -122,7 +117,7 @@ impl EditArgs {
                 globs.iter().map(|glob| format!("warning: --drop-{flag} '{glob}' matched nothing")),
             );
         }
-        report.lines.push(summary(&removed));
+        report.removal(&removed);
         report.lines.extend(named);
         removed.loosened_nets
     }
@@ -217,78 +212,4 @@ fn knows_directions(netlist: &Netlist) -> bool {
         || netlist
             .shapes()
             .all(|shape| shape.is_primitive() || netlist.find_module(shape.cell()).is_some())
-}
-
-fn summary(removed: &Removed) -> String {
-    format!(
-        "removed {}, {} and {}; {} lost a pin",
-        several(removed.instances, "instance"),
-        several(removed.defparams, "defparam"),
-        several(removed.nets, "wire"),
-        several(removed.nets_that_lost_a_pin, "remaining net"),
-    )
-}
-
-impl Report {
-    fn shortened<T>(
-        &self,
-        items: impl ExactSizeIterator<Item = T>,
-        show: impl Fn(T) -> String,
-    ) -> Vec<String> {
-        let left_out = items.len().saturating_sub(self.most);
-        let rest = (left_out > 0).then(|| format!("... and {left_out} more; --all lists them"));
-        items.take(self.most).map(show).chain(rest).map(|line| format!("  {line}")).collect()
-    }
-
-    fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, show: impl Fn(T) -> String) {
-        self.lines.extend(self.shortened(items, show));
-    }
-
-    fn instances(&self, netlist: &Netlist, ids: &[InstanceId]) -> Vec<String> {
-        self.shortened(ids.iter(), |&id| {
-            let found = netlist.instance(id).zip(netlist.module(id.module()));
-            let shown = found.map(|(instance, module)| {
-                let (file, line) = (instance.file().display(), instance.line());
-                format!(
-                    "{file}:{line}: {} {} in {}",
-                    instance.cell(),
-                    instance.name(),
-                    module.name()
-                )
-            });
-            shown.unwrap_or_default()
-        })
-    }
-
-    /// The instances of matching cells, outside cell models.
-    fn of_cells(&mut self, netlist: &Netlist, flag: &str, glob: &[u8]) -> Vec<InstanceId> {
-        let mut found = netlist.matching(&Removal::default().cell(glob));
-        found.retain(|id| netlist.module(id.module()).is_some_and(|module| !module.is_library()));
-        if found.is_empty() {
-            self.lines.push(format!("warning: {flag} '{}' matched nothing", glob.as_bstr()));
-        }
-        found
-    }
-
-    /// Names the nets that lost a pin, where it is not known whether that was their driver.
-    fn unjudged(&mut self, netlist: &Netlist, mut nets: Vec<NetId>, lost: Option<&Undriven>) {
-        nets.sort_unstable();
-        nets.dedup();
-        let nets: Vec<_> = nets
-            .into_iter()
-            .filter_map(|id| netlist.net(id).zip(netlist.module(id.module())))
-            .collect();
-        if nets.is_empty() {
-            return;
-        }
-        let cells = match lost.map(|lost| &lost.undefined[..]) {
-            Some([only]) => only.to_string(),
-            Some([first, rest @ ..]) => {
-                format!("{first} and {}", several(rest.len() as u64, "other cell"))
-            }
-            _ => "the cells".to_owned(),
-        };
-        self.lines.push(format!("these nets lost a pin, which may have been their driver; with --liberty, -v or -y for {cells}, that can be told:"));
-        self.list(nets.iter(), |(net, module)| format!("{} in {}", net.name(), module.name()));
-    }
 }

@@ -10,6 +10,7 @@ mod compare;
 mod completions;
 mod diff;
 mod edit_args;
+mod edit_report;
 mod generate;
 mod history;
 mod inspect;

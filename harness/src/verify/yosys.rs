@@ -124,11 +124,9 @@ fn unpacked(subject: &Subject, file: usize) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-/// To us a byte order mark is nothing, `// synopsys translate_off` a comment, and `YOSYS` no macro.
-/// Both sides are respelled alike, so a name that holds such a word stays one name.
+/// To us a byte order mark is nothing, and `YOSYS` no macro.
 fn as_we_read_it(text: Vec<u8>) -> Vec<u8> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-    let mut text = text.replace("translate_o", "translate_0");
+    let mut text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).to_vec();
     text.insert_str(0, "`undef YOSYS ");
     text
 }

@@ -49,7 +49,7 @@ fn removal_is_reported_and_gz_is_gzipped() {
                  removed 2 instances, 0 defparams and 1 wire; 3 remaining nets lost a pin\n  top.v:";
     assert!(said.starts_with(start) && said.contains(": INV u1 in top\n"), "{said}");
     assert!(
-        said.contains("may have been their driver") && said.ends_with("  n2 in top\n"),
+        said.contains("may have lost their driver") && said.ends_with("  n2 in top lost u3/B\n"),
         "{said}"
     );
     assert!(fs::read(folder.path("out.v.gz")).unwrap().starts_with(&[0x1F, 0x8B]));
@@ -96,6 +96,19 @@ fn yosys_checks_a_design_of_odd_paths_macros_gzip_and_standard_input() {
         .stdin(File::open(folder.path("piped.v")).unwrap());
     let report = stdout(&verify.assert().success());
     assert_eq!(report.matches(" ok: ").count(), 3, "{report}");
+}
+
+#[test]
+fn yosys_obeys_the_guards_on_both_sides() {
+    install_peers();
+    let folder = Folder::new();
+    let case =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpora/cases/pragmas/guarded_pins.v");
+    // yosys can read this only if it skips what is guarded.
+    let switch = "// synopsys translate_off\nmodule s (a); rtranif0 (a, a, a); endmodule\n// synopsys translate_on\n";
+    folder.write("guarded.v", fs::read_to_string(case).unwrap() + switch);
+    let report = stdout(&folder.command("verify guarded.v").assert().success());
+    assert!(report.contains("ok: yosys sees the same design"), "{report}");
 }
 
 #[test]

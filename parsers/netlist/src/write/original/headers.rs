@@ -38,7 +38,7 @@ impl<'a> Planner<'a, '_> {
         if let Some(label) = atoms(self.text, span.clone()).nth(2) {
             self.name_module(module, &label)?;
         }
-        let layout = self.layouts.of_module(module.id()).unwrap_or(&fallback);
+        let layout = self.memory.layouts.of_module(module.id()).unwrap_or(&fallback);
         let lines = added_statements(module, false, layout);
         if lines.is_empty() {
             return Ok(());

@@ -22,7 +22,7 @@ use crate::read::replay::Replay;
 use crate::{Diagnostic, Netlist, Source};
 use bstr::ByteSlice;
 use layout::Layouts;
-use planner::Planner;
+use planner::{Memory, Planner};
 use splicer::Splicer;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -33,7 +33,7 @@ pub(super) struct Original<'a> {
     replay: Replay<'a>,
     /// The ranges of the segments that were read.
     ranges: Vec<&'a SourceRange>,
-    layouts: Layouts,
+    memory: Memory<'a>,
     next_source: usize,
     next_segment: usize,
     /// The length of all text so far.
@@ -68,7 +68,7 @@ impl<'a> Original<'a> {
             netlist,
             replay: Replay::new(netlist).map_err(failure)?,
             ranges: netlist.segments.iter().map_while(|segment| segment.source.as_ref()).collect(),
-            layouts: Layouts::of(netlist),
+            memory: Memory { layouts: Layouts::of(netlist), renames: None },
             next_source: 0,
             next_segment: 0,
             offset: 0,
@@ -183,7 +183,7 @@ impl<'a> Original<'a> {
         let runs = || unit.clone().flat_map(|segment| self.netlist.runs_of(segment));
         if self.netlist.is_edited && runs().any(|(context, run)| self.needs_a_look(context, run)) {
             let runs: Vec<_> = runs().collect();
-            let planner = Planner::new(window, length, &mut self.layouts);
+            let planner = Planner::new(window, length, &mut self.memory);
             splicer.apply(window.raw(), planner.plan(&runs).map_err(failure)?)?;
         }
         splicer.copy_to(window.raw(), window.position_before(length))?;
@@ -197,6 +197,6 @@ impl<'a> Original<'a> {
         may_have_changed(context, run.kind)
             && (is_frame || has_changed(context, run.kind, run.entries.clone()))
             || run.kind == RunKind::Instances
-                && self.layouts.sample_in(context, &run.entries).is_some()
+                && self.memory.layouts.sample_in(context, &run.entries).is_some()
     }
 }

@@ -19,19 +19,24 @@ pub(super) type Planned<T = ()> = Result<T, Diagnostic>;
 
 type Renames<'a> = HashMap<&'a [u8], &'a [u8]>;
 
+/// What lasts from one unit of segments to the next.
+pub(super) struct Memory<'a> {
+    pub layouts: Layouts,
+    /// For one module, the present name of each net that has another in the text.
+    pub renames: Option<(ModuleId, Renames<'a>)>,
+}
+
 pub(super) struct Planner<'a, 'w> {
     pub window: &'w Window<'w>,
     pub text: &'w [u8],
-    pub layouts: &'w mut Layouts,
+    pub memory: &'w mut Memory<'a>,
     pub patches: Vec<Patch>,
-    /// For one module, the present name of each net that has another in the text.
-    renames: Option<(ModuleId, Renames<'a>)>,
 }
 
 impl<'a, 'w> Planner<'a, 'w> {
     /// For the first `length` bytes of the window's text.
-    pub fn new(window: &'w Window<'w>, length: usize, layouts: &'w mut Layouts) -> Self {
-        Self { window, text: &window.text()[..length], layouts, patches: Vec::new(), renames: None }
+    pub fn new(window: &'w Window<'w>, length: usize, memory: &'w mut Memory<'a>) -> Self {
+        Self { window, text: &window.text()[..length], memory, patches: Vec::new() }
     }
 
     /// `runs` are all that the text holds, each with its number in its segment.
@@ -46,6 +51,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             let is_touched = may_have_changed(context, run.kind);
             let is_removed = is_touched && context.module().entry.is_removed();
             let sample = self
+                .memory
                 .layouts
                 .sample_in(context, &run.entries)
                 .filter(|_| run.kind == RunKind::Instances);
@@ -60,7 +66,7 @@ impl<'a, 'w> Planner<'a, 'w> {
                 first = entries.end;
                 let Some(span) = span else { continue };
                 if sample.is_some_and(|sample| entries.contains(&sample)) {
-                    self.layouts.learn(context, self.text, &span);
+                    self.memory.layouts.learn(context, self.text, &span);
                 }
                 match run.kind {
                     RunKind::Header => module_start = span.start,
@@ -109,7 +115,7 @@ impl<'a, 'w> Planner<'a, 'w> {
     fn copy(&mut self, copy: Module<'a>, span: &Span, out: &mut Vec<u8>) -> Planned {
         let (range, raw) = (self.window.positions(span)?, self.window.raw());
         self.check_directives(span, &range, false)?;
-        let mut planner = Planner::new(self.window, span.end, self.layouts);
+        let mut planner = Planner::new(self.window, span.end, self.memory);
         planner.walk(&copy.own_runs().collect::<Vec<_>>(), span.start)?;
         let mut splicer = Splicer::starting_at(out, range.start);
         let spliced =
@@ -208,13 +214,13 @@ impl<'a, 'w> Planner<'a, 'w> {
 
     pub fn renames(&mut self, context: Context<'a>) -> &Renames<'a> {
         let module = context.module();
-        self.renames.take_if(|(other, _)| *other != module.id());
+        self.memory.renames.take_if(|(other, _)| *other != module.id());
         let gather = || {
             let firsts = module.entry.edits.iter().flat_map(|edits| &edits.first_names);
             let pairs = firsts.map(|(&id, first)| (&**first, context.scope.names.get(id)));
             (module.id(), pairs.filter(|(first, now)| first != now).collect())
         };
-        &self.renames.get_or_insert_with(gather).1
+        &self.memory.renames.get_or_insert_with(gather).1
     }
 }
 
