@@ -4,8 +4,8 @@ use crate::{parse, written};
 use gatebench_hand::Hand;
 use gatebench_netlist::backend::read_in_chunks;
 use gatebench_netlist::{
-    Direction, EditError, Editor, InstanceId, ModuleId, NetId, Netlist, Options, Source, Style,
-    Wires, read,
+    Direction, EditError, Editor, InstanceId, Item, ModuleId, NetId, Netlist, Options, Source,
+    Style, Wires, read,
 };
 
 /// An editor that finds things in the module `m` by name.
@@ -90,6 +90,31 @@ fn a_removal_takes_its_own_lines_and_its_wires() {
          «  C x1 ( .A(own),\n`ifdef POWER\n    .VDD(v),\n`endif\n    .Y(p) ); // synthesis keep\n»\
          \x20 «C x2 (r); »// a note\n  C «x3 (q), »u (q);\n«  defparam x1.P = 1;\n»endmodule",
     );
+}
+
+#[test]
+fn a_list_of_wires_that_spans_many_segments_is_edited_as_one() {
+    let text = |nets: &[usize], pins: &str| {
+        let names: Vec<_> = nets.iter().map(|net| format!("n{net}")).collect();
+        format!("module m;\n  wire {};\n{pins}endmodule\n", names.join(",\n    "))
+    };
+    let all: Vec<usize> = (0..2000).collect();
+    for gone in [0..900, 300..1500, 1100..2000] {
+        let pins: Vec<_> = gone.clone().map(|net| format!("n{net}")).collect();
+        let source = [Source::bytes("m.v", text(&all, &format!("  C x ({});\n", pins.join(", "))))];
+        let mut netlist =
+            read_in_chunks(&Hand::default(), &source, &Options::default(), 500).unwrap();
+        let declarations = netlist.modules().flat_map(|module| module.items());
+        let lines = declarations.filter_map(|item| {
+            if let Item::Declaration(wire) = item { Some(wire.line()) } else { None }
+        });
+        assert!(lines.max() > Some(1000), "the list is not cut");
+        edit(&mut netlist, "remove x").unwrap();
+        let kept = [&all[..gone.start], &all[gone.end..]].concat();
+        // A name that stays keeps its line.
+        let expected = text(&kept, "").replace("wire n900", "wire\n    n900");
+        assert_eq!(written(&netlist, Style::Original), expected);
+    }
 }
 
 #[test]
