@@ -16,3 +16,15 @@ export PYTHONPATH=$scratch/site
 python3 -m pytest --quiet -p no:cacheprovider "$package/tests"
 python3 -m mypy.stubtest gatebench
 python3 -m mypy --strict "$package/examples"
+
+# The comparison drives this package as `hand-python`.
+cat >tools.toml <<TOML
+[[tool]]
+name = "packaged"
+like = "hand-python"
+program = "python3"
+env = { PYTHONPATH = "$PYTHONPATH" }
+TOML
+GATEBENCH_HOME=$scratch/home cargo run --quiet --locked --manifest-path "$package/../../harness/Cargo.toml" -- \
+    accepts include_file --tools packaged --config tools.toml --out out
+grep --quiet '"checked": "pins"' out/results.json
