@@ -6,6 +6,7 @@
 
 #[doc(hidden)]
 pub mod backend;
+mod cloned;
 mod design;
 mod diagnostic;
 mod digest;

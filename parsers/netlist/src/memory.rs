@@ -7,7 +7,19 @@ use std::sync::atomic::AtomicU32;
 /// mapping it.
 pub(crate) fn zeroed_atomics(len: usize) -> Box<[AtomicU32]> {
     // SAFETY: an `AtomicU32` has the bits of a `u32`, so zeros are a valid one.
-    unsafe { Box::new_zeroed_slice(len).assume_init() }
+    let table: Box<[AtomicU32]> = unsafe { Box::new_zeroed_slice(len).assume_init() };
+    // Look-ups jump about in it, and with small pages each would miss the TLB.
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skipped = table.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        if let pages @ 1.. = size_of_val(&*table).saturating_sub(skipped) / HUGE_PAGE {
+            let first = table.as_ptr().wrapping_byte_add(skipped).cast_mut().cast();
+            // SAFETY: this advice changes no byte, and these pages lie within the table.
+            unsafe { libc::madvise(first, pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        }
+    }
+    table
 }
 
 /// The threads to use where `wanted` are allowed, or with 0, one per core.

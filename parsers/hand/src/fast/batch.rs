@@ -1,6 +1,6 @@
 //! What the hot loops have read and the builder has not yet heard of.
 
-use gatebench_netlist::backend::{Builder, Name, ShapedInstance, Span};
+use gatebench_netlist::backend::{Builder, Name, ShapedInstances, Span};
 
 /// Entries of each kind: few enough that all stay in the first-level cache.
 pub(super) const ROOM: usize = 256;
@@ -10,8 +10,11 @@ pub(super) struct Batch {
     pub names: [Name; ROOM],
     /// The links that are not whole nets.
     pub selects: [Select; ROOM],
-    pub instances: [ShapedInstance; ROOM],
+    /// Of the names of instances, or of declarators.
     pub offsets: [u32; ROOM],
+    lengths: [u32; ROOM],
+    shapes: [u32; ROOM],
+    first_links: [u32; ROOM],
 }
 
 /// How much of a batch's `names` and `selects` is in use. The loops keep this in registers.
@@ -41,13 +44,30 @@ impl Default for Batch {
         Self {
             names: [Name::default(); ROOM],
             selects: [Select { link: 0, bit: 0, at: 0 }; ROOM],
-            instances: [ShapedInstance::default(); ROOM],
             offsets: [0; ROOM],
+            lengths: [0; ROOM],
+            shapes: [0; ROOM],
+            first_links: [0; ROOM],
         }
     }
 }
 
 impl Batch {
+    #[inline(always)]
+    pub fn set_instance(&mut self, index: usize, name: Span, shape: u32, first_link: u32) {
+        let index = index % ROOM;
+        (self.offsets[index], self.lengths[index]) = (name.start, name.end - name.start);
+        (self.shapes[index], self.first_links[index]) = (shape, first_link);
+    }
+
+    #[inline(always)]
+    pub fn instances(&self, count: usize) -> ShapedInstances<'_> {
+        let [name_offsets, name_lengths, shapes, first_links] =
+            [&self.offsets, &self.lengths, &self.shapes, &self.first_links]
+                .map(|all| &all[..count]);
+        ShapedInstances { name_offsets, name_lengths, shapes, first_links }
+    }
+
     #[inline(always)]
     pub fn tell_links(&self, filled: Filled, builder: &mut Builder<'_>) {
         let (first, selects) = (builder.link_count(), &self.selects[..filled.selects]);

@@ -7,7 +7,7 @@ use super::steps::{Kind, Step, StepIndex};
 use super::text::{Text, rarely};
 use super::{Learned, values};
 use crate::scan::{PHRASE, Task, Vector};
-use gatebench_netlist::backend::{Builder, Modifiers, ShapedInstance, Span, Tree};
+use gatebench_netlist::backend::{Builder, Modifiers, Span, Tree};
 
 /// Links for which a batch must have room when an instance begins. Larger instances may not fit.
 const USUAL_LINKS: usize = 24;
@@ -28,7 +28,7 @@ pub(super) fn expected_ones(
         let read = vector.run(ExpectedOnes { text, learned, first_link, at });
         if read.instances > 0 {
             learned.batch.tell_links(read.filled, builder);
-            let instances = &learned.batch.instances[..read.instances];
+            let instances = learned.batch.instances(read.instances);
             builder.shaped_instances(instances, Modifiers::default(), read.connections, read.at);
         }
         at = read.at;
@@ -105,7 +105,7 @@ impl ExpectedOnes<'_> {
             }
         }
         let &Step { shape, pins, .. } = &steps.steps[usize::from(step)];
-        batch.instances[read.instances % ROOM] = ShapedInstance { name, shape, first_link };
+        batch.set_instance(read.instances, name, shape, first_link);
         (read.instances, read.connections, read.at) =
             (read.instances + 1, read.connections + pins, end);
         Some(())
@@ -230,7 +230,8 @@ pub(super) fn any_one(
         }
     }
     let Step { shape, pins, .. } = steps.steps[usize::from(step)];
-    builder.shaped_instances(&[ShapedInstance { name, shape, first_link }], modifiers, pins, at);
+    batch.set_instance(0, name, shape, first_link);
+    builder.shaped_instances(batch.instances(1), modifiers, pins, at);
     Some((at, modifiers == Modifiers::default()))
 }
 

@@ -29,6 +29,8 @@ pub struct Builder<'a> {
     pub(super) tag: u32,
     /// The cell of the current instantiation, and whether it is a primitive.
     pub(super) cell: (&'a [u8], bool),
+    /// The offset of the current instance, and its first link.
+    pub(super) instance_start: (u32, u32),
     /// Whether the current instance has a connection that no gate may have.
     pub(super) has_no_terminal: bool,
     pub(super) has_line_feeds: bool,
@@ -48,6 +50,7 @@ impl<'a> Builder<'a> {
             tag: 0,
             has_line_feeds: false,
             cell: (&[], false),
+            instance_start: (0, 0),
             has_no_terminal: false,
             head: DeclarationHead::default(),
             modifiers: Modifiers::default(),

@@ -1,7 +1,6 @@
 //! A segment in the making: what a backend's calls leave behind for the reader.
 
 use super::{Fault, Span};
-use crate::ShapeId;
 use crate::model::link::{Target, WideLink};
 use crate::model::names::{Name, NameTable};
 use crate::model::segment::{
@@ -32,9 +31,8 @@ pub(crate) struct Draft {
     /// The declarators that are not nets.
     pub non_nets: Vec<u32>,
     pub uses: Vec<Name>,
-    pub instances: Vec<DraftInstance>,
+    pub instances: DraftInstances,
     pub instance_details: Vec<InstanceDetail>,
-    pub instance_names: Vec<u8>,
     /// An index of `uses` for each link that is a whole net, and 0 for the others.
     pub links: Vec<u32>,
     /// Those others, by index.
@@ -95,15 +93,29 @@ impl LineFeeds {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct DraftInstance {
-    /// The offset of its name.
-    pub at: u32,
-    pub name_start: u32,
-    pub link_start: u32,
+/// One row for each instance, as in [`Instances`](crate::model::segment::Instances).
+#[derive(Default)]
+pub(crate) struct DraftInstances {
+    /// Where each name stands in the text, less its backslash.
+    pub name_offsets: Vec<u32>,
+    pub name_lengths: Vec<u32>,
+    pub link_starts: Vec<u32>,
     /// In the draft's own table.
-    pub shape: ShapeId,
-    pub tag: u32,
+    pub shapes: Vec<u32>,
+    pub tags: Vec<u32>,
+}
+
+impl DraftInstances {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.name_offsets.len()
+    }
+
+    /// Where the last one's name stands.
+    pub fn last_name(&self) -> Option<Range<usize>> {
+        let start = *self.name_offsets.last()? as usize;
+        Some(start..start + *self.name_lengths.last()? as usize)
+    }
 }
 
 pub(crate) struct DraftHeader {
@@ -144,7 +156,10 @@ impl Draft {
             ($($array:ident),*) => { $(recycle(&mut self.$array);)* };
         }
         recycle!(runs, run_offsets, headers, ports, declared, declared_tags, non_nets, uses);
-        recycle!(declaration_details, instances, instance_details, instance_names, links);
+        recycle!(declaration_details, instance_details, links);
+        let DraftInstances { name_offsets, name_lengths, link_starts, shapes, tags } =
+            &mut self.instances;
+        [name_offsets, name_lengths, link_starts, shapes, tags].into_iter().for_each(recycle);
         recycle!(declarations, selects, link_attributes, assignment_offsets);
         recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
         self.nodes.push(Node::PLACEHOLDER);

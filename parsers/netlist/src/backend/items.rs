@@ -1,13 +1,13 @@
 //! The builder's calls for headers, declarations, instances, assignments and kept text.
 
-use super::draft::{DraftHeader, DraftInstance};
+use super::draft::DraftHeader;
 use super::{Builder, Cause, DeclarationHead, Modifiers, Span, SyntaxError, Tree, opaque};
 use crate::model::link::Target;
 use crate::model::names::Name;
 use crate::model::segment::{
     AssignmentEntry, DeclarationDetail, InstanceDetail, Node, RunKind, TextEntry, tagged,
 };
-use crate::{DeclarationKind, ShapeId, TextKind};
+use crate::{DeclarationKind, TextKind};
 use bstr::ByteSlice;
 
 impl Builder<'_> {
@@ -130,10 +130,12 @@ impl Builder<'_> {
         let tag = tagged(self.instance_detail(self.modifiers, range), continues);
         let link_start = self.draft.links.len() as u32;
         let (start, length) = self.spelling(name);
-        let name_start = push_name(&mut self.draft.instance_names, self.padded, start, length);
-        let instance =
-            DraftInstance { at: name.start, name_start, link_start, shape: ShapeId(0), tag };
-        self.draft.instances.push(instance);
+        let instances = &mut self.draft.instances;
+        instances.name_offsets.push(start as u32);
+        instances.name_lengths.push(length as u32);
+        instances.link_starts.push(link_start);
+        instances.tags.push(tag);
+        self.instance_start = (name.start, link_start);
         self.draft.shape_key.begin(self.cell.0, self.cell.1);
         self.has_no_terminal = false;
     }
@@ -155,9 +157,9 @@ impl Builder<'_> {
     #[inline]
     fn finish_instance(&mut self) {
         let draft = &mut self.draft;
-        let instance = draft.instances.last_mut().expect("an instance was begun");
-        instance.shape = draft.shapes.intern(&draft.shape_key);
-        let (at, links) = (instance.at, draft.links.len() - instance.link_start as usize);
+        draft.instances.shapes.push(draft.shapes.intern(&draft.shape_key).0);
+        let (at, link_start) = self.instance_start;
+        let links = draft.links.len() - link_start as usize;
         draft.connections += links as u64;
         // Gates share the grammar of cells, but their terminals go by position and none is empty.
         if self.cell.1 && (links == 0 || self.has_no_terminal) {
@@ -221,18 +223,4 @@ impl Builder<'_> {
         self.draft.committed = end;
         Ok(end)
     }
-}
-
-/// Appends an instance's name, and gives where it starts.
-#[inline(always)]
-pub(super) fn push_name(names: &mut Vec<u8>, padded: &[u8], start: usize, length: usize) -> u32 {
-    let name_start = names.len();
-    if length <= 32 {
-        // A copy of fixed size needs no call and no loop.
-        names.extend_from_slice(&padded[start..start + 32]);
-        names.truncate(name_start + length);
-    } else {
-        names.extend_from_slice(&padded[start..start + length]);
-    }
-    name_start as u32
 }

@@ -1,10 +1,8 @@
 //! The builder's calls for a backend that knows an instance's shape beforehand, and that tries a
 //! statement before it knows whether it can finish it.
 
-use super::draft::{DraftInstance, LineFeeds};
-use super::items::push_name;
-use super::{Builder, Modifiers, Span, Tree};
-use crate::ShapeId;
+use super::draft::LineFeeds;
+use super::{Builder, Modifiers, Tree};
 use crate::model::link::Target;
 use crate::model::names::Name;
 use crate::model::segment::{RunKind, tagged};
@@ -20,15 +18,17 @@ pub struct Mark {
     ports: usize,
 }
 
-/// A whole statement of one instance.
-#[derive(Clone, Copy, Default)]
-pub struct ShapedInstance {
-    /// Without its backslash, and within the limit on tokens.
-    pub name: Span,
+/// Whole statements of one instance each. Every slice has an entry for each.
+#[derive(Clone, Copy)]
+pub struct ShapedInstances<'a> {
+    /// Without their backslashes, and within the limit on tokens.
+    pub name_offsets: &'a [u32],
+    /// The lengths of those names.
+    pub name_lengths: &'a [u32],
     /// From [`Builder::shape`].
-    pub shape: u32,
-    /// It has a link for each pin of its shape. Instances of one module may share theirs.
-    pub first_link: u32,
+    pub shapes: &'a [u32],
+    /// Each has a link for each pin of its shape. Instances of one module may share theirs.
+    pub first_links: &'a [u32],
 }
 
 impl Builder<'_> {
@@ -124,26 +124,19 @@ impl Builder<'_> {
     #[inline(always)]
     pub fn shaped_instances(
         &mut self,
-        instances: &[ShapedInstance],
+        instances: ShapedInstances<'_>,
         modifiers: Modifiers,
         connections: u32,
         end: usize,
     ) {
         let tag = tagged(self.instance_detail(modifiers, None), false);
         self.first_entry = self.draft.instances.len() as u32;
-        let (padded, names) = (self.padded, &mut self.draft.instance_names);
-        self.draft.instances.extend(instances.iter().map(
-            |&ShapedInstance { name, shape, first_link }| {
-                let name_start = push_name(names, padded, name.start as usize, name.range().len());
-                DraftInstance {
-                    at: name.start,
-                    name_start,
-                    link_start: first_link,
-                    shape: ShapeId(shape),
-                    tag,
-                }
-            },
-        ));
+        let all = &mut self.draft.instances;
+        all.name_offsets.extend_from_slice(instances.name_offsets);
+        all.name_lengths.extend_from_slice(instances.name_lengths);
+        all.shapes.extend_from_slice(instances.shapes);
+        all.link_starts.extend_from_slice(instances.first_links);
+        all.tags.extend(std::iter::repeat_n(tag, instances.shapes.len()));
         self.draft.connections += u64::from(connections);
         self.commit(RunKind::Instances, self.draft.instances.len(), end);
     }

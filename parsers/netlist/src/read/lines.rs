@@ -20,6 +20,7 @@ impl Lines<'_> {
     }
 
     /// Replaces rising offsets with their lines. `enter` hears of the first under each anchor.
+    #[inline(always)]
     pub fn replace_offsets(&self, offsets: &mut [u32], mut enter: impl FnMut(usize, &Arc<Path>)) {
         let (mut done, mut anchors) = (0, self.anchors);
         while let Some(&first) = offsets.get(done) {
@@ -30,12 +31,19 @@ impl Lines<'_> {
             enter(done, &location.file);
             let end = anchors.get(1).map_or(usize::MAX, |next| next.offset);
             let (line, before) = (narrow(location.line), self.line_feeds_before(*offset));
-            for at in offsets[done..].iter_mut().take_while(|at| (**at as usize) < end) {
-                let passed =
-                    if *pinned { 0 } else { self.line_feeds_before(*at as usize) - before };
-                *at = line.saturating_add(passed);
-                done += 1;
+            let rest = &mut offsets[done..];
+            let count = match rest.last() {
+                Some(&last) if (last as usize) < end => rest.len(),
+                _ => rest.iter().take_while(|&&at| (at as usize) < end).count(),
+            };
+            if *pinned {
+                rest[..count].fill(line);
+            } else {
+                for at in &mut rest[..count] {
+                    *at = line.saturating_add(self.line_feeds_before(*at as usize) - before);
+                }
             }
+            done += count;
         }
     }
 

@@ -3,7 +3,7 @@
 use super::serial_time;
 use super::shared_scope::{Closed, Share};
 use crate::ModuleId;
-use crate::backend::draft::{Draft, recycle};
+use crate::backend::draft::Draft;
 use crate::model::Scope;
 use crate::model::names::{ABSENT, Block, Name, NameTable};
 
@@ -29,8 +29,8 @@ impl Resolver {
     #[inline(never)]
     pub fn resolve(&mut self, draft: &Draft, text: &[u8], parts: Vec<Part>) -> Vec<Scope> {
         for (ids, names) in [(&mut self.declared, &draft.declared), (&mut self.uses, &draft.uses)] {
-            recycle(ids);
             ids.resize(names.len(), 0);
+            ids.shrink_to(4 * names.len().max(1 << 14));
         }
         let mut closed = Vec::with_capacity(parts.len());
         // The last part goes first, since the next chunk may be waiting for it.

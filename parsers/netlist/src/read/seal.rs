@@ -6,8 +6,9 @@ use super::chunk::Chunk;
 use super::lines::Lines;
 use super::resolve::Resolver;
 use crate::ShapeId;
-use crate::backend::draft::{Draft, DraftInstance};
-use crate::memory::collect;
+use crate::backend::draft::{Draft, DraftInstances};
+use crate::cloned::cloned;
+use crate::memory::{self, collect};
 use crate::model::column::Column;
 use crate::model::link::{Link, Overflow, WideLink};
 use crate::model::places::Places;
@@ -28,6 +29,14 @@ impl Sealer {
     /// The segment's shape ids are still those of the draft's own table.
     #[inline(never)]
     pub fn seal(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment {
+        cloned(
+            #[inline(always)]
+            || self.segment(draft, chunk, ids),
+        )
+    }
+
+    #[inline(always)]
+    fn segment(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment {
         let node = |node: &Node| match *node {
             Node::Leaf(Leaf::Scoped, index) => Node::Leaf(Leaf::Scoped, ids.uses[index as usize]),
             other => other,
@@ -56,7 +65,7 @@ impl Sealer {
                 statements: Column::counting(draft.declarations.iter().map(|&(first, _)| first)),
                 places: self.places(&lines, draft.declarations.iter().map(|&(_, at)| at)),
             },
-            instances: self.instances(draft, &lines),
+            instances: self.instances(draft, &chunk.padded, &lines),
             links,
             overflow,
             connections: draft.connections,
@@ -69,34 +78,68 @@ impl Sealer {
         }
     }
 
+    #[inline(always)]
+    fn instances(&mut self, draft: &Draft, padded: &[u8], lines: &Lines<'_>) -> Instances {
+        let DraftInstances { name_offsets, link_starts, tags, .. } = &draft.instances;
+        if name_offsets.is_empty() {
+            return Instances::default();
+        }
+        let shape_ids = self.number_shapes(draft);
+        let shapes = Column::between(0, shape_ids.len() as u32 - 1, self.numbers.iter().copied());
+        let names = self.copy_names(&draft.instances, padded);
+        Instances {
+            name_starts: Column::between(0, names.len() as u32, self.numbers.iter().copied()),
+            names,
+            link_starts: Column::between(0, draft.links.len() as u32, link_starts.iter().copied()),
+            shapes,
+            shape_ids,
+            tags: Column::of(tags.iter().copied()),
+            details: collect(draft.instance_details.iter().copied()),
+            places: self.places(lines, name_offsets.iter().copied()),
+        }
+    }
+
+    /// Gives the shapes that are used, and leaves each instance's index of those in `numbers`.
     #[inline(never)]
-    fn instances(&mut self, draft: &Draft, lines: &Lines<'_>) -> Instances {
-        let all = &draft.instances[..];
-        let Some(last) = all.last() else { return Instances::default() };
-        let mut shape_ids: Vec<ShapeId> = Vec::new();
+    fn number_shapes(&mut self, draft: &Draft) -> Vec<ShapeId> {
+        let (mut shape_ids, shapes) = (Vec::new(), &draft.instances.shapes);
         self.shape_indices.resize(draft.shapes.len(), UNUSED);
-        self.numbers.clear();
-        self.numbers.extend(all.iter().map(|&DraftInstance { shape, .. }| {
-            let index = &mut self.shape_indices[shape.index()];
+        self.numbers.clone_from(shapes);
+        let indices = &mut self.shape_indices[..];
+        for shape in &mut self.numbers {
+            let index = &mut indices[*shape as usize];
             if *index == UNUSED {
                 *index = shape_ids.len() as u32;
-                shape_ids.push(shape);
+                shape_ids.push(ShapeId(*shape));
             }
-            *index
-        }));
-        shape_ids.iter().for_each(|shape| self.shape_indices[shape.index()] = UNUSED);
-        shape_ids.shrink_to_fit();
-        let (links, tags) = (draft.links.len() as u32, all.iter().map(|instance| instance.tag));
-        Instances {
-            name_starts: Column::between(0, last.name_start, all.iter().map(|i| i.name_start)),
-            names: collect(draft.instance_names.iter().copied()),
-            link_starts: Column::between(0, links, all.iter().map(|i| i.link_start)),
-            shapes: Column::between(0, shape_ids.len() as u32 - 1, self.numbers.iter().copied()),
-            shape_ids,
-            tags: Column::between(0, tags.clone().fold(0, |bits, tag| bits | tag), tags),
-            details: collect(draft.instance_details.iter().copied()),
-            places: self.places(lines, all.iter().map(|instance| instance.at)),
+            *shape = *index;
         }
+        shape_ids.iter().for_each(|shape| indices[shape.index()] = UNUSED);
+        shape_ids.shrink_to_fit();
+        shape_ids
+    }
+
+    /// Gives the names end to end, and leaves where each starts in `numbers`.
+    #[inline(always)]
+    fn copy_names(&mut self, instances: &DraftInstances, padded: &[u8]) -> Vec<u8> {
+        /// A copy of fixed size needs no call and no loop.
+        const BLOCK: usize = 64;
+        let DraftInstances { name_offsets, name_lengths, .. } = instances;
+        let (mut names, total) = (Vec::new(), name_lengths.iter().sum::<u32>() as usize);
+        memory::reserve(&mut names, total + BLOCK);
+        for ((&offset, &length), start) in
+            name_offsets.iter().zip(name_lengths).zip(&mut self.numbers)
+        {
+            let (offset, end) = (offset as usize, names.len() + length as usize);
+            *start = names.len() as u32;
+            if length as usize <= BLOCK {
+                names.extend_from_slice(&padded[offset..offset + BLOCK]);
+                names.truncate(end);
+            } else {
+                names.extend_from_slice(&padded[offset..offset + length as usize]);
+            }
+        }
+        names
     }
 
     /// `offsets` rise.
@@ -115,11 +158,12 @@ impl Sealer {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn links(draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Vec<Link> {
     // A link that is no whole net holds 0 for now, also in a chunk without any names.
     let ids = if ids.is_empty() { &[0] } else { ids };
-    let mut links = collect(draft.links.iter().map(|&net| Link::net(ids[net as usize])));
+    let last = ids.len() - 1;
+    let mut links = collect(draft.links.iter().map(|&net| Link::net(ids[last.min(net as usize)])));
     for &(index, target) in &draft.selects {
         let target = target.map_net(|net| ids[net as usize]);
         links[index as usize] = overflow.pack(target.into());

@@ -1,10 +1,12 @@
 //! Names in eight bytes, and the blocks that hold them.
 
 mod hash;
+mod lookups;
 mod slots;
 mod table;
 
-pub(crate) use slots::{ABSENT, Slots};
+pub(crate) use lookups::ABSENT;
+pub(crate) use slots::Slots;
 pub(crate) use table::NameTable;
 
 use std::hint::select_unpredictable;
@@ -12,10 +14,11 @@ use std::hint::select_unpredictable;
 /// The longest name that is held inline, after spaces that pad it.
 const INLINE: usize = 8;
 const SPACES: u64 = u64::from_le_bytes([b' '; INLINE]);
-/// Last bytes, which no name has: of a name that is held elsewhere, and of an alias.
+/// Last bytes, which no name has: of a long name in some text, of one in a block, and of an alias.
 const LONG: u8 = b'\t';
+const STORED: u8 = b'\r';
 const ALIAS: u8 = b'\n';
-const LENGTH_BITS: u32 = 21;
+const LENGTH_BITS: u32 = 24;
 
 /// Ids in a block.
 pub(crate) const BLOCK: usize = 256;
@@ -28,9 +31,6 @@ pub(crate) const BLOCK: usize = 256;
 pub struct Name([u8; INLINE]);
 
 impl Name {
-    /// Equal to no name.
-    const NONE: Self = Self([b' '; INLINE]);
-
     /// The name at `text[start..start + length]`, where `text` has eight bytes from `start` on and
     /// `length` is from 1 to the limit on tokens.
     #[inline(always)]
@@ -49,7 +49,7 @@ impl Name {
     /// [`Self::new`], given the name's [`Self::head`].
     #[inline(always)]
     pub fn with_head(head: u64, start: usize, length: usize) -> Self {
-        let long = Self::long(start, length).word();
+        let long = Self::long(LONG, start, length).word();
         Self(select_unpredictable(length > INLINE, long, head).to_le_bytes())
     }
 
@@ -61,8 +61,8 @@ impl Name {
     }
 
     #[inline(always)]
-    fn long(offset: usize, length: usize) -> Self {
-        let word = (u64::from(LONG) << 56) + ((offset as u64) << LENGTH_BITS) + length as u64;
+    fn long(mark: u8, offset: usize, length: usize) -> Self {
+        let word = (u64::from(mark) << 56) + ((offset as u64) << LENGTH_BITS) + length as u64;
         Self(word.to_le_bytes())
     }
 
@@ -78,12 +78,12 @@ impl Name {
 
     #[inline(always)]
     fn is_long(self) -> bool {
-        self.mark() == LONG
+        self.mark() | (LONG ^ STORED) == STORED
     }
 
     #[inline(always)]
     fn offset(self) -> usize {
-        (self.word() << 8 >> (8 + LENGTH_BITS)) as usize
+        (self.word() >> LENGTH_BITS) as u32 as usize
     }
 
     #[inline(always)]
@@ -91,10 +91,11 @@ impl Name {
         self.word() as usize % (1 << LENGTH_BITS)
     }
 
-    /// Equal for two long names of one length, and never for a long and a short one.
+    /// Whether this is a long name in a block, and as long as the `other`, which is in some text.
     #[inline(always)]
-    fn without_offset(self) -> u64 {
-        self.word() & (0xFF << 56 | ((1 << LENGTH_BITS) - 1))
+    fn has_length_of(self, other: Self) -> bool {
+        let outside_offset = !(u64::from(u32::MAX) << LENGTH_BITS);
+        (self.word() ^ other.word()) & outside_offset == u64::from(LONG ^ STORED) << 56
     }
 
     /// The length of a long name, and 0 for a short one.
@@ -144,6 +145,16 @@ impl Block {
     pub fn len(&self) -> usize {
         self.names.len()
     }
+
+    #[inline(always)]
+    fn holds(&self, id: u32, name: Name, text: &[u8]) -> bool {
+        let stored = self.names[id as usize % BLOCK];
+        if name.is_long() {
+            stored.is_long() && stored.long_bytes(&self.text) == name.long_bytes(text)
+        } else {
+            stored == name
+        }
+    }
 }
 
 /// `name`, whose bytes are moved from `text` to the end of `store` if it is long.
@@ -154,7 +165,7 @@ fn copied(name: Name, text: &[u8], store: &mut Vec<u8>) -> Name {
     }
     let (offset, bytes) = (store.len(), name.long_bytes(text));
     store.extend_from_slice(bytes);
-    Name::long(offset, bytes.len())
+    Name::long(STORED, offset, bytes.len())
 }
 
 /// Names by id. A block that is not full leaves a gap in the ids.

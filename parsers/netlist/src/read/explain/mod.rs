@@ -85,8 +85,8 @@ pub(super) fn fault(
                 .with_hint("a cell that has a gate's name must be escaped, as in '\\buf '");
         }
     };
-    let instance = draft.instances.last().filter(|last| last.at as usize >= draft.committed);
-    let instance = instance.map(|last| &draft.instance_names[last.name_start as usize..]);
+    let instance = draft.instances.last_name().filter(|name| name.start >= draft.committed);
+    let instance = instance.map(|name| &chunk.padded[name]);
     let context = match (instance.filter(|name| !name.is_empty()), open) {
         (Some(name), Some(module)) => {
             format!(" (instance {}, module {})", quoted(name), quoted(&module.name))
