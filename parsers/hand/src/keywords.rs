@@ -98,7 +98,7 @@ static ENTRIES: [Entry; COUNT + 1] = {
 /// Any odd number under which no two words share a slot. The build fails if two do.
 const MULTIPLIER: u64 = 0xA11D_459A_2F97_8D87;
 
-static SLOTS: [u8; 1 << SLOT_BITS] = {
+const SLOTS: &[u8; 1 << SLOT_BITS] = &{
     let mut slots = [0; 1 << SLOT_BITS];
     let mut index = 1;
     while index <= COUNT {
@@ -111,7 +111,7 @@ static SLOTS: [u8; 1 << SLOT_BITS] = {
 };
 
 /// The heads of [`ENTRIES`], for any index.
-static HEADS: [u64; 256] = {
+const HEADS: &[u64; 256] = &{
     let mut heads = [0; 256];
     let mut index = 1;
     while index <= COUNT {

@@ -1,20 +1,34 @@
 //! What the hot loops have read and the builder has not yet heard of.
 
+use super::steps::StepIndex;
+use super::text::ENDS;
 use gatebench_netlist::backend::{Builder, Name, ShapedInstances, Span};
 
-/// Entries of each kind: few enough that all stay in the first-level cache.
-pub(super) const ROOM: usize = 256;
+/// Few enough that a batch stays in the first-level cache.
+pub(super) const NAMES: usize = 512;
 
 pub(super) struct Batch {
     /// One for each link or declarator.
-    pub names: [Name; ROOM],
+    pub names: [Name; NAMES],
     /// The links that are not whole nets.
-    pub selects: [Select; ROOM],
+    pub selects: [Select; NAMES],
     /// Of the names of instances, or of declarators.
-    pub offsets: [u32; ROOM],
-    lengths: [u32; ROOM],
-    shapes: [u32; ROOM],
-    first_links: [u32; ROOM],
+    pub offsets: [u32; NAMES],
+    pub ends: [u32; ENDS],
+    pub heads: [Head; ENDS],
+    lengths: [u32; ENDS],
+    shapes: [u32; ENDS],
+    first_links: [u32; ENDS],
+}
+
+/// What is known of a statement before its connections are read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Head {
+    pub opener: u16,
+    pub first_pin: StepIndex,
+    /// The offsets after its name and after the next `;`.
+    pub start: u32,
+    pub end: u32,
 }
 
 /// How much of a batch's `names` and `selects` is in use. The loops keep this in registers.
@@ -42,29 +56,35 @@ impl Select {
 impl Default for Batch {
     fn default() -> Self {
         Self {
-            names: [Name::default(); ROOM],
-            selects: [Select { link: 0, bit: 0, at: 0 }; ROOM],
-            offsets: [0; ROOM],
-            lengths: [0; ROOM],
-            shapes: [0; ROOM],
-            first_links: [0; ROOM],
+            names: [Name::default(); _],
+            selects: [Select { link: 0, bit: 0, at: 0 }; _],
+            offsets: [0; _],
+            ends: [0; _],
+            heads: [Head::default(); _],
+            lengths: [0; _],
+            shapes: [0; _],
+            first_links: [0; _],
         }
     }
 }
 
 impl Batch {
     #[inline(always)]
-    pub fn set_instance(&mut self, index: usize, name: Span, shape: u32, first_link: u32) {
-        let index = index % ROOM;
-        (self.offsets[index], self.lengths[index]) = (name.start, name.end - name.start);
-        (self.shapes[index], self.first_links[index]) = (shape, first_link);
+    pub fn set_name(&mut self, index: usize, name: Span) {
+        (self.offsets[index % ENDS], self.lengths[index % ENDS]) =
+            (name.start, name.end - name.start);
+    }
+
+    #[inline(always)]
+    pub fn set_connections(&mut self, index: usize, shape: u32, first_link: u32) {
+        (self.shapes[index % ENDS], self.first_links[index % ENDS]) = (shape, first_link);
     }
 
     #[inline(always)]
     pub fn instances(&self, count: usize) -> ShapedInstances<'_> {
-        let [name_offsets, name_lengths, shapes, first_links] =
-            [&self.offsets, &self.lengths, &self.shapes, &self.first_links]
-                .map(|all| &all[..count]);
+        let [name_lengths, shapes, first_links] =
+            [&self.lengths, &self.shapes, &self.first_links].map(|all| &all[..count]);
+        let name_offsets = &self.offsets[..count];
         ShapedInstances { name_offsets, name_lengths, shapes, first_links }
     }
 

@@ -1,6 +1,6 @@
 //! Declarations of ports and nets.
 
-use super::batch::{Batch, ROOM};
+use super::batch::{Batch, NAMES};
 use super::phrase::first_bits;
 use super::text::{Text, rarely};
 use super::values;
@@ -53,7 +53,7 @@ pub(super) fn statements(
             end = after;
             builder.repeat_declaration(&batch.names[..count], &batch.offsets[..count], end);
         }
-        if count < ROOM {
+        if count < NAMES {
             return Some(end);
         }
     }
@@ -81,7 +81,7 @@ impl Task for NameList<'_> {
             _ => None,
         };
         let (mut count, mut after, mut at) = (0, 0, Some(at));
-        while count < ROOM
+        while count < NAMES
             && let Some(start) = at
             && let Some(word) = text.word(start)
         {
@@ -110,7 +110,7 @@ impl Task for Repeats<'_> {
             return (0, at);
         };
         let mut count = 0;
-        while count < ROOM
+        while count < NAMES
             && let Some(start) = text.skip_spaces(at)
             && let Some(found) = text.array(start)
             && vector.first_difference(spelling, found, wanted).is_none()

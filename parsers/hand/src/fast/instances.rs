@@ -1,20 +1,24 @@
 //! Statements of one instance: the hot loop, and the way round it for those that it does not expect.
 
-use super::batch::{Batch, Filled, ROOM, Select};
-use super::openers::LastInstance;
+use super::batch::{Batch, Filled, Head, NAMES, Select};
+use super::openers::{LastInstance, Openers};
 use super::phrase::first_bits;
 use super::steps::{Kind, Step, StepIndex};
-use super::text::{Text, rarely};
+use super::text::{ENDS, Text, rarely};
 use super::{Learned, values};
 use crate::scan::{PHRASE, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span, Tree};
+use std::ops::Range;
 
-/// Links for which a batch must have room when an instance begins. Larger instances may not fit.
-const USUAL_LINKS: usize = 24;
+/// The most statements whose heads are read ahead.
+const MOST_AHEAD: usize = ENDS - 16;
 /// Instances of a cell that are not compared with the one before, after two have differed.
 const PAUSE: u8 = 200;
 
 /// Reads the instances from `at` on that look like the last of their cells, and gives their end.
+///
+/// A cell's name is slow to look up, and the number of its pins cannot be predicted. So the heads of
+/// some statements are read first, side by side, from the `;`s that should end them.
 #[inline(always)]
 pub(super) fn expected_ones(
     vector: impl Vector,
@@ -23,27 +27,81 @@ pub(super) fn expected_ones(
     learned: &mut Learned,
     mut at: usize,
 ) -> usize {
+    let mut wanted = 2;
     loop {
-        let (text, first_link) = (text.before(builder.next_directive()), builder.link_count());
-        let read = vector.run(ExpectedOnes { text, learned, first_link, at });
+        let (text, first_link) = (&text.before(builder.next_directive()), builder.link_count());
+        let heads = vector.run(Heads { text, learned, at, wanted });
+        let read = vector.run(Bodies { text, learned, heads, first_link });
         if read.instances > 0 {
             learned.batch.tell_links(read.filled, builder);
             let instances = learned.batch.instances(read.instances);
-            builder.shaped_instances(instances, Modifiers::default(), read.connections, read.at);
+            builder.shaped_instances(instances, Modifiers::default(), read.connections, read.end);
+            at = read.end;
         }
-        at = read.at;
-        if read.has_room() {
+        let was_full = read.instances > 0 && read.filled.names > NAMES / 2;
+        if read.instances < wanted && !was_full {
             return at;
         }
+        wanted = if read.instances < wanted { read.instances } else { MOST_AHEAD.min(4 * wanted) };
     }
 }
 
-struct ExpectedOnes<'a> {
-    text: Text<'a>,
+/// Reads cells and names into the batch, and gives how many.
+struct Heads<'a> {
+    text: &'a Text<'a>,
     learned: &'a mut Learned,
+    at: usize,
+    wanted: usize,
+}
+
+impl Task for Heads<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> usize {
+        let (text, Learned { openers, steps, batch, .. }) = (&{ *self.text }, self.learned);
+        let count = text.statement_ends(self.at, self.wanted, &mut batch.ends).min(ENDS);
+        let mut at = self.at;
+        for index in 0..count {
+            let Some((opener, name, start)) = head(vector, text, openers, at) else { return index };
+            let first_pin = steps.steps[usize::from(openers.all[opener].first_step)].next;
+            let (opener, start, end) = (opener as u16, start as u32, batch.ends[index]);
+            batch.heads[index] = Head { opener, first_pin, start, end };
+            batch.set_name(index, name);
+            at = end as usize;
+        }
+        count
+    }
+}
+
+/// Gives the opener, the instance's name and the offset after that.
+#[inline(always)]
+fn head(
+    vector: impl Vector,
+    text: &Text<'_>,
+    openers: &Openers,
+    at: usize,
+) -> Option<(usize, Span, usize)> {
+    let start = text.skip_spaces(at)?;
+    let end = text.token_end(start)?;
+    let opener = openers.find(vector, text, start..end)?;
+    let (name, after) = match text.word(end + 1) {
+        Some(word) if text.byte(end)? == b' ' => (word.span, word.after),
+        _ => {
+            rarely();
+            name_at(text, text.skip_spaces(end)?)?
+        }
+    };
+    Some((opener, name, after))
+}
+
+/// Reads the connections that follow the batch's heads.
+struct Bodies<'a> {
+    text: &'a Text<'a>,
+    learned: &'a mut Learned,
+    heads: usize,
     /// The index that the batch's first link will have.
     first_link: u32,
-    at: usize,
 }
 
 /// The whole instances in a batch, and their end.
@@ -52,63 +110,49 @@ struct Read {
     filled: Filled,
     instances: usize,
     connections: u32,
-    at: usize,
+    end: usize,
 }
 
-impl Read {
-    #[inline(always)]
-    fn has_room(&self) -> bool {
-        self.filled.names < ROOM - USUAL_LINKS && self.instances < ROOM
-    }
-}
-
-impl Task for ExpectedOnes<'_> {
+impl Task for Bodies<'_> {
     type Output = Read;
 
     #[inline(always)]
-    fn run(mut self, vector: impl Vector) -> Read {
-        let mut read = Read { at: self.at, ..Read::default() };
-        while read.has_room() && self.instance(vector, &mut read).is_some() {}
-        read
-    }
-}
-
-impl ExpectedOnes<'_> {
-    #[inline(always)]
-    fn instance(&mut self, vector: impl Vector, read: &mut Read) -> Option<()> {
-        let (text, Learned { openers, steps, batch, stretch }) = (&self.text, &mut *self.learned);
-        let start = text.skip_spaces(read.at)?;
-        let end = text.token_end(start)?;
-        let index = openers.find(vector, text, start..end)?;
-        let cell = openers.all.get_mut(index)?;
-        let (name, start) = match text.word(end + 1) {
-            Some(word) if text.byte(end)? == b' ' => (word.span, word.after),
-            _ => {
-                rarely();
-                name_at(text, text.skip_spaces(end)?)?
-            }
-        };
-        let (last, mut first_link) = (&mut cell.last, self.first_link + read.filled.names as u32);
-        let (step, end);
-        if last.pause == 0 && last.stretch == *stretch && repeats(vector, text, last, start)? {
-            (step, end, first_link) = (last.end_step, start + last.length, last.first_link);
-        } else {
-            let mut place = Place { step: cell.first_step, at: start, filled: read.filled };
-            expected_pins(vector, text, &steps.steps, batch, &mut place)?;
-            (step, end, read.filled) = (place.step, place.at, place.filled);
-            if last.pause == 0 {
-                rarely();
-                (last.stretch, last.start, last.length) = (*stretch, start, end - start);
-                (last.end_step, last.first_link) = (step, first_link);
+    fn run(self, vector: impl Vector) -> Read {
+        let (text, Learned { openers, steps, batch, stretch }) = (&{ *self.text }, self.learned);
+        let (steps, mut read) = (&steps.steps[..], Read::default());
+        while read.instances < self.heads {
+            let Head { opener, first_pin, start, end } = batch.heads[read.instances % ENDS];
+            let (last, body) =
+                (&mut openers.all[usize::from(opener)].last, start as usize..end as usize);
+            let (step, mut first_link);
+            first_link = self.first_link + read.filled.names as u32;
+            if last.pause == 0
+                && last.stretch == *stretch
+                && repeats(vector, text, last, body.clone())
+            {
+                (step, first_link) = (last.end_step, last.first_link);
             } else {
-                last.pause -= 1;
+                let mut place = Place { step: 0, at: body.start, filled: read.filled };
+                let is_complete =
+                    expected_pins(vector, text, steps, batch, first_pin, &mut place).is_some();
+                if !is_complete || place.at != body.end {
+                    break;
+                }
+                (step, read.filled) = (place.step, place.filled);
+                if last.pause == 0 {
+                    rarely();
+                    (last.stretch, last.start, last.length) = (*stretch, body.start, body.len());
+                    (last.end_step, last.first_link) = (step, first_link);
+                } else {
+                    last.pause -= 1;
+                }
             }
+            let Step { shape, pins, .. } = steps[usize::from(step)];
+            batch.set_connections(read.instances, shape, first_link);
+            (read.instances, read.connections) = (read.instances + 1, read.connections + pins);
         }
-        let &Step { shape, pins, .. } = &steps.steps[usize::from(step)];
-        batch.set_instance(read.instances, name, shape, first_link);
-        (read.instances, read.connections, read.at) =
-            (read.instances + 1, read.connections + pins, end);
-        Some(())
+        read.end = batch.heads[read.instances.saturating_sub(1) % ENDS].end as usize;
+        read
     }
 }
 
@@ -121,26 +165,29 @@ fn name_at(text: &Text<'_>, at: usize) -> Option<(Span, usize)> {
     text.word(at).map(|word| (word.span, word.after))
 }
 
-/// Whether the text at `start` is that of the last instance's connections.
+/// Whether `body` is the text of the last instance's connections.
 #[inline(always)]
 fn repeats(
     vector: impl Vector,
     text: &Text<'_>,
     last: &mut LastInstance,
-    start: usize,
-) -> Option<bool> {
-    let mut done = 0;
-    while done < last.length {
-        let (known, found) = (text.array(last.start + done)?, text.array(start + done)?);
-        if vector.first_difference(known, found, first_bits(last.length - done)).is_some() {
-            last.pause = if last.has_differed { PAUSE } else { 0 };
-            last.has_differed = true;
-            return Some(false);
+    body: Range<usize>,
+) -> bool {
+    let agrees = |done: usize| match (text.array(last.start + done), text.array(body.start + done))
+    {
+        (Some(known), Some(found)) => {
+            vector.first_difference(known, found, first_bits(last.length - done)).is_none()
         }
+        _ => false,
+    };
+    let mut done = 0;
+    while body.len() == last.length && done < last.length && agrees(done) {
         done += PHRASE;
     }
-    last.has_differed = false;
-    Some(true)
+    let is_repeat = done >= last.length;
+    last.pause = if !is_repeat && last.has_differed { PAUSE } else { 0 };
+    last.has_differed = !is_repeat;
+    is_repeat
 }
 
 /// Just after the name or the value that belongs to `step`, or after the `;` if that is an end.
@@ -150,16 +197,16 @@ struct Place {
     filled: Filled,
 }
 
-/// Reads connections for as long as they are the expected ones. Fails if it stops before the end.
+/// Reads connections for as long as they follow the steps from `index` on. Fails if it stops before the end.
 #[inline(always)]
 fn expected_pins(
     vector: impl Vector,
     text: &Text<'_>,
     steps: &[Step],
     batch: &mut Batch,
+    mut index: StepIndex,
     place: &mut Place,
 ) -> Option<()> {
-    let mut index = steps.get(usize::from(place.step))?.next;
     loop {
         let step = steps.get(usize::from(index))?;
         let mut at = step.phrase.end(vector, text, place.at)?;
@@ -171,7 +218,7 @@ fn expected_pins(
         let Filled { names: link, mut selects } = place.filled;
         let name = batch.names.get_mut(link)?;
         let mut select = |bit, at| {
-            batch.selects[selects % ROOM] = Select { link: link as u16, bit, at: at as u32 };
+            batch.selects[selects % NAMES] = Select { link: link as u16, bit, at: at as u32 };
             selects += 1;
         };
         let mut word = text.word(at);
@@ -221,7 +268,9 @@ pub(super) fn any_one(
     let (first_link, mut step, mut at) = (builder.link_count(), first_step, at);
     while steps.steps[usize::from(step)].kind != Kind::End {
         let mut place = Place { step, at, filled: Filled::default() };
-        let is_complete = expected_pins(vector, text, &steps.steps, batch, &mut place).is_some();
+        let next = steps.steps[usize::from(step)].next;
+        let is_complete =
+            expected_pins(vector, text, &steps.steps, batch, next, &mut place).is_some();
         batch.tell_links(place.filled, builder);
         (step, at) = (place.step, place.at);
         if !is_complete {
@@ -230,7 +279,8 @@ pub(super) fn any_one(
         }
     }
     let Step { shape, pins, .. } = steps.steps[usize::from(step)];
-    batch.set_instance(0, name, shape, first_link);
+    batch.set_name(0, name);
+    batch.set_connections(0, shape, first_link);
     builder.shaped_instances(batch.instances(1), modifiers, pins, at);
     Some((at, modifiers == Modifiers::default()))
 }

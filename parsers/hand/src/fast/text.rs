@@ -1,4 +1,4 @@
-//! A chunk's text, with two bitmaps that say where its names and its white space end.
+//! A chunk's text, with bitmaps that say where its names, its white space and its statements end.
 
 use crate::keywords;
 use crate::scan::{self, BLOCK, Scanner, Task, Vector};
@@ -6,6 +6,10 @@ use gatebench_netlist::backend::{Builder, LineFeeds, Name, Span};
 
 /// Longer tokens are left to the general parser, which knows the limit on them.
 const LONGEST_TOKEN: usize = 1 << 16;
+/// The room that [`Text::statement_ends`] has, and how far it looks.
+pub(super) const ENDS: usize = 64;
+const ENDS_PER_BLOCK: usize = 6;
+const BLOCKS_PER_STATEMENT: usize = 32;
 /// Bits that a load from any byte of a bitmap is sure to give.
 const BITS_IN_VIEW: usize = 56;
 
@@ -24,6 +28,7 @@ const NAME_STARTS: &[u8; 256] = &{
 pub(super) struct Bitmaps {
     stops: Vec<[u8; 8]>,
     visible: Vec<[u8; 8]>,
+    semicolons: Vec<u64>,
 }
 
 impl Bitmaps {
@@ -35,11 +40,14 @@ impl Bitmaps {
             bitmap.shrink_to(4 * bitmap.len().max(1 << 12));
             bitmap[blocks.len()..].fill([0xFF; 8]);
         }
+        self.semicolons.resize(blocks.len(), 0);
+        self.semicolons.shrink_to(4 * blocks.len().max(1 << 12));
         scanner.run(Fill { blocks, bitmaps: self, line_feeds: builder.line_feeds() });
     }
 
     pub fn over<'a>(&'a self, bytes: &'a [u8]) -> Text<'a> {
-        Text { bytes, stops: self.stops.as_flattened(), visible: self.visible.as_flattened() }
+        let (stops, visible) = (self.stops.as_flattened(), self.visible.as_flattened());
+        Text { bytes, stops, visible, semicolons: &self.semicolons }
     }
 }
 
@@ -56,13 +64,15 @@ impl Task for Fill<'_> {
     fn run(self, vector: impl Vector) {
         let (mut in_word, mut in_escape, mut lines) = (0, 0, 0);
         let bitmaps = self.bitmaps.stops.iter_mut().zip(&mut self.bitmaps.visible);
-        for ((block, line_feeds), (stops, visible)) in
+        let bitmaps = bitmaps.zip(&mut self.bitmaps.semicolons);
+        for ((block, line_feeds), ((stops, visible), semicolons)) in
             self.blocks.iter().zip(self.line_feeds).zip(bitmaps)
         {
             let classes = vector.classify(block);
             let (word, escaped) = classes.names(in_escape);
             *stops = (!scan::continues(word, in_word, escaped, in_escape)).to_le_bytes();
             *visible = (!classes.space).to_le_bytes();
+            *semicolons = classes.semicolon;
             *line_feeds = LineFeeds { bits: classes.line_feed, before: lines };
             (in_word, in_escape) = (word >> 63, escaped >> 63);
             lines += classes.line_feed.count_ones();
@@ -80,6 +90,7 @@ pub(super) struct Text<'a> {
     /// steps over one of those then checks [`Self::is_stop`].
     stops: &'a [u8],
     visible: &'a [u8],
+    semicolons: &'a [u64],
 }
 
 /// A plain or an escaped name.
@@ -151,6 +162,35 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn skip_spaces(&self, at: usize) -> Option<usize> {
         Some(at + distance_to_set(self.visible, at)?)
+    }
+
+    /// Writes the offsets after the next `wanted` semicolons or more, and gives how many there are.
+    /// Some may be hidden in names or comments, and where they crowd some are left out.
+    #[inline(always)]
+    pub fn statement_ends(&self, at: usize, wanted: usize, ends: &mut [u32; ENDS]) -> usize {
+        let (mut count, mut unread) = (0, u64::MAX << (at % BLOCK));
+        let blocks = self.semicolons.iter().enumerate().skip(at / BLOCK);
+        for (block, bits) in blocks.take(BLOCKS_PER_STATEMENT * wanted) {
+            let mut bits = bits & std::mem::replace(&mut unread, u64::MAX);
+            let Some(room) = ends[count..].first_chunk_mut::<ENDS_PER_BLOCK>() else { break };
+            count += bits.count_ones() as usize;
+            let (few, more) = room.split_at_mut(2);
+            let mut write = |ends: &mut [u32]| {
+                for end in ends {
+                    *end = (block * BLOCK + 1) as u32 + bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
+                }
+                bits.count_ones() as usize
+            };
+            if write(few) > 0 {
+                rarely();
+                count -= write(more);
+            }
+            if count >= wanted {
+                break;
+            }
+        }
+        count
     }
 
     /// The start of the next token.

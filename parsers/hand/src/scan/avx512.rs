@@ -60,6 +60,7 @@ impl Vector for Avx512 {
                 backslash: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\\' as i8)),
                 opener: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::OPENER as i8)),
                 line_feed: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\n' as i8)),
+                semicolon: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b';' as i8)),
             }
         }
     }

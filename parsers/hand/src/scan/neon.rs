@@ -47,6 +47,7 @@ impl Vector for Neon {
                 backslash: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
                 opener: having(nibbles::OPENER),
                 line_feed: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\n')))),
+                semicolon: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b';')))),
             }
         }
     }

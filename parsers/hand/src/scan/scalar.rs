@@ -21,8 +21,15 @@ static LANES: [u64; 256] = {
     while index < 256 {
         let byte = index as u8;
         let is_opener = byte == b'"' || byte == b'/';
-        let classes =
-            [is_space(byte), is_word(byte), byte > b'^', byte == b'\\', is_opener, byte == b'\n'];
+        let classes = [
+            is_space(byte),
+            is_word(byte),
+            byte > b'^',
+            byte == b'\\',
+            is_opener,
+            byte == b'\n',
+            byte == b';',
+        ];
         let mut lane = 0;
         while lane < classes.len() {
             lanes[index] |= (classes[lane] as u64) << (8 * lane);
@@ -45,7 +52,7 @@ impl Vector for Scalar {
         for (index, bytes) in block.as_chunks::<8>().0.iter().enumerate() {
             let lanes =
                 bytes.iter().rev().fold(0, |lanes, &byte| 2 * lanes + LANES[usize::from(byte)]);
-            let [space, word, small, backslash, opener, line_feed, ..] =
+            let [space, word, small, backslash, opener, line_feed, semicolon, _] =
                 lanes.to_le_bytes().map(|lane| u64::from(lane) << (8 * index));
             classes.space |= space;
             classes.word |= word;
@@ -53,6 +60,7 @@ impl Vector for Scalar {
             classes.backslash |= backslash;
             classes.opener |= opener;
             classes.line_feed |= line_feed;
+            classes.semicolon |= semicolon;
         }
         classes
     }

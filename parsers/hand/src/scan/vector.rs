@@ -23,6 +23,7 @@ pub(crate) struct Classes {
     /// `"` and `/`, which may start text that hides tokens.
     pub opener: u64,
     pub line_feed: u64,
+    pub semicolon: u64,
 }
 
 impl Classes {

@@ -85,10 +85,6 @@ impl Slots {
                 sort(&batch.names, all.clone(), &mut kinds);
                 batch.settle_short(self, kinds[0].iter(), block);
             }
-            batch
-                .missed
-                .iter()
-                .for_each(|index| self.view().prefetch_second(batch.probes[index].index));
             batch.settle_long::<false>(self, &kinds[1], text, block);
             batch.settle_long::<true>(self, &kinds[2], text, block);
             were_most_short = kinds[1].count + kinds[2].count < BATCH / 4;
@@ -128,23 +124,45 @@ impl<'b> Batch<'b> {
         block: impl Fn(usize) -> &'b Block + Copy,
     ) {
         let table = table.view();
-        let (this, all) = (&mut *self, indices.clone());
-        cloned(
-            #[inline(always)]
-            move || {
-                for index in all.map(|index| index % BATCH) {
-                    let home = table.first_probe(Hash::of_short(this.names[index])).index;
-                    this.probes[index].index = home;
-                    table.prefetch(home);
-                }
-            },
-        );
+        if !table.is_cached() {
+            let (this, all) = (&mut *self, indices.clone());
+            cloned(
+                #[inline(always)]
+                move || {
+                    for index in all.map(|index| index % BATCH) {
+                        this.probes[index] = table.first_probe(Hash::of_short(this.names[index]));
+                        table.prefetch(this.probes[index].index);
+                        table.prefetch_second(this.probes[index].index);
+                    }
+                },
+            );
+            let (this, all) = (&mut *self, indices.clone());
+            cloned(
+                #[inline(always)]
+                move || {
+                    for index in all.map(|index| index % BATCH) {
+                        let id = table.likely_id(this.probes[index]);
+                        let stored = &block(id as usize / BLOCK).names[id as usize % BLOCK];
+                        (this.ids[index], this.stored[index].0) = (id, stored);
+                        prefetch(std::slice::from_ref(stored), 0);
+                    }
+                    let mut misses = 0;
+                    for index in indices.map(|index| index % BATCH) {
+                        let is_right = *this.stored[index].0 == this.names[index];
+                        this.missed.push_if(&mut misses, !is_right, index);
+                    }
+                    this.missed.count = misses;
+                },
+            );
+            return;
+        }
         cloned(
             #[inline(always)]
             move || {
                 let mut misses = 0;
                 for index in indices.map(|index| index % BATCH) {
-                    let id = table.id_at(self.probes[index].index);
+                    let id =
+                        table.id_at(table.first_probe(Hash::of_short(self.names[index])).index);
                     self.ids[index] = id;
                     let stored = block(id as usize / BLOCK).names[id as usize % BLOCK];
                     self.missed.push_if(&mut misses, stored != self.names[index], index);
@@ -234,6 +252,11 @@ impl<'b> Batch<'b> {
         cloned(
             #[inline(always)]
             move || {
+                if !table.is_cached() {
+                    self.missed
+                        .iter()
+                        .for_each(|index| table.prefetch_later(self.probes[index].index));
+                }
                 let mut found_all = true;
                 for index in self.missed.iter() {
                     let (name, mut probe) = (self.names[index], self.probes[index]);

@@ -141,6 +141,18 @@ impl View<'_> {
         prefetch(self.slots, index as usize + STRIDE);
     }
 
+    /// The third and the fourth slot.
+    #[inline(always)]
+    pub fn prefetch_later(self, index: u32) {
+        prefetch(self.slots, index as usize + 2 * STRIDE);
+        prefetch(self.slots, index as usize + 3 * STRIDE);
+    }
+
+    #[inline(always)]
+    pub fn is_cached(self) -> bool {
+        self.slots.len() <= 2 * CACHED_SLOTS
+    }
+
     #[inline(always)]
     pub fn id_in(self, slot: u32) -> u32 {
         slot & self.id_mask
