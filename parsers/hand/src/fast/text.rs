@@ -13,12 +13,12 @@ const BLOCKS_PER_STATEMENT: usize = 32;
 /// Bits that a load from any byte of a bitmap is sure to give.
 const BITS_IN_VIEW: usize = 56;
 
-/// 1 for the first byte of a plain name, and 2 for that of an escaped one.
-const NAME_STARTS: &[u8; 256] = &{
-    let mut starts = [0; 256];
+/// 0 for the first byte of a plain name, 1 for that of an escaped one, and -1 for any other.
+const NAME_STARTS: &[i8; 256] = &{
+    let mut starts = [-1; 256];
     let mut byte = 0;
     while byte < 128 {
-        starts[byte as usize] = scan::starts_name(byte) as u8 + (byte == b'\\') as u8;
+        starts[byte as usize] += scan::starts_name(byte) as i8 + (byte == b'\\') as i8;
         byte += 1;
     }
     starts
@@ -226,15 +226,22 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn word(&self, at: usize) -> Option<Word> {
         let bytes: &[u8; 9] = self.array(at)?;
-        let is_escaped = usize::from(NAME_STARTS[usize::from(bytes[0])].checked_sub(1)? & 1);
-        let end = self.token_end(at)?;
-        let (start, length) = (at + is_escaped, end - at - is_escaped);
-        let head = Name::head(*bytes[is_escaped..].first_chunk()?, length);
-        if length == 0 || keywords::looks_reserved(head, length) {
-            return None;
+        let is_escaped = usize::try_from(NAME_STARTS[usize::from(bytes[0])]).ok()? & 1;
+        let (start, bytes) = (at + is_escaped, *bytes[is_escaped..].first_chunk()?);
+        let word = |head, length: usize| Word {
+            name: Name::with_head(head, start, length),
+            span: Span::new(start, start + length),
+            after: start + length + is_escaped,
+        };
+        let stops = bits_from(self.stops, at + 1)?;
+        if stops == 0 {
+            rarely();
+            let length = self.token_end(at)? - start;
+            return Some(word(u64::from_le_bytes(bytes), length));
         }
-        let name = Name::with_head(head, start, length);
-        Some(Word { name, span: Span::new(start, end), after: end + is_escaped })
+        let length = stops.trailing_zeros() as usize + 1 - is_escaped;
+        let head = Name::head(bytes, length);
+        (length != 0 && !keywords::looks_reserved(head, length)).then(|| word(head, length))
     }
 
     /// The bit of a `[12]` that opens at `at`, if a link can hold it, and the offset after it.

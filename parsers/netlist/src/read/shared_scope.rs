@@ -13,6 +13,10 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 /// Blocks that a thread enters into the table before it asks for more.
 const BLOCKS_AT_ONCE: usize = 32;
 
+/// Blocks side by side, so that finding one seldom misses the cache. Each is set once and never moves.
+type Shelf = Arc<[OnceLock<Block>; SHELF]>;
+const SHELF: usize = 64;
+
 /// Hands out the shares of one module, in the order of its chunks.
 #[derive(Default)]
 pub(super) struct SharedScope {
@@ -38,7 +42,8 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    blocks: Vec<Arc<Block>>,
+    shelves: Vec<Shelf>,
+    blocks: usize,
     names: usize,
     table: Arc<Table>,
     /// The blocks that threads have begun to enter into `table`, and those that are in.
@@ -57,8 +62,8 @@ struct State {
 #[derive(Default)]
 pub(super) struct Table {
     slots: Slots,
-    /// Each block is set before any of its names is entered.
-    blocks: Box<[OnceLock<Arc<Block>>]>,
+    /// For all the ids that `slots` can hold.
+    shelves: Box<[Shelf]>,
 }
 
 /// What a module's names come to.
@@ -69,18 +74,16 @@ pub(super) struct Closed {
 }
 
 impl Table {
-    fn new(slots: Slots) -> Self {
-        Self { blocks: (0..slots.block_limit()).map(|_| OnceLock::new()).collect(), slots }
-    }
-
     #[inline(always)]
     fn block(&self, number: usize) -> &Block {
-        self.blocks[number].get().expect("the table holds only ids of its blocks")
+        self.shelves[number / SHELF][number % SHELF]
+            .get()
+            .expect("the table holds only ids of its blocks")
     }
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
     pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) -> bool {
-        if self.blocks.first().and_then(OnceLock::get).is_none() {
+        if self.shelves.first().is_none_or(|shelf| shelf[0].get().is_none()) {
             ids.fill(ABSENT);
             return names.is_empty();
         }
@@ -116,15 +119,15 @@ impl Share {
 
     /// Takes over the names of the module's first chunk, which needed no other.
     pub fn start(&mut self, NameTable { names, slots, repeats }: NameTable, non_nets: &[u32]) {
-        let (count, table) = (names.count(), Table::new(slots));
-        let blocks: Vec<_> = names.blocks.into_iter().map(Arc::new).collect();
-        table.blocks.iter().zip(&blocks).for_each(|(cell, block)| drop(cell.set(block.clone())));
-        self.must_declare = false;
+        let mut first = State { repeats, non_nets: non_nets.to_vec(), ..State::default() };
+        first.add(names.blocks);
+        first.replace_table(slots);
+        (first.claimed, first.entered, self.must_declare) = (first.blocks, first.blocks, false);
         self.change(self.lock(), |state| {
-            (state.claimed, state.entered, state.names) = (blocks.len(), blocks.len(), count);
-            (state.blocks, state.table, state.repeats) = (blocks, Arc::new(table), repeats);
-            state.non_nets = non_nets.to_vec();
-            state.declared += 1;
+            // Later chunks may be done already, or be waiting.
+            let before = std::mem::replace(state, first);
+            (state.dropped, state.waiting) = (before.dropped, before.waiting);
+            state.declared = before.declared + 1;
         });
     }
 
@@ -140,12 +143,10 @@ impl Share {
 
     /// Adds names in turn, and gives the first id. `non_nets` count from that.
     pub fn add(&mut self, blocks: Vec<Block>, non_nets: &[u32]) -> u32 {
-        let blocks: Vec<_> = blocks.into_iter().map(Arc::new).collect();
         let declares = std::mem::take(&mut self.must_declare);
         self.change(self.in_turn(), |state| {
-            let first = (state.blocks.len() * BLOCK) as u32;
-            state.names += blocks.iter().map(|block| block.len()).sum::<usize>();
-            state.blocks.extend(blocks);
+            let first = (state.blocks * BLOCK) as u32;
+            state.add(blocks);
             state.non_nets.extend(non_nets.iter().map(|index| first + index));
             state.declared += u64::from(declares);
             first
@@ -155,9 +156,9 @@ impl Share {
     /// The table of all names that have been added, which this thread helps to complete.
     pub fn table(&self) -> Arc<Table> {
         loop {
-            let mut state = self
-                .wait(|state| state.claimed < state.blocks.len() || state.entered == state.claimed);
-            if state.entered == state.blocks.len() {
+            let mut state =
+                self.wait(|state| state.claimed < state.blocks || state.entered == state.claimed);
+            if state.entered == state.blocks {
                 return state.table.clone();
             }
             let (table, claim) = serial_time::count(|| state.claim());
@@ -178,9 +179,13 @@ impl Share {
         self.wait_for_turn();
         drop(self.table());
         serial_time::count(|| {
-            let State { blocks, table, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
+            let State { shelves, blocks, table, repeats, non_nets, .. } =
+                std::mem::take(&mut *self.lock());
             drop(table);
-            let names = Names { blocks: blocks.into_iter().map(Arc::unwrap_or_clone).collect() };
+            let mut names = Names { blocks: Vec::with_capacity(blocks) };
+            let cells =
+                shelves.into_iter().take(blocks.div_ceil(SHELF)).flat_map(Arc::unwrap_or_clone);
+            names.blocks.extend(cells.filter_map(OnceLock::into_inner));
             Closed { names, repeats, non_nets }
         })
     }
@@ -231,18 +236,33 @@ impl Drop for Share {
 }
 
 impl State {
+    fn add(&mut self, blocks: Vec<Block>) {
+        self.shelve(self.blocks + blocks.len());
+        for block in blocks {
+            self.names += block.len();
+            self.shelves[self.blocks / SHELF][self.blocks % SHELF].get_or_init(|| block);
+            self.blocks += 1;
+        }
+    }
+
+    fn shelve(&mut self, blocks: usize) {
+        let shelves = blocks.div_ceil(SHELF).max(self.shelves.len());
+        self.shelves.resize_with(shelves, || Arc::new([const { OnceLock::new() }; SHELF]));
+    }
+
+    fn replace_table(&mut self, slots: Slots) {
+        self.shelve(slots.block_limit());
+        self.table = Arc::new(Table { slots, shelves: self.shelves.as_slice().into() });
+        (self.claimed, self.entered) = (0, 0);
+    }
+
     /// The next blocks to enter, in a table that has room for all.
     fn claim(&mut self) -> (Arc<Table>, std::ops::Range<usize>) {
-        let (names, blocks) = (self.names, self.blocks.len());
-        if !self.table.slots.has_room(names, blocks) {
-            self.table = Arc::new(Table::new(self.table.slots.successor(names, blocks)));
-            (self.claimed, self.entered) = (0, 0);
+        if !self.table.slots.has_room(self.names, self.blocks) {
+            self.replace_table(self.table.slots.successor(self.names, self.blocks));
         }
-        let claim = self.claimed..blocks.min(self.claimed + BLOCKS_AT_ONCE);
+        let claim = self.claimed..self.blocks.min(self.claimed + BLOCKS_AT_ONCE);
         self.claimed = claim.end;
-        for number in claim.clone() {
-            self.table.blocks[number].get_or_init(|| self.blocks[number].clone());
-        }
         (self.table.clone(), claim)
     }
 }

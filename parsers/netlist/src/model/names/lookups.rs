@@ -4,7 +4,7 @@
 //! little is mispredicted. They settle the names that are where they should be; the rest are probed for.
 
 use super::hash::{Hash, PIECE, all_pieces_agree, pieces_agree};
-use super::slots::{Probe, Slots};
+use super::slots::{Probe, Slots, View};
 use super::{BLOCK, Block, Name};
 use crate::cloned::cloned;
 use crate::memory::prefetch;
@@ -123,49 +123,69 @@ impl<'b> Batch<'b> {
         indices: impl Iterator<Item = usize> + Clone,
         block: impl Fn(usize) -> &'b Block + Copy,
     ) {
-        let table = table.view();
-        if !table.is_cached() {
-            let (this, all) = (&mut *self, indices.clone());
-            cloned(
-                #[inline(always)]
-                move || {
-                    for index in all.map(|index| index % BATCH) {
-                        this.probes[index] = table.first_probe(Hash::of_short(this.names[index]));
-                        table.prefetch(this.probes[index].index);
-                        table.prefetch_second(this.probes[index].index);
-                    }
-                },
-            );
-            let (this, all) = (&mut *self, indices.clone());
-            cloned(
-                #[inline(always)]
-                move || {
-                    for index in all.map(|index| index % BATCH) {
-                        let id = table.likely_id(this.probes[index]);
-                        let stored = &block(id as usize / BLOCK).names[id as usize % BLOCK];
-                        (this.ids[index], this.stored[index].0) = (id, stored);
-                        prefetch(std::slice::from_ref(stored), 0);
-                    }
-                    let mut misses = 0;
-                    for index in indices.map(|index| index % BATCH) {
-                        let is_right = *this.stored[index].0 == this.names[index];
-                        this.missed.push_if(&mut misses, !is_right, index);
-                    }
-                    this.missed.count = misses;
-                },
-            );
-            return;
-        }
+        let (table, this, all) = (table.view(), &mut *self, indices.clone());
         cloned(
             #[inline(always)]
             move || {
-                let mut misses = 0;
+                for index in all.map(|index| index % BATCH) {
+                    this.probes[index] = table.first_probe(Hash::of_short(this.names[index]));
+                    table.prefetch(this.probes[index].index);
+                    if !table.is_cached() {
+                        table.prefetch_second(this.probes[index].index);
+                    }
+                }
+            },
+        );
+        let (this, all) = (&mut *self, indices.clone());
+        if table.is_cached() {
+            return this.pick_missed(indices, 0, move |this, index| {
+                this.ids[index] = table.id_at(this.probes[index].index);
+                let id = this.ids[index] as usize;
+                block(id / BLOCK).names[id % BLOCK] == this.names[index]
+            });
+        }
+        this.guess::<false>(table, all, block);
+        this.pick_missed(indices, 0, |this, index| *this.stored[index].0 == this.names[index]);
+    }
+
+    /// Takes each name's likely id, and starts to load the name that has it.
+    #[inline(always)]
+    fn guess<const IS_LONG: bool>(
+        &mut self,
+        table: View<'_>,
+        indices: impl Iterator<Item = usize>,
+        block: impl Fn(usize) -> &'b Block + Copy,
+    ) {
+        cloned(
+            #[inline(always)]
+            move || {
                 for index in indices.map(|index| index % BATCH) {
-                    let id =
-                        table.id_at(table.first_probe(Hash::of_short(self.names[index])).index);
-                    self.ids[index] = id;
-                    let stored = block(id as usize / BLOCK).names[id as usize % BLOCK];
-                    self.missed.push_if(&mut misses, stored != self.names[index], index);
+                    let id = table.likely_id(self.probes[index]);
+                    let Block { names, text } = block(id as usize / BLOCK);
+                    (self.ids[index], self.stored[index].0) = (id, &names[id as usize % BLOCK]);
+                    prefetch(names, id as usize % BLOCK);
+                    if IS_LONG {
+                        self.stored[index].1 = text;
+                    }
+                }
+            },
+        );
+    }
+
+    /// Adds the names whose ids are not right to the first `misses` of the missed ones.
+    #[inline(always)]
+    fn pick_missed(
+        &mut self,
+        indices: impl Iterator<Item = usize>,
+        mut misses: usize,
+        is_right: impl Fn(&mut Self, usize) -> bool,
+    ) {
+        cloned(
+            #[inline(always)]
+            move || {
+                for index in indices.map(|index| index % BATCH) {
+                    let is_missed = !is_right(self, index);
+                    self.missed.push_if(&mut misses, is_missed, index);
                 }
                 self.missed.count = misses;
             },
@@ -200,42 +220,25 @@ impl<'b> Batch<'b> {
                 }
             },
         );
-        let this = &mut *self;
-        cloned(
+        self.guess::<true>(table, picked.iter(), block);
+        for (stored, store) in picked.iter().map(|index| self.stored[index]) {
+            prefetch(store, stored.offset());
+            prefetch(store, stored.offset() + if HAS_PIECES { 2 * PIECE } else { PIECE - 1 });
+        }
+        self.pick_missed(
+            picked.iter(),
+            self.missed.count,
             #[inline(always)]
-            move || {
-                for index in picked.iter() {
-                    let id = table.likely_id(this.probes[index]);
-                    let Block { names, text } = block(id as usize / BLOCK);
-                    (this.ids[index], this.stored[index]) =
-                        (id, (&names[id as usize % BLOCK], text));
-                    prefetch(names, id as usize % BLOCK);
-                }
-                for (stored, store) in picked.iter().map(|index| this.stored[index]) {
-                    prefetch(store, stored.offset());
-                    if HAS_PIECES {
-                        prefetch(store, stored.offset() + 2 * PIECE);
+            move |this, index| {
+                let (name, (&stored, store)) = (this.names[index], this.stored[index]);
+                stored.has_length_of(name)
+                    && match (stored.piece(store), name.piece(text)) {
+                        _ if HAS_PIECES => {
+                            all_pieces_agree(name.long_bytes(text), &store[stored.offset()..])
+                        }
+                        (Some(a), Some(b)) => pieces_agree(a, b, name.length()),
+                        _ => false,
                     }
-                }
-            },
-        );
-        cloned(
-            #[inline(always)]
-            move || {
-                let mut misses = self.missed.count;
-                for index in picked.iter() {
-                    let (name, (&stored, store)) = (self.names[index], self.stored[index]);
-                    let is_right = stored.has_length_of(name)
-                        && match (stored.piece(store), name.piece(text)) {
-                            _ if HAS_PIECES => {
-                                all_pieces_agree(name.long_bytes(text), &store[stored.offset()..])
-                            }
-                            (Some(a), Some(b)) => pieces_agree(a, b, name.length()),
-                            _ => false,
-                        };
-                    self.missed.push_if(&mut misses, !is_right, index);
-                }
-                self.missed.count = misses;
             },
         );
     }
@@ -253,16 +256,17 @@ impl<'b> Batch<'b> {
             #[inline(always)]
             move || {
                 if !table.is_cached() {
-                    self.missed
-                        .iter()
-                        .for_each(|index| table.prefetch_later(self.probes[index].index));
+                    for index in self.missed.iter() {
+                        table.prefetch_later(self.probes[index].index);
+                    }
+                    for index in self.missed.iter() {
+                        let id = table.skip_to_tag(&mut self.probes[index]) as usize;
+                        prefetch(&block(id / BLOCK).names, id % BLOCK);
+                    }
                 }
                 let mut found_all = true;
                 for index in self.missed.iter() {
                     let (name, mut probe) = (self.names[index], self.probes[index]);
-                    if !name.is_long() {
-                        probe = table.first_probe(Hash::of_short(name));
-                    }
                     let slot = table.probe(&mut probe, (name, text), block);
                     self.ids[index] = if slot == 0 { ABSENT } else { table.id_in(slot) };
                     found_all &= slot != 0;

@@ -20,6 +20,18 @@ const STORED: u8 = b'\r';
 const ALIAS: u8 = b'\n';
 const LENGTH_BITS: u32 = 24;
 
+/// By a name's length, the bits that pad it and their value. A table is quicker than the sums, and
+/// one this long needs no check for the lengths that a word of a bitmap can give.
+const PADDINGS: &[(u64, u64); 80] = &{
+    let mut paddings = [(0, 0); 80];
+    let mut length = 1;
+    while length < INLINE {
+        paddings[length] = (8 * (INLINE - length) as u64, SPACES >> (8 * length));
+        length += 1;
+    }
+    paddings
+};
+
 /// Ids in a block.
 pub(crate) const BLOCK: usize = 256;
 
@@ -42,8 +54,8 @@ impl Name {
     /// A name's first eight bytes, after any spaces that pad it, given the eight bytes at its start.
     #[inline(always)]
     pub const fn head(bytes: [u8; INLINE], length: usize) -> u64 {
-        let padding = 8 * INLINE.saturating_sub(length) as u32;
-        (u64::from_le_bytes(bytes) ^ SPACES).wrapping_shl(padding) ^ SPACES
+        let (shift, padding) = PADDINGS[if length < PADDINGS.len() { length } else { INLINE }];
+        u64::from_le_bytes(bytes).wrapping_shl(shift as u32) | padding
     }
 
     /// [`Self::new`], given the name's [`Self::head`].

@@ -22,6 +22,7 @@ const STRIDE: usize = Hash::DIGITS + 1;
 pub(crate) struct Slots {
     slots: Box<[AtomicU32]>,
     id_mask: u32,
+    block_limit: usize,
 }
 
 /// A table in registers.
@@ -44,18 +45,20 @@ impl Slots {
         let wanted = (9 * names / 4).max((5 * names).min(CACHED_SLOTS)) + STRIDE;
         let len = wanted.max(2 * self.slots.len()).min(u32::MAX as usize - 1);
         let len = len + usize::from(len.is_multiple_of(STRIDE));
-        let ids = (2 * blocks * BLOCK).max(len).next_power_of_two().max(4 * BLOCK);
-        Self { slots: memory::zeroed_atomics(len), id_mask: (ids - 1).min(!TAKEN as usize) as u32 }
+        let most_blocks = TAKEN as usize / BLOCK;
+        let block_limit = (2 * blocks).max(len / BLOCK).clamp(4, most_blocks);
+        let id_mask = (block_limit * BLOCK).next_power_of_two() as u32 - 1;
+        Self { slots: memory::zeroed_atomics(len), id_mask, block_limit }
     }
 
-    /// The most blocks whose ids fit.
+    /// The most blocks that it is for.
     pub fn block_limit(&self) -> usize {
-        (self.id_mask as usize + 1) / BLOCK
+        self.block_limit
     }
 
     #[inline]
     pub fn has_room(&self, names: usize, blocks: usize) -> bool {
-        10 * names < 6 * self.slots.len() && blocks <= self.block_limit()
+        10 * names < 6 * self.slots.len() && blocks <= self.block_limit
     }
 
     #[inline(always)]
@@ -150,7 +153,7 @@ impl View<'_> {
 
     #[inline(always)]
     pub fn is_cached(self) -> bool {
-        self.slots.len() <= 2 * CACHED_SLOTS
+        self.slots.len() <= 4 * CACHED_SLOTS
     }
 
     #[inline(always)]
@@ -170,6 +173,18 @@ impl View<'_> {
         let slot = |at: usize| self.slots.get(at).map_or(u32::MAX, |slot| slot.load(Acquire) ^ tag);
         let id = slot(index as usize).min(slot(index as usize + STRIDE));
         select_unpredictable(id <= self.id_mask, id, 0)
+    }
+
+    /// Probes on to a slot that is empty or has the right tag, and gives the id in it.
+    #[inline(always)]
+    pub fn skip_to_tag(self, probe: &mut Probe) -> u32 {
+        loop {
+            let slot = self.slots[probe.index as usize].load(Acquire);
+            if (slot == 0) | (slot & !self.id_mask == probe.tag) {
+                return self.id_in(slot);
+            }
+            probe.index = self.next_index(probe.index);
+        }
     }
 
     /// Probes on to a slot that is empty or holds `name`, and gives what it holds.
