@@ -33,6 +33,10 @@ pub(super) fn statements(
     builder.declaration(head);
     let mut at = first;
     let mut end = loop {
+        if let Some(name) = text.word(at).filter(|name| text.byte(name.after) == Some(b';')) {
+            builder.declare_name(name.name, at);
+            break name.after + 1;
+        }
         let (count, after) = vector.run(NameList { text: *text, batch, at })?;
         builder.declare_names(&batch.names[..count], at);
         match text.end_of(after, b';') {
@@ -44,6 +48,9 @@ pub(super) fn statements(
 
     // `wire` must not be taken for the start of `wires`.
     if attributes.is_some() || first - word.start > PHRASE || text.byte(first - 1) != Some(b' ') {
+        return Some(end);
+    }
+    if text.array::<2>(text.skip_spaces(end).unwrap_or(end)) != text.array(word.start) {
         return Some(end);
     }
     loop {

@@ -10,7 +10,8 @@ use crate::scan::{PHRASE, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span, Tree};
 use std::ops::Range;
 
-/// The most statements whose heads are read ahead.
+/// The statements whose heads are read ahead, at first and at most.
+const FEWEST_AHEAD: usize = 3;
 const MOST_AHEAD: usize = ENDS - 16;
 /// Instances of a cell that are not compared with the one before, after two have differed.
 const PAUSE: u8 = 200;
@@ -27,7 +28,11 @@ pub(super) fn expected_ones(
     learned: &mut Learned,
     mut at: usize,
 ) -> usize {
-    let mut wanted = 2;
+    if learned.pause > 0 {
+        learned.pause -= 1;
+        return at;
+    }
+    let mut wanted = FEWEST_AHEAD;
     loop {
         let (text, first_link) = (&text.before(builder.next_directive()), builder.link_count());
         let heads = vector.run(Heads { text, learned, at, wanted });
@@ -40,6 +45,10 @@ pub(super) fn expected_ones(
         }
         let was_full = read.instances > 0 && read.filled.names > NAMES / 2;
         if read.instances < wanted && !was_full {
+            // Where few instances in a row are as expected, reading ahead does not pay.
+            let was_in_vain = wanted == FEWEST_AHEAD && read.instances < 2;
+            learned.doubt = if was_in_vain { learned.doubt.saturating_add(1).min(64) } else { 0 };
+            learned.pause = learned.doubt / 2;
             return at;
         }
         wanted = if read.instances < wanted { read.instances } else { MOST_AHEAD.min(4 * wanted) };
@@ -118,7 +127,8 @@ impl Task for Bodies<'_> {
 
     #[inline(always)]
     fn run(self, vector: impl Vector) -> Read {
-        let (text, Learned { openers, steps, batch, stretch }) = (&{ *self.text }, self.learned);
+        let (text, Learned { openers, steps, batch, stretch, .. }) =
+            (&{ *self.text }, self.learned);
         let (steps, mut read) = (&steps.steps[..], Read::default());
         while read.instances < self.heads {
             let Head { opener, first_pin, start, end } = batch.heads[read.instances % ENDS];
@@ -271,7 +281,9 @@ pub(super) fn any_one(
         let next = steps.steps[usize::from(step)].next;
         let is_complete =
             expected_pins(vector, text, &steps.steps, batch, next, &mut place).is_some();
-        batch.tell_links(place.filled, builder);
+        if place.filled.names > 0 {
+            batch.tell_links(place.filled, builder);
+        }
         (step, at) = (place.step, place.at);
         if !is_complete {
             (step, at) = steps.turn(text, builder, step, at)?;
@@ -287,10 +299,19 @@ pub(super) fn any_one(
 
 #[inline(never)]
 fn any_value(text: &Text<'_>, builder: &mut Builder<'_>, kind: Kind, at: usize) -> Option<usize> {
+    let some = |(value, end)| (Some(value), end);
     let (value, end) = match kind {
         Kind::End => return Some(at),
         Kind::Named if text.byte(at)? == b')' => (None, at),
-        _ => values::value(text, builder, at).map(|(value, end)| (Some(value), end))?,
+        // The builder tells a lone net or bit from other trees by their leaves.
+        _ if text.byte(at)? == b'{' => values::value::<true>(text, builder, at).map(some)?,
+        _ => match text.word(at) {
+            Some(net) if matches!(text.byte(text.skip_spaces(net.after)?)?, b')' | b',') => {
+                builder.link_net(net.name);
+                return Some(net.after);
+            }
+            _ => values::value::<false>(text, builder, at).map(some)?,
+        },
     };
     builder.link_value(value);
     Some(end)

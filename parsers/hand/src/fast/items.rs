@@ -1,4 +1,4 @@
-//! Headers, `endmodule`s and assignments, in their simple forms.
+//! Headers, `endmodule`s and assignments, in their simple forms; and items that are kept as text.
 
 use super::text::Text;
 use super::values;
@@ -18,6 +18,7 @@ pub(super) fn other_item(
         Keyword::Assign | Keyword::Defparam => {
             assignment(text, builder, keyword, attributes, text.gap(word.end)?)
         }
+        Keyword::Kept => builder.opaque(word.start, attributes).ok(),
         Keyword::Module => header(text, builder, attributes, word),
         Keyword::EndModule if attributes.is_none() && text.byte(text.gap(word.end)?)? != b':' => {
             builder.end_module(word.end);
@@ -34,9 +35,10 @@ fn assignment(
     attributes: Option<Tree>,
     at: usize,
 ) -> Option<usize> {
+    let first_leaf = text.past(at, b'{').unwrap_or(at);
     let (target, end) = if keyword == Keyword::Assign {
         let is_literal = matches!(text.byte(at)?, b'0'..=b'9' | b'\'' | b'"');
-        values::value(text, builder, at).filter(|_| !is_literal)?
+        values::value::<true>(text, builder, at).filter(|_| !is_literal)?
     } else {
         let (mut path, mut end) = values::name(text, builder, at)?;
         while let Some(member) = text.past(end, b'.') {
@@ -45,10 +47,12 @@ fn assignment(
         }
         (path, end)
     };
-    let (value, end) = values::value(text, builder, text.past(end, b'=')?)?;
+    let read =
+        if keyword == Keyword::Assign { values::value::<true> } else { values::value::<false> };
+    let (value, end) = read(text, builder, text.past(end, b'=')?)?;
     let end = text.end_of(end, b';')?;
     builder.assignments(Modifiers { attributes, ..Modifiers::default() });
-    builder.assignment(target, value);
+    builder.assignment_at(first_leaf, target, value);
     if keyword == Keyword::Assign {
         builder.end_assign(end)
     } else {

@@ -39,6 +39,9 @@ struct Learned {
     batch: Batch,
     /// Counts the stretches of text within which instances may share their links.
     stretch: u64,
+    /// How often in a row reading ahead was in vain, and the instances before it is tried again.
+    doubt: u8,
+    pause: u8,
 }
 
 impl FastPath {
@@ -81,11 +84,8 @@ impl Task for Statements<'_, '_> {
     #[inline(always)]
     fn run(self, vector: impl Vector) -> usize {
         let Self { builder, learned, text, mut at } = self;
-        if !text.is_stop(at) {
-            return at;
-        }
         let mut expects_instances = false;
-        loop {
+        while text.is_stop(at) {
             if expects_instances {
                 at = instances::expected_ones(vector, text, builder, learned, at);
             }
@@ -97,6 +97,7 @@ impl Task for Statements<'_, '_> {
             };
             (at, expects_instances) = (end, is_plain_instance);
         }
+        at
     }
 }
 

@@ -35,18 +35,21 @@ impl Phrase {
     pub fn of(text: &Text<'_>, start: usize, end: usize) -> Option<Self> {
         let (bytes, len) = (*text.array::<PHRASE>(start)?, end - start);
         let own = bytes[..PHRASE - 1].get(..len)?;
-        let bits = |class: fn(u8) -> bool| {
-            own.iter().rev().fold(0, |bits, &byte| bits << 1 | u32::from(class(byte)))
-        };
-        let (visible, word) = (bits(|byte| !is_space(byte)), bits(is_word));
-        let phrase = Self {
+        let (mut visible, mut word) = (0, 0);
+        for &byte in own.iter().rev() {
+            if matches!(byte, b'/' | b'\\' | b'"') {
+                return None;
+            }
+            visible = visible << 1 | u32::from(!is_space(byte));
+            word = word << 1 | u32::from(is_word(byte));
+        }
+        Some(Self {
             bytes,
             len: len as u32,
             all: first_bits(len),
             visible,
             in_word: word & word << 1,
-        };
-        (bits(|byte| matches!(byte, b'/' | b'\\' | b'"')) == 0).then_some(phrase)
+        })
     }
 
     #[inline(always)]

@@ -7,13 +7,16 @@
 use super::phrase::Phrase;
 use super::text::Text;
 use gatebench_netlist::backend::Builder;
-use hashbrown::HashMap;
+use std::mem::replace;
 use std::ops::Range;
 
 pub(super) type StepIndex = u16;
 
 /// Everything is forgotten at this many steps, which bounds the memory.
 const MOST_STEPS: usize = 1 << 14;
+
+/// An instance is left to the general parser where more steps than this could come next.
+const MOST_CHILDREN: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -41,6 +44,9 @@ struct Origin {
     /// The cell or the pin, in `names`.
     name: Range<usize>,
     is_gate: bool,
+    /// The steps that have followed one are a list: its child, and that one's siblings.
+    child: StepIndex,
+    sibling: StepIndex,
 }
 
 pub(super) struct Steps {
@@ -48,15 +54,11 @@ pub(super) struct Steps {
     pub steps: Vec<Step>,
     origins: Vec<Origin>,
     names: Vec<u8>,
-    /// By the parent's index, a byte for the kind, and the pin.
-    children: HashMap<Box<[u8]>, StepIndex>,
-    key: Vec<u8>,
 }
 
 impl Default for Steps {
     fn default() -> Self {
-        let (steps, origins, names, children, key) = Default::default();
-        let mut all = Self { steps, origins, names, children, key };
+        let mut all = Self { steps: Vec::new(), origins: Vec::new(), names: Vec::new() };
         all.add_cell(b"", false);
         all
     }
@@ -83,11 +85,14 @@ impl Steps {
         }
         let start = self.names.len();
         self.names.extend_from_slice(name);
-        self.origins.push(Origin { parent, name: start..self.names.len(), is_gate });
+        let (name, index) = (start..self.names.len(), self.steps.len() as StepIndex);
+        let sibling =
+            self.origins.get_mut(usize::from(parent)).map_or(0, |up| replace(&mut up.child, index));
+        self.origins.push(Origin { parent, name, is_gate, child: 0, sibling });
         let before = self.steps.get(usize::from(parent)).map_or(0, |parent| parent.pins);
         let pins = before + u32::from(matches!(kind, Kind::Named | Kind::Positional));
         self.steps.push(Step { phrase: Phrase::NONE, kind, next: 0, shape: 0, pins });
-        Some(self.steps.len() as StepIndex - 1)
+        Some(index)
     }
 
     /// Goes from the end of the value of `step` to the start of the next value, or past the `;`.
@@ -117,32 +122,25 @@ impl Steps {
         parent: StepIndex,
         sequel: Sequel<'_>,
     ) -> Option<StepIndex> {
-        let (tag, pin) = match sequel {
-            Sequel::Pin(pin) => (b'.', pin),
-            Sequel::Position => (b',', &[][..]),
-            Sequel::End => (b';', &[][..]),
+        let (kind, pin) = match sequel {
+            Sequel::Pin(pin) => (Kind::Named, pin),
+            Sequel::Position => (Kind::Positional, &[][..]),
+            Sequel::End => (Kind::End, &[][..]),
         };
-        let expected = self.steps[usize::from(parent)].next;
-        if self.steps[usize::from(expected)].kind == Kind::Named && self.name(expected) == pin {
-            return Some(expected);
+        let mut child = self.origin(parent).child;
+        for _ in 0..MOST_CHILDREN {
+            if child == 0 {
+                let index = self.add(kind, parent, pin, self.origin(parent).is_gate)?;
+                if kind == Kind::End {
+                    self.steps[usize::from(index)].shape = self.shape(builder, parent);
+                }
+                return Some(index);
+            } else if self.steps[usize::from(child)].kind == kind && self.name(child) == pin {
+                return Some(child);
+            }
+            child = self.origin(child).sibling;
         }
-        self.key.clear();
-        self.key.extend(parent.to_le_bytes().into_iter().chain([tag]));
-        self.key.extend_from_slice(pin);
-        if let Some(&known) = self.children.get(&*self.key) {
-            return Some(known);
-        }
-        let kind = match sequel {
-            Sequel::Pin(_) => Kind::Named,
-            Sequel::Position => Kind::Positional,
-            Sequel::End => Kind::End,
-        };
-        let index = self.add(kind, parent, pin, self.origin(parent).is_gate)?;
-        if kind == Kind::End {
-            self.steps[usize::from(index)].shape = self.shape(builder, parent);
-        }
-        self.children.insert(self.key.as_slice().into(), index);
-        Some(index)
+        None
     }
 
     /// The shape whose last pin, or whose cell if it has none, is `last`.

@@ -9,24 +9,38 @@ use gatebench_netlist::backend::{Builder, Form, Span, Tree};
 /// A tree, and the offset after it.
 type Read<T = Tree> = Option<(T, usize)>;
 
-/// A [`part`], or a concatenation of parts.
+/// A [`part`], or a concatenation of parts. With `NETS`, it stands where its names may be nets.
 #[inline]
-pub(super) fn value(text: &Text<'_>, builder: &mut Builder<'_>, at: usize) -> Read {
+pub(super) fn value<const NETS: bool>(
+    text: &Text<'_>,
+    builder: &mut Builder<'_>,
+    at: usize,
+) -> Read {
     if text.byte(at)? != b'{' {
-        return part(text, builder, at);
+        return part::<NETS>(text, builder, at);
     }
-    let (first, end) = list(text, builder, at + 1, part)?;
+    let (first, end) = list(text, builder, at + 1, part::<NETS>)?;
     Some((builder.branch(Form::Concatenation, first), text.end_of(end, b'}')?))
 }
 
 /// A literal, or a name with at most one select.
-fn part(text: &Text<'_>, builder: &mut Builder<'_>, at: usize) -> Read {
-    let Some((base, end)) = name(text, builder, at) else { return literal(text, builder, at) };
-    let open = text.skip_spaces(end)?;
-    if text.byte(open)? != b'[' {
-        return Some((base, end));
+#[inline(always)]
+fn part<const NETS: bool>(text: &Text<'_>, builder: &mut Builder<'_>, at: usize) -> Read {
+    let Some(word) = text.word(at) else { return literal(text, builder, at) };
+    let span = Span::new(at, word.span.end as usize);
+    let base = if NETS { builder.net(word.name) } else { builder.name(span) };
+    let Some(after) = text.end_of(word.after, b'[') else { return Some((base, word.after)) };
+    if NETS && let Some((bit, end)) = text.bit(after - 1) {
+        builder.small_number(bit);
+        return Some((builder.branch(Form::Index, base), end));
     }
-    let (_, mut end) = literal(text, builder, text.gap(open + 1)?)?;
+    select(text, builder, base, after)
+}
+
+/// Reads on from after the `[`.
+#[inline(never)]
+fn select(text: &Text<'_>, builder: &mut Builder<'_>, base: Tree, at: usize) -> Read {
+    let (_, mut end) = literal(text, builder, text.gap(at)?)?;
     let mut form = Form::Index;
     if let Some(right) = text.past(end, b':') {
         (form, end) = (Form::PartSelect, literal(text, builder, right)?.1);
@@ -101,7 +115,7 @@ pub(super) fn parameters(
 ) -> Read<Option<Tree>> {
     let parameter = |text: &Text<'_>, builder: &mut Builder<'_>, at| {
         let (name, end) = name(text, builder, text.past(at, b'.')?)?;
-        let (_, end) = value(text, builder, text.past(end, b'(')?)?;
+        let (_, end) = value::<false>(text, builder, text.past(end, b'(')?)?;
         Some((builder.branch(Form::Named, name), text.end_of(end, b')')?))
     };
     let (first, end) = list(text, builder, text.end_of(at + 1, b'(')?, parameter)?;

@@ -93,6 +93,8 @@ struct Window {
     kinds: [u8; CAPACITY],
     starts: [u32; CAPACITY],
     ends: [u32; CAPACITY],
+    /// The tokens that may be keywords. They are looked up afterwards, in a loop without branches.
+    suspects: [u16; CAPACITY],
     started: usize,
     /// One less than `started` while a token reaches into the next block.
     ended: usize,
@@ -151,8 +153,7 @@ pub(crate) fn continues(word: u64, in_word: u64, escaped: u64, in_escape: u64) -
 #[inline(always)]
 fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
     let Window { mut started, mut ended, mut offset, mut carry, .. } = *window;
-    // The tokens that may be keywords. They are looked up afterwards, in a loop without branches.
-    let (mut suspects, mut suspected) = ([0_u16; CAPACITY], 0);
+    let mut suspected = 0;
     let wanted = window.wanted.min(WINDOW);
     while started < wanted
         && ended < wanted
@@ -197,7 +198,7 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
         suspect_ends &= ends;
         loop {
             let earlier_ends = ends & suspect_ends.wrapping_sub(1) & !suspect_ends;
-            suspects[suspected] = (ended + earlier_ends.count_ones() as usize) as u16;
+            window.suspects[suspected] = (ended + earlier_ends.count_ones() as usize) as u16;
             suspected += usize::from(suspect_ends != 0);
             suspect_ends &= suspect_ends.wrapping_sub(1);
             if suspect_ends == 0 {
@@ -220,7 +221,7 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
         }
         (offset, carry) = (end, Carry::default());
     }
-    for index in suspects[..suspected].iter().map(|&index| usize::from(index)) {
+    for index in window.suspects[..suspected].iter().map(|&index| usize::from(index)) {
         let (start, end) = (window.starts[index] as usize, window.ends[index] as usize);
         window.kinds[index] = keywords::kind_of_word(padded, start, end - start);
     }

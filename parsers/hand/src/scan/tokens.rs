@@ -25,6 +25,7 @@ impl<'a> Tokens<'a> {
             kinds: [0; CAPACITY],
             starts: [0; CAPACITY],
             ends: [0; CAPACITY],
+            suspects: [0; CAPACITY],
             started: 0,
             ended: 0,
             wanted: FIRST_SCAN,

@@ -44,13 +44,15 @@ pub(crate) struct Draft {
     pub shape_key: ShapeKey,
     pub assignments: Vec<AssignmentEntry>,
     pub assignment_offsets: Vec<u32>,
-    /// A leaf that is not scoped holds an index of `leaf_spans`.
+    /// A leaf that is not scoped holds an index of `leaf_spans`, or a [`SMALL_NUMBER`].
     pub nodes: Vec<Node>,
     pub leaf_spans: Vec<Span>,
     pub texts: Vec<TextEntry>,
     /// The offset of each of `texts`.
     pub text_offsets: Vec<u32>,
     pub symbols: NameTable,
+    /// For each small number, its symbol if it has one and else any other.
+    pub number_symbols: Vec<u32>,
     /// How far the names had come at each `endmodule`.
     pub module_ends: Vec<NameCounts>,
     pub line_feeds: Vec<LineFeeds>,
@@ -92,6 +94,9 @@ impl LineFeeds {
         before + (bits & !(u64::MAX << (offset % 64))).count_ones()
     }
 }
+
+/// Set on a leaf that holds a number's value.
+pub(crate) const SMALL_NUMBER: u32 = 1 << 31;
 
 /// One row for each instance, as in [`Instances`](crate::model::segment::Instances).
 #[derive(Default)]

@@ -184,11 +184,10 @@ impl Builder<'_> {
     /// One `target = value` of an `assign` or a `defparam`.
     #[inline]
     pub fn assignment(&mut self, target: Tree, value: Tree) {
-        let modifiers = self.modifiers;
-        self.draft.assignments.push(AssignmentEntry { modifiers, target, value });
-        if let Node::Leaf(_, first) = self.draft.nodes[target.start(&self.draft.nodes)] {
-            self.draft.assignment_offsets.push(self.draft.leaf_spans[first as usize].start);
-        }
+        let Node::Leaf(_, first) = self.draft.nodes[target.start(&self.draft.nodes)] else {
+            unreachable!("a tree starts with a leaf")
+        };
+        self.assignment_at(self.draft.leaf_spans[first as usize].start as usize, target, value);
     }
 
     /// Ends an `assign`.

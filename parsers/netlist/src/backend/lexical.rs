@@ -36,6 +36,7 @@ pub(crate) fn string_end(text: &[u8], mut at: usize) -> Result<usize, usize> {
 }
 
 /// The end of the comment, string or escaped name that starts at `at`, if one does.
+#[inline]
 pub(crate) fn hiding_end(text: &[u8], at: usize) -> Option<usize> {
     match text[at..] {
         [b'/', b'/', ..] => Some(line_end(text, at)),
@@ -58,11 +59,25 @@ pub(crate) fn skip_trivia(text: &[u8], mut at: usize) -> usize {
 }
 
 /// The words, strings, escaped names and single other bytes from `at` on.
-pub(crate) fn tokens(text: &[u8], mut at: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-    std::iter::from_fn(move || {
-        let start = skip_trivia(text, at);
+pub(crate) fn tokens(text: &[u8], at: usize) -> Tokens<'_> {
+    Tokens { text, at }
+}
+
+#[derive(Clone)]
+pub(crate) struct Tokens<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Range<usize>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (text, start) = (self.text, skip_trivia(self.text, self.at));
         text.get(start)?;
-        at = hiding_end(text, start).unwrap_or_else(|| end_of(text, start, is_word).max(start + 1));
-        Some(start..at)
-    })
+        self.at =
+            hiding_end(text, start).unwrap_or_else(|| end_of(text, start, is_word).max(start + 1));
+        Some(start..self.at)
+    }
 }

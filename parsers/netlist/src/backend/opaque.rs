@@ -2,7 +2,7 @@
 //!
 //! Nothing here recurses, so such an item may nest as deeply as it likes.
 
-use super::lexical::{string_end, tokens};
+use super::lexical::{Tokens, string_end, tokens};
 use super::{Span, SyntaxError};
 use crate::TextKind;
 use crate::keywords::{is_reserved, is_word};
@@ -57,14 +57,37 @@ pub(super) fn declared_names(text: &[u8], at: usize) -> impl Iterator<Item = Spa
     })
 }
 
+/// Steps over the tokens from `at` on that hide nothing, and are neither a closer that starts with
+/// `first` nor a bound of a module. Those are nearly all of a cell library's `specify` blocks.
+fn next_of_note(text: &[u8], mut at: usize, first: u8) -> usize {
+    const IS_OF_NOTE: [bool; 256] = {
+        let (mut table, bytes, mut index) = ([false; 256], b"\"/\\;em", 0);
+        while index < bytes.len() {
+            table[bytes[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    debug_assert!(IS_OF_NOTE[usize::from(first)]);
+    while let Some(distance) = text[at..].iter().position(|&byte| IS_OF_NOTE[usize::from(byte)]) {
+        at += distance;
+        match text[at] {
+            b'e' | b'm' if is_word(text[at - 1]) => at += 1,
+            b';' if first != b';' => at += 1,
+            _ => return at,
+        }
+    }
+    text.len()
+}
+
 #[derive(Clone)]
-struct Cursor<'a, Tokens> {
+struct Cursor<'a> {
     text: &'a [u8],
-    tokens: Tokens,
+    tokens: Tokens<'a>,
     last: Range<usize>,
 }
 
-impl<'a, Tokens: Iterator<Item = Range<usize>> + Clone> Cursor<'a, Tokens> {
+impl<'a> Cursor<'a> {
     /// The next token of the item. No item reaches past its module, whatever it lacks.
     fn next(&mut self, expected: &'static str) -> Result<&'a [u8], SyntaxError> {
         let end = self.text.len();
@@ -91,7 +114,9 @@ impl<'a, Tokens: Iterator<Item = Range<usize>> + Clone> Cursor<'a, Tokens> {
 
     fn through(&mut self, quoted_closer: &'static str) -> Result<(), SyntaxError> {
         let closer = quoted_closer.trim_matches('\'').as_bytes();
-        while self.next(quoted_closer)? != closer {}
+        while self.next(quoted_closer)? != closer {
+            self.tokens = tokens(self.text, next_of_note(self.text, self.last.end, closer[0]));
+        }
         self.end_label();
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! The builder's calls for a backend that knows an instance's shape beforehand, and that tries a
 //! statement before it knows whether it can finish it.
 
-use super::draft::LineFeeds;
+use super::draft::{LineFeeds, SMALL_NUMBER};
 use super::{Builder, Modifiers, Tree};
 use crate::model::link::Target;
 use crate::model::names::Name;
-use crate::model::segment::{RunKind, tagged};
+use crate::model::segment::{AssignmentEntry, Leaf, Node, RunKind, tagged};
 use std::any::Any;
 
 /// How far the builder had come before a statement.
@@ -101,6 +101,35 @@ impl Builder<'_> {
         self.draft.uses.extend_from_slice(nets);
     }
 
+    /// Connects the next pin to `net`.
+    #[inline(always)]
+    pub fn link_net(&mut self, net: Name) {
+        self.draft.links.push(self.draft.uses.len() as u32);
+        self.draft.uses.push(net);
+    }
+
+    /// [`Self::name`], for a part of a connection's concatenation or for a side of an `assign`.
+    #[inline(always)]
+    pub fn net(&mut self, net: Name) -> Tree {
+        self.draft.nodes.push(Node::Leaf(Leaf::Scoped, self.draft.uses.len() as u32));
+        self.draft.uses.push(net);
+        Tree::at(self.draft.nodes.len() - 1)
+    }
+
+    /// [`Self::number`], for one below 10,000 that was spelled without a leading zero.
+    #[inline(always)]
+    pub fn small_number(&mut self, value: u16) -> Tree {
+        self.draft.nodes.push(Node::Leaf(Leaf::Number, SMALL_NUMBER | u32::from(value)));
+        Tree::at(self.draft.nodes.len() - 1)
+    }
+
+    /// [`Self::assignment`], whose target starts at `at`.
+    #[inline]
+    pub fn assignment_at(&mut self, at: usize, target: Tree, value: Tree) {
+        self.draft.assignments.push(AssignmentEntry { modifiers: self.modifiers, target, value });
+        self.draft.assignment_offsets.push(at as u32);
+    }
+
     /// Narrows a link from its net to a bit below 10,000, which was spelled without a leading zero.
     #[inline(always)]
     pub fn select_bit(&mut self, link: u32, bit: u16) {
@@ -141,11 +170,17 @@ impl Builder<'_> {
         self.commit(RunKind::Instances, self.draft.instances.len(), end);
     }
 
+    /// [`Self::declare`], for a name that stands at `at`.
+    #[inline(always)]
+    pub fn declare_name(&mut self, name: Name, at: usize) {
+        self.push_declarator(name, at as u32, self.tag);
+    }
+
     /// [`Self::declare`] for each of `names`, of which the first stands at `at`.
     #[inline(always)]
     pub fn declare_names(&mut self, names: &[Name], at: usize) {
         let Some((&first, rest)) = names.split_first() else { return };
-        self.push_declarator(first, at as u32, self.tag);
+        self.declare_name(first, at);
         self.draft.declared.extend_from_slice(rest);
         self.draft.declared_tags.extend(std::iter::repeat_n(self.tag, rest.len()));
     }

@@ -3,10 +3,12 @@
 //! Trees are built in postfix order: first the children, from left to right and with no other tree
 //! between them, then the branch.
 
+use super::draft::{Draft, SMALL_NUMBER};
 use super::lexical::tokens;
 use super::{Builder, Cause, Form, PADDING, Span, Tree};
 use crate::keywords::is_space;
 use crate::limits;
+use crate::model::bit_digits;
 use crate::model::names::Name;
 use crate::model::segment::{Leaf, Node};
 
@@ -77,6 +79,10 @@ impl Builder<'_> {
             if leaf == Leaf::Scoped {
                 continue;
             }
+            if span & SMALL_NUMBER != 0 {
+                self.draft.nodes[index] = Node::Leaf(leaf, self.intern_number(span as u16));
+                continue;
+            }
             let token = self.draft.leaf_spans[span as usize];
             let spelled = &self.padded[token.range()];
             let symbol = if leaf == Leaf::Number
@@ -88,6 +94,17 @@ impl Builder<'_> {
             };
             self.draft.nodes[index] = Node::Leaf(leaf, symbol);
         }
+    }
+
+    #[inline(always)]
+    fn intern_number(&mut self, value: u16) -> u32 {
+        let (Draft { number_symbols, symbols, .. }, digits) = (&mut self.draft, bit_digits(value));
+        number_symbols.resize(number_symbols.len().max(usize::from(value) + 1), 0);
+        let (symbol, name) = (&mut number_symbols[usize::from(value)], Name::of(digits));
+        if !symbols.names.holds(*symbol, name) {
+            *symbol = symbols.intern(name, digits);
+        }
+        *symbol
     }
 
     #[cold]

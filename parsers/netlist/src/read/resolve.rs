@@ -1,7 +1,7 @@
 //! Gives each name in a draft its id in its module.
 
 use super::serial_time;
-use super::shared_scope::{Closed, Share};
+use super::shared_scope::{Closed, Share, Table};
 use crate::ModuleId;
 use crate::backend::draft::Draft;
 use crate::model::Scope;
@@ -96,7 +96,8 @@ impl PartNames<'_> {
         let blocks: Vec<_> = Block::all_of(self.declared, self.text).collect();
         let mut found_all = self.uses.is_empty();
         if !found_all && share.names_before() > self.declared.len() {
-            found_all = share.table().find_all(self.uses, self.text, self.use_ids);
+            found_all =
+                share.table(self.declared.len()).find_all(self.uses, self.text, self.use_ids);
         } else {
             self.use_ids.fill(ABSENT);
         }
@@ -105,15 +106,16 @@ impl PartNames<'_> {
         }
         if !found_all {
             share.wait_for_turn();
-            serial_time::count(|| self.resolve_absent(share));
+            let table = share.table(0);
+            serial_time::count(|| self.resolve_absent(&table, share));
         }
     }
 
-    fn resolve_absent(&mut self, share: &mut Share) {
+    fn resolve_absent(&mut self, table: &Table, share: &mut Share) {
         let absent = self.uses.iter().zip(&*self.use_ids).filter(|(_, id)| **id == ABSENT);
         let absent: Vec<Name> = absent.map(|(name, _)| *name).collect();
         let mut ids = vec![0; absent.len()];
-        if !share.table().find_all(&absent, self.text, &mut ids) {
+        if !table.find_all(&absent, self.text, &mut ids) {
             let mut implicit = NameTable::default();
             let new = absent.iter().zip(&mut ids).filter(|(_, id)| **id == ABSENT);
             let new: Vec<_> =

@@ -153,15 +153,16 @@ impl Share {
         })
     }
 
-    /// The table of all names that have been added, which this thread helps to complete.
-    pub fn table(&self) -> Arc<Table> {
+    /// The table of all names that have been added, which this thread helps to complete. If it has
+    /// to grow for them, it also gets room for the names that are `coming`.
+    pub fn table(&self, coming: usize) -> Arc<Table> {
         loop {
             let mut state =
                 self.wait(|state| state.claimed < state.blocks || state.entered == state.claimed);
             if state.entered == state.blocks {
                 return state.table.clone();
             }
-            let (table, claim) = serial_time::count(|| state.claim());
+            let (table, claim) = serial_time::count(|| state.claim(coming));
             drop(state);
             let mut repeats = Vec::new();
             for number in claim.clone() {
@@ -177,7 +178,7 @@ impl Share {
     /// Ends the module, in its last chunk.
     pub fn close(self) -> Closed {
         self.wait_for_turn();
-        drop(self.table());
+        drop(self.table(0));
         serial_time::count(|| {
             let State { shelves, blocks, table, repeats, non_nets, .. } =
                 std::mem::take(&mut *self.lock());
@@ -257,9 +258,10 @@ impl State {
     }
 
     /// The next blocks to enter, in a table that has room for all.
-    fn claim(&mut self) -> (Arc<Table>, std::ops::Range<usize>) {
+    fn claim(&mut self, coming: usize) -> (Arc<Table>, std::ops::Range<usize>) {
         if !self.table.slots.has_room(self.names, self.blocks) {
-            self.replace_table(self.table.slots.successor(self.names, self.blocks));
+            let blocks = self.blocks + coming.div_ceil(BLOCK);
+            self.replace_table(self.table.slots.successor(self.names + coming, blocks));
         }
         let claim = self.claimed..self.blocks.min(self.claimed + BLOCKS_AT_ONCE);
         self.claimed = claim.end;

@@ -66,10 +66,10 @@ impl Name {
     }
 
     /// The name that is all of `text`.
+    #[inline]
     pub(crate) fn of(text: &[u8]) -> Self {
-        let head: [u8; INLINE] =
-            std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
-        Self::new(&head, 0, text.len())
+        let head = text.iter().take(INLINE).rfold(0, |head, &byte| head << 8 | u64::from(byte));
+        Self::new(&head.to_le_bytes(), 0, text.len())
     }
 
     #[inline(always)]
@@ -205,6 +205,13 @@ impl Names {
 
     pub fn contains(&self, id: usize) -> bool {
         self.blocks.get(id / BLOCK).is_some_and(|block| id % BLOCK < block.len())
+    }
+
+    /// Whether `id` is that of this short name.
+    #[inline(always)]
+    pub fn holds(&self, id: u32, short: Name) -> bool {
+        let block = self.blocks.get(id as usize / BLOCK);
+        block.and_then(|block| block.names.get(id as usize % BLOCK)) == Some(&short)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = u32> {
