@@ -14,7 +14,7 @@ pub fn check(text: &[u8]) {
     }
     let (sources, options) = ([Source::bytes("fuzz.v", text)], one_thread());
     let shown = BStr::new(text);
-    let scalar = Hand::with_cpu("scalar").expect("scalar runs anywhere");
+    let scalar = Hand::with_cpu("scalar").expect("scalar runs anywhere").without_fast_path();
     let reference = read(&scalar, &sources, &options);
     let expected = outcome(&reference);
     let compare = |reader: &str, found: Result<Netlist, Diagnostic>| {
@@ -22,7 +22,7 @@ pub fn check(text: &[u8]) {
         assert_eq!(expected, outcome(&found), "{reader} differs on {shown:?}: {errors:?}");
     };
 
-    for variant in cpu_variants().filter(|variant| variant.supported && variant.name != "scalar") {
+    for variant in cpu_variants().filter(|variant| variant.supported) {
         let hand = Hand::with_cpu(variant.name).expect("the variant is supported");
         compare(variant.name, read(&hand, &sources, &options));
     }
@@ -41,7 +41,8 @@ pub fn check(text: &[u8]) {
             netlist.write(&mut written, style, 1).expect("writing to memory cannot fail");
             let again = read(&scalar, &[Source::bytes("written.v", &written[..])], &options);
             let written = BStr::new(&written);
-            assert_eq!(expected, outcome(&again), "{style:?} turns {shown:?} into {written:?}");
+            let digest = outcome(&again).map(|(digest, _)| digest);
+            assert_eq!(Ok(netlist.digest()), digest, "{style:?} turns {shown:?} into {written:?}");
         }
     }
 }
@@ -52,7 +53,9 @@ fn one_thread() -> Options {
     options
 }
 
-/// The digest, or the line and column of the error.
-fn outcome(read: &Result<Netlist, Diagnostic>) -> Result<Digest, (u64, u64)> {
-    read.as_ref().map(Netlist::digest).map_err(|error| (error.line(), error.column()))
+/// The digest and the sum of the instances' lines, or the line and column of the error.
+fn outcome(read: &Result<Netlist, Diagnostic>) -> Result<(Digest, u64), (u64, u64)> {
+    let netlist = read.as_ref().map_err(|error| (error.line(), error.column()))?;
+    let instances = netlist.modules().flat_map(|module| module.instances());
+    Ok((netlist.digest(), instances.map(|instance| instance.line()).sum()))
 }

@@ -17,6 +17,18 @@ fn stats(folder: &Folder, args: &str) -> Value {
     serde_json::from_str(&stdout(&finished.success())).unwrap()
 }
 
+/// Each thread costs 66 MB of address space, so 32 of them would leave none for the netlist.
+#[test]
+fn many_threads_fit_under_a_limit_on_address_space() {
+    let folder = Folder::new();
+    let instances = |n| format!("X \\{n:/>150} (.A(a{n}), .Y(a{n}));\n");
+    let body: String = (0..60_000).map(instances).collect();
+    folder.write("big.v", format!("module m;\n{body}endmodule\n"));
+    let limit = ["sh", "-c", "ulimit -v 600000; exec \"$@\"", "sh"];
+    let mut limited = folder.wrapped(&limit, &folder.command("stats --json --threads 32 big.v"));
+    assert!(stdout(&limited.assert().success()).contains("\"instances\":60000"));
+}
+
 #[test]
 fn counts_are_the_same_by_any_route() {
     let folder = Folder::new();

@@ -76,6 +76,6 @@ fn bench_judges_every_goal() {
     let table =
         stdout(&Folder::new().command("bench --size 200kB --runs 1 top.v").assert().success());
     let judged = table.lines().filter(|line| line.ends_with(" met") || line.ends_with(" MISSED"));
-    assert_eq!(judged.count(), 33, "{table}");
+    assert_eq!(judged.count(), 35, "{table}");
     assert!(table.contains("top.v"), "{table}");
 }

@@ -1,8 +1,12 @@
 //! The measurements behind the speed goals of our backends.
 
 use std::slice;
+use std::time::Instant;
 
 use anyhow::{Result, bail};
+use gatebench_hand::Hand;
+use gatebench_netlist::backend::serial_time;
+use gatebench_netlist::{Options, Source, read};
 
 use super::{BACKENDS, Case, File, FileTime, Measured};
 use crate::corpus::Corpus;
@@ -70,6 +74,7 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
     Ok(Measured {
         cases: medians.collect(),
         memory,
+        in_turn: [&tree, &flat].map(|corpus| in_turn(corpus, runs)),
         size_ratio: tree.info.bytes as f64 / small.info.bytes as f64,
         parse: written.median(|sample| sample.parse_seconds),
         teardown: written.median(TEARDOWN),
@@ -83,10 +88,27 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
 pub fn files(corpora: &[Corpus], runs: u32) -> Result<Vec<FileTime<'_>>> {
     let times = corpora.iter().map(|corpus| {
         let read = row("hand", corpus, Workload::Parse, runs)?;
-        let time = read.median(SECONDS).ok_or(read.cause.unwrap_or_default());
-        Ok((corpus.info.name.as_str(), corpus.info.bytes, time))
+        let seconds = read.median(SECONDS).ok_or(read.cause.unwrap_or_default());
+        let in_turn = in_turn(corpus, runs).map(|(in_turn, all)| in_turn / all);
+        Ok(FileTime { name: &corpus.info.name, size: corpus.info.bytes, seconds, in_turn })
     });
     times.collect()
+}
+
+/// The seconds that `hand`, on one thread, spends under a lock or in turn, and those of the whole
+/// parse: of the run whose share is the median. The reader counts them, so it runs in this process.
+fn in_turn(corpus: &Corpus, runs: u32) -> Option<(f64, f64)> {
+    let sources: Vec<_> = corpus.files.iter().map(Source::file).collect();
+    let mut options = Options::default();
+    options.threads = 1;
+    let run = |_| {
+        let (before, start) = (serial_time(), Instant::now());
+        let _netlist = read(&Hand::default(), &sources, &options).ok()?;
+        Some(((serial_time() - before).as_secs_f64(), start.elapsed().as_secs_f64()))
+    };
+    let mut runs: Vec<_> = (0..runs).map(run).collect::<Option<_>>()?;
+    runs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    runs.get(runs.len() / 2).copied()
 }
 
 /// A tool that is to read a corpus so many times.

@@ -31,6 +31,8 @@ pub struct Measured {
     pub memory: [(f64, f64); 2],
     /// The size of the hierarchical file over that of the small one.
     pub size_ratio: f64,
+    /// On the same two files, the time that `hand` spends in turn, and all its time.
+    pub in_turn: [Option<(f64, f64)>; 2],
     pub parse: Option<f64>,
     pub teardown: Option<f64>,
     pub write: Option<f64>,
@@ -39,5 +41,12 @@ pub struct Measured {
     pub opensta: Option<f64>,
 }
 
-/// A file's name and size, and the seconds that reading it took or why there are none.
-pub type FileTime<'a> = (&'a str, u64, Result<f64, String>);
+/// How `hand` reads one of the user's files.
+pub struct FileTime<'a> {
+    pub name: &'a str,
+    pub size: u64,
+    /// Or why there are none.
+    pub seconds: Result<f64, String>,
+    /// The share of them that is spent in turn.
+    pub in_turn: Option<f64>,
+}

@@ -19,12 +19,18 @@ pub fn verdicts(measured: &Measured) -> Table {
     let time = |case| measured.cases.iter().find(|known| known.0 == case).map(|known| known.1);
     let read = |file, backend, threads| time(Case::Read(file, backend, threads));
     let mut rows = Vec::new();
-    let hand = [(Tree, 1, 1.5), (Tree, 2, 1.0), (Flat, 1, 2.5), (Flat, 2, 1.6)];
+    let hand = [(Tree, 1, 0.9), (Tree, 2, 0.6), (Flat, 1, 1.5), (Flat, 2, 0.95)];
     for (file, threads, most) in hand {
         let shape = if file == Flat { "one flat module" } else { "hierarchical" };
         let name = format!("hand, {shape}, {}", several(threads as u64, "thread"));
         let pair = read(file, "hand", threads).zip(time(Case::Md5sum(file)));
-        rows.push(row(&name, pair, seconds, AtMost(most), "md5sum"));
+        rows.push(row(
+            &name,
+            pair,
+            seconds,
+            AtMost(most),
+            if most < 1.0 { "of md5sum" } else { "md5sum" },
+        ));
     }
     let peers = [("slang", measured.slang), ("OpenSTA", measured.opensta)];
     let peers = peers.into_iter().filter_map(|(name, time)| Some((name, time?)));
@@ -33,14 +39,12 @@ pub fn verdicts(measured: &Measured) -> Table {
     let peer = fastest.map_or("slang and OpenSTA", |peer| peer.0);
     let name = "hand, 1 thread, against the faster peer";
     rows.push(row(name, pair, seconds, AtLeast(15.0), &format!("as fast as {peer}")));
-    for (shape, pair) in ["hierarchical", "flat"].into_iter().zip(measured.memory) {
-        rows.push(row(
-            &format!("hand, peak memory, {shape}"),
-            Some(pair),
-            bytes,
-            AtMost(1.0),
-            "the file",
-        ));
+    for (index, (shape, most)) in [("hierarchical", 0.5), ("flat", 0.6)].into_iter().enumerate() {
+        let (name, pair) = (format!("hand, peak memory, {shape}"), Some(measured.memory[index]));
+        rows.push(row(&name, pair, bytes, AtMost(most), "of the file"));
+        let (name, pair) =
+            (format!("hand, under a lock or in turn, {shape}"), measured.in_turn[index]);
+        rows.push(row(&name, pair, seconds, AtMost(0.03), "of the parse"));
     }
     let pair = measured.teardown.zip(measured.parse);
     rows.push(row("Freeing the netlist", pair, seconds, AtMost(0.05), "of the parse"));
@@ -89,23 +93,23 @@ pub(super) fn row(
 }
 
 pub fn speeds(files: &[FileTime]) -> Table {
-    let speed =
-        |size: u64, time: &Result<f64, String>| Some(size as f64 / 1e6 / time.as_ref().ok()?);
-    let speeds: Vec<f64> = files.iter().filter_map(|(_, size, time)| speed(*size, time)).collect();
-    let median = statistics::median(&speeds);
-    let rows = files.iter().map(|(name, size, time)| {
-        let own = speed(*size, time);
-        let remark = match time {
+    let speed = |file: &FileTime| Some(file.size as f64 / 1e6 / file.seconds.as_ref().ok()?);
+    let median = statistics::median(&files.iter().filter_map(speed).collect::<Vec<_>>());
+    let rows = files.iter().map(|file| {
+        let own = speed(file);
+        let remark = match &file.seconds {
             Err(cause) => cause,
             Ok(_) if own < median.map(|median| median / 2.0) => "UNDER HALF THE MEDIAN",
             Ok(_) => "",
         };
         let remark = Cell::text(remark).toned(Tone::Bad);
-        vec![Cell::text(name), Cell::number(*size as f64, bytes), Cell::number(own, number), remark]
+        let (size, in_turn) =
+            (Cell::number(file.size as f64, bytes), Cell::number(file.in_turn, percent));
+        vec![Cell::text(file.name), size, Cell::number(own, number), in_turn, remark]
     });
-    let last =
-        vec![Cell::text("median"), Cell::default(), Cell::number(median, number), Cell::default()];
-    Table::new(&["File", "Size", "MB/s", "Remark"], rows.chain([last]).collect())
+    let mut last = vec![Cell::text("median"), Cell::default(), Cell::number(median, number)];
+    last.resize_with(5, Cell::default);
+    Table::new(&["File", "Size", "MB/s", "In turn", "Remark"], rows.chain([last]).collect())
 }
 
 #[cfg(test)]
@@ -122,9 +126,9 @@ mod tests {
         let table = verdicts(&Measured {
             cases: vec![
                 (Case::Md5sum(File::Tree), 0.6),
-                (Case::Read(File::Tree, "hand", 1), 0.8),
+                (Case::Read(File::Tree, "hand", 1), 0.5),
                 (Case::Read(File::Tree, "hand", 2), 0.7),
-                (Case::Read(File::Small, "hand", 1), 0.05),
+                (Case::Read(File::Small, "hand", 1), 0.03),
                 (Case::Read(File::Tree, "lalr", 1), 5.0),
             ],
             size_ratio: 10.0,
@@ -146,7 +150,9 @@ mod tests {
 
     #[test]
     fn a_slow_file_is_marked() {
-        let table = speeds(&[("a", 9, Ok(1.0)), ("b", 9, Ok(1.9)), ("c", 9, Ok(4.0))]);
+        let file =
+            |(name, seconds)| FileTime { name, size: 9, seconds: Ok(seconds), in_turn: None };
+        let table = speeds(&[("a", 1.0), ("b", 1.9), ("c", 4.0)].map(file));
         assert_eq!(["b", "c"].map(|name| last_cell(&table, name)), ["", "UNDER HALF THE MEDIAN"]);
     }
 }

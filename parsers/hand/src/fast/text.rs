@@ -42,7 +42,9 @@ impl Bitmaps {
         }
         self.semicolons.resize(blocks.len(), 0);
         self.semicolons.shrink_to(4 * blocks.len().max(1 << 12));
-        scanner.run(Fill { blocks, bitmaps: self, line_feeds: builder.line_feeds() });
+        if !scanner.run(Fill { blocks, bitmaps: self, line_feeds: builder.line_feeds() }) {
+            builder.has_no_comments();
+        }
     }
 
     pub fn over<'a>(&'a self, bytes: &'a [u8]) -> Text<'a> {
@@ -58,11 +60,12 @@ struct Fill<'a> {
 }
 
 impl Task for Fill<'_> {
-    type Output = ();
+    /// Whether there may be a comment or a string.
+    type Output = bool;
 
     #[inline(always)]
-    fn run(self, vector: impl Vector) {
-        let (mut in_word, mut in_escape, mut lines) = (0, 0, 0);
+    fn run(self, vector: impl Vector) -> bool {
+        let (mut in_word, mut in_escape, mut lines, mut openers) = (0, 0, 0, 0);
         let bitmaps = self.bitmaps.stops.iter_mut().zip(&mut self.bitmaps.visible);
         let bitmaps = bitmaps.zip(&mut self.bitmaps.semicolons);
         for ((block, line_feeds), ((stops, visible), semicolons)) in
@@ -76,7 +79,9 @@ impl Task for Fill<'_> {
             *line_feeds = LineFeeds { bits: classes.line_feed, before: lines };
             (in_word, in_escape) = (word >> 63, escaped >> 63);
             lines += classes.line_feed.count_ones();
+            openers |= classes.opener & !escaped;
         }
+        openers != 0
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::*;
 use gatebench_hand::cpu_variants;
-use gatebench_hand::netlist::Item;
+use gatebench_hand::netlist::{Item, Style};
 use std::collections::BTreeSet;
 
 /// Every kind of text in which a `;` is no place to cut.
@@ -108,6 +108,21 @@ fn a_long_list_of_wires_is_cut_into_several_statements() {
     let (plain, packed) = ([Source::bytes("top.v", text.as_bytes())], packed(&text));
     assert_eq!(statements(netlist(&packed).unwrap()), 1);
     assert!(statements(netlist(&plain).unwrap()) > 40);
+
+    let [mut cut, mut whole] = [Vec::new(), Vec::new()];
+    netlist(&plain).unwrap().write(&mut cut, Style::Pyverilog, 2).unwrap();
+    netlist(&packed).unwrap().write(&mut whole, Style::Pyverilog, 2).unwrap();
+    assert!(cut == whole);
+}
+
+#[test]
+fn a_directive_in_a_long_list_still_moves_to_its_front() {
+    let names = "w1, w2,\n".repeat(2000);
+    let sources = [Source::bytes("top.v", module(&format!("wire {names}`celldefine\nw;")))];
+    let found = read_in_chunks(&Hand::default(), &sources, &Options::default(), 300).unwrap();
+    let expected = [Source::bytes("top.v", module(&format!("`celldefine\nwire {names}w;")))];
+    let expected = read(&Hand::default(), &expected, &Options::default()).unwrap();
+    assert_eq!(found.first_difference(&expected), None);
 }
 
 #[test]

@@ -56,6 +56,7 @@ pub(crate) struct Draft {
     /// How far the names had come at each `endmodule`.
     pub module_ends: Vec<NameCounts>,
     pub line_feeds: Vec<LineFeeds>,
+    pub may_have_comments: bool,
     pub backend_memory: Option<Box<dyn Any + Send>>,
     /// The offset after the last complete item.
     pub committed: usize,
@@ -169,7 +170,7 @@ impl Draft {
         recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
         self.nodes.push(Node::PLACEHOLDER);
         self.symbols = NameTable::default();
-        self.connections = 0;
+        (self.connections, self.may_have_comments) = (0, true);
         self.committed = 0;
         self.fault = None;
     }

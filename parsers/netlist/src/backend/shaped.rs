@@ -45,6 +45,11 @@ impl Builder<'_> {
         &mut self.draft.line_feeds
     }
 
+    /// Says that the text holds no comment, which spares the reader a search for pragmas.
+    pub fn has_no_comments(&mut self) {
+        self.draft.may_have_comments = false;
+    }
+
     /// The place to come back to, if the statement that starts here is given up.
     #[inline(always)]
     pub fn mark(&self) -> Mark {

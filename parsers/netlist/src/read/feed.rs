@@ -13,6 +13,7 @@ const SHORTEST_STRETCH: usize = 64;
 pub(super) struct Feed<'a> {
     pub preprocessor: Preprocessor<'a>,
     stretch_bytes: usize,
+    cuts_lists: bool,
     row: Option<Row>,
     /// The chunks to preprocess before the next row, and what that will be if it too ends early.
     pause: u32,
@@ -42,9 +43,9 @@ pub(super) struct Return {
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(preprocessor: Preprocessor<'a>, chunk_bytes: usize) -> Self {
+    pub fn new(preprocessor: Preprocessor<'a>, chunk_bytes: usize, cuts_lists: bool) -> Self {
         let stretch_bytes = chunk_bytes.max(SHORTEST_STRETCH);
-        Self { preprocessor, stretch_bytes, row: None, pause: 0, next_pause: 0 }
+        Self { preprocessor, stretch_bytes, cuts_lists, row: None, pause: 0, next_pause: 0 }
     }
 
     /// Whether there is more to hand out before a [`Return`]. The last stretch of a row always
@@ -79,7 +80,17 @@ impl<'a> Feed<'a> {
         let (nominal_start, nominal_bytes) = (row.next, self.stretch_bytes);
         row.next += nominal_bytes as u64;
         let (file, is_last) = (row.file.clone(), row.next > row.end);
-        Supply::Stretch(Stretch { file, start, nominal_start, nominal_bytes, is_last }, first)
+        Supply::Stretch(
+            Stretch {
+                file,
+                start,
+                nominal_start,
+                nominal_bytes,
+                is_last,
+                cuts_lists: self.cuts_lists,
+            },
+            first,
+        )
     }
 
     fn preprocessed(&mut self, chunk: &Chunk) -> Supply {

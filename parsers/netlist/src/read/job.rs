@@ -54,10 +54,11 @@ impl Job {
         let parsed = &chunk.text()[..chunk.text().len() - chunk.source_text().len() + text.len()];
         let (segment, mut locator) =
             (self.sealer.seal(draft, chunk, &self.resolver), chunk.locator());
+        let commented = if draft.may_have_comments { parsed } else { &[] };
         self.segments.push(Segment {
             number: plan.segment as u32,
             source: Some(SourceRange::new(plan.text.start, text)),
-            pragmas: pragmas::find(&segment, parsed, &draft.text_offsets, |at| {
+            pragmas: pragmas::find(&segment, commented, &draft.text_offsets, |at| {
                 locator.location(at)
             }),
             ..segment

@@ -70,10 +70,15 @@ pub fn read_in_chunks(
     options: &Options,
     chunk_bytes: usize,
 ) -> Result<Netlist, Diagnostic> {
-    let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
-    let feed = feed::Feed::new(preprocessor, chunk_bytes);
-    let mut netlist =
-        pipeline::run(backend, feed, memory::usable_threads(options.threads), options)?;
+    let attempt = |cuts_lists| {
+        let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
+        let feed = feed::Feed::new(preprocessor, chunk_bytes, cuts_lists);
+        pipeline::run(backend, feed, memory::usable_threads(options.threads), options)
+    };
+    let mut netlist = match attempt(!sources.iter().any(Source::is_stream))? {
+        Some(netlist) => netlist,
+        None => attempt(false)?.expect("no list was cut"),
+    };
     crate::outline::pragmas::rejoin(&mut netlist.segments);
     netlist.options = options.clone();
     netlist.warnings.extend(warnings::of_assertions(&netlist));

@@ -46,12 +46,13 @@ struct State<'a> {
 
 type Guard<'p, 'a> = MutexGuard<'p, State<'a>>;
 
+/// Gives nothing if the text must be read again, with no list cut.
 pub(super) fn run(
     backend: &dyn Backend,
     feed: Feed<'_>,
     threads: usize,
     options: &Options,
-) -> Result<Netlist, Diagnostic> {
+) -> Result<Option<Netlist>, Diagnostic> {
     let (feed, sequencer) = (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict))));
     let state = Mutex::new(State { feed, sequencer, ..State::default() });
     let most_jobs = threads.saturating_add(threads / 2);
@@ -70,6 +71,9 @@ pub(super) fn run(
     }
 
     let State { feed, sequencer, idle, .. } = std::mem::take(&mut *pipeline.lock());
+    if sequencer.as_ref().expect(AT_REST).has_misplaced_directive {
+        return Ok(None);
+    }
     serial_time::count(|| {
         let (preprocessor, mut netlist) =
             (feed.expect(AT_REST).preprocessor, sequencer.expect(AT_REST).finish()?);
@@ -78,7 +82,7 @@ pub(super) fn run(
         netlist.warnings.extend(libraries.warnings);
         netlist.removed_hash = preprocessor.removed_hash();
         netlist.sources = preprocessor.sources;
-        Ok(netlist)
+        Ok(Some(netlist))
     })
 }
 

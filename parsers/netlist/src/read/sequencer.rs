@@ -109,6 +109,8 @@ pub(super) struct Sequencer {
     file_start: (usize, usize),
     warnings: KeptItemWarnings,
     strict: bool,
+    /// A directive stood in a list that was cut, and so did not get to the front of its statement.
+    pub has_misplaced_directive: bool,
     error: Option<Diagnostic>,
 }
 
@@ -173,6 +175,9 @@ impl Sequencer {
         let (first_module, was_open) = (self.netlist.modules.len(), self.open.is_some());
         self.walk_items(&parsed.chunk, &parsed.draft)?;
         self.check_ending(parsed)?;
+        let starts_with_text =
+            parsed.draft.runs.first().is_some_and(|run| run.kind == RunKind::Text);
+        self.has_misplaced_directive |= parsed.chunk.starts_in_list && starts_with_text;
         let parts = self.parts(first_module - usize::from(was_open), &parsed.draft);
         let put_aside = self.unfinished.as_ref().map_or(0, |(tail, _)| tail.text().len());
         let text = self.text_bytes

@@ -113,7 +113,7 @@ impl Source {
         self.role == Role::Design
     }
 
-    fn is_stream(&self) -> bool {
+    pub(super) fn is_stream(&self) -> bool {
         match self.origin {
             Origin::File => {
                 self.name.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())

@@ -32,6 +32,7 @@ pub(super) struct Stretch {
     pub nominal_bytes: usize,
     /// The end of a file is the preprocessor's to read.
     pub is_last: bool,
+    pub cuts_lists: bool,
 }
 
 /// Why a stretch is left to the preprocessor.
@@ -83,7 +84,7 @@ impl Stretch {
         let length = self.file.read_at(&mut far, position);
         match statement_end(&far[..length]) {
             Some(offset) => Some(cut(offset, false)),
-            None => Some(cut(list_break(&far[..length])?, true)),
+            None => list_break(&far[..length]).filter(|_| self.cuts_lists).map(|at| cut(at, true)),
         }
     }
 }

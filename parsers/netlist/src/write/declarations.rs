@@ -2,6 +2,7 @@
 
 use super::printer::Printer;
 use super::trees::Place;
+use crate::model::Context;
 use crate::model::segment::{DeclarationDetail, DeclarationHead, Header};
 use crate::{Connection, Declaration, DeclarationKind};
 use std::ops::Range;
@@ -65,7 +66,7 @@ impl<'a> Printer<'a> {
     pub fn declarations(&mut self, indices: Range<u32>) {
         // Where the open statement's head is, and where its last line starts.
         let (mut open, mut line_start) = (None::<Range<usize>>, 0);
-        for index in indices {
+        for index in indices.clone() {
             if !self.context.segment.declarators.continues(index) && open.take().is_some() {
                 self.put(";\n");
             }
@@ -73,9 +74,14 @@ impl<'a> Printer<'a> {
             match &open {
                 None => {
                     line_start = self.out.len();
-                    self.put("  ");
+                    // In pyverilog's one line, nothing shows where a long list was cut.
+                    let is_same_line = self.pyverilog
+                        && index == 0
+                        && self.context.segment.declarators.continues(0);
+                    self.put(if is_same_line { "" } else { "  " });
+                    let head_start = self.out.len();
                     self.head(&declarator.detail().head);
-                    open = Some(line_start + 2..self.out.len());
+                    open = Some(head_start..self.out.len());
                 }
                 Some(head) if self.pyverilog => {
                     self.put(";");
@@ -86,8 +92,16 @@ impl<'a> Printer<'a> {
             self.declarator(declarator);
         }
         if open.is_some() {
-            self.put(";\n");
+            self.put(if self.pyverilog && self.list_goes_on(indices.end) { ";" } else { ";\n" });
         }
+    }
+
+    /// Whether the statement that ends before the declarator at `end` goes on in the next segment.
+    fn list_goes_on(&self, end: u32) -> bool {
+        let Context { netlist, segment, .. } = self.context;
+        let next = netlist.segments.get(segment.number as usize + 1).map(|next| &next.declarators);
+        end == segment.declarators.names.len()
+            && next.is_some_and(|next| next.names.len() > 0 && next.continues(0))
     }
 
     pub fn head(&mut self, head: &DeclarationHead) {
