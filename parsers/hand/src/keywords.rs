@@ -110,15 +110,18 @@ const SLOTS: &[u8; 1 << SLOT_BITS] = &{
     slots
 };
 
-/// The heads of [`ENTRIES`], for any index.
-const HEADS: &[u64; 256] = &{
-    let mut heads = [0; 256];
+const SUSPECT_BITS: u32 = 13;
+
+/// By a hash of its head, whether a word may be reserved or empty.
+const SUSPECTS: &[bool; 1 << SUSPECT_BITS] = &{
+    let mut suspects = [false; 1 << SUSPECT_BITS];
+    suspects[suspect_slot(Name::head([0; 8], 0))] = true;
     let mut index = 1;
     while index <= COUNT {
-        heads[index] = ENTRIES[index].head;
+        suspects[suspect_slot(ENTRIES[index].head)] = true;
         index += 1;
     }
-    heads
+    suspects
 };
 
 #[inline(always)]
@@ -139,11 +142,22 @@ pub(crate) fn kind_of_word(padded: &[u8], start: usize, length: usize) -> u8 {
     std::hint::select_unpredictable(is_likely, kind::KEYWORDS + index, kind::NAME)
 }
 
+/// A test that nearly all names fail, and that an empty word passes.
+#[inline(always)]
+pub(crate) fn may_be_reserved(head: u64) -> bool {
+    SUSPECTS[suspect_slot(head)]
+}
+
+#[inline(always)]
+const fn suspect_slot(head: u64) -> usize {
+    (head.wrapping_mul(MULTIPLIER) >> (64 - SUSPECT_BITS)) as usize
+}
+
 /// Whether a word with this [`Name::head`] and length is reserved, or is long and nearly so.
 #[inline(always)]
 pub(crate) fn looks_reserved(head: u64, length: usize) -> bool {
     let index = usize::from(SLOTS[slot(head, length)]);
-    HEADS[index] == head && ENTRIES[index].word.len() == length
+    ENTRIES[index].head == head && ENTRIES[index].word.len() == length
 }
 
 /// The keyword that a token's kind stands for.

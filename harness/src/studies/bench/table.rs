@@ -133,7 +133,7 @@ mod tests {
             ],
             size_ratio: 10.0,
             slang: Some(20.0),
-            opensta: Some(10.0),
+            opensta: Some(7.0),
             ..Measured::default()
         });
         for (name, verdict) in [

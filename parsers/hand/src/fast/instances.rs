@@ -4,7 +4,7 @@ use super::batch::{Batch, Filled, Head, NAMES, Select};
 use super::openers::{LastInstance, Openers};
 use super::phrase::first_bits;
 use super::steps::{Kind, Step, StepIndex};
-use super::text::{ENDS, Text, rarely};
+use super::text::{ENDS, Text, rarely, usually};
 use super::{Learned, values};
 use crate::scan::{PHRASE, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span, Tree};
@@ -218,7 +218,7 @@ fn expected_pins(
     place: &mut Place,
 ) -> Option<()> {
     loop {
-        let step = steps.get(usize::from(index))?;
+        let step = usually(steps.get(usize::from(index)))?;
         let mut at = step.phrase.end(vector, text, place.at)?;
         if step.kind == Kind::End {
             text.byte(at)?;
@@ -226,7 +226,7 @@ fn expected_pins(
             return Some(());
         }
         let Filled { names: link, mut selects } = place.filled;
-        let name = batch.names.get_mut(link)?;
+        let name = usually(batch.names.get_mut(link))?;
         let mut select = |bit, at| {
             batch.selects[selects % NAMES] = Select { link: link as u16, bit, at: at as u32 };
             selects += 1;
@@ -240,11 +240,13 @@ fn expected_pins(
         if let Some(net) = word {
             (*name, at) = (net.name, net.after);
             if text.byte(at)? == b'[' {
+                rarely();
                 let (bit, after) = text.bit(at)?;
                 select(bit, at);
                 at = after;
             }
         } else {
+            rarely();
             match text.array::<5>(at)? {
                 [b')', ..] if step.kind == Kind::Named => select(Select::OPEN, at),
                 [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => {

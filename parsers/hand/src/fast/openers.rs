@@ -2,7 +2,7 @@
 
 use super::phrase::first_bits;
 use super::steps::{StepIndex, Steps};
-use super::text::{Text, rarely};
+use super::text::{Text, rarely, usually};
 use crate::keywords::{self, Keyword};
 use crate::scan::{self, PHRASE, Vector};
 use gatebench_netlist::backend::{Name, may_be_soft_keyword};
@@ -62,7 +62,7 @@ impl Openers {
             return None;
         }
         for &index in &self.slots[quick_hash(bytes, length)..][..PROBES] {
-            let known = self.all.get(usize::from(index))?;
+            let known = usually(self.all.get(usize::from(index)))?;
             let agrees = |half: usize| {
                 let (spelling, wanted) = &known.spelling[half];
                 vector.first_difference(spelling, &bytes.as_chunks().0[half], *wanted).is_none()

@@ -113,9 +113,18 @@ pub(super) struct Word {
 #[inline(always)]
 pub(super) fn rarely() {}
 
+/// Tells the compiler that `value` is seldom absent.
+#[inline(always)]
+pub(super) fn usually<T>(value: Option<T>) -> Option<T> {
+    if value.is_none() {
+        rarely();
+    }
+    value
+}
+
 #[inline(always)]
 fn bits_from(bitmap: &[u8], at: usize) -> Option<u64> {
-    Some(u64::from_le_bytes(*bitmap.get(at / 8..at / 8 + 8)?.first_chunk()?) >> (at % 8))
+    Some(u64::from_le_bytes(*usually(bitmap.get(at / 8..at / 8 + 8))?.first_chunk()?) >> (at % 8))
 }
 
 /// How far from `at` the next set bit is.
@@ -143,14 +152,14 @@ impl<'a> Text<'a> {
 
     #[inline(always)]
     pub fn byte(&self, at: usize) -> Option<u8> {
-        self.bytes.get(at).copied()
+        usually(self.bytes.get(at)).copied()
     }
 
     #[inline(always)]
     pub fn array<const N: usize>(&self, at: usize) -> Option<&'a [u8; N]> {
         // The cast tells the compiler that the sum does not overflow.
         let at = at as u32 as usize;
-        self.bytes.get(at..at + N)?.first_chunk()
+        usually(self.bytes.get(at..at + N))?.first_chunk()
     }
 
     #[inline(always)]
@@ -231,7 +240,7 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn word(&self, at: usize) -> Option<Word> {
         let bytes: &[u8; 9] = self.array(at)?;
-        let is_escaped = usize::try_from(NAME_STARTS[usize::from(bytes[0])]).ok()? & 1;
+        let is_escaped = usually(usize::try_from(NAME_STARTS[usize::from(bytes[0])]).ok())? & 1;
         let (start, bytes) = (at + is_escaped, *bytes[is_escaped..].first_chunk()?);
         let word = |head, length: usize| Word {
             name: Name::with_head(head, start, length),
@@ -246,7 +255,13 @@ impl<'a> Text<'a> {
         }
         let length = stops.trailing_zeros() as usize + 1 - is_escaped;
         let head = Name::head(bytes, length);
-        (length != 0 && !keywords::looks_reserved(head, length)).then(|| word(head, length))
+        if keywords::may_be_reserved(head) {
+            rarely();
+            if length == 0 || keywords::looks_reserved(head, length) {
+                return None;
+            }
+        }
+        Some(word(head, length))
     }
 
     /// The bit of a `[12]` that opens at `at`, if a link can hold it, and the offset after it.

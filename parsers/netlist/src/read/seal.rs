@@ -8,7 +8,7 @@ use super::resolve::Resolver;
 use crate::ShapeId;
 use crate::backend::draft::{Draft, DraftInstances};
 use crate::cloned::cloned;
-use crate::memory::{self, collect};
+use crate::memory::collect;
 use crate::model::column::Column;
 use crate::model::link::{Link, Overflow, WideLink};
 use crate::model::places::Places;
@@ -23,6 +23,7 @@ pub(super) struct Sealer {
     /// For each of the draft's shapes, its index in the segment, or [`UNUSED`].
     shape_indices: Vec<u32>,
     numbers: Vec<u32>,
+    names: Vec<u8>,
 }
 
 impl Sealer {
@@ -125,21 +126,26 @@ impl Sealer {
         /// A copy of fixed size needs no call and no loop.
         const BLOCK: usize = 64;
         let DraftInstances { name_offsets, name_lengths, .. } = instances;
-        let (mut names, total) = (Vec::new(), name_lengths.iter().sum::<u32>() as usize);
-        memory::reserve(&mut names, total + BLOCK);
-        for ((&offset, &length), start) in
-            name_offsets.iter().zip(name_lengths).zip(&mut self.numbers)
-        {
-            let (offset, end) = (offset as usize, names.len() + length as usize);
-            *start = names.len() as u32;
-            if length as usize <= BLOCK {
-                names.extend_from_slice(&padded[offset..offset + BLOCK]);
-                names.truncate(end);
-            } else {
-                names.extend_from_slice(&padded[offset..offset + length as usize]);
-            }
-        }
-        names
+        let total = name_lengths.iter().sum::<u32>() as usize;
+        self.names.resize(self.names.len().max(total + BLOCK), 0);
+        let (names, starts) = (&mut self.names[..], &mut self.numbers[..]);
+        cloned(
+            #[inline(always)]
+            move || {
+                let mut end = 0;
+                for ((&offset, &length), start) in name_offsets.iter().zip(name_lengths).zip(starts)
+                {
+                    let (offset, length) = (offset as usize, length as usize);
+                    if length <= BLOCK {
+                        names[end..end + BLOCK].copy_from_slice(&padded[offset..offset + BLOCK]);
+                    } else {
+                        names[end..end + length].copy_from_slice(&padded[offset..offset + length]);
+                    }
+                    (*start, end) = (end as u32, end + length);
+                }
+            },
+        );
+        collect(self.names[..total].iter().copied())
     }
 
     /// `offsets` rise.
@@ -162,8 +168,10 @@ impl Sealer {
 fn links(draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Vec<Link> {
     // A link that is no whole net holds 0 for now, also in a chunk without any names.
     let ids = if ids.is_empty() { &[0] } else { ids };
-    let last = ids.len() - 1;
-    let mut links = collect(draft.links.iter().map(|&net| Link::net(ids[last.min(net as usize)])));
+    let mut links = cloned(
+        #[inline(always)]
+        move || collect(draft.links.iter().map(move |&net| Link::net(ids[net as usize]))),
+    );
     for &(index, target) in &draft.selects {
         let target = target.map_net(|net| ids[net as usize]);
         links[index as usize] = overflow.pack(target.into());

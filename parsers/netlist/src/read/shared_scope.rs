@@ -74,11 +74,11 @@ pub(super) struct Closed {
 }
 
 impl Table {
+    /// The function from a block's number to it.
     #[inline(always)]
-    fn block(&self, number: usize) -> &Block {
-        self.shelves[number / SHELF][number % SHELF]
-            .get()
-            .expect("the table holds only ids of its blocks")
+    fn blocks<'a>(&'a self) -> impl Fn(usize) -> &'a Block + Copy {
+        let shelves = &self.shelves[..];
+        move |number| shelves[number / SHELF][number % SHELF].get().expect("an id's block is set")
     }
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
@@ -87,7 +87,7 @@ impl Table {
             ids.fill(ABSENT);
             return names.is_empty();
         }
-        self.slots.find_all(names, text, ids, |number| self.block(number))
+        self.slots.find_all(names, text, ids, self.blocks())
     }
 }
 
@@ -166,7 +166,7 @@ impl Share {
             drop(state);
             let mut repeats = Vec::new();
             for number in claim.clone() {
-                table.slots.enter_block::<true>(number, |number| table.block(number), &mut repeats);
+                table.slots.enter_block::<true>(number, table.blocks(), &mut repeats);
             }
             self.change(self.lock(), |state| {
                 state.repeats.append(&mut repeats);

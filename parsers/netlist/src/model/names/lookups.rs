@@ -2,6 +2,10 @@
 //!
 //! A batch goes through passes that are short and hardly branch, so that many cache misses overlap and
 //! little is mispredicted. They settle the names that are where they should be; the rest are probed for.
+//!
+//! Each pass first moves what it has captured into locals, or the compiler would load it again after
+//! every atomic load.
+#![allow(clippy::redundant_locals)]
 
 use super::hash::{Hash, PIECE, all_pieces_agree, pieces_agree};
 use super::slots::{Probe, Slots, View};
@@ -127,6 +131,7 @@ impl<'b> Batch<'b> {
         cloned(
             #[inline(always)]
             move || {
+                let (this, table) = (this, table);
                 for index in all.map(|index| index % BATCH) {
                     this.probes[index] = table.first_probe(Hash::of_short(this.names[index]));
                     table.prefetch(this.probes[index].index);
@@ -159,13 +164,14 @@ impl<'b> Batch<'b> {
         cloned(
             #[inline(always)]
             move || {
+                let (this, table, block) = (self, table, block);
                 for index in indices.map(|index| index % BATCH) {
-                    let id = table.likely_id(self.probes[index]);
+                    let id = table.likely_id(this.probes[index]);
                     let Block { names, text } = block(id as usize / BLOCK);
-                    (self.ids[index], self.stored[index].0) = (id, &names[id as usize % BLOCK]);
+                    (this.ids[index], this.stored[index].0) = (id, &names[id as usize % BLOCK]);
                     prefetch(names, id as usize % BLOCK);
                     if IS_LONG {
-                        self.stored[index].1 = text;
+                        this.stored[index].1 = text;
                     }
                 }
             },
@@ -177,17 +183,18 @@ impl<'b> Batch<'b> {
     fn pick_missed(
         &mut self,
         indices: impl Iterator<Item = usize>,
-        mut misses: usize,
+        misses: usize,
         is_right: impl Fn(&mut Self, usize) -> bool,
     ) {
         cloned(
             #[inline(always)]
             move || {
+                let (this, mut misses, is_right) = (self, misses, is_right);
                 for index in indices.map(|index| index % BATCH) {
-                    let is_missed = !is_right(self, index);
-                    self.missed.push_if(&mut misses, is_missed, index);
+                    let is_missed = !is_right(this, index);
+                    this.missed.push_if(&mut misses, is_missed, index);
                 }
-                self.missed.count = misses;
+                this.missed.count = misses;
             },
         );
     }
@@ -207,6 +214,7 @@ impl<'b> Batch<'b> {
         cloned(
             #[inline(always)]
             move || {
+                let (this, table, text) = (this, table, text);
                 for index in picked.iter() {
                     let name = this.names[index];
                     let hash = match name.piece(text) {

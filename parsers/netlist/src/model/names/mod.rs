@@ -24,6 +24,8 @@ const LENGTH_BITS: u32 = 24;
 /// one this long needs no check for the lengths that a word of a bitmap can give.
 const PADDINGS: &[(u64, u64); 80] = &{
     let mut paddings = [(0, 0); 80];
+    // Not a byte of an empty name is kept, since all bits are set.
+    paddings[0].1 = u64::MAX;
     let mut length = 1;
     while length < INLINE {
         paddings[length] = (8 * (INLINE - length) as u64, SPACES >> (8 * length));

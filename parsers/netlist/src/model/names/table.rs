@@ -40,7 +40,7 @@ impl NameTable {
         let blocks = &self.names.blocks[..];
         if blocks.is_empty() {
             ids.fill(ABSENT);
-        } else if self.slots.find_all(names, text, ids, |number| &blocks[number]) {
+        } else if self.slots.find_all(names, text, ids, move |number| &blocks[number]) {
             return;
         }
         for (&name, id) in names.iter().zip(ids).filter(|(_, id)| **id == ABSENT) {
@@ -53,7 +53,11 @@ impl NameTable {
         let blocks = &self.names.blocks[..];
         self.slots = self.slots.successor(self.names.bound() + 1, blocks.len() + 1);
         for number in 0..blocks.len() {
-            self.slots.enter_block::<false>(number, |number| &blocks[number], &mut self.repeats);
+            self.slots.enter_block::<false>(
+                number,
+                move |number| &blocks[number],
+                &mut self.repeats,
+            );
         }
     }
 }
