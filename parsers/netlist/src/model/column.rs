@@ -63,6 +63,10 @@ impl Column {
         self.base.wrapping_add(u32::from(self.step) * index).wrapping_add(excess)
     }
 
+    pub fn is_all_zeros(&self) -> bool {
+        (self.base, self.step, self.width) == (0, 0, 0)
+    }
+
     /// How many numbers of a sorted column are at most `limit`.
     pub fn count_up_to(&self, limit: u32) -> u32 {
         let (mut low, mut high) = (0, self.len);

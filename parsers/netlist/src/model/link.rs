@@ -68,6 +68,11 @@ impl Link {
     pub fn net(id: u32) -> Self {
         Self(id)
     }
+
+    #[inline(always)]
+    pub fn as_net(self) -> Option<u32> {
+        (self.0 < NEAR_BIT).then_some(self.0)
+    }
 }
 
 /// What the links of one segment have no room for.
@@ -111,6 +116,12 @@ impl Overflow {
             }
             _ => self.wide[(bits - WIDE) as usize],
         }
+    }
+
+    /// Whether no link has attributes or a port's name.
+    #[inline(always)]
+    pub fn has_only_targets(&self) -> bool {
+        self.wide.is_empty()
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -55,6 +55,11 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
+    /// Whether each instance is a statement of its own, has no details, and is as it was read.
+    pub fn has_only_plain_instances(&self) -> bool {
+        self.changes.is_none() && self.instances.tags.is_all_zeros()
+    }
+
     pub fn empty(number: u32) -> Self {
         Self { number, nodes: vec![Node::PLACEHOLDER], ..Self::default() }
     }

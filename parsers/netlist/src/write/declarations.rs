@@ -66,6 +66,7 @@ impl<'a> Printer<'a> {
     pub fn declarations(&mut self, indices: Range<u32>) {
         // Where the open statement's head is, and where its last line starts.
         let (mut open, mut line_start) = (None::<Range<usize>>, 0);
+        let mut last_head = None::<(&DeclarationDetail, Range<usize>)>;
         for index in indices.clone() {
             if !self.context.segment.declarators.continues(index) && open.take().is_some() {
                 self.put(";\n");
@@ -80,8 +81,16 @@ impl<'a> Printer<'a> {
                         && self.context.segment.declarators.continues(0);
                     self.put(if is_same_line { "" } else { "  " });
                     let head_start = self.out.len();
-                    self.head(&declarator.detail().head);
+                    // Most statements have the head of the one before.
+                    match last_head
+                        .clone()
+                        .filter(|(detail, _)| std::ptr::eq(*detail, declarator.detail()))
+                    {
+                        Some((_, head)) => self.out.extend_from_within(head),
+                        None => self.head(&declarator.detail().head),
+                    }
                     open = Some(head_start..self.out.len());
+                    last_head = Some((declarator.detail(), head_start..self.out.len()));
                 }
                 Some(head) if self.pyverilog => {
                     self.put(";");

@@ -1,18 +1,21 @@
 //! Prints instances and their connections. Nearly all of a netlist's bytes come from here.
 
 use super::printer::Printer;
-use super::spelling::push_name;
+use super::spelling::{Spellings, push_name};
 use super::trees::Place;
-use crate::model::bit_digits;
-use crate::model::link::Target;
+use crate::model::link::{Link, Target};
 use crate::model::segment::{InstanceDetail, Tree};
+use crate::model::{Context, bit_digits};
 use crate::{Connection, Instance};
 use std::ops::Range;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     /// The style is a constant here, so that all punctuation is copied in fixed sizes.
     pub fn instances<const PYVERILOG: bool>(&mut self, indices: Range<u32>) {
         let home = self.context;
+        if let Some(spellings) = self.glue().filter(|_| home.segment.has_only_plain_instances()) {
+            return self.plain_instances::<PYVERILOG>(spellings, indices);
+        }
         // Whether a statement lacks its `;`, and whether the next instance may join it.
         let (mut is_open, mut may_join) = (false, false);
         for index in indices {
@@ -36,6 +39,61 @@ impl Printer<'_> {
         if is_open {
             self.put(if PYVERILOG { ";\n\n" } else { ";\n" });
         }
+    }
+
+    /// The spellings, if the glue in them is all that stands between this segment's values.
+    #[inline(always)]
+    fn glue(&self) -> Option<[&'a Spellings; 2]> {
+        self.spellings.filter(|_| self.context.segment.overflow.has_only_targets())
+    }
+
+    /// A short cut for statements that are only a cell, one name and its connections.
+    fn plain_instances<const PYVERILOG: bool>(
+        &mut self,
+        spellings: [&Spellings; 2],
+        indices: Range<u32>,
+    ) {
+        let Context { netlist, segment, .. } = self.context;
+        let instances = &segment.instances;
+        for index in indices {
+            let shape =
+                netlist.shapes.get(instances.shape_ids[instances.shapes.get(index) as usize]);
+            let (words, name) = (shape.words(), instances.name_range(index));
+            self.put(if PYVERILOG { "\n  " } else { "  " });
+            if shape.is_primitive() {
+                self.out.extend_from_slice(shape.cell());
+            } else {
+                spellings[0].push(&mut self.out, words.start);
+            }
+            if name.is_empty() {
+                self.put(if PYVERILOG { "\n\n  (" } else { " (" });
+            } else {
+                self.put(if PYVERILOG { "\n  " } else { " " });
+                push_name(&mut self.out, &instances.names[name.start..], name.len());
+                self.put(if PYVERILOG { "\n  (" } else { " (" });
+            }
+            let links = &segment.links[instances.link_starts.get(index) as usize..];
+            self.glued_connections(spellings, words.start, &links[..words.len() - 1]);
+            self.put(if PYVERILOG { ";\n\n" } else { ";\n" });
+        }
+    }
+
+    /// All that follows an instance's `(`, given the word of its cell.
+    #[inline(always)]
+    fn glued_connections(
+        &mut self,
+        [shapes, scoped]: [&Spellings; 2],
+        cell: usize,
+        links: &[Link],
+    ) {
+        for (word, &link) in (cell + 1..).zip(links) {
+            shapes.push_glue(&mut self.out, word);
+            match link.as_net() {
+                Some(net) => scoped.push(&mut self.out, net as usize),
+                None => self.target(self.context.segment.overflow.unpack(link).target),
+            }
+        }
+        shapes.push_glue(&mut self.out, cell);
     }
 
     #[inline(always)]
@@ -86,6 +144,10 @@ impl Printer<'_> {
             self.put(if PYVERILOG { "" } else { " " });
         }
         self.put(if PYVERILOG { "\n  (" } else { "(" });
+        if let Some(spellings) = self.glue() {
+            let (words, links) = (instance.shape().words(), instance.links());
+            return self.glued_connections(spellings, words.start, links);
+        }
         for (index, connection) in instance.connections().enumerate() {
             if index > 0 {
                 self.put(if PYVERILOG { ",\n    " } else { ", " });

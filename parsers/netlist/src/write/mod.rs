@@ -54,8 +54,13 @@ impl Netlist {
         let threads = crate::memory::usable_threads(threads);
         let scopes = self.modules.iter().map(|_| Mutex::default()).collect();
         let segments = self.segments.partition_point(|segment| segment.source.is_some());
-        let job =
-            Job { netlist: self, style, segments, shapes: Spellings::of_shapes(self), scopes };
+        let job = Job {
+            netlist: self,
+            style,
+            segments,
+            shapes: Spellings::of_shapes(self, style),
+            scopes,
+        };
         match threads.min(segments) {
             0 | 1 => job.write_here(out),
             threads => job.write_in_parallel(out, threads),

@@ -1,7 +1,7 @@
 //! How names are spelled in the output: escaped where any Verilog reader would need it.
 
-use crate::Netlist;
 use crate::keywords::{RESERVED_WORDS, SYSTEMVERILOG_WORDS, is_word};
+use crate::{BStr, Netlist, Style};
 use hashbrown::HashSet;
 use std::sync::LazyLock;
 
@@ -38,7 +38,10 @@ fn is_keyword(name: &[u8]) -> bool {
         );
         words.map(str::as_bytes).collect()
     });
-    matches!(name, [b'a'..=b'z', b'a'..=b'z' | b'_', ..]) && KEYWORDS.contains(name)
+    // No keyword has a digit before its last byte.
+    matches!(name, [b'a'..=b'z', b'a'..=b'z' | b'_', ..])
+        && !name[name.len() - 2].is_ascii_digit()
+        && KEYWORDS.contains(name)
 }
 
 pub(super) fn spelled(name: &[u8]) -> Vec<u8> {
@@ -79,14 +82,53 @@ pub(super) struct Spellings {
 }
 
 impl Spellings {
-    /// Those of cells and pins, by the words of their shapes.
-    pub fn of_shapes(netlist: &Netlist) -> Self {
-        Self::of(netlist.shapes.names().map(Option::unwrap_or_default))
+    /// Those of cells and pins, by the words of their shapes; and after them, their [`Self::push_glue`].
+    pub fn of_shapes(netlist: &Netlist, style: Style) -> Self {
+        let mut all = Self::of(netlist.shapes.names().map(Option::unwrap_or_default));
+        let Self { text, bounds } = &mut all;
+        let (first, between, last) = match style {
+            Style::Pyverilog => ("\n    ", ",\n    ", "\n  )"),
+            _ => ("", ", ", ")"),
+        };
+        let closer =
+            |pin: Option<&BStr>| if pin.is_some_and(|pin| !pin.is_empty()) { ")" } else { "" };
+        text.truncate(text.len() - BLOCK);
+        for shape in netlist.shapes() {
+            text.extend([closer(shape.pins().last().flatten()), last].concat().bytes());
+            bounds.push(text.len());
+            let mut separator = ["", first];
+            for pin in shape.pins() {
+                separator.iter().for_each(|part| text.extend(part.bytes()));
+                match pin {
+                    Some(pin) if pin.is_empty() => text.extend(b".*"),
+                    Some(pin) => {
+                        text.push(b'.');
+                        push_name(text, pin, pin.len());
+                        text.push(b'(');
+                    }
+                    None => {}
+                }
+                bounds.push(text.len());
+                separator = [closer(pin), between];
+            }
+        }
+        text.extend_from_slice(&[0; BLOCK]);
+        all
+    }
+
+    /// For a pin's word, all that stands between its value and the one before, such as `), .B(`.
+    /// For a cell's, all that follows the last value.
+    #[inline(always)]
+    pub fn push_glue(&self, out: &mut Vec<u8>, word: usize) {
+        self.push(out, self.bounds.len() / 2 + word);
     }
 
     /// An empty name is spelled as nothing.
     pub fn of<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
-        let (mut text, mut bounds) = (Vec::new(), vec![0]);
+        let count = names.size_hint().0;
+        let (mut text, mut bounds) =
+            (Vec::with_capacity(8 * count + BLOCK), Vec::with_capacity(count + 1));
+        bounds.push(0);
         names.for_each(|name| {
             if !name.is_empty() {
                 push_name(&mut text, name, name.len());

@@ -223,13 +223,13 @@ impl Names {
 
     /// The name of each number below [`Self::bound`]. That of a gap or an alias is empty.
     pub fn by_id(&self) -> impl Iterator<Item = &[u8]> {
-        let names = self.blocks.iter().flat_map(|block| {
-            (0..BLOCK).map(|index| match block.names.get(index) {
+        (0..self.bound()).map(|id| {
+            let block = &self.blocks[id / BLOCK];
+            match block.names.get(id % BLOCK) {
                 Some(name) if name.mark() != ALIAS => name.bytes(&block.text),
                 _ => &[],
-            })
-        });
-        names.take(self.bound())
+            }
+        })
     }
 
     /// Adds a name, new or not, that points into `text` if it is long.
