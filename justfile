@@ -25,7 +25,7 @@ calibrate *args:
     cargo build --release
     python3 scripts/calibrate.py "$@"
 
-# Repeat the published comparison at full size; `just reproduce --size 20MB` takes ten minutes
+# Repeat the published comparison at full size; `just reproduce --size 20MB` is much quicker
 reproduce *args:
     {{gatebench}} reproduce --setup "$@"
 
@@ -34,9 +34,22 @@ bench *args:
     {{gatebench}} setup
     {{gatebench}} bench "$@"
 
+# Measure the Python package against its speed goals; needs `pip install . najaeda`
+bench-python *args:
+    cargo build --release
+    python3 scripts/bench_python.py target/release/gatebench "$@"
+
 # Run the tests
 test:
     cargo test --workspace
+
+# Build the Python package and test it; needs maturin, pytest and mypy
+test-python:
+    scripts/check-python.sh
+
+# Check that the libraries' public items are still those of the release, or of COMMIT
+test-api *commit:
+    python3 scripts/check_api.py "$@"
 
 # Test the other CPU variants under emulation; needs qemu-user and a cross toolchain for aarch64
 test-cpus:
@@ -46,6 +59,14 @@ test-cpus:
 test-install:
     scripts/check-install.sh
 
-# Check formatting, lints, rustdoc and licences; needs ruff, mypy, cargo-deny and actionlint
+# Check formatting, lints, rustdoc, licences and imports; needs ruff, mypy, cargo-deny and actionlint
 lint:
     scripts/lint.sh
+
+# Build the binary and the wheel for glibc 2.28, into target/dist
+release:
+    scripts/release.sh
+
+# Run what `just release` built on glibc 2.28; needs micromamba and root
+test-release:
+    scripts/check-release.sh
