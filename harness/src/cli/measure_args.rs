@@ -25,7 +25,7 @@ pub struct MeasureArgs {
     /// Take exactly this many samples [default: until the result is tight or its time is up]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub runs: Option<u32>,
-    /// Kill a tool whose one run takes longer [default: 600; for `run` without a sweep, 60 and 15 more per MB]
+    /// Kill a tool whose one run takes longer [default: 600; for `accepts`, and `run` without a sweep, 60 and 15 more per MB]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Kill a tool that holds more memory, such as 4GB [default: 80% of what is free]

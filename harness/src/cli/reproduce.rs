@@ -23,7 +23,7 @@ use crate::tools::Site;
     mut_arg("workloads", |workloads| workloads.default_value("parse,write"))
 )]
 pub struct Args {
-    /// The netlist's size. The default takes about 90 minutes, and 20MB about ten
+    /// The netlist's size. The default takes over 90 minutes, and 20MB over ten
     #[arg(long, value_name = "SIZE", default_value = "340MB", value_parser = size)]
     size: u64,
     /// Finish the interrupted run in the folder of --out
@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         drop_repeated_yosys(&mut tools);
     }
     say!(
-        "With every tool and no limit in the way, this takes about {}. A short sweep will tell more.",
+        "With every tool and no limit in the way, this takes at least {}. A short sweep will tell more.",
         minutes(expected_seconds(size))
     );
     let mut workloads = [&[Workload::Parse], &measure.workloads[..]].concat();

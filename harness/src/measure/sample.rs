@@ -42,6 +42,8 @@ pub fn take_sample(
         )));
     }
     if let Some(missing) = tool.missing_at(site) {
+        // A full disk may be why it could not be tried.
+        home::scratch_folder()?.ensure_room()?;
         return Ok(Err(missing.clone()));
     }
     corpus.reference()?;

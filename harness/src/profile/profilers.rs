@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::heap::{dhat, heaptrack, memray};
-use super::request::Missing;
 use super::{addr2line, perf, py_spy};
+use crate::support::errors::Interrupted;
 
 #[derive(serde::Serialize)]
 pub struct Availability {
@@ -28,8 +28,10 @@ pub fn profilers() -> Result<Vec<Availability>> {
         ("memray", "heap of Python tools", memray::check()),
     ];
     let availability = |(name, purpose, checked): (_, _, Result<()>)| {
-        let missing =
-            checked.err().map(|error| error.downcast().map(|Missing(why)| why)).transpose()?;
+        let missing = match checked {
+            Err(error) if error.is::<Interrupted>() => return Err(error),
+            checked => checked.err().map(|why| format!("{why:#}")),
+        };
         Ok(Availability { name, purpose, missing })
     };
     checked.into_iter().map(availability).collect()

@@ -7,14 +7,22 @@ use super::config::Entry;
 use super::python;
 use crate::process::{Failure, run_limited};
 use crate::store::{Limits, Status, without_folders};
+use crate::support::errors::Interrupted;
 use crate::support::home;
 
 const TIMEOUT_SECONDS: f64 = 60.0;
 const ABSENT: &str = "not installed";
 
 /// The tool's version, if its entry can tell it, or else why the tool is unavailable.
-/// An error is a fault of ours or of the machine, or an interruption.
+/// The only error is an interruption.
 pub fn version(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
+    ask(entry).or_else(|error| match error.is::<Interrupted>() {
+        true => Err(error),
+        false => Ok(Err(Failure::new(Status::Unavailable, format!("cannot be tried: {error:#}")))),
+    })
+}
+
+fn ask(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
     let scratch = home::scratch_folder()?;
     let values = Values { scratch: scratch.path().to_owned(), ..Values::default() };
     let words = entry.version.as_ref().unwrap_or(&entry.command);

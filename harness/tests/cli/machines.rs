@@ -123,3 +123,12 @@ fn cpu_variants_that_this_machine_lacks_are_refused_and_named_as_untested() {
         }
     }
 }
+
+#[test]
+fn without_a_temporary_folder_list_names_it_and_run_gives_no_row() {
+    let folder = Folder::new();
+    let cause = listed(folder.command("list --json").env("TMPDIR", "/dev/null/tmp"), "yosys");
+    assert!(cause.contains("TMPDIR"), "{cause}");
+    folder.run("top.v --tools yosys").env("TMPDIR", "/dev/null/tmp").assert().code(1);
+    assert!(!folder.path("out").exists());
+}

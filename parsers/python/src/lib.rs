@@ -1,6 +1,6 @@
 //! The native part of the Python package `gatebench`: handles over the library crates.
 //!
-//! A handle is an id and a share in its [`store::Store`]. Ids survive edits and are never reused,
+//! A handle is an id and a share in its `Store`. Ids survive edits and are never reused,
 //! so a handle names its own object or raises an error.
 
 #![cfg(feature = "extension")]

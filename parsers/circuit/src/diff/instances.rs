@@ -7,7 +7,6 @@ use super::{DifferenceKind, NEW, Notes, OLD};
 use crate::bits::{Lowered, OPEN, PinBits, Pins};
 use crate::constant::Value;
 use crate::error::{Place, Result};
-use crate::fingerprint;
 use crate::link::Key;
 use gatebench_netlist::{ExprKind, Instance, Item, NamedValue};
 use std::cmp::Ordering;
@@ -166,8 +165,11 @@ fn are_spelled_alike<'a>(old: Instance<'a>, new: Instance<'a>) -> bool {
 /// The parameters, delays and strength of an instance, sorted by key.
 pub fn settings<'a>(side: &Side<'_, 'a>, instance: Instance<'a>) -> Vec<(Key<'a>, Value)> {
     let mut settings = side.circuit.overrides(side.index, instance);
-    if let Some(strength) = instance.strength().map(fingerprint).reduce(u64::wrapping_add) {
-        settings.push((Key::Name("(strength)".into()), Value::Other(strength)));
+    let mut strength: Vec<_> = instance.strength().collect();
+    if !strength.is_empty() {
+        strength.sort();
+        let words = [&b"("[..], &bstr::join(", ", strength), b")"].concat();
+        settings.push((Key::Name("(strength)".into()), Value::String(words.into())));
         settings.sort_by_key(|setting| setting.0);
     }
     settings
