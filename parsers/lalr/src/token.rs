@@ -13,8 +13,8 @@ use logos::{Lexer, Logos};
 #[logos(subpattern digits = r"[0-9][0-9_]*")]
 #[logos(subpattern gap = r"(?-u:[ \t-\r]|//[^\n]*\n|/\*([^*]|\*+[^*/])*\*+/)*")]
 #[logos(subpattern base = r"((?&digits)(?&gap))?'[sS]?")]
-// With a tag of one byte, tokens are copied in odd pieces, and loading those stalls the parser.
-#[repr(u32)]
+// With a narrower tag, tokens are copied in odd pieces, and loading those stalls the parser.
+#[repr(u64)]
 pub enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_$]*", span, priority = 1)]
     #[regex(r"(?-u)\\[^ \t-\r]+", span)]
