@@ -45,7 +45,8 @@ test:
 
 # Build the Python package and test it; needs maturin, pytest and mypy
 test-python:
-    scripts/check-python.sh
+    cargo build
+    scripts/check-python.sh target/debug/gatebench
 
 # Check that the libraries' public items are still those of the release, or of COMMIT
 test-api *commit:

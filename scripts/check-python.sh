@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 package=$PWD/parsers/python
+gatebench=$(realpath "${1:?usage: check-python.sh GATEBENCH}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -25,6 +26,5 @@ like = "hand-python"
 program = "python3"
 env = { PYTHONPATH = "$PYTHONPATH" }
 TOML
-GATEBENCH_HOME=$scratch/home cargo run --quiet --locked --manifest-path "$package/../../harness/Cargo.toml" -- \
-    accepts include_file --tools packaged --config tools.toml --out out
+GATEBENCH_HOME=$scratch/home "$gatebench" accepts include_file --tools packaged --config tools.toml --out out
 grep --quiet '"checked": "pins"' out/results.json
