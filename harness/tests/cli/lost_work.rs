@@ -3,9 +3,12 @@
 use std::fs;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use assert_cmd::assert::OutputAssertExt;
 use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::{SIGHUP, SIGINT};
+use signal_hook::flag;
 
 use crate::support::{Folder, NETLIST, install_peers, stderr, wait_until};
 
@@ -13,6 +16,10 @@ const SIGNALS: [Signal; 4] = [Signal::INT, Signal::HUP, Signal::TERM, Signal::KI
 const WAITS: &str = "echo $$ >> started; until [ -e go ]; do sleep 0.02; done";
 
 fn start(command: &mut Command) -> Child {
+    // A signal that `nohup` or `&` has us ignore would stay ignored in the child. A handled one does not.
+    for signal in [SIGHUP, SIGINT] {
+        flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
+    }
     command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
