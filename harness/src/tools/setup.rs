@@ -83,6 +83,8 @@ pub fn install_own_package(sources: &Sources, may_build: bool) -> Result<()> {
         return Ok(());
     }
     let package = own_package::find(sources.wheels.as_deref());
+    // Building needs the network, which `--wheels` promises to do without.
+    let may_build = may_build && sources.wheels.is_none();
     if !may_build && !package.as_ref().is_some_and(|package| package.is_file()) {
         return Ok(());
     }

@@ -90,7 +90,7 @@ fn setup_copes_with_old_pythons_then_no_network_then_damage() {
     assert!(listed(&mut on(&old, "list --json"), "slang").contains("Python 3.11 or later"));
 
     // The newer Python comes later on the path, and the index is a folder that holds nothing.
-    folder.command("setup --save-wheels wheels").assert().success();
+    folder.command("setup --no-build --save-wheels wheels").assert().success();
     let both: Vec<_> =
         old.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())).collect();
     let offline = || {
