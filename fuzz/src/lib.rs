@@ -1,10 +1,9 @@
 //! What must hold for any text at all.
 
-use gatebench_hand::{Hand, cpu_variants};
-use gatebench_lalr::Lalr;
+use gatebench_hand::Hand;
 use gatebench_netlist::backend::read_in_chunks;
-use gatebench_netlist::{BStr, Backend, Diagnostic, Digest, Netlist, Options, Source, Style, read};
-use gatebench_regex::Regex;
+use gatebench_netlist::{BStr, Diagnostic, Digest, Netlist, Options, Source, Style, read};
+use gatebench_worker::backends;
 
 /// Panics unless every way of reading `text` agrees, and what is read survives being written.
 pub fn check(text: &[u8]) {
@@ -22,16 +21,13 @@ pub fn check(text: &[u8]) {
         assert_eq!(expected, outcome(&found), "{reader} differs on {shown:?}: {errors:?}");
     };
 
-    for variant in cpu_variants().filter(|variant| variant.supported) {
-        let hand = Hand::with_cpu(variant.name).expect("the variant is supported");
-        compare(variant.name, read(&hand, &sources, &options));
-    }
-    let backends: [&dyn Backend; 3] = [&Hand::default(), &Lalr::default(), &Regex::default()];
-    for backend in &backends[1..] {
-        compare(backend.name(), read(*backend, &sources, &options));
+    let backends = backends::all_runnable();
+    for (name, backend) in &backends {
+        compare(name, read(&**backend, &sources, &options));
     }
     // The length picks the backend and the size, so that mutation tries them all.
-    let (backend, chunk_bytes) = (backends[text.len() % 3], 1 + text.len() % 16);
+    let (backend, chunk_bytes) =
+        (&*backends[text.len() / 16 % backends.len()].1, 1 + text.len() % 16);
     let reader = format!("{} in chunks of {chunk_bytes}", backend.name());
     compare(&reader, read_in_chunks(backend, &sources, &options, chunk_bytes));
 
