@@ -118,13 +118,14 @@ fn step_block(step: &Step, causes: Option<&Causes>, open: bool) -> Block {
     let Step { metric, before, after, .. } = step;
     let day = after.commit.day().map(|day| format!(" ({day})")).unwrap_or_default();
     let size = percent(step.ratio, metric.decimals());
-    let title = format!("Step of {size} in {metric} at {}{day}", after.commit);
+    let mut title = format!("Step of {size} in {metric} at {}{day}", after.commit);
     let mut blocks = Vec::new();
     if let unseen @ 1.. = after.depth.saturating_sub(before.depth + 1) {
         let (commits, before) = (several(unseen, "commit"), before.commit.short());
         let warning =
             format!("No result covers the {commits} since {before}, where the cause may lie.");
         blocks.push(Block::Warning(warning));
+        title += &format!(", or in the {commits} before it");
     }
     let explained = causes.map(Causes::blocks).filter(|blocks| !blocks.is_empty());
     let unexplained =
