@@ -12,8 +12,9 @@ pub struct Thread(libc::pid_t);
 
 impl Thread {
     pub fn current() -> Self {
+        // glibc has a function for it only from 2.30 on.
         // SAFETY: the call has no arguments and cannot fail.
-        Self(unsafe { libc::gettid() })
+        Self(unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t)
     }
 
     pub fn all() -> io::Result<Vec<Self>> {
