@@ -70,11 +70,9 @@ pub fn describe(job: &Job) -> Result<Result<Description, Failure>> {
     let finished = run_limited(&Invocation::of_worker(None, &job, ["--describe".into()]), &limits)?;
     Ok(match Failure::of(&finished, &limits) {
         // Our own limits say nothing about the netlist, or about the tool that wrote it.
-        Some(Failure {
-            status: Status::Timeout | Status::MemoryLimit | Status::Unavailable,
-            cause,
-            ..
-        }) => {
+        Some(Failure { status, cause, .. })
+            if status.is_a_limit() || status == Status::Unavailable =>
+        {
             bail!("cannot check the answers, since {} was stopped: {cause}", job.backend)
         }
         Some(failure) => Err(failure),

@@ -135,8 +135,8 @@ struct Table<'a, 'r> {
     run: &'r mut Run<'a>,
     corpus: &'a Corpus,
     workload: Workload,
-    /// How many turns each tool has had, its warm-up included.
-    turns: Vec<usize>,
+    /// Whether each tool has had a turn, if only its warm-up.
+    warm: Vec<bool>,
     /// Whether each tool has had a turn that counted.
     started: Vec<bool>,
 }
@@ -144,7 +144,7 @@ struct Table<'a, 'r> {
 impl<'a, 'r> Table<'a, 'r> {
     fn new(run: &'r mut Run<'a>, corpus: &'a Corpus, workload: Workload) -> Self {
         let tools = run.plan.tools.len();
-        Self { run, corpus, workload, turns: vec![0; tools], started: vec![false; tools] }
+        Self { run, corpus, workload, warm: vec![false; tools], started: vec![false; tools] }
     }
 
     fn row(&self, tool: &Tool) -> Option<&Row> {
@@ -175,9 +175,9 @@ impl<'a> Rota<'a> for Table<'a, '_> {
     }
 
     fn record(&mut self, turn: &Turn, mut outcome: Outcome) -> Result<()> {
-        self.turns[turn.id] += 1;
+        let is_cold = !mem::replace(&mut self.warm[turn.id], true);
         let is_brief = outcome.as_ref().is_ok_and(|checked| pace::is_warm_up(&checked.sample));
-        if self.turns[turn.id] == 1 && is_brief && self.run.plan.pace != Pace::Once {
+        if is_cold && is_brief && self.run.plan.pace != Pace::Once {
             return Ok(());
         }
         let Turn { tool, corpus, workload, ref site, .. } = *turn;
@@ -186,10 +186,8 @@ impl<'a> Rota<'a> for Table<'a, '_> {
             self.run.progress.set_message(format!("{}: checking {}", corpus.info.name, tool.name));
             outcome = check_pins(outcome, tool, corpus, workload, site, &self.run.plan.limits)?;
         }
-        let (blank, rows) = (
-            Row::new(&turn.tool.name, &turn.corpus.info.name, turn.workload),
-            &mut self.run.results.rows,
-        );
+        let blank = Row::new(&tool.name, &corpus.info.name, workload);
+        let rows = &mut self.run.results.rows;
         let index = rows.iter().position(|row| row.key() == blank.key()).unwrap_or_else(|| {
             rows.push(blank);
             rows.len() - 1

@@ -15,7 +15,7 @@ use gatebench_netlist::{Netlist, Style};
 
 use super::{Conclusion, Subject};
 use crate::process::{Failure, Invocation, run_limited};
-use crate::store::{Limits, Status};
+use crate::store::Limits;
 use crate::support::home;
 use crate::tools::{Tool, Toolbox, python};
 
@@ -50,12 +50,10 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Con
         fs::write(folder.join("check.ys"), script)?;
         Ok(Failure::of(&run_limited(&invocation(&tool, folder), limits)?, limits))
     };
-    let was_stopped =
-        |failure: &Failure| matches!(failure.status, Status::Timeout | Status::MemoryLimit);
     let read_the_original = || folder.join("halfway").exists();
     // SystemVerilog comes second, since it reserves words that a netlist may use as names.
     let failure = match failure("")? {
-        Some(first) if !was_stopped(&first) && !read_the_original() => {
+        Some(first) if !first.status.is_a_limit() && !read_the_original() => {
             failure(" -sv")?.map(|second| if read_the_original() { second } else { first })
         }
         other => other,
@@ -64,7 +62,7 @@ pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Con
         None => {
             compare(&fs::read(folder.join("original.out"))?, &fs::read(folder.join("written.out"))?)
         }
-        Some(failure) if was_stopped(&failure) => {
+        Some(failure) if failure.status.is_a_limit() => {
             Conclusion::NotMade(format!("yosys was stopped: {}", failure.cause))
         }
         Some(Failure { cause, .. }) if read_the_original() => Conclusion::Failed(format!(

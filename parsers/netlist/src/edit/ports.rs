@@ -7,7 +7,7 @@ use super::value::Value;
 use super::{Edit, EditError, Editor, Removed, Wires};
 use crate::diagnostic::quoted;
 use crate::model::link::Target;
-use crate::model::segment::DeclarationDetail;
+use crate::model::segment::{DeclarationDetail, Tree};
 use crate::{
     Connection, DataType, Declaration, DeclarationKind, Direction, Instance, InstanceId, Item,
     Module, ModuleId, NetId,
@@ -117,15 +117,9 @@ impl Editor<'_> {
         });
         if let Some(Wire { mut detail, trees }) = wire {
             let side = self.netlist.side_segment(net.module);
-            let head = &mut detail.head;
-            [
-                head.attributes,
-                head.strength,
-                head.range,
-                head.delay,
-                detail.dimensions,
-                detail.value,
-            ] = trees.map(|tree| tree.map(|tree| tree.store(side)));
+            for (slot, tree) in tree_slots(&mut detail).into_iter().zip(trees) {
+                *slot = tree.map(|tree| tree.store(side));
+            }
             self.netlist.append_declaration(net, detail);
         }
         self.netlist.update_uses(net.module, |uses| uses.forget(net.index, PORT));
@@ -194,6 +188,11 @@ fn declarations_of(module: Module<'_>, net: NetId) -> Vec<Declaration<'_>> {
     module.header_declarations().chain(in_body).filter(|entry| entry.name_id == net.index).collect()
 }
 
+fn tree_slots(detail: &mut DeclarationDetail) -> [&mut Option<Tree>; 6] {
+    let DeclarationDetail { head, dimensions, value } = detail;
+    [&mut head.attributes, &mut head.strength, &mut head.range, &mut head.delay, dimensions, value]
+}
+
 /// The declaration of a wire, with its trees apart.
 struct Wire {
     detail: DeclarationDetail,
@@ -206,14 +205,7 @@ impl Wire {
         let head = &mut detail.head;
         head.kind = DeclarationKind::Net;
         head.data_type.get_or_insert(DataType::Wire);
-        let trees = [
-            head.attributes,
-            head.strength,
-            head.range,
-            head.delay,
-            detail.dimensions,
-            detail.value,
-        ];
+        let trees = tree_slots(&mut detail).map(|slot| *slot);
         Self { detail, trees: trees.map(|tree| Some(Value::of_tree(port?.context, tree?))) }
     }
 }
