@@ -84,19 +84,25 @@ static ENTRIES: [Entry; COUNT + 1] = {
     let mut index = 0;
     while index < RESERVED_WORDS.len() {
         let word = RESERVED_WORDS[index].as_bytes();
-        let (mut head, mut at) = ([0; 8], 0);
-        while at < word.len() && at < 8 {
-            head[at] = word[at];
-            at += 1;
-        }
+        let head = Name::head(first_bytes(word), word.len());
         index += 1;
-        entries[index] = Entry { word, head: Name::head(head, word.len()), keyword: meaning(word) };
+        entries[index] = Entry { word, head, keyword: meaning(word) };
     }
     entries
 };
 
+/// Zeros follow a short word.
+pub(crate) const fn first_bytes(word: &[u8]) -> [u8; 8] {
+    let (mut bytes, mut at) = ([0; 8], 0);
+    while at < word.len() && at < 8 {
+        bytes[at] = word[at];
+        at += 1;
+    }
+    bytes
+}
+
 /// Any odd number under which no two words share a slot. The build fails if two do.
-const MULTIPLIER: u64 = 0xA11D_459A_2F97_8D87;
+pub(crate) const MULTIPLIER: u64 = 0xA11D_459A_2F97_8D87;
 
 const SLOTS: &[u8; 1 << SLOT_BITS] = &{
     let mut slots = [0; 1 << SLOT_BITS];
@@ -108,20 +114,6 @@ const SLOTS: &[u8; 1 << SLOT_BITS] = &{
         index += 1;
     }
     slots
-};
-
-const SUSPECT_BITS: u32 = 13;
-
-/// By a hash of its head, whether a word may be reserved or empty.
-const SUSPECTS: &[bool; 1 << SUSPECT_BITS] = &{
-    let mut suspects = [false; 1 << SUSPECT_BITS];
-    suspects[suspect_slot(Name::head([0; 8], 0))] = true;
-    let mut index = 1;
-    while index <= COUNT {
-        suspects[suspect_slot(ENTRIES[index].head)] = true;
-        index += 1;
-    }
-    suspects
 };
 
 #[inline(always)]
@@ -140,17 +132,6 @@ pub(crate) fn kind_of_word(padded: &[u8], start: usize, length: usize) -> u8 {
         return kind::NAME;
     }
     std::hint::select_unpredictable(is_likely, kind::KEYWORDS + index, kind::NAME)
-}
-
-/// A test that nearly all names fail, and that an empty word passes.
-#[inline(always)]
-pub(crate) fn may_be_reserved(head: u64) -> bool {
-    SUSPECTS[suspect_slot(head)]
-}
-
-#[inline(always)]
-const fn suspect_slot(head: u64) -> usize {
-    (head.wrapping_mul(MULTIPLIER) >> (64 - SUSPECT_BITS)) as usize
 }
 
 /// Whether a word with this [`Name::head`] and length is reserved, or is long and nearly so.

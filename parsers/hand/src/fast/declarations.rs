@@ -78,7 +78,7 @@ impl Task for NameList<'_> {
 
     #[inline(always)]
     fn run(self, _: impl Vector) -> Self::Output {
-        let Self { text, batch, at } = self;
+        let (text, Self { batch, at, .. }) = (self.text.for_loop()?, self);
         let next = |after: usize| match *text.array(after)? {
             [b',', b' ', next] if next > b' ' => Some(after + 2),
             [b',', ..] => {
@@ -113,16 +113,17 @@ impl Task for Repeats<'_> {
     #[inline(always)]
     fn run(self, vector: impl Vector) -> Self::Output {
         let Self { text, batch, head, mut at } = self;
-        let (Some(spelling), wanted) = (text.array(head.start), first_bits(head.len())) else {
+        let (Some(text), Some(spelling)) = (text.for_loop(), text.array(head.start)) else {
             return (0, at);
         };
+        let wanted = first_bits(head.len());
         let mut count = 0;
         while count < NAMES
             && let Some(start) = text.skip_spaces(at)
             && let Some(found) = text.array(start)
             && vector.first_difference(spelling, found, wanted).is_none()
             && let Some(word) = text.word(start + head.len())
-            && text.byte(word.after) == Some(b';')
+            && text.array(word.after) == Some(b";")
         {
             (batch.names[count], batch.offsets[count]) = (word.name, word.span.start);
             (count, at) = (count + 1, word.after + 1);

@@ -8,7 +8,9 @@
 //! Each is a [`Task`], as is the loop around them, and so is compiled for each CPU variant.
 
 mod batch;
+mod bitmaps;
 mod declarations;
+mod expected;
 mod instances;
 mod items;
 mod openers;
@@ -16,19 +18,23 @@ mod phrase;
 mod steps;
 mod text;
 mod values;
+mod words;
 
 use crate::keywords::Keyword;
 use crate::scan::{Scanner, Task, Vector};
 use batch::Batch;
+use bitmaps::Bitmaps;
 use gatebench_netlist::backend::Builder;
-use openers::{Opener, Openers};
+use openers::Openers;
 use steps::Steps;
-use text::{Bitmaps, Text};
+use text::Text;
 
 /// What is kept from one chunk to the next.
 #[derive(Default)]
 pub(crate) struct FastPath {
     bitmaps: Bitmaps,
+    /// Whether the bitmaps are those of this chunk.
+    is_ready: bool,
     learned: Learned,
 }
 
@@ -53,7 +59,7 @@ impl FastPath {
     ) -> R {
         let kept = builder.memory().take().and_then(|kept| kept.downcast::<Self>().ok());
         let mut fast = kept.unwrap_or_default();
-        fast.bitmaps.fill(builder, scanner);
+        fast.is_ready = fast.bitmaps.fill(builder, scanner);
         let result = parse(builder, &mut fast);
         *builder.memory() = Some(fast);
         result
@@ -62,11 +68,14 @@ impl FastPath {
     /// Reads as many statements from `at` on as it can, and gives the offset after the last.
     #[inline]
     pub fn read(&mut self, builder: &mut Builder<'_>, scanner: Scanner, at: usize) -> usize {
+        if !self.is_ready {
+            return at;
+        }
         if self.learned.steps.is_full() {
             self.learned = Learned::default();
         }
         self.learned.stretch += 1;
-        let text = self.bitmaps.over(builder.padded_text());
+        let text = Text { bytes: builder.padded_text(), bitmaps: &self.bitmaps.0 };
         scanner.run(Statements { builder, learned: &mut self.learned, text: &text, at })
     }
 }
@@ -87,7 +96,7 @@ impl Task for Statements<'_, '_> {
         let mut expects_instances = false;
         while text.is_stop(at) {
             if expects_instances {
-                at = instances::expected_ones(vector, text, builder, learned, at);
+                at = expected::instances(vector, text, builder, learned, at);
             }
             let mark = builder.mark();
             let Some((end, is_plain_instance)) = statement(vector, text, builder, learned, at)
@@ -115,12 +124,11 @@ fn statement(
         (attributes, start) = values::attributes(text, builder, start)?;
     }
     let word = start..text.token_end(start)?;
-    let index = match learned.openers.find(vector, text, word.clone()) {
+    let index = match learned.openers.find(vector, text, start, word.len()) {
         Some(index) => index,
         None => learned.openers.look_up(text, word.clone(), &mut learned.steps)?,
     };
-    let Opener { keyword, first_step, .. } = learned.openers.all[index];
-    let end = match keyword {
+    let end = match learned.openers.all[index].keyword {
         None | Some(Keyword::Gate) => {
             return instances::any_one(
                 vector,
@@ -128,7 +136,7 @@ fn statement(
                 builder,
                 learned,
                 attributes,
-                (first_step, word.end),
+                (index, word.end),
             );
         }
         Some(keyword @ (Keyword::NetType(_) | Keyword::Direction(_))) => {

@@ -1,10 +1,9 @@
 //! The words that statements begin with: cells, and a few keywords.
 
-use super::phrase::first_bits;
-use super::steps::{StepIndex, Steps};
+use super::steps::{Step, StepIndex, Steps};
 use super::text::{Text, rarely, usually};
 use crate::keywords::{self, Keyword};
-use crate::scan::{self, PHRASE, Vector};
+use crate::scan::{self, BLOCK, Vector};
 use gatebench_netlist::backend::{Name, may_be_soft_keyword};
 use hashbrown::HashMap;
 use std::ops::Range;
@@ -13,15 +12,27 @@ const SLOT_BITS: u32 = 12;
 /// Slots that are tried for a word, from its own on.
 const PROBES: usize = 4;
 
+#[repr(align(64))]
 pub(super) struct Opener {
-    /// The word's first bytes, and a bit for each that belongs to it.
-    spelling: [([u8; PHRASE], u32); 2],
+    /// The text from the word's start on.
+    spelling: [u8; BLOCK],
     length: usize,
     /// Absent for a cell.
     pub keyword: Option<Keyword>,
     /// Has no step after it unless this is a cell or a gate.
     pub first_step: StepIndex,
+    /// The steps that its last instance took, side by side: one for each pin, and the end.
+    pub expected: Vec<Step>,
     pub last: LastInstance,
+}
+
+impl Opener {
+    /// For when an instance has taken other steps.
+    #[inline(always)]
+    pub fn forget(&mut self) {
+        self.expected.clear();
+        self.last.stretch = 0;
+    }
 }
 
 /// The connection list of a cell's last instance. Fillers and taps repeat theirs to the byte.
@@ -32,9 +43,8 @@ pub(super) struct LastInstance {
     pub has_differed: bool,
     pub stretch: u64,
     /// From the end of its name to the end of its statement.
-    pub start: usize,
-    pub length: usize,
-    pub end_step: StepIndex,
+    pub start: u32,
+    pub length: u32,
     pub first_link: u32,
 }
 
@@ -56,18 +66,17 @@ impl Default for Openers {
 impl Openers {
     /// The index of a word that has been looked up before, with few exceptions.
     #[inline(always)]
-    pub fn find(&self, vector: impl Vector, text: &Text<'_>, word: Range<usize>) -> Option<usize> {
-        let (bytes, length) = (text.array::<{ 2 * PHRASE }>(word.start)?, word.end - word.start);
-        if length > bytes.len() {
-            return None;
-        }
+    pub fn find(
+        &self,
+        vector: impl Vector,
+        text: &Text<'_>,
+        start: usize,
+        length: usize,
+    ) -> Option<usize> {
+        let bytes = text.array(start).filter(|_| length <= BLOCK)?;
         for &index in &self.slots[quick_hash(bytes, length)..][..PROBES] {
             let known = usually(self.all.get(usize::from(index)))?;
-            let agrees = |half: usize| {
-                let (spelling, wanted) = &known.spelling[half];
-                vector.first_difference(spelling, &bytes.as_chunks().0[half], *wanted).is_none()
-            };
-            if known.length == length && agrees(0) && agrees(1) {
+            if known.length == length && vector.agree(&known.spelling, bytes, length as u8) {
                 return Some(index.into());
             }
             rarely();
@@ -91,16 +100,14 @@ impl Openers {
         }
         let keyword = keywords::of_kind(keywords::kind_of_word(text.bytes, word.start, length));
         let cell = spelled.strip_prefix(b"\\").unwrap_or(spelled);
-        let bytes = text.array::<{ 2 * PHRASE }>(word.start)?;
-        let half = |half: usize| {
-            (bytes.as_chunks().0[half], first_bits(length.saturating_sub(half * PHRASE)))
-        };
+        let bytes = text.array(word.start)?;
         let index = self.all.len();
         self.all.push(Opener {
-            spelling: [half(0), half(1)],
+            spelling: *bytes,
             length,
             keyword,
             first_step: steps.add_cell(cell, keyword.is_some())?,
+            expected: Vec::new(),
             last: LastInstance::default(),
         });
         self.by_word.insert(spelled.into(), index);
@@ -113,7 +120,7 @@ impl Openers {
 
 /// Of the first 8 and the last 16 bytes: libraries put what tells their cells apart at either end.
 #[inline(always)]
-fn quick_hash(bytes: &[u8; 2 * PHRASE], length: usize) -> usize {
+fn quick_hash(bytes: &[u8; BLOCK], length: usize) -> usize {
     let word = |at: usize| *bytes[at..].first_chunk().expect("8 bytes");
     let folded = if length > 16 {
         let [first, middle, last] =

@@ -1,14 +1,14 @@
 //! A short piece of text that is expected to come again, such as `), .B(`.
 
 use super::text::{Text, rarely};
-use crate::scan::{PHRASE, Vector, is_space, is_word};
+use crate::scan::{PHRASE, Task, Vector, is_space, is_word};
 
 #[derive(Clone, Copy)]
 pub(super) struct Phrase {
     bytes: [u8; PHRASE],
     len: u32,
-    /// A bit for each of its bytes, for those that are not white space, and for those that go on
-    /// with a word.
+    /// A bit for each of its bytes; for its end and those that are not white space; and for those
+    /// that go on with a word.
     all: u32,
     visible: u32,
     in_word: u32,
@@ -47,7 +47,7 @@ impl Phrase {
             bytes,
             len: len as u32,
             all: first_bits(len),
-            visible,
+            visible: visible | 1 << len,
             in_word: word & word << 1,
         })
     }
@@ -63,26 +63,59 @@ impl Phrase {
     /// could then merge. Text that is shorter than the phrase does not match, so that it is learned.
     #[inline(always)]
     pub fn end(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> Option<usize> {
-        let Some(mut differs) = vector.first_difference(&self.bytes, text.array(at)?, self.all)
-        else {
+        let Some(differs) = vector.first_difference(&self.bytes, text.array(at)?, self.all) else {
             return Some(at + self.len());
         };
         rarely();
-        // Where the phrase would start, given the part that has matched last.
-        let mut origin = at;
+        let (origin, differs) = match self.past_gap(vector, text, at, differs)? {
+            (origin, Some(differs)) => (origin, differs),
+            (origin, None) => return (origin >= at).then_some(origin + self.len()),
+        };
+        rarely();
+        let origin = vector.run(PastGaps { phrase: self, text: *text, origin, differs })?;
+        (origin >= at).then_some(origin + self.len())
+    }
+
+    /// Skips white space on both sides at a byte that `differs`. Gives where the phrase would start,
+    /// given the part after that, and the next difference.
+    #[inline(always)]
+    fn past_gap(
+        &self,
+        vector: impl Vector,
+        text: &Text<'_>,
+        origin: usize,
+        differs: usize,
+    ) -> Option<(usize, Option<usize>)> {
+        let ours = (self.visible >> differs).trailing_zeros() as usize;
+        let theirs = text.few_spaces(origin + differs);
+        if self.in_word >> differs & 1 != 0 || ours + theirs == 0 {
+            return None;
+        }
+        let origin = (origin + theirs).checked_sub(ours)?;
+        let rest = self.all & !first_bits(differs + ours);
+        Some((origin, vector.first_difference(&self.bytes, text.array(origin)?, rest)))
+    }
+}
+
+/// A task of its own, since a loop within the hot one would take its registers.
+struct PastGaps<'a> {
+    phrase: &'a Phrase,
+    text: Text<'a>,
+    origin: usize,
+    differs: usize,
+}
+
+impl Task for PastGaps<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> Option<usize> {
+        let Self { phrase, text, mut origin, mut differs } = self;
         loop {
-            let ours = (self.visible >> differs | 1 << (self.len() - differs).min(PHRASE - 1))
-                .trailing_zeros() as usize;
-            let theirs = text.skip_spaces(origin + differs)? - (origin + differs);
-            if self.in_word >> differs & 1 != 0 || ours + theirs == 0 {
-                return None;
-            }
-            origin = (origin + theirs).checked_sub(ours)?;
-            let rest = self.all & !first_bits(differs + ours);
-            match vector.first_difference(&self.bytes, text.array(origin)?, rest) {
-                Some(next) => differs = next,
-                None => return (origin >= at).then_some(origin + self.len()),
-            }
+            (origin, differs) = match phrase.past_gap(vector, &text, origin, differs)? {
+                (origin, Some(differs)) => (origin, differs),
+                (origin, None) => return Some(origin),
+            };
         }
     }
 }

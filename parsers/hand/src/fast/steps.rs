@@ -26,6 +26,7 @@ pub(super) enum Kind {
     End,
 }
 
+#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Step {
     /// The shortest text that has led here.
@@ -67,6 +68,12 @@ impl Default for Steps {
 impl Steps {
     pub fn is_full(&self) -> bool {
         self.steps.len() >= MOST_STEPS
+    }
+
+    /// The steps that followed `first` last, up to the end, which must have been reached.
+    pub fn expected_after(&self, first: StepIndex) -> impl Iterator<Item = Step> {
+        let next = |step: &Step| (step.kind != Kind::End).then(|| self.steps[usize::from(step.next)]);
+        std::iter::successors(Some(self.steps[usize::from(first)]), next).skip(1)
     }
 
     pub fn add_cell(&mut self, cell: &[u8], is_gate: bool) -> Option<StepIndex> {

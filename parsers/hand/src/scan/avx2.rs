@@ -73,13 +73,27 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn first_difference(self, a: &[u8; PHRASE], b: &[u8; PHRASE], wanted: u32) -> Option<usize> {
+        let unequal = !self.equal_bytes(a, b) & wanted;
+        (unequal != 0).then_some(unequal.trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
+    fn agree(self, a: &[u8; BLOCK], b: &[u8; BLOCK], length: u8) -> bool {
+        let (a, b) = (a.as_chunks().0, b.as_chunks().0);
+        let (low, high) = (self.equal_bytes(&a[0], &b[0]), self.equal_bytes(&a[1], &b[1]));
+        // SAFETY: `self` proves BMI2.
+        unsafe { _bzhi_u64(!(u64::from(high) << PHRASE | u64::from(low)), length.into()) == 0 }
+    }
+}
+
+impl Avx2 {
+    #[inline(always)]
+    fn equal_bytes(self, a: &[u8; PHRASE], b: &[u8; PHRASE]) -> u32 {
         // SAFETY: `self` proves AVX2, and each load reads exactly one array.
-        let equal = unsafe {
+        unsafe {
             let (a, b) =
                 (_mm256_loadu_si256(a.as_ptr().cast()), _mm256_loadu_si256(b.as_ptr().cast()));
-            _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b))
-        };
-        let unequal = !equal.cast_unsigned() & wanted;
-        (unequal != 0).then_some(unequal.trailing_zeros() as usize)
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)).cast_unsigned()
+        }
     }
 }

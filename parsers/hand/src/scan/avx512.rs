@@ -78,6 +78,15 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn agree(self, a: &[u8; BLOCK], b: &[u8; BLOCK], length: u8) -> bool {
+        // SAFETY: `self` proves the instructions, and each load reads exactly one array.
+        unsafe {
+            let (a, b) = (_mm512_loadu_si512(a.as_ptr().cast()), _mm512_loadu_si512(b.as_ptr().cast()));
+            _bzhi_u64(_mm512_cmpneq_epi8_mask(a, b), length.into()) == 0
+        }
+    }
+
+    #[inline(always)]
     fn positions(self, bits: u64, base: u32, out: &mut [u32; BLOCK]) {
         // SAFETY: `self` proves the instructions, the load reads exactly one array, and each store
         // writes one quarter of `out`.

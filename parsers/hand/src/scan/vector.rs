@@ -64,6 +64,15 @@ pub(crate) trait Vector: Copy {
         None
     }
 
+    /// Whether the first `length` bytes are equal, or all if it is from 64 to 255.
+    #[inline(always)]
+    fn agree(self, a: &[u8; BLOCK], b: &[u8; BLOCK], length: u8) -> bool {
+        let wanted = u64::MAX.unbounded_shl(length.into()) ^ u64::MAX;
+        let (a, b) = (a.as_chunks().0, b.as_chunks().0);
+        self.first_difference(&a[0], &b[0], wanted as u32).is_none()
+            && self.first_difference(&a[1], &b[1], (wanted >> PHRASE) as u32).is_none()
+    }
+
     /// Writes `base` plus the position of each set bit. The rest of `out` may be overwritten.
     #[inline(always)]
     fn positions(self, mut bits: u64, base: u32, out: &mut [u32; BLOCK]) {

@@ -50,7 +50,8 @@ impl Name {
     #[inline(always)]
     pub fn new(text: &[u8], start: usize, length: usize) -> Self {
         let bytes = *text[start..].first_chunk().expect("the text is padded");
-        Self::with_head(Self::head(bytes, length), start, length)
+        let (head, long) = (Self::head(bytes, length), Self::long(LONG, start, length).word());
+        Self(select_unpredictable(length > INLINE, long, head).to_le_bytes())
     }
 
     /// A name's first eight bytes, after any spaces that pad it, given the eight bytes at its start.
@@ -60,11 +61,19 @@ impl Name {
         u64::from_le_bytes(bytes).wrapping_shl(shift as u32) | padding
     }
 
-    /// [`Self::new`], given the name's [`Self::head`].
+    /// A factor and an addend for [`Self::with_terms`], which a hot loop can keep in a table.
+    pub const fn terms(length: usize) -> (u64, u64) {
+        match length {
+            1..=INLINE => (1 << PADDINGS[length].0, PADDINGS[length].1),
+            _ => (1 << LENGTH_BITS, ((LONG as u64) << 56) + length as u64),
+        }
+    }
+
+    /// [`Self::new`], given the eight bytes at `start` and the [`Self::terms`] of `length`.
     #[inline(always)]
-    pub fn with_head(head: u64, start: usize, length: usize) -> Self {
-        let long = Self::long(LONG, start, length).word();
-        Self(select_unpredictable(length > INLINE, long, head).to_le_bytes())
+    pub fn with_terms(bytes: u64, start: usize, length: usize, terms: (u64, u64)) -> Self {
+        let base = select_unpredictable(length > INLINE, start as u64, bytes);
+        Self(base.wrapping_mul(terms.0).wrapping_add(terms.1).to_le_bytes())
     }
 
     /// The name that is all of `text`.

@@ -1,0 +1,241 @@
+//! The hot loops, for instances in a row that look like the last of their cells.
+//!
+//! A cell's name is slow to look up, and the number of its pins cannot be predicted. So the heads of
+//! some statements are read first, side by side, from the `;`s that should end them. Each pass over
+//! them is a function of its own, and small enough to keep its state in registers.
+
+use super::Learned;
+use super::batch::{Batch, Body, Head, INSTANCES, NAMES};
+use super::instances::{name_at, pin};
+use super::openers::{LastInstance, Openers};
+use super::text::{Text, rarely, usually};
+use crate::scan::{BLOCK, Task, Vector};
+use gatebench_netlist::backend::{Builder, Modifiers, Span};
+
+/// The statements whose heads are read ahead at first.
+const FEWEST_AHEAD: usize = 3;
+/// Instances of a cell that are not compared with the one before, after two have differed.
+const PAUSE: u8 = 200;
+
+/// Reads such instances from `at` on, and gives their end.
+#[inline(always)]
+pub(super) fn instances(
+    vector: impl Vector,
+    text: &Text<'_>,
+    builder: &mut Builder<'_>,
+    learned: &mut Learned,
+    mut at: usize,
+) -> usize {
+    if learned.pause > 0 {
+        learned.pause -= 1;
+        return at;
+    }
+    let mut wanted = FEWEST_AHEAD;
+    loop {
+        let (text, first_link) = (&text.before(builder.next_directive()), builder.link_count());
+        let heads = vector.run(Heads { text, learned, at, wanted });
+        let mut plan = vector.run(Planning { text, learned, heads, first_link });
+        let was_full = plan.instances < heads && plan.names > NAMES / 2;
+        let read = vector.run(Bodies { text, learned, count: plan.bodies });
+        if read < plan.bodies {
+            plan.stop_at(learned.batch.bodies[read], learned);
+        }
+        learned.batch.tell_links(plan.names, builder);
+        if let Some(last) = learned.batch.heads[..plan.instances].last() {
+            at = last.end as usize;
+            let instances = learned.batch.instances(plan.instances);
+            builder.shaped_instances(instances, Modifiers::default(), plan.connections, at);
+        }
+        if was_full && read == plan.bodies {
+            wanted = plan.instances;
+        } else if plan.instances == wanted {
+            wanted = INSTANCES.min(4 * wanted);
+        } else {
+            // Where few instances in a row are as expected, reading ahead does not pay.
+            let was_in_vain = wanted == FEWEST_AHEAD && plan.instances < 2;
+            learned.doubt = if was_in_vain { learned.doubt.saturating_add(1).min(64) } else { 0 };
+            learned.pause = learned.doubt / 2;
+            return at;
+        }
+    }
+}
+
+/// Reads cells and names into the batch, and gives how many.
+struct Heads<'a> {
+    text: &'a Text<'a>,
+    learned: &'a mut Learned,
+    at: usize,
+    wanted: usize,
+}
+
+impl Task for Heads<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> usize {
+        let Some(text) = &self.text.for_loop() else { return 0 };
+        let Learned { openers, batch, .. } = self.learned;
+        let (mut at, mut ends) = (self.at, text.statement_ends(self.at));
+        let wanted = self.wanted.min(INSTANCES);
+        for index in 0..wanted {
+            let Some((opener, name, start)) = head(vector, text, openers, at) else { return index };
+            at = ends.next(text.bitmaps);
+            batch.heads[index] = Head { opener: opener as u32, start: start as u32, end: at as u32 };
+            batch.set_name(index, name);
+        }
+        wanted
+    }
+}
+
+/// Gives the opener, the instance's name and the offset after that.
+#[inline(always)]
+fn head(
+    vector: impl Vector,
+    text: &Text<'_>,
+    openers: &Openers,
+    at: usize,
+) -> Option<(usize, Span, usize)> {
+    let (start, length) = text.near_token(at)?;
+    let (opener, end) = (openers.find(vector, text, start, length)?, start + length);
+    let (name, after) = match text.word(end + 1) {
+        Some(word) if text.byte(end)? == b' ' => (word.span, word.after),
+        _ => {
+            rarely();
+            name_at(text, text.skip_spaces(end)?)?
+        }
+    };
+    Some((opener, name, after))
+}
+
+/// Gives each head its shape and its links, and lists those that do not repeat earlier connections.
+struct Planning<'a> {
+    text: &'a Text<'a>,
+    learned: &'a mut Learned,
+    heads: usize,
+    /// The index that the batch's first link will have.
+    first_link: u32,
+}
+
+/// How much of a batch is in use, if its bodies are as expected.
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    instances: usize,
+    bodies: usize,
+    names: usize,
+    connections: u32,
+}
+
+impl Plan {
+    fn stop_at(&mut self, body: Body, Learned { openers, batch, .. }: &mut Learned) {
+        for head in &batch.heads[body.instance.into()..self.instances] {
+            let opener = &mut openers.all[head.opener as usize];
+            self.connections -= opener.expected.len() as u32 - 1;
+            if opener.last.start >= body.head.start {
+                opener.last.stretch = 0;
+            }
+        }
+        (self.instances, self.names) = (body.instance.into(), body.first_name.into());
+    }
+}
+
+impl Task for Planning<'_> {
+    type Output = Plan;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> Plan {
+        let Some(text) = &self.text.for_loop() else { return Plan::default() };
+        let (Learned { openers, batch, stretch, .. }, mut plan) = (self.learned, Plan::default());
+        let (openers, heads) = (&mut openers.all[..], self.heads.min(INSTANCES));
+        while plan.instances < heads {
+            let head = batch.heads[plan.instances];
+            let opener = &mut openers[head.opener as usize];
+            let (Some(end), last) = (opener.expected.last(), &mut opener.last) else { break };
+            if plan.names + end.pins as usize > NAMES {
+                break;
+            }
+            let mut first_link = self.first_link + plan.names as u32;
+            if last.pause == 0 && last.stretch == *stretch && repeats(vector, text, last, head) {
+                first_link = last.first_link;
+            } else {
+                let (instance, first_name) = (plan.instances as u16, plan.names as u16);
+                batch.bodies[plan.bodies % INSTANCES] = Body { head, instance, first_name };
+                (plan.bodies, plan.names) = (plan.bodies + 1, plan.names + end.pins as usize);
+                if last.pause == 0 {
+                    rarely();
+                    (last.stretch, last.first_link) = (*stretch, first_link);
+                    (last.start, last.length) = (head.start, head.end.wrapping_sub(head.start));
+                } else {
+                    last.pause -= 1;
+                }
+            }
+            batch.set_connections(plan.instances, end.shape, first_link);
+            (plan.instances, plan.connections) = (plan.instances + 1, plan.connections + end.pins);
+        }
+        plan
+    }
+}
+
+/// Whether the connections that follow `head` have the text of the last instance's.
+#[inline(always)]
+fn repeats(vector: impl Vector, text: &Text<'_>, last: &mut LastInstance, head: Head) -> bool {
+    let (length, mut done) = (last.length as usize, 0);
+    let is_repeat = head.end.wrapping_sub(head.start) == last.length
+        && loop {
+            let [known, found] = [last.start, head.start].map(|at| text.array(at as usize + done));
+            let (Some(known), Some(found)) = (known, found) else { break false };
+            let agrees = vector.agree(known, found, (length - done).min(BLOCK) as u8);
+            done += BLOCK;
+            if !agrees || done >= length {
+                break agrees;
+            }
+        };
+    last.pause = if !is_repeat && last.has_differed { PAUSE } else { 0 };
+    last.has_differed = !is_repeat;
+    is_repeat
+}
+
+/// Reads the batch's bodies for as long as they take the expected steps, and gives how many.
+struct Bodies<'a> {
+    text: &'a Text<'a>,
+    learned: &'a mut Learned,
+    count: usize,
+}
+
+impl Task for Bodies<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> usize {
+        let Some(text) = &self.text.for_loop() else { return 0 };
+        let Learned { openers, batch, .. } = self.learned;
+        let count = self.count.min(INSTANCES);
+        for index in 0..count {
+            if body(vector, text, openers, batch, index).is_none() {
+                return index;
+            }
+        }
+        count
+    }
+}
+
+#[inline(always)]
+fn body(
+    vector: impl Vector,
+    text: &Text<'_>,
+    openers: &Openers,
+    Batch { bodies, names, selects, .. }: &mut Batch,
+    index: usize,
+) -> Option<()> {
+    let Body { head, first_name, .. } = bodies[index];
+    let mut steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
+    let (mut at, mut link) = (head.start as usize, usize::from(first_name));
+    loop {
+        let (step, rest) = usually(steps.split_first())?;
+        at = step.phrase.end(vector, text, at)?;
+        if rest.is_empty() {
+            return usually((at == bodies[index].head.end as usize).then_some(()));
+        }
+        (names[link % NAMES], at) = pin(text, step, at, |bit, at| selects.push(link, bit, at))?;
+        (steps, link) = (rest, link + 1);
+    }
+}
