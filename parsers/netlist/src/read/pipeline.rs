@@ -53,7 +53,7 @@ pub(super) fn run(
     threads: usize,
     options: &Options,
 ) -> Result<Option<Netlist>, Diagnostic> {
-    let (feed, sequencer) = (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict))));
+    let (feed, sequencer) = (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict, threads))));
     let state = Mutex::new(State { feed, sequencer, ..State::default() });
     let most_jobs = threads.saturating_add(threads / 2);
     let pipeline = Pipeline { backend, most_jobs, state, changed: Condvar::new() };

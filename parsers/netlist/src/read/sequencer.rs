@@ -109,14 +109,15 @@ pub(super) struct Sequencer {
     file_start: (usize, usize),
     warnings: KeptItemWarnings,
     strict: bool,
+    has_one_thread: bool,
     /// A directive stood in a list that was cut, and so did not get to the front of its statement.
     pub has_misplaced_directive: bool,
     error: Option<Diagnostic>,
 }
 
 impl Sequencer {
-    pub fn new(strict: bool) -> Self {
-        Self { strict, ..Self::default() }
+    pub fn new(strict: bool, threads: usize) -> Self {
+        Self { strict, has_one_thread: threads == 1, ..Self::default() }
     }
 
     pub fn finish(mut self) -> Result<Netlist, Diagnostic> {
@@ -296,7 +297,7 @@ impl Sequencer {
         let part = |module| {
             let closes = module + 1 < count || self.open.is_none();
             if !closes {
-                self.shared_scope.get_or_insert_default();
+                self.shared_scope.get_or_insert_with(|| SharedScope::new(self.has_one_thread));
             }
             let share = self.shared_scope.as_mut().map(|scope| {
                 let (from, to) = draft.names_of_part(module - first);

@@ -13,12 +13,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 /// Blocks that a thread enters into the table before it asks for more.
 const BLOCKS_AT_ONCE: usize = 32;
 
-/// Blocks side by side, so that finding one seldom misses the cache. Each is set once and never moves.
-type Shelf = Arc<[OnceLock<Block>; SHELF]>;
-const SHELF: usize = 64;
-
 /// Hands out the shares of one module, in the order of its chunks.
-#[derive(Default)]
 pub(super) struct SharedScope {
     shared: Arc<Shared>,
     shares: u64,
@@ -38,11 +33,13 @@ pub(super) struct Share {
 struct Shared {
     state: Mutex<State>,
     changed: Condvar,
+    has_one_thread: bool,
 }
 
 #[derive(Default)]
 struct State {
-    shelves: Vec<Shelf>,
+    /// The blocks for which `table` has no place.
+    unshelved: Vec<Block>,
     blocks: usize,
     names: usize,
     table: Arc<Table>,
@@ -62,8 +59,8 @@ struct State {
 #[derive(Default)]
 pub(super) struct Table {
     slots: Slots,
-    /// For all the ids that `slots` can hold.
-    shelves: Box<[Shelf]>,
+    /// For all the ids that `slots` can hold. Each block is set once.
+    shelf: Box<[OnceLock<Block>]>,
 }
 
 /// What a module's names come to.
@@ -77,13 +74,13 @@ impl Table {
     /// The function from a block's number to it.
     #[inline(always)]
     fn blocks<'a>(&'a self) -> impl Fn(usize) -> &'a Block + Copy {
-        let shelves = &self.shelves[..];
-        move |number| shelves[number / SHELF][number % SHELF].get().expect("an id's block is set")
+        let shelf = &self.shelf[..];
+        move |number| shelf[number].get().expect("an id's block is set")
     }
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
     pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) -> bool {
-        if self.shelves.first().is_none_or(|shelf| shelf[0].get().is_none()) {
+        if self.shelf.first().and_then(OnceLock::get).is_none() {
             ids.fill(ABSENT);
             return names.is_empty();
         }
@@ -92,6 +89,11 @@ impl Table {
 }
 
 impl SharedScope {
+    pub fn new(has_one_thread: bool) -> Self {
+        let shared = Arc::new(Shared { has_one_thread, ..Shared::default() });
+        Self { shared, shares: 0, declaring_shares: 0 }
+    }
+
     /// The first share must begin with [`Share::start`], and counts as one that declares.
     pub fn share(&mut self, declares: bool) -> Share {
         let must_declare = declares || self.shares == 0;
@@ -165,8 +167,10 @@ impl Share {
             let (table, claim) = serial_time::count(|| state.claim(coming));
             drop(state);
             let mut repeats = Vec::new();
-            for number in claim.clone() {
-                table.slots.enter_block::<true>(number, table.blocks(), &mut repeats);
+            if self.shared.has_one_thread {
+                table.slots.enter_blocks::<false>(claim.clone(), table.blocks(), &mut repeats);
+            } else {
+                table.slots.enter_blocks::<true>(claim.clone(), table.blocks(), &mut repeats);
             }
             self.change(self.lock(), |state| {
                 state.repeats.append(&mut repeats);
@@ -180,14 +184,9 @@ impl Share {
         self.wait_for_turn();
         drop(self.table(0));
         serial_time::count(|| {
-            let State { shelves, blocks, table, repeats, non_nets, .. } =
-                std::mem::take(&mut *self.lock());
-            drop(table);
-            let mut names = Names { blocks: Vec::with_capacity(blocks) };
-            let cells =
-                shelves.into_iter().take(blocks.div_ceil(SHELF)).flat_map(Arc::unwrap_or_clone);
-            names.blocks.extend(cells.filter_map(OnceLock::into_inner));
-            Closed { names, repeats, non_nets }
+            let mut state = std::mem::take(&mut *self.lock());
+            let names = Names { blocks: state.take_blocks() };
+            Closed { names, repeats: state.repeats, non_nets: state.non_nets }
         })
     }
 
@@ -238,22 +237,31 @@ impl Drop for Share {
 
 impl State {
     fn add(&mut self, blocks: Vec<Block>) {
-        self.shelve(self.blocks + blocks.len());
         for block in blocks {
             self.names += block.len();
-            self.shelves[self.blocks / SHELF][self.blocks % SHELF].get_or_init(|| block);
+            match self.table.shelf.get(self.blocks) {
+                Some(place) => drop(place.set(block)),
+                None => self.unshelved.push(block),
+            }
             self.blocks += 1;
         }
     }
 
-    fn shelve(&mut self, blocks: usize) {
-        let shelves = blocks.div_ceil(SHELF).max(self.shelves.len());
-        self.shelves.resize_with(shelves, || Arc::new([const { OnceLock::new() }; SHELF]));
+    /// Drops the table. Its blocks are copied if another thread still uses it, which is rare, since
+    /// each table is twice as large as the last.
+    fn take_blocks(&mut self) -> Vec<Block> {
+        let shelf = Arc::try_unwrap(std::mem::take(&mut self.table))
+            .map_or_else(|table| table.shelf.clone(), |table| table.shelf);
+        let mut blocks = Vec::with_capacity(self.blocks);
+        blocks.extend(shelf.into_iter().map_while(OnceLock::into_inner));
+        blocks.extend(std::mem::take(&mut self.unshelved));
+        blocks
     }
 
     fn replace_table(&mut self, slots: Slots) {
-        self.shelve(slots.block_limit());
-        self.table = Arc::new(Table { slots, shelves: self.shelves.as_slice().into() });
+        let mut blocks = self.take_blocks().into_iter().map(OnceLock::from);
+        let shelf = (0..slots.block_limit()).map(|_| blocks.next().unwrap_or_default()).collect();
+        self.table = Arc::new(Table { slots, shelf });
         (self.claimed, self.entered) = (0, 0);
     }
 

@@ -1,6 +1,7 @@
 //! Names in eight bytes, and the blocks that hold them.
 
-mod hash;
+mod batch;
+mod keys;
 mod lookups;
 mod slots;
 mod table;
@@ -9,6 +10,7 @@ pub(crate) use lookups::ABSENT;
 pub(crate) use slots::Slots;
 pub(crate) use table::NameTable;
 
+use crate::cloned::cloned;
 use std::hint::select_unpredictable;
 
 /// The longest name that is held inline, after spaces that pad it.
@@ -157,12 +159,27 @@ impl Block {
     }
 
     fn of(names: &[Name], text: &[u8]) -> Self {
-        let length = names.iter().map(|name| name.long_length()).sum();
-        let mut block = Self { names: names.to_vec(), text: Vec::with_capacity(length) };
-        if length > 0 {
-            block.names.iter_mut().for_each(|name| *name = copied(*name, text, &mut block.text));
-        }
-        block
+        /// A copy of fixed size needs no call.
+        const COPY: usize = 64;
+        cloned(
+            #[inline(always)]
+            move || {
+                let length: usize = names.iter().map(|name| name.long_length()).sum();
+                let mut block = Self { names: names.to_vec(), text: Vec::with_capacity(length) };
+                for name in block.names.iter_mut().filter(|name| length > 0 && name.is_long()) {
+                    let offset = block.text.len();
+                    match keys::window::<COPY>(text, name.offset()) {
+                        Some(bytes) if name.length() <= COPY && offset + COPY <= length => {
+                            block.text.extend_from_slice(bytes);
+                            block.text.truncate(offset + name.length());
+                            *name = Name::long(STORED, offset, name.length());
+                        }
+                        _ => *name = copied(*name, text, &mut block.text),
+                    }
+                }
+                block
+            },
+        )
     }
 
     pub fn len(&self) -> usize {

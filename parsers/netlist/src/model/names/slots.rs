@@ -1,8 +1,8 @@
 //! The hash table that finds the id of a name while a netlist is read. Threads may share one.
 
-use super::hash::Hash;
+use super::batch::{Batch, FEWEST};
+use super::keys::Key;
 use super::{BLOCK, Block, Name};
-use crate::cloned::cloned;
 use crate::memory::{self, prefetch};
 use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU32;
@@ -13,7 +13,7 @@ const TAKEN: u32 = 1 << 31;
 /// A table of up to this many slots stays in a core's cache, and can afford to be sparse.
 const CACHED_SLOTS: usize = 1 << 16;
 /// The slots between two probes: a prime, and more than the names of one stem are spread over.
-const STRIDE: usize = Hash::DIGITS + 1;
+const STRIDE: usize = Key::DIGITS + 1;
 
 /// Open addressing with four bytes a slot: an id in the low bits, and part of the hash in the rest.
 ///
@@ -33,16 +33,27 @@ pub(super) struct View<'a> {
 }
 
 /// The slot that a name tries next, and the part of its hash that its own slot holds.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Probe {
-    pub index: u32,
-    tag: u32,
+#[derive(Clone, Copy)]
+pub(super) struct Probe(u64);
+
+impl Probe {
+    pub const NONE: Self = Self(0);
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn tag(self) -> u32 {
+        self.0 as u32
+    }
 }
 
 impl Slots {
     /// A table with room for `names` names in `blocks` blocks, and at least twice the size of this.
     pub fn successor(&self, names: usize, blocks: usize) -> Self {
-        let wanted = (9 * names / 4).max((5 * names).min(CACHED_SLOTS)) + STRIDE;
+        let wanted = (9 * names / 4).max((5 * names).min(CACHED_SLOTS)) + 2 * STRIDE;
         let len = wanted.max(2 * self.slots.len()).min(u32::MAX as usize - 1);
         let len = len + usize::from(len.is_multiple_of(STRIDE));
         let most_blocks = TAKEN as usize / BLOCK;
@@ -75,7 +86,7 @@ impl Slots {
         block: impl Fn(usize) -> &'b Block,
     ) -> Result<u32, Probe> {
         let table = self.view();
-        let mut probe = table.first_probe(Hash::of(name, text));
+        let mut probe = table.first_probe(Key::of(name, text));
         match table.probe(&mut probe, (name, text), block) {
             0 => Err(probe),
             slot => Ok(table.id_in(slot)),
@@ -84,71 +95,70 @@ impl Slots {
 
     /// Fills the empty slot that [`Self::find`] gave.
     #[inline(always)]
-    pub(super) fn enter(&mut self, Probe { index, tag }: Probe, id: u32) {
-        *self.slots[index as usize].get_mut() = tag | id;
+    pub(super) fn enter(&mut self, probe: Probe, id: u32) {
+        *self.slots[probe.index()].get_mut() = probe.tag() | id;
     }
 
-    /// Enters the names of one block. Of two ids with one name the lower stays, whichever comes
+    /// Enters the names of some blocks. Of two ids with one name the lower stays, whichever comes
     /// first, and both go to `repeats`. With `SHARED`, other threads may do the same meanwhile.
     #[inline(never)]
-    pub fn enter_block<'b, const SHARED: bool>(
+    pub fn enter_blocks<'b, const SHARED: bool>(
         &self,
-        number: usize,
+        numbers: std::ops::Range<usize>,
         block: impl Fn(usize) -> &'b Block + Copy,
         repeats: &mut Vec<(u32, u32)>,
     ) {
-        let (table, Block { names, text }) = (self.view(), block(number));
-        cloned(
-            #[inline(always)]
-            move || {
-                for (first, names) in ((number * BLOCK) as u32..).step_by(64).zip(names.chunks(64))
-                {
-                    let mut probes = [Probe::default(); 64];
-                    for (&name, probe) in names.iter().zip(&mut probes) {
-                        *probe = table.first_probe(Hash::of(name, text));
-                        table.prefetch(probe.index);
-                    }
-                    for (id, (&name, &probe)) in (first..).zip(names.iter().zip(&probes)) {
-                        if !table.replace::<SHARED>(probe, 0, id) {
-                            repeats.extend(table.enter::<SHARED>(probe, id, (name, text), block));
-                        }
-                    }
+        let (table, mut batch) = (self.view(), None);
+        for number in numbers {
+            let (Block { names, text }, first) = (block(number), (number * BLOCK) as u32);
+            let mut enter = |probe, id, name| {
+                repeats.extend(table.enter::<SHARED>(probe, id, (name, text), block));
+            };
+            if names.len() < FEWEST {
+                for (id, &name) in (first..).zip(names) {
+                    enter(table.first_probe(Key::of(name, text)), id, name);
                 }
-            },
-        );
+                continue;
+            }
+            let batch = batch.get_or_insert(Batch::EMPTY);
+            batch.load(names, text, table);
+            for index in batch.indices() {
+                let (probe, id) = (batch.probes[index], first + index as u32);
+                if !table.replace::<SHARED>(probe, 0, id) {
+                    enter(probe, id, batch.names[index]);
+                }
+            }
+        }
     }
 }
 
 impl View<'_> {
     #[inline(always)]
-    pub fn first_probe(self, hash: Hash) -> Probe {
+    pub fn first_probe(self, key: Key) -> Probe {
         // The whole part of the product is a slot, and its fraction says more of the hash.
-        let product = u128::from(hash.stem) * (self.slots.len() - Hash::DIGITS) as u128;
-        let tag = ((product >> 33) as u32 | TAKEN) & !self.id_mask;
-        Probe { index: (product >> 64) as u32 + hash.digits, tag }
+        let product = u64::from(key.stem()) * u64::from((self.slots.len() - Key::DIGITS - STRIDE) as u32);
+        Probe((product + (key.digits() << 32) | u64::from(TAKEN)) & !u64::from(self.id_mask))
     }
 
     #[inline(always)]
-    fn next_index(self, index: u32) -> u32 {
-        let next = index as usize + STRIDE;
-        next.min(next.wrapping_sub(self.slots.len())) as u32
+    fn advance(self, probe: &mut Probe) {
+        let next = probe.index() + STRIDE;
+        let index = next.min(next.wrapping_sub(self.slots.len()));
+        probe.0 = (index as u64) << 32 | u64::from(probe.tag());
     }
 
+    /// The first and the second slot.
     #[inline(always)]
-    pub fn prefetch(self, index: u32) {
-        prefetch(self.slots, index as usize);
-    }
-
-    #[inline(always)]
-    pub fn prefetch_second(self, index: u32) {
-        prefetch(self.slots, index as usize + STRIDE);
+    pub fn prefetch(self, probe: Probe) {
+        prefetch(self.slots, probe.index());
+        prefetch(self.slots, probe.index() + STRIDE);
     }
 
     /// The third and the fourth slot.
     #[inline(always)]
-    pub fn prefetch_later(self, index: u32) {
-        prefetch(self.slots, index as usize + 2 * STRIDE);
-        prefetch(self.slots, index as usize + 3 * STRIDE);
+    pub fn prefetch_later(self, probe: Probe) {
+        prefetch(self.slots, probe.index() + 2 * STRIDE);
+        prefetch(self.slots, probe.index() + 3 * STRIDE);
     }
 
     #[inline(always)]
@@ -161,17 +171,12 @@ impl View<'_> {
         slot & self.id_mask
     }
 
-    /// 0 for an empty slot.
-    #[inline(always)]
-    pub fn id_at(self, index: u32) -> u32 {
-        self.id_in(self.slots[index as usize].load(Acquire))
-    }
-
     /// The id in one of the first two slots whose tag is right, or else 0.
     #[inline(always)]
-    pub fn likely_id(self, Probe { index, tag }: Probe) -> u32 {
-        let slot = |at: usize| self.slots.get(at).map_or(u32::MAX, |slot| slot.load(Acquire) ^ tag);
-        let id = slot(index as usize).min(slot(index as usize + STRIDE));
+    pub fn likely_id(self, probe: Probe) -> u32 {
+        let slots = &self.slots[probe.index()..=probe.index() + STRIDE];
+        let slot = |at: usize| slots[at].load(Acquire) ^ probe.tag();
+        let id = slot(0).min(slot(STRIDE));
         select_unpredictable(id <= self.id_mask, id, 0)
     }
 
@@ -179,11 +184,11 @@ impl View<'_> {
     #[inline(always)]
     pub fn skip_to_tag(self, probe: &mut Probe) -> u32 {
         loop {
-            let slot = self.slots[probe.index as usize].load(Acquire);
-            if (slot == 0) | (slot & !self.id_mask == probe.tag) {
+            let slot = self.slots[probe.index()].load(Acquire);
+            if (slot == 0) | (slot & !self.id_mask == probe.tag()) {
                 return self.id_in(slot);
             }
-            probe.index = self.next_index(probe.index);
+            self.advance(probe);
         }
     }
 
@@ -196,27 +201,27 @@ impl View<'_> {
         block: impl Fn(usize) -> &'b Block,
     ) -> u32 {
         loop {
-            let slot = self.slots[probe.index as usize].load(Acquire);
+            let slot = self.slots[probe.index()].load(Acquire);
             let id = self.id_in(slot);
             if slot == 0
-                || slot ^ id == probe.tag && block(id as usize / BLOCK).holds(id, name, text)
+                || slot ^ id == probe.tag() && block(id as usize / BLOCK).holds(id, name, text)
             {
                 return slot;
             }
-            probe.index = self.next_index(probe.index);
+            self.advance(probe);
         }
     }
 
     /// Puts `id` in the probe's slot, if that holds `expected`.
     #[inline(always)]
     fn replace<const SHARED: bool>(self, probe: Probe, expected: u32, id: u32) -> bool {
-        let slot = &self.slots[probe.index as usize];
+        let slot = &self.slots[probe.index()];
         if SHARED {
-            return slot.compare_exchange(expected, probe.tag | id, AcqRel, Acquire).is_ok();
+            return slot.compare_exchange(expected, probe.tag() | id, AcqRel, Acquire).is_ok();
         }
         let is_expected = slot.load(Relaxed) == expected;
         if is_expected {
-            slot.store(probe.tag | id, Relaxed);
+            slot.store(probe.tag() | id, Relaxed);
         }
         is_expected
     }

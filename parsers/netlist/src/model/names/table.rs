@@ -52,12 +52,7 @@ impl NameTable {
     fn rebuild(&mut self) {
         let blocks = &self.names.blocks[..];
         self.slots = self.slots.successor(self.names.bound() + 1, blocks.len() + 1);
-        for number in 0..blocks.len() {
-            self.slots.enter_block::<false>(
-                number,
-                move |number| &blocks[number],
-                &mut self.repeats,
-            );
-        }
+        let block = move |number: usize| &blocks[number];
+        self.slots.enter_blocks::<false>(0..blocks.len(), block, &mut self.repeats);
     }
 }
