@@ -17,6 +17,14 @@ pub(crate) fn cloned<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
 
+        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,popcnt")]
+        fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+
+        if is_x86_feature_detected!("avx512vbmi2") {
+            return unsafe { with_avx512(work) };
+        }
         if is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")

@@ -17,6 +17,7 @@ mod memory;
 mod model;
 mod outline;
 mod output;
+mod pool;
 mod read;
 mod remove;
 mod unpack;

@@ -1,25 +1,27 @@
 //! Ways of getting memory, and hints about its use.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::AtomicU32;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// A large table comes straight from the system, so the threads that fill it share the cost of
-/// mapping it.
-pub(crate) fn zeroed_atomics(len: usize) -> Box<[AtomicU32]> {
-    // SAFETY: an `AtomicU32` has the bits of a `u32`, so zeros are a valid one.
-    let table: Box<[AtomicU32]> = unsafe { Box::new_zeroed_slice(len).assume_init() };
-    // Look-ups jump about in it, and with small pages each would miss the TLB.
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let skipped = table.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-        if let pages @ 1.. = size_of_val(&*table).saturating_sub(skipped) / HUGE_PAGE {
-            let first = table.as_ptr().wrapping_byte_add(skipped).cast_mut().cast();
-            // SAFETY: this advice changes no byte, and these pages lie within the table.
-            unsafe { libc::madvise(first, pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
-        }
-    }
+/// mapping it. Look-ups jump about in the first `used` items, and with small pages would miss the TLB.
+pub(crate) fn zeroed_table<T: bytemuck::Zeroable>(len: usize, used: usize) -> Box<[T]> {
+    // SAFETY: `Zeroable` says that zeros are a valid `T`.
+    let table: Box<[T]> = unsafe { Box::new_zeroed_slice(len).assume_init() };
+    ask_for_huge_pages(&table[..used]);
     table
+}
+
+/// For those that lie wholly within `items`.
+pub(crate) fn ask_for_huge_pages<T>(items: &[T]) {
+    let skipped = items.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    #[cfg(target_os = "linux")]
+    if let pages @ 1.. = size_of_val(items).saturating_sub(skipped) / HUGE_PAGE {
+        let first = items.as_ptr().wrapping_byte_add(skipped).cast_mut().cast();
+        // SAFETY: this advice changes no byte, and these pages lie within `items`.
+        unsafe { libc::madvise(first, pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+    }
+    let _ = skipped;
 }
 
 /// The threads to use where `wanted` are allowed, or with 0, one per core.
@@ -64,29 +66,26 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
 /// Collects `items`, whose number is known, into memory that is mapped in one go.
 #[inline(always)]
 pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
-    let mut array = Vec::new();
-    reserve(&mut array, items.len());
+    let mut array = Vec::with_capacity(items.len());
+    map_now(array.spare_capacity_mut());
     array.extend(items);
     array
 }
 
-/// Makes room for `additional` items that are about to be written, and has Linux map it now. One
-/// call costs a third less than a fault for each page. Other systems just take the faults.
+/// Has Linux map `room`, which is about to be written. One call costs a third less than a fault for
+/// each page. Other systems just take the faults.
 #[inline]
-pub(crate) fn reserve<T>(array: &mut Vec<T>, additional: usize) {
-    array.reserve(additional);
+pub(crate) fn map_now<T>(room: &mut [T]) {
+    const PAGE: usize = 4096;
     #[cfg(target_os = "linux")]
-    {
-        const PAGE: usize = 4096;
-        let room = &mut array.spare_capacity_mut()[..additional];
+    if size_of_val(room) >= 2 * PAGE {
         let into_page = room.as_ptr().addr() % PAGE;
-        if size_of_val(room) >= 2 * PAGE {
-            let first_page = room.as_mut_ptr().wrapping_byte_sub(into_page).cast();
-            // SAFETY: this advice changes no byte, and each of these pages holds part of `room`. If
-            // the kernel is too old or its pages are larger, the call fails and does nothing.
-            unsafe {
-                libc::madvise(first_page, into_page + size_of_val(room), libc::MADV_POPULATE_WRITE)
-            };
-        }
+        let first_page = room.as_mut_ptr().wrapping_byte_sub(into_page).cast();
+        // SAFETY: this advice changes no byte, and each of these pages holds part of `room`. If
+        // the kernel is too old or its pages are larger, the call fails and does nothing.
+        unsafe {
+            libc::madvise(first_page, into_page + size_of_val(room), libc::MADV_POPULATE_WRITE)
+        };
     }
+    let _ = (room, PAGE);
 }

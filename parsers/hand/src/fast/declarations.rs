@@ -79,23 +79,28 @@ impl Task for NameList<'_> {
     #[inline(always)]
     fn run(self, _: impl Vector) -> Self::Output {
         let (text, Self { batch, at, .. }) = (self.text.for_loop()?, self);
-        let next = |after: usize| match *text.array(after)? {
-            [b',', b' ', next] if next > b' ' => Some(after + 2),
-            [b',', ..] => {
-                rarely();
-                text.skip_spaces(after + 1)
-            }
-            _ => None,
-        };
         let (mut count, mut after, mut at) = (0, 0, Some(at));
         while count < NAMES
             && let Some(start) = at
             && let Some(word) = text.word(start)
         {
             (batch.names[count], after) = (word.name, word.after);
-            (count, at) = (count + 1, next(after));
+            (count, at) = (count + 1, next_in_list(&text, after));
         }
         (count > 0).then_some((count, after))
+    }
+}
+
+/// Where the name after the comma at `at` starts.
+#[inline(always)]
+fn next_in_list(text: &Text<'_>, at: usize) -> Option<usize> {
+    match *text.array(at)? {
+        [b',', b' ', next] if next > b' ' => Some(at + 2),
+        [b',', ..] => {
+            rarely();
+            Some(at + 1 + text.few_spaces(at + 1))
+        }
+        _ => None,
     }
 }
 

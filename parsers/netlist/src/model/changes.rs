@@ -164,7 +164,7 @@ impl Segment {
         instances.name_starts.push(instances.names.len() as u32);
         instances.names.extend_from_slice(name);
         instances.link_starts.push(self.links.len() as u32);
-        self.links.extend(links.iter().map(|&link| self.overflow.pack(link)));
+        links.iter().for_each(|&link| self.links.push(self.overflow.pack(link)));
         instances.shapes.push(instances.shape_ids.len() as u32);
         instances.shape_ids.push(shape);
         let is_plain = detail == InstanceDetail::default();

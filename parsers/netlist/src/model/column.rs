@@ -1,12 +1,13 @@
 //! An array of numbers, each in as few bytes as the spread of them all needs.
 
-use crate::memory;
+use crate::pool::Pool;
+use bytes::BytesMut;
 
 /// Number `i` is `base + step * i` plus the `width` bytes at `width * i`, in wrapping arithmetic.
 /// So a column that is constant, or that only counts, takes no memory.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Column {
-    bytes: Vec<u8>,
+    bytes: BytesMut,
     len: u32,
     base: u32,
     step: u8,
@@ -15,32 +16,32 @@ pub(crate) struct Column {
 
 impl Column {
     #[inline(always)]
-    pub fn of(values: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
+    pub fn of(pool: &Pool, values: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
         let signed = values.clone().map(u32::cast_signed);
         let (low, high) =
             signed.fold((i32::MAX, i32::MIN), |(low, high), n| (low.min(n), high.max(n)));
-        Self::between(low.cast_unsigned(), high.cast_unsigned(), values)
+        Self::between(pool, low.cast_unsigned(), high.cast_unsigned(), values)
     }
 
     /// For numbers that mostly rise by one.
     #[inline(always)]
-    pub fn counting(values: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
+    pub fn counting(pool: &Pool, values: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
         let lags = values.enumerate().map(|(index, value)| value.wrapping_sub(index as u32));
-        Self { step: 1, ..Self::of(lags) }
+        Self { step: 1, ..Self::of(pool, lags) }
     }
 
     /// For numbers whose bounds are known.
     #[inline(always)]
-    pub fn between(low: u32, high: u32, values: impl ExactSizeIterator<Item = u32>) -> Self {
+    pub fn between(pool: &Pool, low: u32, high: u32, values: impl ExactSizeIterator<Item = u32>) -> Self {
         let len = values.len() as u32;
         let excess = values.map(|value| value.wrapping_sub(low));
         let (width, bytes) = match high.wrapping_sub(low) {
-            0 => (0, Vec::new()),
-            1..=0xFF => (1, memory::collect(excess.map(|n| n as u8))),
+            0 => (0, BytesMut::new()),
+            1..=0xFF => (1, pool.collect(excess.map(|n| [n as u8]))),
             0x100..=0xFFFF => {
-                (2, memory::collect(excess.map(|n| (n as u16).to_le_bytes())).into_flattened())
+                (2, pool.collect(excess.map(|n| (n as u16).to_le_bytes())))
             }
-            _ => (4, memory::collect(excess.map(u32::to_le_bytes)).into_flattened()),
+            _ => (4, pool.collect(excess.map(u32::to_le_bytes))),
         };
         Self { bytes, len, base: low, step: 0, width }
     }
@@ -83,14 +84,14 @@ impl Column {
             let bytes = (0..self.len).flat_map(|index| self.get(index).to_le_bytes()).collect();
             *self = Self { bytes, len: self.len, base: 0, step: 0, width: 4 };
         }
-        self.bytes.extend(value.to_le_bytes());
+        self.bytes.extend_from_slice(&value.to_le_bytes());
         self.len += 1;
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Column;
+    use super::*;
 
     #[test]
     fn numbers_come_back_from_the_fewest_bytes() {
@@ -103,8 +104,8 @@ mod tests {
             (&[u32::MAX, 0, 1 << 31], 12, 12),
         ];
         for (values, plain_bytes, counting_bytes) in cases {
-            let numbers = values.iter().copied();
-            let columns = [Column::of(numbers.clone()), Column::counting(numbers)];
+            let (numbers, pool) = (values.iter().copied(), Pool::default());
+            let columns = [Column::of(&pool, numbers.clone()), Column::counting(&pool, numbers)];
             for (mut column, bytes) in columns.into_iter().zip([plain_bytes, counting_bytes]) {
                 assert_eq!(column.bytes.len(), bytes, "{values:?}");
                 column.push(5);

@@ -1,6 +1,10 @@
 //! What a pin or a port is connected to, in four bytes.
 
 use super::segment::Tree;
+use crate::pool::Pool;
+use bytemuck::{Pod, Zeroable};
+use bytes::BytesMut;
+use std::ops::{Deref, DerefMut};
 
 /// What a connection holds. Nets are ids in the module's scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +55,40 @@ impl From<Target> for WideLink {
 }
 
 /// A packed [`WideLink`]. Its leading ones say what the other bits are.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, packed)]
 pub(crate) struct Link(u32);
+
+/// The links of one segment.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Links(BytesMut);
+
+impl Links {
+    /// Links that are about to be overwritten.
+    pub fn with_len(pool: &Pool, len: usize) -> Self {
+        Self(pool.bytes(len * size_of::<Link>()))
+    }
+
+    pub fn push(&mut self, link: Link) {
+        self.0.extend_from_slice(bytemuck::bytes_of(&link));
+    }
+}
+
+impl Deref for Links {
+    type Target = [Link];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Link] {
+        bytemuck::cast_slice(self.0.as_chunks::<4>().0)
+    }
+}
+
+impl DerefMut for Links {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Link] {
+        bytemuck::cast_slice_mut(self.0.as_chunks_mut::<4>().0)
+    }
+}
 
 /// A bit of 10 bits, and a net of [`NEAR_NET_BITS`].
 const NEAR_BIT: u32 = 0b10 << 30;

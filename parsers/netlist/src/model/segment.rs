@@ -5,11 +5,12 @@
 
 use super::changes::Changes;
 use super::column::Column;
-use super::link::{Link, Overflow};
+use super::link::{Link, Links, Overflow};
 use super::names::{Name, Names};
 use super::places::Places;
 use super::{DataType, DeclarationKind, InstanceId, NetId, Operator, ShapeId, TextKind};
 use crate::outline::pragmas::Pragmas;
+use bytes::BytesMut;
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::Path;
@@ -38,7 +39,7 @@ pub(crate) struct Segment {
     pub ports: Vec<Link>,
     pub declarators: Declarators,
     pub instances: Instances,
-    pub links: Vec<Link>,
+    pub links: Links,
     pub overflow: Overflow,
     /// The connections that were read. Instances may share links, so there can be fewer of those.
     pub connections: u64,
@@ -90,7 +91,7 @@ pub(crate) fn tagged(index: u32, continues: bool) -> u32 {
 pub(crate) struct Instances {
     /// A name ends where the next one starts.
     pub name_starts: Column,
-    pub names: Vec<u8>,
+    pub names: BytesMut,
     /// An instance has a link for each pin of its shape.
     pub link_starts: Column,
     /// Indices of `shape_ids`, which are smaller than the ids themselves.

@@ -9,6 +9,7 @@ use super::stretch::Refusal;
 use crate::model::Scope;
 use crate::model::segment::{Segment, SourceRange};
 use crate::outline::pragmas;
+use crate::pool::Pool;
 use crate::{Backend, Netlist};
 
 #[derive(Default)]
@@ -46,14 +47,14 @@ impl Job {
         }
     }
 
-    pub fn finish(&mut self, plan: Plan) {
+    pub fn finish(&mut self, plan: Plan, pool: &Pool) {
         let Parsed { chunk, draft, .. } = &mut self.parsed;
-        self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts));
+        self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts, pool));
         chunk.reopen_list();
         let text = &chunk.source_text()[..(plan.text.end - plan.text.start) as usize];
         let parsed = &chunk.text()[..chunk.text().len() - chunk.source_text().len() + text.len()];
         let (segment, mut locator) =
-            (self.sealer.seal(draft, chunk, &self.resolver), chunk.locator());
+            (self.sealer.seal(draft, chunk, &self.resolver, pool), chunk.locator());
         let commented = if draft.may_have_comments { parsed } else { &[] };
         self.segments.push(Segment {
             number: plan.segment as u32,

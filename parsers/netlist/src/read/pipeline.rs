@@ -9,6 +9,7 @@ use super::job::{self, Job};
 use super::library::LibraryFolders;
 use super::sequencer::{Admission, Plan, Sequencer};
 use super::{Options, serial_time, warnings};
+use crate::pool::Pool;
 use crate::{Backend, Diagnostic, Netlist};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -20,6 +21,7 @@ struct Pipeline<'a> {
     most_jobs: usize,
     state: Mutex<State<'a>>,
     changed: Condvar,
+    pool: Pool,
 }
 
 #[derive(Default)]
@@ -56,7 +58,7 @@ pub(super) fn run(
     let (feed, sequencer) = (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict, threads))));
     let state = Mutex::new(State { feed, sequencer, ..State::default() });
     let most_jobs = threads.saturating_add(threads / 2);
-    let pipeline = Pipeline { backend, most_jobs, state, changed: Condvar::new() };
+    let pipeline = Pipeline { backend, most_jobs, state, changed: Condvar::new(), pool: Pool::default() };
     let mut libraries = LibraryFolders::new(options);
     loop {
         pipeline.lock().unstarted_threads = threads - 1;
@@ -190,7 +192,7 @@ impl<'a> Pipeline<'a> {
     fn finish<'p>(&'p self, mut state: Guard<'p, 'a>) -> Guard<'p, 'a> {
         let (mut job, plan) = state.planned.pop_front().expect("one is planned");
         self.release(state);
-        job.finish(plan);
+        job.finish(plan, &self.pool);
         let mut state = self.lock();
         state.retire(job);
         state

@@ -5,7 +5,8 @@ use super::shared_scope::{Closed, Share, Table};
 use crate::ModuleId;
 use crate::backend::draft::Draft;
 use crate::model::Scope;
-use crate::model::names::{ABSENT, Block, Name, NameTable};
+use crate::model::names::{ABSENT, Name, NameTable, Names};
+use crate::pool::Pool;
 
 /// The stretch of a chunk that belongs to one module.
 pub(super) struct Part {
@@ -27,7 +28,7 @@ pub(super) struct Resolver {
 impl Resolver {
     /// Resolves the names of `draft`, and gives the scope of each module that it closes, in order.
     #[inline(never)]
-    pub fn resolve(&mut self, draft: &Draft, text: &[u8], parts: Vec<Part>) -> Vec<Scope> {
+    pub fn resolve(&mut self, draft: &Draft, text: &[u8], parts: Vec<Part>, pool: &Pool) -> Vec<Scope> {
         for (ids, names) in [(&mut self.declared, &draft.declared), (&mut self.uses, &draft.uses)] {
             ids.resize(names.len(), 0);
             ids.shrink_to(4 * names.len().max(1 << 14));
@@ -41,6 +42,7 @@ impl Resolver {
             self.non_nets.extend(non_nets.map(|declarator| declarator - from.declared as u32));
             let mut names = PartNames {
                 text,
+                pool,
                 declared: &draft.declared[from.declared..to.declared],
                 first_declared: 0,
                 uses: &draft.uses[from.uses..to.uses],
@@ -54,7 +56,7 @@ impl Resolver {
                 }
                 Some(mut share) => {
                     names.resolve_shared(&mut share);
-                    part.closes.then(|| share.close())
+                    part.closes.then(|| share.close(pool))
                 }
                 None => {
                     let NameTable { names: all, repeats, .. } = names.resolve_alone();
@@ -74,6 +76,7 @@ impl Resolver {
 
 struct PartNames<'a> {
     text: &'a [u8],
+    pool: &'a Pool,
     /// These get consecutive ids, from `first_declared` on.
     declared: &'a [Name],
     first_declared: u32,
@@ -85,7 +88,7 @@ struct PartNames<'a> {
 
 impl PartNames<'_> {
     fn resolve_alone(&mut self) -> NameTable {
-        let mut table = NameTable::of(self.declared, self.text);
+        let mut table = NameTable::of(Names::of(self.declared, self.text, self.pool));
         table.intern_all(self.uses, self.text, self.use_ids);
         table.names.shrink_to_fit();
         table
@@ -93,20 +96,20 @@ impl PartNames<'_> {
 
     /// Most chunks only declare names, or only use declared ones, and then do next to nothing in turn.
     fn resolve_shared(&mut self, share: &mut Share) {
-        let blocks: Vec<_> = Block::all_of(self.declared, self.text).collect();
+        let names = Names::of(self.declared, self.text, self.pool);
         let mut found_all = self.uses.is_empty();
         if !found_all && share.names_before() > self.declared.len() {
             found_all =
-                share.table(self.declared.len()).find_all(self.uses, self.text, self.use_ids);
+                share.table(self.declared.len(), self.pool).find_all(self.uses, self.text, self.use_ids);
         } else {
             self.use_ids.fill(ABSENT);
         }
-        if !blocks.is_empty() {
-            self.first_declared = share.add(blocks, self.non_nets);
+        if !self.declared.is_empty() {
+            self.first_declared = share.add(names, self.non_nets);
         }
         if !found_all {
             share.wait_for_turn();
-            let table = share.table(0);
+            let table = share.table(0, self.pool);
             serial_time::count(|| self.resolve_absent(&table, share));
         }
     }
@@ -121,7 +124,7 @@ impl PartNames<'_> {
             let new: Vec<_> =
                 new.map(|(&name, id)| (id, implicit.intern(name, self.text))).collect();
             implicit.names.shrink_to_fit();
-            let first = share.add(implicit.names.blocks, &[]);
+            let first = share.add(implicit.names, &[]);
             new.into_iter().for_each(|(id, index)| *id = first + index);
         }
         for (id, found) in self.use_ids.iter_mut().filter(|id| **id == ABSENT).zip(ids) {

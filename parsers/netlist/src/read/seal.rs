@@ -10,9 +10,12 @@ use crate::backend::draft::{Draft, DraftInstances};
 use crate::cloned::cloned;
 use crate::memory::collect;
 use crate::model::column::Column;
-use crate::model::link::{Link, Overflow, WideLink};
+use crate::model::link::{Link, Links, Overflow, WideLink};
+use crate::model::names::copy_name;
 use crate::model::places::Places;
 use crate::model::segment::{Declarators, Header, Instances, Leaf, Node, Segment};
+use crate::pool::Pool;
+use bytes::BytesMut;
 use std::sync::Arc;
 
 const UNUSED: u32 = u32::MAX;
@@ -23,21 +26,20 @@ pub(super) struct Sealer {
     /// For each of the draft's shapes, its index in the segment, or [`UNUSED`].
     shape_indices: Vec<u32>,
     numbers: Vec<u32>,
-    names: Vec<u8>,
 }
 
 impl Sealer {
     /// The segment's shape ids are still those of the draft's own table.
     #[inline(never)]
-    pub fn seal(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment {
+    pub fn seal(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver, pool: &Pool) -> Segment {
         cloned(
             #[inline(always)]
-            || self.segment(draft, chunk, ids),
+            || self.segment(draft, chunk, ids, pool),
         )
     }
 
     #[inline(always)]
-    fn segment(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver) -> Segment {
+    fn segment(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver, pool: &Pool) -> Segment {
         let node = |node: &Node| match *node {
             Node::Leaf(Leaf::Scoped, index) => Node::Leaf(Leaf::Scoped, ids.uses[index as usize]),
             other => other,
@@ -50,7 +52,7 @@ impl Sealer {
             })
         };
         let ports = draft.ports.iter().map(port).collect();
-        let links = links(draft, &ids.uses, &mut overflow);
+        let links = links(pool, draft, &ids.uses, &mut overflow);
         overflow.shrink_to_fit();
         let lines = Lines { line_feeds: &draft.line_feeds, anchors: &chunk.anchors };
         let mut symbols = std::mem::take(&mut draft.symbols).names;
@@ -60,18 +62,18 @@ impl Sealer {
             headers: locate_headers(draft, chunk),
             ports,
             declarators: Declarators {
-                names: Column::counting(ids.declared.iter().copied()),
-                tags: Column::of(draft.declared_tags.iter().copied()),
+                names: Column::counting(pool, ids.declared.iter().copied()),
+                tags: Column::of(pool, draft.declared_tags.iter().copied()),
                 details: draft.declaration_details.clone(),
-                statements: Column::counting(draft.declarations.iter().map(|&(first, _)| first)),
-                places: self.places(&lines, draft.declarations.iter().map(|&(_, at)| at)),
+                statements: Column::counting(pool, draft.declarations.iter().map(|&(first, _)| first)),
+                places: self.places(pool, &lines, draft.declarations.iter().map(|&(_, at)| at)),
             },
-            instances: self.instances(draft, &chunk.padded, &lines),
+            instances: self.instances(pool, draft, &chunk.padded, &lines),
             links,
             overflow,
             connections: draft.connections,
             assignments: collect(draft.assignments.iter().copied()),
-            assignment_places: self.places(&lines, draft.assignment_offsets.iter().copied()),
+            assignment_places: self.places(pool, &lines, draft.assignment_offsets.iter().copied()),
             nodes: collect(draft.nodes.iter().map(node)),
             texts: std::mem::take(&mut draft.texts),
             symbols,
@@ -80,23 +82,23 @@ impl Sealer {
     }
 
     #[inline(always)]
-    fn instances(&mut self, draft: &Draft, padded: &[u8], lines: &Lines<'_>) -> Instances {
+    fn instances(&mut self, pool: &Pool, draft: &Draft, padded: &[u8], lines: &Lines<'_>) -> Instances {
         let DraftInstances { name_offsets, link_starts, tags, .. } = &draft.instances;
         if name_offsets.is_empty() {
             return Instances::default();
         }
         let shape_ids = self.number_shapes(draft);
-        let shapes = Column::between(0, shape_ids.len() as u32 - 1, self.numbers.iter().copied());
-        let names = self.copy_names(&draft.instances, padded);
+        let shapes = Column::between(pool, 0, shape_ids.len() as u32 - 1, self.numbers.iter().copied());
+        let names = self.copy_names(pool, &draft.instances, padded);
         Instances {
-            name_starts: Column::between(0, names.len() as u32, self.numbers.iter().copied()),
+            name_starts: Column::between(pool, 0, names.len() as u32, self.numbers.iter().copied()),
             names,
-            link_starts: Column::between(0, draft.links.len() as u32, link_starts.iter().copied()),
+            link_starts: Column::between(pool, 0, draft.links.len() as u32, link_starts.iter().copied()),
             shapes,
             shape_ids,
-            tags: Column::of(tags.iter().copied()),
+            tags: Column::of(pool, tags.iter().copied()),
             details: collect(draft.instance_details.iter().copied()),
-            places: self.places(lines, name_offsets.iter().copied()),
+            places: self.places(pool, lines, name_offsets.iter().copied()),
         }
     }
 
@@ -122,35 +124,28 @@ impl Sealer {
 
     /// Gives the names end to end, and leaves where each starts in `numbers`.
     #[inline(always)]
-    fn copy_names(&mut self, instances: &DraftInstances, padded: &[u8]) -> Vec<u8> {
-        /// A copy of fixed size needs no call and no loop.
-        const BLOCK: usize = 64;
+    #[allow(clippy::redundant_locals, reason = "or they would be loaded after every store")]
+    fn copy_names(&mut self, pool: &Pool, instances: &DraftInstances, padded: &[u8]) -> BytesMut {
         let DraftInstances { name_offsets, name_lengths, .. } = instances;
-        let total = name_lengths.iter().sum::<u32>() as usize;
-        self.names.resize(self.names.len().max(total + BLOCK), 0);
-        let (names, starts) = (&mut self.names[..], &mut self.numbers[..]);
+        let mut names = pool.bytes(name_lengths.iter().sum::<u32>() as usize);
+        let (room, starts) = (&mut names[..], &mut self.numbers[..]);
         cloned(
             #[inline(always)]
             move || {
-                let mut end = 0;
+                let (room, padded, mut end) = (room, padded, 0);
                 for ((&offset, &length), start) in name_offsets.iter().zip(name_lengths).zip(starts)
                 {
-                    let (offset, length) = (offset as usize, length as usize);
-                    if length <= BLOCK {
-                        names[end..end + BLOCK].copy_from_slice(&padded[offset..offset + BLOCK]);
-                    } else {
-                        names[end..end + length].copy_from_slice(&padded[offset..offset + length]);
-                    }
-                    (*start, end) = (end as u32, end + length);
+                    copy_name(room, end, padded, offset as usize, length as usize);
+                    (*start, end) = (end, end + length);
                 }
             },
         );
-        collect(self.names[..total].iter().copied())
+        names
     }
 
     /// `offsets` rise.
     #[inline(always)]
-    fn places(&mut self, lines: &Lines<'_>, offsets: impl Iterator<Item = u32>) -> Places {
+    fn places(&mut self, pool: &Pool, lines: &Lines<'_>, offsets: impl Iterator<Item = u32>) -> Places {
         self.numbers.clear();
         self.numbers.extend(offsets);
         let mut files = Vec::new();
@@ -160,18 +155,30 @@ impl Sealer {
                 files.push((index as u32, file.clone()));
             }
         });
-        Places { files, lines: Column::counting(self.numbers.iter().copied()) }
+        Places { files, lines: Column::counting(pool, self.numbers.iter().copied()) }
     }
 }
 
 #[inline(always)]
-fn links(draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Vec<Link> {
+fn links(pool: &Pool, draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Links {
+    const GROUP: usize = 8;
     // A link that is no whole net holds 0 for now, also in a chunk without any names.
     let ids = if ids.is_empty() { &[0] } else { ids };
-    let mut links = cloned(
-        #[inline(always)]
-        move || collect(draft.links.iter().map(move |&net| Link::net(ids[net as usize]))),
-    );
+    let mut all = Links::with_len(pool, draft.links.len());
+    let links = &mut all[..];
+    let one_by_one = |links: &mut [Link], uses: &[u32]| {
+        links.iter_mut().zip(uses).for_each(|(link, &net)| *link = Link::net(ids[net as usize]));
+    };
+    let ((groups, last), (uses, last_uses)) = (links.as_chunks_mut::<GROUP>(), draft.links.as_chunks::<GROUP>());
+    for (group, uses) in groups.iter_mut().zip(uses) {
+        // Most links are names that were used one after the other.
+        let is_run = *uses == std::array::from_fn(|at| uses[0].wrapping_add(at as u32));
+        match ids[uses[0] as usize..].first_chunk::<GROUP>() {
+            Some(ids) if is_run => *group = ids.map(Link::net),
+            _ => one_by_one(group, uses),
+        }
+    }
+    one_by_one(last, last_uses);
     for &(index, target) in &draft.selects {
         let target = target.map_net(|net| ids[net as usize]);
         links[index as usize] = overflow.pack(target.into());
@@ -180,7 +187,7 @@ fn links(draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Vec<Link> {
         let link = &mut links[index as usize];
         *link = overflow.pack(WideLink { attributes: Some(attributes), ..overflow.unpack(*link) });
     }
-    links
+    all
 }
 
 fn locate_headers(draft: &Draft, chunk: &Chunk) -> Vec<Header> {

@@ -1,17 +1,16 @@
 //! The names of a module that spans chunks, which threads add and look up side by side.
 //!
-//! A chunk copies its new names into blocks on its own, and only hands those over in turn, so ids
+//! A chunk copies its new names on its own, and only hands those over in turn, so ids
 //! come out the same however the threads are timed. The hash table is brought up to date when a
 //! chunk first looks something up, by all threads that need it then. Declarations mostly come before
 //! all uses, so the table is made once, at its full size.
 
 use super::serial_time;
-use crate::model::names::{ABSENT, BLOCK, Block, Name, NameTable, Names, Slots};
-use std::collections::BTreeSet;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
-
-/// Blocks that a thread enters into the table before it asks for more.
-const BLOCKS_AT_ONCE: usize = 32;
+use crate::model::names::{ABSENT, BLOCK, Name, NameTable, Names, Shelf, Slots};
+use crate::pool::Pool;
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 /// Hands out the shares of one module, in the order of its chunks.
 pub(super) struct SharedScope {
@@ -38,14 +37,15 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    /// The blocks for which `table` has no place.
-    unshelved: Vec<Block>,
-    blocks: usize,
+    /// The ids of each lot of names that was added, and one above them all.
+    lots: Vec<Range<usize>>,
+    bound: usize,
     names: usize,
     table: Arc<Table>,
-    /// The blocks that threads have begun to enter into `table`, and those that are in.
-    claimed: usize,
-    entered: usize,
+    /// The last lots, which no thread has begun to enter into `table`.
+    unclaimed: VecDeque<Names>,
+    /// The lots that threads are entering.
+    under_way: usize,
     repeats: Vec<(u32, u32)>,
     non_nets: Vec<u32>,
     declared: u64,
@@ -59,8 +59,10 @@ struct State {
 #[derive(Default)]
 pub(super) struct Table {
     slots: Slots,
-    /// For all the ids that `slots` can hold. Each block is set once.
-    shelf: Box<[OnceLock<Block>]>,
+    /// For all the ids that `slots` can hold.
+    shelf: Shelf,
+    /// False only before the first name is added.
+    has_names: bool,
 }
 
 /// What a module's names come to.
@@ -71,20 +73,18 @@ pub(super) struct Closed {
 }
 
 impl Table {
-    /// The function from a block's number to it.
-    #[inline(always)]
-    fn blocks<'a>(&'a self) -> impl Fn(usize) -> &'a Block + Copy {
-        let shelf = &self.shelf[..];
-        move |number| shelf[number].get().expect("an id's block is set")
+    fn new(slots: Slots, bound: usize) -> Self {
+        let shelf = Shelf::new(slots.block_limit(), bound / BLOCK);
+        Self { slots, shelf, has_names: true }
     }
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
     pub fn find_all(&self, names: &[Name], text: &[u8], ids: &mut [u32]) -> bool {
-        if self.shelf.first().and_then(OnceLock::get).is_none() {
+        if !self.has_names {
             ids.fill(ABSENT);
             return names.is_empty();
         }
-        self.slots.find_all(names, text, ids, self.blocks())
+        self.slots.find_all(names, text, ids, self.shelf.store())
     }
 }
 
@@ -122,9 +122,12 @@ impl Share {
     /// Takes over the names of the module's first chunk, which needed no other.
     pub fn start(&mut self, NameTable { names, slots, repeats }: NameTable, non_nets: &[u32]) {
         let mut first = State { repeats, non_nets: non_nets.to_vec(), ..State::default() };
-        first.add(names.blocks);
-        first.replace_table(slots);
-        (first.claimed, first.entered, self.must_declare) = (first.blocks, first.blocks, false);
+        first.add(names);
+        if let Some(names) = first.unclaimed.pop_front() {
+            first.table = Arc::new(Table::new(slots, first.bound));
+            first.table.shelf.put(0, names);
+        }
+        self.must_declare = false;
         self.change(self.lock(), |state| {
             // Later chunks may be done already, or be waiting.
             let before = std::mem::replace(state, first);
@@ -144,11 +147,10 @@ impl Share {
     }
 
     /// Adds names in turn, and gives the first id. `non_nets` count from that.
-    pub fn add(&mut self, blocks: Vec<Block>, non_nets: &[u32]) -> u32 {
+    pub fn add(&mut self, names: Names, non_nets: &[u32]) -> u32 {
         let declares = std::mem::take(&mut self.must_declare);
         self.change(self.in_turn(), |state| {
-            let first = (state.blocks * BLOCK) as u32;
-            state.add(blocks);
+            let first = state.add(names) as u32;
             state.non_nets.extend(non_nets.iter().map(|index| first + index));
             state.declared += u64::from(declares);
             first
@@ -157,36 +159,38 @@ impl Share {
 
     /// The table of all names that have been added, which this thread helps to complete. If it has
     /// to grow for them, it also gets room for the names that are `coming`.
-    pub fn table(&self, coming: usize) -> Arc<Table> {
+    pub fn table(&self, coming: usize, pool: &Pool) -> Arc<Table> {
         loop {
-            let mut state =
-                self.wait(|state| state.claimed < state.blocks || state.entered == state.claimed);
-            if state.entered == state.blocks {
+            let mut state = self.wait(|state| {
+                state.under_way == 0 || !state.unclaimed.is_empty() && state.has_room()
+            });
+            let Some((names, ids)) = serial_time::count(|| state.claim(coming, pool)) else {
                 return state.table.clone();
-            }
-            let (table, claim) = serial_time::count(|| state.claim(coming));
+            };
+            let (table, mut repeats) = (state.table.clone(), Vec::new());
             drop(state);
-            let mut repeats = Vec::new();
+            table.shelf.put(ids.start, names);
             if self.shared.has_one_thread {
-                table.slots.enter_blocks::<false>(claim.clone(), table.blocks(), &mut repeats);
+                table.slots.enter_all::<false>(ids, table.shelf.store(), &mut repeats);
             } else {
-                table.slots.enter_blocks::<true>(claim.clone(), table.blocks(), &mut repeats);
+                table.slots.enter_all::<true>(ids, table.shelf.store(), &mut repeats);
             }
+            drop(table);
             self.change(self.lock(), |state| {
                 state.repeats.append(&mut repeats);
-                state.entered += if Arc::ptr_eq(&table, &state.table) { claim.len() } else { 0 };
+                state.under_way -= 1;
             });
         }
     }
 
     /// Ends the module, in its last chunk.
-    pub fn close(self) -> Closed {
+    pub fn close(self, pool: &Pool) -> Closed {
         self.wait_for_turn();
-        drop(self.table(0));
+        drop(self.table(0, pool));
         serial_time::count(|| {
-            let mut state = std::mem::take(&mut *self.lock());
-            let names = Names { blocks: state.take_blocks() };
-            Closed { names, repeats: state.repeats, non_nets: state.non_nets }
+            let State { table, bound, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
+            let table = Arc::into_inner(table).expect("earlier chunks are done with it");
+            Closed { names: table.shelf.into_names(bound), repeats, non_nets }
         })
     }
 
@@ -236,43 +240,34 @@ impl Drop for Share {
 }
 
 impl State {
-    fn add(&mut self, blocks: Vec<Block>) {
-        for block in blocks {
-            self.names += block.len();
-            match self.table.shelf.get(self.blocks) {
-                Some(place) => drop(place.set(block)),
-                None => self.unshelved.push(block),
+    /// Gives the first id.
+    fn add(&mut self, names: Names) -> usize {
+        let first = self.bound.next_multiple_of(BLOCK);
+        if names.bound() > 0 {
+            (self.names, self.bound) = (self.names + names.bound(), first + names.bound());
+            self.lots.push(first..self.bound);
+            self.unclaimed.push_back(names);
+        }
+        first
+    }
+
+    fn has_room(&self) -> bool {
+        self.table.slots.has_room(self.names, self.bound)
+    }
+
+    /// The next lot to enter and its ids. If the table lacks room, none may be under way.
+    fn claim(&mut self, coming: usize, pool: &Pool) -> Option<(Names, Range<usize>)> {
+        if !self.unclaimed.is_empty() && !self.has_room() {
+            // Other threads may still look names up in the old table, so its names are copied.
+            for ids in self.lots[..self.lots.len() - self.unclaimed.len()].iter().rev() {
+                self.unclaimed.push_front(self.table.shelf.copy(ids.clone()));
             }
-            self.blocks += 1;
+            let slots = self.table.slots.successor(self.names + coming, self.bound + coming + BLOCK);
+            self.table = Arc::new(Table::new(slots, self.bound));
+            pool.heap_regains(self.names * size_of::<Name>());
         }
-    }
-
-    /// Drops the table. Its blocks are copied if another thread still uses it, which is rare, since
-    /// each table is twice as large as the last.
-    fn take_blocks(&mut self) -> Vec<Block> {
-        let shelf = Arc::try_unwrap(std::mem::take(&mut self.table))
-            .map_or_else(|table| table.shelf.clone(), |table| table.shelf);
-        let mut blocks = Vec::with_capacity(self.blocks);
-        blocks.extend(shelf.into_iter().map_while(OnceLock::into_inner));
-        blocks.extend(std::mem::take(&mut self.unshelved));
-        blocks
-    }
-
-    fn replace_table(&mut self, slots: Slots) {
-        let mut blocks = self.take_blocks().into_iter().map(OnceLock::from);
-        let shelf = (0..slots.block_limit()).map(|_| blocks.next().unwrap_or_default()).collect();
-        self.table = Arc::new(Table { slots, shelf });
-        (self.claimed, self.entered) = (0, 0);
-    }
-
-    /// The next blocks to enter, in a table that has room for all.
-    fn claim(&mut self, coming: usize) -> (Arc<Table>, std::ops::Range<usize>) {
-        if !self.table.slots.has_room(self.names, self.blocks) {
-            let blocks = self.blocks + coming.div_ceil(BLOCK);
-            self.replace_table(self.table.slots.successor(self.names + coming, blocks));
-        }
-        let claim = self.claimed..self.blocks.min(self.claimed + BLOCKS_AT_ONCE);
-        self.claimed = claim.end;
-        (self.table.clone(), claim)
+        let names = self.unclaimed.pop_front()?;
+        self.under_way += 1;
+        Some((names, self.lots[self.lots.len() - self.unclaimed.len() - 1].clone()))
     }
 }

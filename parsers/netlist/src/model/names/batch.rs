@@ -15,22 +15,43 @@ pub(super) const BATCH: usize = BLOCK;
 /// Fewer names are quicker one by one.
 pub(super) const FEWEST: usize = 32;
 
+/// For each byte, the positions of its set bits, in a byte each.
+static POSITIONS: [u64; 256] = {
+    let (mut all, mut bits) = ([0; 256], 1);
+    while bits < all.len() {
+        all[bits] = all[bits & (bits - 1)] << 8 | bits.trailing_zeros() as u64;
+        bits += 1;
+    }
+    all
+};
+
 /// Some of the indices of a batch, gathered without a branch.
 pub(super) struct Picked {
-    indices: [u8; BATCH],
+    indices: [u8; BATCH + 8],
     count: usize,
 }
 
 impl Picked {
-    pub const EMPTY: Self = Self { indices: [0; BATCH], count: 0 };
+    pub const EMPTY: Self = Self { indices: [0; _], count: 0 };
 
-    /// Picks those of `indices` that are `wanted`.
+    /// Picks those of the first `len` indices that are `wanted`, which is asked of some more.
     #[inline(always)]
-    pub fn fill(&mut self, indices: impl Iterator<Item = usize>, wanted: impl Fn(usize) -> bool) {
+    pub fn fill(&mut self, len: usize, wanted: impl Fn(usize) -> bool) {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        let mut flags: [u8; BATCH] = [0; _];
+        for (index, flag) in flags.iter_mut().enumerate() {
+            *flag = wanted(index).into();
+        }
+        flags[len..].fill(0);
         let mut count = 0;
-        for index in indices {
-            self.indices[count % BATCH] = index as u8;
-            count += usize::from(wanted(index));
+        if flags != [0; BATCH] {
+            for (group, flags) in flags.as_chunks().0.iter().enumerate() {
+                // The product has the eight flags in its top byte.
+                let bits = u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+                let indices = POSITIONS[bits as usize] + 8 * ONES * group as u64;
+                self.indices[count % BATCH..][..8].copy_from_slice(&indices.to_le_bytes());
+                count += bits.count_ones() as usize;
+            }
         }
         self.count = count;
     }
@@ -74,9 +95,14 @@ impl Batch {
         cloned(
             #[inline(always)]
             || {
-                let this = &mut *self;
-                this.keys = this.names.map(|name| Key(name.word()));
-                this.sort();
+                let Self { len, names, keys, pieces, rows, .. } = &mut *self;
+                let mut lengths = [0_u8; BATCH];
+                for (index, name) in names.iter().enumerate() {
+                    keys[index] = Key(name.word());
+                    lengths[index] = (name.long_length() as u32).min(u8::MAX.into()) as u8;
+                }
+                pieces.fill(*len, |index| (1..=PIECE as u8).contains(&lengths[index]));
+                rows.fill(*len, |index| lengths[index] > PIECE as u8);
             },
         );
         self.hash::<PIECE>(text);
@@ -93,20 +119,6 @@ impl Batch {
                 }
             },
         );
-    }
-
-    #[inline(always)]
-    fn sort(&mut self) {
-        let (all, Self { names, pieces, rows, .. }) = (self.indices(), self);
-        pieces.fill(all, |index| names[index].is_long());
-        let (mut fitting, mut others) = (0, 0);
-        for at in 0..pieces.count.min(BATCH) {
-            let index = pieces.indices[at];
-            (pieces.indices[fitting % BATCH], rows.indices[others % BATCH]) = (index, index);
-            fitting += usize::from(names[usize::from(index)].length() <= PIECE);
-            others = at + 1 - fitting;
-        }
-        (pieces.count, rows.count) = (fitting, others);
     }
 
     #[inline(always)]

@@ -6,7 +6,8 @@
 use super::batch::{BATCH, Batch, FEWEST, Picked};
 use super::keys::{PIECE, ROW, agree, window};
 use super::slots::{Slots, View};
-use super::{BLOCK, Block, Name};
+use super::store::Store;
+use super::Name;
 use crate::cloned::cloned;
 use crate::memory::prefetch;
 use std::hint::select_unpredictable;
@@ -14,14 +15,17 @@ use std::hint::select_unpredictable;
 /// What [`Slots::find_all`] gives for a name that is not in the table.
 pub(crate) const ABSENT: u32 = u32::MAX;
 
+const GROUP: usize = 8;
+
 /// Each array has an entry for each name of the batch.
 struct Lookups<'b> {
     batch: Batch,
+    slots: [[u32; BATCH]; 2],
     /// The likely id, and the name that has it. A long name that proves right is then replaced by the
     /// batch's own, so that equal means found.
     ids: [u32; BATCH],
     found: [Name; BATCH],
-    /// For a long name, the text of the block of that id.
+    /// For a long name, the text of that id.
     stores: [&'b [u8]; BATCH],
     missed: Picked,
 }
@@ -30,20 +34,21 @@ impl Slots {
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
     /// The table must hold the name with id 0.
     #[inline(never)]
-    pub fn find_all<'b>(
+    pub fn find_all(
         &self,
         names: &[Name],
         text: &[u8],
         ids: &mut [u32],
-        block: impl Fn(usize) -> &'b Block + Copy,
+        store: impl Store,
     ) -> bool {
-        let find = |name| self.find(name, text, block).unwrap_or(ABSENT);
+        let find = |name| self.find(name, text, store).unwrap_or(ABSENT);
         if names.len() < 2 * FEWEST {
             ids.iter_mut().zip(names).for_each(|(id, &name)| *id = find(name));
             return !ids.contains(&ABSENT);
         }
         let lookups = &mut Lookups {
             batch: Batch::EMPTY,
+            slots: [[0; _]; _],
             ids: [0; _],
             found: [Name::default(); _],
             stores: [&[]; _],
@@ -52,11 +57,11 @@ impl Slots {
         let (table, mut found_all) = (self.view(), true);
         for (names, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
             lookups.batch.load(names, text, table);
-            lookups.guess(table, block);
-            lookups.fetch_long(block);
+            lookups.guess(table, store);
+            lookups.fetch_long(store);
             lookups.compare_long::<PIECE>(text);
             lookups.compare_long::<ROW>(text);
-            found_all &= lookups.probe_for_missed(table, text, block);
+            found_all &= lookups.probe_for_missed(table, text, store);
             ids.copy_from_slice(&lookups.ids[..ids.len()]);
         }
         found_all
@@ -65,31 +70,39 @@ impl Slots {
 
 impl<'b> Lookups<'b> {
     #[inline(always)]
-    fn guess(&mut self, table: View<'_>, block: impl Fn(usize) -> &'b Block + Copy) {
+    fn guess(&mut self, table: View<'_>, store: impl Store + 'b) {
         cloned(
             #[inline(always)]
             move || {
-                let (Self { batch, ids, found, .. }, table, block) = (self, table, block);
-                for index in batch.indices() {
-                    ids[index] = table.likely_id(batch.probes[index]);
+                let (Self { batch, slots, ids, found, .. }, table, store) = (self, table, store);
+                // The loops that load take whole groups, and so are unrolled. The other is vectorised.
+                let groups = batch.len.div_ceil(GROUP).min(BATCH / GROUP);
+                for index in (0..groups).map(|group| GROUP * group) {
+                    for index in index..index + GROUP {
+                        [slots[0][index], slots[1][index]] = table.first_slots(batch.probes[index]);
+                    }
                 }
-                for index in batch.indices() {
-                    let id = ids[index] as usize;
-                    found[index] = block(id / BLOCK).names[id % BLOCK];
+                for index in 0..GROUP * groups {
+                    ids[index] = table.likely_id(batch.probes[index], [slots[0][index], slots[1][index]]);
+                }
+                for index in (0..groups).map(|group| GROUP * group) {
+                    for index in index..index + GROUP {
+                        found[index] = store.name(ids[index]);
+                    }
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn fetch_long(&mut self, block: impl Fn(usize) -> &'b Block + Copy) {
+    fn fetch_long(&mut self, store: impl Store + 'b) {
         cloned(
             #[inline(always)]
             move || {
-                let (Self { batch, ids, found, stores, .. }, block) = (self, block);
+                let (Self { batch, ids, found, stores, .. }, store) = (self, store);
                 for (picked, reach) in [(&batch.pieces, PIECE), (&batch.rows, ROW)] {
                     for index in picked.iter() {
-                        stores[index] = &block(ids[index] as usize / BLOCK).text;
+                        stores[index] = store.text(ids[index]);
                         for line in [0, reach / 2, reach - 1] {
                             prefetch(stores[index], found[index].offset() + line);
                         }
@@ -127,24 +140,23 @@ impl<'b> Lookups<'b> {
         &mut self,
         table: View<'_>,
         text: &[u8],
-        block: impl Fn(usize) -> &'b Block + Copy,
+        store: impl Store + 'b,
     ) -> bool {
         cloned(
             #[inline(always)]
             move || {
                 let (Self { batch, ids, found, missed, .. }, table) = (self, table);
-                missed.fill(batch.indices(), |index| found[index] != batch.names[index]);
+                missed.fill(batch.len, |index| found[index] != batch.names[index]);
                 if !table.is_cached() {
                     missed.iter().for_each(|index| table.prefetch_later(batch.probes[index]));
                     for index in missed.iter() {
-                        let id = table.skip_to_tag(&mut batch.probes[index]) as usize;
-                        prefetch(&block(id / BLOCK).names, id % BLOCK);
+                        store.prefetch(table.skip_to_tag(&mut batch.probes[index]));
                     }
                 }
                 let mut found_all = true;
                 for index in missed.iter() {
                     let (name, mut probe) = (batch.names[index], batch.probes[index]);
-                    let slot = table.probe(&mut probe, (name, text), block);
+                    let slot = table.probe(&mut probe, (name, text), store);
                     ids[index] = if slot == 0 { ABSENT } else { table.id_in(slot) };
                     found_all &= slot != 0;
                 }

@@ -1,22 +1,23 @@
-//! Names in eight bytes, and the blocks that hold them.
+//! Names in eight bytes.
 
 mod batch;
 mod keys;
 mod lookups;
 mod slots;
+mod store;
 mod table;
 
 pub(crate) use lookups::ABSENT;
 pub(crate) use slots::Slots;
+pub(crate) use store::{Names, Shelf, copy_name};
 pub(crate) use table::NameTable;
 
-use crate::cloned::cloned;
 use std::hint::select_unpredictable;
 
 /// The longest name that is held inline, after spaces that pad it.
 const INLINE: usize = 8;
 const SPACES: u64 = u64::from_le_bytes([b' '; INLINE]);
-/// Last bytes, which no name has: of a long name in some text, of one in a block, and of an alias.
+/// Last bytes, which no name has: of a long name in some text, of one in a store, and of an alias.
 const LONG: u8 = b'\t';
 const STORED: u8 = b'\r';
 const ALIAS: u8 = b'\n';
@@ -36,7 +37,7 @@ const PADDINGS: &[(u64, u64); 80] = &{
     paddings
 };
 
-/// Ids in a block.
+/// The ids whose long names share a text.
 pub(crate) const BLOCK: usize = 256;
 
 /// A short name itself, or the length and the offset of a long one in some other bytes.
@@ -47,6 +48,9 @@ pub(crate) const BLOCK: usize = 256;
 pub struct Name([u8; INLINE]);
 
 impl Name {
+    /// Stands for an id that is not in use.
+    const GAP: Self = Self([ALIAS; INLINE]);
+
     /// The name at `text[start..start + length]`, where `text` has eight bytes from `start` on and
     /// `length` is from 1 to the limit on tokens.
     #[inline(always)]
@@ -116,7 +120,7 @@ impl Name {
         self.word() as usize % (1 << LENGTH_BITS)
     }
 
-    /// Whether this is a long name in a block, and as long as the `other`, which is in some text.
+    /// Whether this is a long name in a store, and as long as the `other`, which is in some text.
     #[inline(always)]
     fn has_length_of(self, other: Self) -> bool {
         let outside_offset = !(u64::from(u32::MAX) << LENGTH_BITS);
@@ -141,157 +145,6 @@ impl Name {
             self.long_bytes(text)
         } else {
             &self.0[(self.word() ^ SPACES).trailing_zeros() as usize / 8..]
-        }
-    }
-}
-
-/// Up to [`BLOCK`] names with consecutive ids. Threads fill blocks on their own.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Block {
-    names: Vec<Name>,
-    text: Vec<u8>,
-}
-
-impl Block {
-    /// The blocks that hold `names`, whose long ones point into `text`.
-    pub fn all_of<'a>(names: &'a [Name], text: &'a [u8]) -> impl Iterator<Item = Self> + 'a {
-        names.chunks(BLOCK).map(|names| Self::of(names, text))
-    }
-
-    fn of(names: &[Name], text: &[u8]) -> Self {
-        /// A copy of fixed size needs no call.
-        const COPY: usize = 64;
-        cloned(
-            #[inline(always)]
-            move || {
-                let length: usize = names.iter().map(|name| name.long_length()).sum();
-                let mut block = Self { names: names.to_vec(), text: Vec::with_capacity(length) };
-                for name in block.names.iter_mut().filter(|name| length > 0 && name.is_long()) {
-                    let offset = block.text.len();
-                    match keys::window::<COPY>(text, name.offset()) {
-                        Some(bytes) if name.length() <= COPY && offset + COPY <= length => {
-                            block.text.extend_from_slice(bytes);
-                            block.text.truncate(offset + name.length());
-                            *name = Name::long(STORED, offset, name.length());
-                        }
-                        _ => *name = copied(*name, text, &mut block.text),
-                    }
-                }
-                block
-            },
-        )
-    }
-
-    pub fn len(&self) -> usize {
-        self.names.len()
-    }
-
-    #[inline(always)]
-    fn holds(&self, id: u32, name: Name, text: &[u8]) -> bool {
-        let stored = self.names[id as usize % BLOCK];
-        if name.is_long() {
-            stored.is_long() && stored.long_bytes(&self.text) == name.long_bytes(text)
-        } else {
-            stored == name
-        }
-    }
-}
-
-/// `name`, whose bytes are moved from `text` to the end of `store` if it is long.
-#[inline(always)]
-fn copied(name: Name, text: &[u8], store: &mut Vec<u8>) -> Name {
-    if !name.is_long() {
-        return name;
-    }
-    let (offset, bytes) = (store.len(), name.long_bytes(text));
-    store.extend_from_slice(bytes);
-    Name::long(STORED, offset, bytes.len())
-}
-
-/// Names by id. A block that is not full leaves a gap in the ids.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Names {
-    pub blocks: Vec<Block>,
-}
-
-impl Names {
-    /// `id` must not be that of an alias.
-    #[inline]
-    pub fn get(&self, id: u32) -> &[u8] {
-        let block = &self.blocks[id as usize / BLOCK];
-        block.names[id as usize % BLOCK].bytes(&block.text)
-    }
-
-    /// A number above every id.
-    pub fn bound(&self) -> usize {
-        self.blocks.last().map_or(0, |last| (self.blocks.len() - 1) * BLOCK + last.len())
-    }
-
-    pub fn count(&self) -> usize {
-        self.blocks.iter().map(Block::len).sum()
-    }
-
-    pub fn contains(&self, id: usize) -> bool {
-        self.blocks.get(id / BLOCK).is_some_and(|block| id % BLOCK < block.len())
-    }
-
-    /// Whether `id` is that of this short name.
-    #[inline(always)]
-    pub fn holds(&self, id: u32, short: Name) -> bool {
-        let block = self.blocks.get(id as usize / BLOCK);
-        block.and_then(|block| block.names.get(id as usize % BLOCK)) == Some(&short)
-    }
-
-    pub fn ids(&self) -> impl Iterator<Item = u32> {
-        let firsts = (0..).step_by(BLOCK);
-        firsts.zip(&self.blocks).flat_map(|(first, block)| first..first + block.len() as u32)
-    }
-
-    /// The name of each number below [`Self::bound`]. That of a gap or an alias is empty.
-    pub fn by_id(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.bound()).map(|id| {
-            let block = &self.blocks[id / BLOCK];
-            match block.names.get(id % BLOCK) {
-                Some(name) if name.mark() != ALIAS => name.bytes(&block.text),
-                _ => &[],
-            }
-        })
-    }
-
-    /// Adds a name, new or not, that points into `text` if it is long.
-    #[inline]
-    pub fn push(&mut self, name: Name, text: &[u8]) -> u32 {
-        if self.blocks.last().is_none_or(|last| last.len() == BLOCK) {
-            self.blocks.reserve_exact(self.blocks.is_empty().into());
-            self.blocks.push(Block::default());
-        }
-        let block = self.blocks.last_mut().expect("there is a block with room");
-        block.names.push(copied(name, text, &mut block.text));
-        self.bound() as u32 - 1
-    }
-
-    pub fn set(&mut self, id: u32, name: Name, text: &[u8]) {
-        let block = &mut self.blocks[id as usize / BLOCK];
-        block.names[id as usize % BLOCK] = copied(name, text, &mut block.text);
-    }
-
-    /// Each declaration of a name gets an id. All but the first then become aliases of the first.
-    pub fn make_alias(&mut self, id: u32, original: u32) {
-        self.set(id, Name((u64::from(ALIAS) << 56 | u64::from(original)).to_le_bytes()), &[]);
-    }
-
-    /// What `id` is an alias of, or else `id`.
-    #[inline]
-    pub fn original(&self, id: u32) -> u32 {
-        let name = self.blocks[id as usize / BLOCK].names[id as usize % BLOCK];
-        if name.mark() == ALIAS { name.word() as u32 } else { id }
-    }
-
-    pub fn shrink_to_fit(&mut self) {
-        self.blocks.shrink_to_fit();
-        for block in &mut self.blocks {
-            block.names.shrink_to_fit();
-            block.text.shrink_to_fit();
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::batch::{Batch, FEWEST};
 use super::keys::Key;
-use super::{BLOCK, Block, Name};
+use super::store::Store;
+use super::{BLOCK, Name};
 use crate::memory::{self, prefetch};
 use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU32;
@@ -17,12 +18,12 @@ const STRIDE: usize = Key::DIGITS + 1;
 
 /// Open addressing with four bytes a slot: an id in the low bits, and part of the hash in the rest.
 ///
-/// The names are in blocks elsewhere, so each call takes a function from a block's number to it.
+/// The names are elsewhere, so each call takes their store.
 #[derive(Debug, Default)]
 pub(crate) struct Slots {
     slots: Box<[AtomicU32]>,
     id_mask: u32,
-    block_limit: usize,
+    id_limit: usize,
 }
 
 /// A table in registers.
@@ -51,25 +52,24 @@ impl Probe {
 }
 
 impl Slots {
-    /// A table with room for `names` names in `blocks` blocks, and at least twice the size of this.
-    pub fn successor(&self, names: usize, blocks: usize) -> Self {
+    /// A table with room for `names` names with ids below `bound`, and at least twice the size of this.
+    pub fn successor(&self, names: usize, bound: usize) -> Self {
         let wanted = (9 * names / 4).max((5 * names).min(CACHED_SLOTS)) + 2 * STRIDE;
         let len = wanted.max(2 * self.slots.len()).min(u32::MAX as usize - 1);
         let len = len + usize::from(len.is_multiple_of(STRIDE));
-        let most_blocks = TAKEN as usize / BLOCK;
-        let block_limit = (2 * blocks).max(len / BLOCK).clamp(4, most_blocks);
-        let id_mask = (block_limit * BLOCK).next_power_of_two() as u32 - 1;
-        Self { slots: memory::zeroed_atomics(len), id_mask, block_limit }
+        let id_limit = (3 * bound / 2).max(6 * len / 10).next_multiple_of(BLOCK).min(TAKEN as usize);
+        let id_mask = id_limit.next_power_of_two() as u32 - 1;
+        Self { slots: memory::zeroed_table(len, len), id_mask, id_limit }
     }
 
-    /// The most blocks that it is for.
+    /// The most blocks of ids that it is for.
     pub fn block_limit(&self) -> usize {
-        self.block_limit
+        self.id_limit / BLOCK
     }
 
     #[inline]
-    pub fn has_room(&self, names: usize, blocks: usize) -> bool {
-        10 * names < 6 * self.slots.len() && blocks <= self.block_limit
+    pub fn has_room(&self, names: usize, bound: usize) -> bool {
+        10 * names < 6 * self.slots.len() && bound <= self.id_limit
     }
 
     #[inline(always)]
@@ -79,15 +79,15 @@ impl Slots {
 
     /// The id of `name`, or else where it belongs.
     #[inline(always)]
-    pub(super) fn find<'b>(
+    pub(super) fn find(
         &self,
         name: Name,
         text: &[u8],
-        block: impl Fn(usize) -> &'b Block,
+        store: impl Store,
     ) -> Result<u32, Probe> {
         let table = self.view();
         let mut probe = table.first_probe(Key::of(name, text));
-        match table.probe(&mut probe, (name, text), block) {
+        match table.probe(&mut probe, (name, text), store) {
             0 => Err(probe),
             slot => Ok(table.id_in(slot)),
         }
@@ -99,33 +99,32 @@ impl Slots {
         *self.slots[probe.index()].get_mut() = probe.tag() | id;
     }
 
-    /// Enters the names of some blocks. Of two ids with one name the lower stays, whichever comes
-    /// first, and both go to `repeats`. With `SHARED`, other threads may do the same meanwhile.
+    /// Enters the names with these ids, of which the first starts a block. Of two ids with one name
+    /// the lower stays, whichever comes first, and both go to `repeats`. With `SHARED`, other threads
+    /// may do the same meanwhile.
     #[inline(never)]
-    pub fn enter_blocks<'b, const SHARED: bool>(
+    pub fn enter_all<const SHARED: bool>(
         &self,
-        numbers: std::ops::Range<usize>,
-        block: impl Fn(usize) -> &'b Block + Copy,
+        ids: std::ops::Range<usize>,
+        store: impl Store,
         repeats: &mut Vec<(u32, u32)>,
     ) {
-        let (table, mut batch) = (self.view(), None);
-        for number in numbers {
-            let (Block { names, text }, first) = (block(number), (number * BLOCK) as u32);
-            let mut enter = |probe, id, name| {
-                repeats.extend(table.enter::<SHARED>(probe, id, (name, text), block));
-            };
-            if names.len() < FEWEST {
-                for (id, &name) in (first..).zip(names) {
-                    enter(table.first_probe(Key::of(name, text)), id, name);
-                }
-                continue;
-            }
-            let batch = batch.get_or_insert(Batch::EMPTY);
-            batch.load(names, text, table);
-            for index in batch.indices() {
-                let (probe, id) = (batch.probes[index], first + index as u32);
+        let (table, ids) = (self.view(), ids.start as u32..ids.end as u32);
+        let mut enter = |probe, id| {
+            let name = (store.name(id), store.text(id));
+            repeats.extend(table.enter::<SHARED>(probe, id, name, store));
+        };
+        if ids.len() < FEWEST {
+            return ids.for_each(|id| enter(table.first_probe(Key::of(store.name(id), store.text(id))), id));
+        }
+        let (mut batch, mut names) = (Batch::EMPTY, [Name::default(); BLOCK]);
+        for first in ids.clone().step_by(BLOCK) {
+            let names = &mut names[..BLOCK.min((ids.end - first) as usize)];
+            names.iter_mut().zip(first..).for_each(|(name, id)| *name = store.name(id));
+            batch.load(names, store.text(first), table);
+            for (&probe, id) in batch.probes[batch.indices()].iter().zip(first..) {
                 if !table.replace::<SHARED>(probe, 0, id) {
-                    enter(probe, id, batch.names[index]);
+                    enter(probe, id);
                 }
             }
         }
@@ -171,12 +170,17 @@ impl View<'_> {
         slot & self.id_mask
     }
 
-    /// The id in one of the first two slots whose tag is right, or else 0.
+    /// What the first two slots hold.
     #[inline(always)]
-    pub fn likely_id(self, probe: Probe) -> u32 {
+    pub fn first_slots(self, probe: Probe) -> [u32; 2] {
         let slots = &self.slots[probe.index()..=probe.index() + STRIDE];
-        let slot = |at: usize| slots[at].load(Acquire) ^ probe.tag();
-        let id = slot(0).min(slot(STRIDE));
+        [slots[0].load(Acquire), slots[STRIDE].load(Acquire)]
+    }
+
+    /// The id in one of the [`Self::first_slots`] whose tag is right, or else 0.
+    #[inline(always)]
+    pub fn likely_id(self, probe: Probe, slots: [u32; 2]) -> u32 {
+        let id = (slots[0] ^ probe.tag()).min(slots[1] ^ probe.tag());
         select_unpredictable(id <= self.id_mask, id, 0)
     }
 
@@ -194,17 +198,17 @@ impl View<'_> {
 
     /// Probes on to a slot that is empty or holds `name`, and gives what it holds.
     #[inline(always)]
-    pub fn probe<'b>(
+    pub fn probe(
         self,
         probe: &mut Probe,
         (name, text): (Name, &[u8]),
-        block: impl Fn(usize) -> &'b Block,
+        store: impl Store,
     ) -> u32 {
         loop {
             let slot = self.slots[probe.index()].load(Acquire);
             let id = self.id_in(slot);
             if slot == 0
-                || slot ^ id == probe.tag() && block(id as usize / BLOCK).holds(id, name, text)
+                || slot ^ id == probe.tag() && store.holds(id, name, text)
             {
                 return slot;
             }
@@ -228,15 +232,15 @@ impl View<'_> {
 
     /// Gives the higher and the lower id, if the name has another.
     #[inline(always)]
-    fn enter<'b, const SHARED: bool>(
+    fn enter<const SHARED: bool>(
         self,
         mut probe: Probe,
         id: u32,
         name: (Name, &[u8]),
-        block: impl Fn(usize) -> &'b Block + Copy,
+        store: impl Store,
     ) -> Option<(u32, u32)> {
         loop {
-            let slot = self.probe(&mut probe, name, block);
+            let slot = self.probe(&mut probe, name, store);
             let other = self.id_in(slot);
             if slot != 0 && other < id || self.replace::<SHARED>(probe, slot, id) {
                 return (slot != 0).then_some((id.max(other), id.min(other)));

@@ -1,6 +1,6 @@
 //! Names with their hash table, for one thread.
 
-use super::{ABSENT, Block, Name, Names, Slots};
+use super::{ABSENT, Name, Names, Slots};
 
 /// Gives names ids, in the order in which they are added.
 #[derive(Debug, Default)]
@@ -12,11 +12,9 @@ pub(crate) struct NameTable {
 }
 
 impl NameTable {
-    /// Gives `names` the ids from 0 on, repeated ones too. Long names point into `text`.
-    pub fn of(names: &[Name], text: &[u8]) -> Self {
-        let mut blocks = Vec::with_capacity(names.len().div_ceil(super::BLOCK));
-        blocks.extend(Block::all_of(names, text));
-        let mut table = Self { names: Names { blocks }, ..Self::default() };
+    /// Repeated names keep their ids too.
+    pub fn of(names: Names) -> Self {
+        let mut table = Self { names, ..Self::default() };
         table.rebuild();
         table
     }
@@ -24,10 +22,10 @@ impl NameTable {
     /// The id of `name`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, name: Name, text: &[u8]) -> u32 {
-        if !self.slots.has_room(self.names.bound() + 1, self.names.blocks.len() + 1) {
+        if !self.slots.has_room(self.names.bound() + 1, self.names.bound() + 1) {
             self.rebuild();
         }
-        let found = self.slots.find(name, text, |number| &self.names.blocks[number]);
+        let found = self.slots.find(name, text, self.names.store());
         found.unwrap_or_else(|vacancy| {
             let id = self.names.push(name, text);
             self.slots.enter(vacancy, id);
@@ -37,10 +35,9 @@ impl NameTable {
 
     /// Interns each of `names`, and writes its id to `ids`.
     pub fn intern_all(&mut self, names: &[Name], text: &[u8], ids: &mut [u32]) {
-        let blocks = &self.names.blocks[..];
-        if blocks.is_empty() {
+        if self.names.bound() == 0 {
             ids.fill(ABSENT);
-        } else if self.slots.find_all(names, text, ids, move |number| &blocks[number]) {
+        } else if self.slots.find_all(names, text, ids, self.names.store()) {
             return;
         }
         for (&name, id) in names.iter().zip(ids).filter(|(_, id)| **id == ABSENT) {
@@ -50,9 +47,8 @@ impl NameTable {
 
     #[inline(never)]
     fn rebuild(&mut self) {
-        let blocks = &self.names.blocks[..];
-        self.slots = self.slots.successor(self.names.bound() + 1, blocks.len() + 1);
-        let block = move |number: usize| &blocks[number];
-        self.slots.enter_blocks::<false>(0..blocks.len(), block, &mut self.repeats);
+        let bound = self.names.bound();
+        self.slots = self.slots.successor(bound + 1, bound + 1);
+        self.slots.enter_all::<false>(0..bound, self.names.store(), &mut self.repeats);
     }
 }

@@ -1,0 +1,102 @@
+//! Memory for the large arrays of one netlist, cut from slabs of huge pages.
+//!
+//! Mapping small pages would take a tenth of a read's time. A slab is freed with its last array.
+
+use crate::memory::{self, HUGE_PAGE};
+use bytes::{Buf, BytesMut};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A netlist has no slab until its arrays come to this, so a small one stays small.
+const BYTES_BEFORE_SLABS: usize = 1 << 20;
+const WORKING_BYTES: usize = 256 << 10;
+/// Pages that are never written take no memory, but they count against `ulimit -v`.
+const LARGEST_SLAB: usize = 32 << 20;
+/// Shorter arrays are not worth the lock.
+const SHORTEST_ARRAY: usize = 256;
+/// Keeps vectors from straddling more cache lines than they must.
+const ALIGNMENT: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Pool(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    rest_of_slab: BytesMut,
+    given: usize,
+    /// What the heap holds free and mapped, as far as is known.
+    spare_in_heap: usize,
+}
+
+impl Pool {
+    /// Zeros that are about to be overwritten.
+    #[inline(never)]
+    pub fn bytes(&self, len: usize) -> BytesMut {
+        let cut = (SHORTEST_ARRAY..=HUGE_PAGE / 2).contains(&len).then(|| self.cut(len));
+        let mut array = cut.flatten().unwrap_or_else(|| BytesMut::zeroed(len));
+        memory::map_now(&mut array);
+        array
+    }
+
+    /// The `items`, end to end.
+    #[inline(always)]
+    pub fn collect<const N: usize>(&self, items: impl ExactSizeIterator<Item = [u8; N]>) -> BytesMut {
+        let mut array = self.bytes(N * items.len());
+        array.as_chunks_mut().0.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+        array
+    }
+
+    /// Says that the heap is getting back this much, which the next arrays should then use up. The
+    /// reader's own work soon uses a little again.
+    pub fn heap_regains(&self, bytes: usize) {
+        self.lock().spare_in_heap += bytes.saturating_sub(WORKING_BYTES);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn cut(&self, len: usize) -> Option<BytesMut> {
+        let state = &mut *self.lock();
+        let room = len.next_multiple_of(ALIGNMENT);
+        state.given += room;
+        if state.given < BYTES_BEFORE_SLABS {
+            return None;
+        } else if let Some(rest) = state.spare_in_heap.checked_sub(room) {
+            state.spare_in_heap = rest;
+            return None;
+        }
+        if state.rest_of_slab.len() < room {
+            state.rest_of_slab = slab((4 * state.given).min(LARGEST_SLAB));
+        }
+        let mut array = state.rest_of_slab.split_to(room);
+        array.truncate(len);
+        Some(array)
+    }
+}
+
+fn slab(len: usize) -> BytesMut {
+    let len = len.next_multiple_of(HUGE_PAGE);
+    let mut slab = BytesMut::zeroed(len + HUGE_PAGE);
+    slab.advance(slab.as_ptr().addr().wrapping_neg() % HUGE_PAGE);
+    slab.truncate(len);
+    memory::ask_for_huge_pages(&slab);
+    slab
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arrays_keep_their_bytes_across_slabs_and_when_they_grow() {
+        let pool = Pool::default();
+        let lengths = [0, 1, 255, 256, 257, 70_001, HUGE_PAGE / 2, HUGE_PAGE / 2 + 1].repeat(6);
+        let array = |(fill, &len): (u8, _)| pool.collect(std::iter::repeat_n([fill], len));
+        let mut arrays: Vec<_> = (1..).zip(&lengths).map(array).collect();
+        drop(pool);
+        (1..).zip(&mut arrays).for_each(|(fill, array)| array.extend_from_slice(&[fill; 40]));
+        for (fill, (array, len)) in (1..).zip(arrays.iter().zip(lengths)) {
+            assert!(array[..] == vec![fill; len + 40]);
+        }
+    }
+}
