@@ -31,7 +31,6 @@ pub(super) struct Head {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Body {
-    pub head: Head,
     /// Indices of `heads` and of `names`.
     pub instance: u16,
     pub first_name: u16,

@@ -19,13 +19,13 @@ const GUARD_BLOCKS: usize = 2;
 /// those then checks that it stands at a stop.
 pub(super) const STOPS: usize = 0;
 pub(super) const VISIBLE: usize = ARRAY;
-/// Of the blocks that have a `;`, the bits and the offset. So finding the next takes no loop.
+/// Of the blocks that have a `;`, the bits and the number. So finding the next takes no loop.
 const SEMICOLONS: usize = 2 * ARRAY;
 const SEMICOLON_BLOCKS: usize = 3 * ARRAY;
 /// For every block, how many of those come before it.
 const RANKS: usize = 4 * ARRAY;
 /// No multiple of a page, or all arrays would crowd the same sets of the cache.
-const ARRAY: usize = BLOCKS + 40;
+const ARRAY: usize = BLOCKS + GROUP + 40;
 
 pub(super) type Words = [[u8; 8]; 5 * ARRAY];
 
@@ -44,11 +44,11 @@ impl Bitmaps {
         if blocks.len() + GUARD_BLOCKS > BLOCKS {
             return false;
         }
+        if !scanner.run(Fill { blocks, words: &mut self.0, line_feeds: builder.line_feeds() }) {
+            builder.is_bare();
+        }
         for array in [STOPS, VISIBLE] {
             self.0[array + blocks.len()..][..GUARD_BLOCKS].fill([0xFF; 8]);
-        }
-        if !scanner.run(Fill { blocks, words: &mut self.0, line_feeds: builder.line_feeds() }) {
-            builder.has_no_comments();
         }
         true
     }
@@ -72,7 +72,7 @@ impl StatementEnds {
     #[inline(always)]
     pub fn from(words: &Words, at: usize) -> Self {
         let index = word(words, RANKS, at / BLOCK) as usize;
-        let is_own = word(words, SEMICOLON_BLOCKS, index) as usize <= at;
+        let is_own = word(words, SEMICOLON_BLOCKS, index) as usize == at / BLOCK;
         let unread = if is_own { u64::MAX << (at % BLOCK) } else { u64::MAX };
         Self::at(words, index, word(words, SEMICOLONS, index) & unread)
     }
@@ -87,7 +87,7 @@ impl StatementEnds {
     #[inline(always)]
     pub fn next(&mut self, words: &Words) -> usize {
         let block = word(words, SEMICOLON_BLOCKS, self.index) as usize;
-        let end = block + self.bits.trailing_zeros() as usize + 1;
+        let end = BLOCK * block + self.bits.trailing_zeros() as usize + 1;
         *self = Self::at(words, self.index, self.bits & self.bits.wrapping_sub(1));
         end
     }
@@ -104,32 +104,84 @@ struct Fill<'a> {
     line_feeds: &'a mut [LineFeeds],
 }
 
+/// Blocks whose classes are stored, and then combined several at a time.
+const GROUP: usize = 64;
+
 impl Task for Fill<'_> {
-    /// Whether there may be a comment or a string.
+    /// Whether a special byte stands outside escaped names.
     type Output = bool;
 
     #[inline(always)]
     fn run(self, vector: impl Vector) -> bool {
         let Self { blocks, words, line_feeds } = self;
-        let (mut in_word, mut in_escape, mut lines, mut openers, mut rank) = (0, 0, 0, 0, 0);
-        let count = blocks.len().min(line_feeds.len()).min(BLOCKS);
-        for index in 0..count {
-            let classes = vector.classify(&blocks[index]);
-            let (word, escaped) = classes.names(in_escape);
-            let stops = !scan::continues(word, in_word, escaped, in_escape);
-            words[STOPS + index] = stops.to_le_bytes();
-            words[VISIBLE + index] = (!classes.space).to_le_bytes();
-            words[RANKS + index] = (rank as u64).to_le_bytes();
-            words[SEMICOLONS + rank % BLOCKS] = classes.semicolon.to_le_bytes();
-            words[SEMICOLON_BLOCKS + rank % BLOCKS] = ((index * BLOCK) as u64).to_le_bytes();
-            rank += usize::from(classes.semicolon != 0);
-            line_feeds[index] = LineFeeds { bits: classes.line_feed, before: lines };
-            (in_word, in_escape) = (word >> 63, escaped >> 63);
-            lines += classes.line_feed.count_ones();
-            openers |= classes.opener & !escaped;
+        let (mut group, mut lines, mut rank, mut specials) = (Group::EMPTY, 0, 0, 0);
+        let groups = blocks.chunks(GROUP).zip(line_feeds.chunks_mut(GROUP));
+        for (first, (blocks, line_feeds)) in (0..BLOCKS).step_by(GROUP).zip(groups) {
+            let first = first % BLOCKS;
+            for at in 0..blocks.len().min(line_feeds.len()).min(GROUP) {
+                let classes = vector.classify(&blocks[at]);
+                (group.space[at], group.word[1 + at]) = (classes.space, classes.word);
+                (group.backslash[at], group.special[at]) = (classes.backslash, classes.special);
+                words[RANKS + first + at] = (rank as u64).to_le_bytes();
+                words[SEMICOLONS + rank % BLOCKS] = classes.semicolon.to_le_bytes();
+                words[SEMICOLON_BLOCKS + rank % BLOCKS] = ((first + at) as u64).to_le_bytes();
+                rank += usize::from(classes.semicolon != 0);
+                line_feeds[at] = LineFeeds { bits: classes.line_feed, before: lines };
+                lines += classes.line_feed.count_ones();
+            }
+            group.special[blocks.len()..].fill(0);
+            group.find_escapes();
+            for at in 0..GROUP {
+                let Group { space, word, escaped, special, .. } = &group;
+                let plain = |at: usize| word[at] & !escaped[at];
+                let continues =
+                    scan::continues(plain(at + 1), plain(at) >> 63, escaped[at + 1], escaped[at] >> 63);
+                words[STOPS + first + at] = (!continues).to_le_bytes();
+                words[VISIBLE + first + at] = (!space[at]).to_le_bytes();
+                specials |= special[at] & !escaped[at + 1];
+            }
+            (group.word[0], group.escaped[0]) = (group.word[GROUP], group.escaped[GROUP]);
         }
         words[SEMICOLONS + rank] = 1_u64.to_le_bytes();
-        words[SEMICOLON_BLOCKS + rank] = (MOST_BYTES as u64).to_le_bytes();
-        openers != 0
+        words[SEMICOLON_BLOCKS + rank] = (BLOCKS as u64).to_le_bytes();
+        specials != 0
+    }
+}
+
+struct Group {
+    space: [u64; GROUP],
+    backslash: [u64; GROUP],
+    special: [u64; GROUP],
+    /// These start with the last block of the group before.
+    word: [u64; 1 + GROUP],
+    escaped: [u64; 1 + GROUP],
+}
+
+impl Group {
+    const EMPTY: Self =
+        Self { space: [0; _], backslash: [0; _], special: [0; _], word: [0; _], escaped: [0; _] };
+
+    /// Each round takes the names that are open at the end of a block one block further.
+    #[inline(always)]
+    fn find_escapes(&mut self) {
+        let Self { space, backslash, escaped, .. } = self;
+        let mut carries = [0; GROUP];
+        loop {
+            for at in 0..GROUP {
+                escaped[1 + at] = scan::escaped(space[at], backslash[at], carries[at]);
+            }
+            // Only a block without white space hands on what it was handed.
+            let mut is_settled = true;
+            for at in 0..GROUP {
+                is_settled &= (escaped[at] >> 63 == carries[at]) | (space[at] != 0);
+                carries[at] = escaped[at] >> 63;
+            }
+            if is_settled {
+                break;
+            }
+        }
+        for at in 0..GROUP {
+            escaped[1 + at] = scan::escaped(space[at], backslash[at], carries[at]);
+        }
     }
 }

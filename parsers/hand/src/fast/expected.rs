@@ -7,7 +7,7 @@
 use super::Learned;
 use super::batch::{Batch, Body, Head, INSTANCES, NAMES};
 use super::instances::{name_at, pin};
-use super::openers::{LastInstance, Openers};
+use super::openers::{LastInstance, Opener, Openers};
 use super::text::{Text, rarely, usually};
 use crate::scan::{BLOCK, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span};
@@ -129,8 +129,8 @@ impl Plan {
     fn stop_at(&mut self, body: Body, Learned { openers, batch, .. }: &mut Learned) {
         for head in &batch.heads[body.instance.into()..self.instances] {
             let opener = &mut openers.all[head.opener as usize];
-            self.connections -= opener.expected.len() as u32 - 1;
-            if opener.last.start >= body.head.start {
+            self.connections -= opener.pins;
+            if opener.last.start >= batch.heads[usize::from(body.instance)].start {
                 opener.last.stretch = 0;
             }
         }
@@ -146,32 +146,30 @@ impl Task for Planning<'_> {
         let Some(text) = &self.text.for_loop() else { return Plan::default() };
         let (Learned { openers, batch, stretch, .. }, mut plan) = (self.learned, Plan::default());
         let (openers, heads) = (&mut openers.all[..], self.heads.min(INSTANCES));
-        while plan.instances < heads {
-            let head = batch.heads[plan.instances];
-            let opener = &mut openers[head.opener as usize];
-            let (Some(end), last) = (opener.expected.last(), &mut opener.last) else { break };
-            if plan.names + end.pins as usize > NAMES {
-                break;
+        for instance in 0..heads {
+            let Opener { last, shape, pins, .. } = &mut openers[batch.heads[instance].opener as usize];
+            if plan.names + *pins as usize > NAMES {
+                return Plan { instances: instance, ..plan };
             }
-            let mut first_link = self.first_link + plan.names as u32;
-            if last.pause == 0 && last.stretch == *stretch && repeats(vector, text, last, head) {
-                first_link = last.first_link;
+            plan.connections += *pins;
+            let first_link = self.first_link + plan.names as u32;
+            if last.pause > 0 {
+                last.pause -= 1;
             } else {
-                let (instance, first_name) = (plan.instances as u16, plan.names as u16);
-                batch.bodies[plan.bodies % INSTANCES] = Body { head, instance, first_name };
-                (plan.bodies, plan.names) = (plan.bodies + 1, plan.names + end.pins as usize);
-                if last.pause == 0 {
-                    rarely();
-                    (last.stretch, last.first_link) = (*stretch, first_link);
-                    (last.start, last.length) = (head.start, head.end.wrapping_sub(head.start));
-                } else {
-                    last.pause -= 1;
+                let head = batch.heads[instance];
+                if last.stretch == *stretch && repeats(vector, text, last, head) {
+                    batch.set_connections(instance, *shape, last.first_link);
+                    continue;
                 }
+                (last.stretch, last.first_link) = (*stretch, first_link);
+                (last.start, last.length) = (head.start, head.end.wrapping_sub(head.start));
             }
-            batch.set_connections(plan.instances, end.shape, first_link);
-            (plan.instances, plan.connections) = (plan.instances + 1, plan.connections + end.pins);
+            batch.set_connections(instance, *shape, first_link);
+            batch.bodies[plan.bodies % INSTANCES] =
+                Body { instance: instance as u16, first_name: plan.names as u16 };
+            (plan.bodies, plan.names) = (plan.bodies + 1, plan.names + *pins as usize);
         }
-        plan
+        Plan { instances: heads, ..plan }
     }
 }
 
@@ -223,17 +221,18 @@ fn body(
     vector: impl Vector,
     text: &Text<'_>,
     openers: &Openers,
-    Batch { bodies, names, selects, .. }: &mut Batch,
+    Batch { heads, bodies, names, selects, .. }: &mut Batch,
     index: usize,
 ) -> Option<()> {
-    let Body { head, first_name, .. } = bodies[index];
+    let Body { instance, first_name } = bodies[index];
+    let head = &heads[usize::from(instance) % INSTANCES];
     let mut steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
     let (mut at, mut link) = (head.start as usize, usize::from(first_name));
     loop {
         let (step, rest) = usually(steps.split_first())?;
         at = step.phrase.end(vector, text, at)?;
         if rest.is_empty() {
-            return usually((at == bodies[index].head.end as usize).then_some(()));
+            return usually((at == head.end as usize).then_some(()));
         }
         (names[link % NAMES], at) = pin(text, step, at, |bit, at| selects.push(link, bit, at))?;
         (steps, link) = (rest, link + 1);

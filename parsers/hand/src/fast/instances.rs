@@ -124,7 +124,7 @@ pub(super) fn any_one(
     builder.shaped_instances(batch.instances(1), modifiers, pins, at);
     let is_plain = modifiers == Modifiers::default();
     if is_plain && opener.expected.is_empty() && *pause == 0 {
-        opener.expected.extend(steps.expected_after(opener.first_step));
+        opener.learn(steps);
     }
     Some((at, is_plain))
 }

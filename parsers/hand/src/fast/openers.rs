@@ -23,6 +23,9 @@ pub(super) struct Opener {
     pub first_step: StepIndex,
     /// The steps that its last instance took, side by side: one for each pin, and the end.
     pub expected: Vec<Step>,
+    /// The shape at that end, and its pins. Those are too many for any batch if no steps are expected.
+    pub shape: u32,
+    pub pins: u32,
     pub last: LastInstance,
 }
 
@@ -31,7 +34,14 @@ impl Opener {
     #[inline(always)]
     pub fn forget(&mut self) {
         self.expected.clear();
-        self.last.stretch = 0;
+        (self.pins, self.last.stretch) = (u32::MAX, 0);
+    }
+
+    /// Expects what its last instance did.
+    pub fn learn(&mut self, steps: &Steps) {
+        self.expected.extend(steps.expected_after(self.first_step));
+        let end = self.expected.last().expect("an instance has an end");
+        (self.shape, self.pins) = (end.shape, end.pins);
     }
 }
 
@@ -108,6 +118,8 @@ impl Openers {
             keyword,
             first_step: steps.add_cell(cell, keyword.is_some())?,
             expected: Vec::new(),
+            shape: 0,
+            pins: u32::MAX,
             last: LastInstance::default(),
         });
         self.by_word.insert(spelled.into(), index);

@@ -35,12 +35,13 @@ impl Vector for Avx2 {
         let mut classes = Classes::default();
         for (index, half) in block.as_chunks::<32>().0.iter().enumerate() {
             // SAFETY: `self` proves AVX2, and each load reads exactly one array.
-            let [no_space, no_word, small, backslash, opener, line_feed, semicolon] = unsafe {
+            let [no_space, no_word, small, backslash, opener, special, line_feed, semicolon] = unsafe {
                 let bytes = _mm256_loadu_si256(half.as_ptr().cast());
                 let low =
                     _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
                 let high =
                     _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::HIGH.as_ptr().cast()));
+                let specials = _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::SPECIALS.as_ptr().cast()));
                 let rows = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), _mm256_set1_epi8(0x0F));
                 let bits = _mm256_and_si256(
                     _mm256_shuffle_epi8(low, bytes),
@@ -55,6 +56,7 @@ impl Vector for Avx2 {
                     _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8(b'^' as i8))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\\' as i8))),
                     _mm256_movemask_epi8(bits),
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(specials, bytes))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\n' as i8))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b';' as i8))),
                 ]
@@ -65,6 +67,7 @@ impl Vector for Avx2 {
             classes.small |= placed(small);
             classes.backslash |= placed(backslash);
             classes.opener |= placed(opener);
+            classes.special |= placed(special);
             classes.line_feed |= placed(line_feed);
             classes.semicolon |= placed(semicolon);
         }

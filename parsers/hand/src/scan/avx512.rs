@@ -49,6 +49,7 @@ impl Vector for Avx512 {
             let bytes = _mm512_loadu_si512(block.as_ptr().cast());
             let low = _mm512_broadcast_i32x4(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
             let high = _mm512_broadcast_i32x4(_mm_loadu_si128(nibbles::HIGH.as_ptr().cast()));
+            let specials = _mm512_broadcast_i32x4(_mm_loadu_si128(nibbles::SPECIALS.as_ptr().cast()));
             let rows = _mm512_and_si512(_mm512_srli_epi16::<4>(bytes), _mm512_set1_epi8(0x0F));
             let (by_column, by_row) =
                 (_mm512_shuffle_epi8(low, bytes), _mm512_shuffle_epi8(high, rows));
@@ -59,6 +60,7 @@ impl Vector for Avx512 {
                 small: _mm512_cmpgt_epi8_mask(bytes, _mm512_set1_epi8(b'^' as i8)),
                 backslash: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\\' as i8)),
                 opener: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::OPENER as i8)),
+                special: _mm512_cmpeq_epi8_mask(bytes, _mm512_shuffle_epi8(specials, bytes)),
                 line_feed: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\n' as i8)),
                 semicolon: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b';' as i8)),
             }

@@ -144,6 +144,14 @@ pub(crate) const fn starts_name(byte: u8) -> bool {
     KINDS[byte as usize] == kind::NAME
 }
 
+/// The bytes of escaped names, given whether the byte before the block was in one.
+#[inline(always)]
+pub(crate) fn escaped(space: u64, backslash: u64, in_escape: u64) -> u64 {
+    // Adding a backslash's bit to a run of visible bytes carries to the end of that run.
+    let sum = (!space).wrapping_add(backslash).wrapping_add(in_escape);
+    (sum ^ !space | backslash) & !space
+}
+
 /// The bytes that go on with a word or an escaped name. Each comes with the bit before the block.
 #[inline(always)]
 pub(crate) fn continues(word: u64, in_word: u64, escaped: u64, in_escape: u64) -> u64 {
@@ -161,7 +169,8 @@ fn scan(vector: impl Vector, padded: &[u8], window: &mut Window) {
     {
         let classes = vector.classify(block);
         let visible = !classes.space;
-        let (word, escaped) = classes.names(carry.escaped);
+        let escaped = escaped(classes.space, classes.backslash, carry.escaped);
+        let word = classes.word & !escaped;
         let continues = continues(word, carry.word, escaped, carry.escaped);
         let mut starts = visible & !continues;
         let mut ends = (visible << 1 | carry.visible) & !continues;

@@ -33,6 +33,7 @@ impl Vector for Neon {
             // Lane `i` of vector `j` is byte `4 * i + j`, the order that `mask` undoes.
             let uint8x16x4_t(a, b, c, d) = vld4q_u8(block.as_ptr());
             let (low, high) = (vld1q_u8(nibbles::LOW.as_ptr()), vld1q_u8(nibbles::HIGH.as_ptr()));
+            let specials = vld1q_u8(nibbles::SPECIALS.as_ptr());
             let bits = [a, b, c, d].map(|bytes| {
                 vandq_u8(
                     vqtbl1q_u8(low, vandq_u8(bytes, vdupq_n_u8(0x0F))),
@@ -46,6 +47,7 @@ impl Vector for Neon {
                 small: self.mask([a, b, c, d].map(|bytes| vcgtq_u8(bytes, vdupq_n_u8(b'^')))),
                 backslash: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
                 opener: having(nibbles::OPENER),
+                special: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vqtbl1q_u8(specials, vandq_u8(bytes, vdupq_n_u8(0x0F)))))),
                 line_feed: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\n')))),
                 semicolon: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b';')))),
             }

@@ -29,6 +29,7 @@ static LANES: [u64; 256] = {
             is_opener,
             byte == b'\n',
             byte == b';',
+            is_opener || byte == b'`' || byte == b'\r',
         ];
         let mut lane = 0;
         while lane < classes.len() {
@@ -52,13 +53,14 @@ impl Vector for Scalar {
         for (index, bytes) in block.as_chunks::<8>().0.iter().enumerate() {
             let lanes =
                 bytes.iter().rev().fold(0, |lanes, &byte| 2 * lanes + LANES[usize::from(byte)]);
-            let [space, word, small, backslash, opener, line_feed, semicolon, _] =
+            let [space, word, small, backslash, opener, line_feed, semicolon, special] =
                 lanes.to_le_bytes().map(|lane| u64::from(lane) << (8 * index));
             classes.space |= space;
             classes.word |= word;
             classes.small |= small;
             classes.backslash |= backslash;
             classes.opener |= opener;
+            classes.special |= special;
             classes.line_feed |= line_feed;
             classes.semicolon |= semicolon;
         }

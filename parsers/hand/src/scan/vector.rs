@@ -22,20 +22,10 @@ pub(crate) struct Classes {
     pub backslash: u64,
     /// `"` and `/`, which may start text that hides tokens.
     pub opener: u64,
+    /// The openers, backticks and carriage returns: all that the preprocessor cares about.
+    pub special: u64,
     pub line_feed: u64,
     pub semicolon: u64,
-}
-
-impl Classes {
-    /// The bytes of words and of escaped names, given whether the byte before was in such a name.
-    #[inline(always)]
-    pub fn names(&self, in_escape: u64) -> (u64, u64) {
-        let visible = !self.space;
-        // Adding a backslash's bit to a run of visible bytes carries to the end of that run.
-        let sum = visible.wrapping_add(self.backslash).wrapping_add(in_escape);
-        let escaped = (sum ^ visible | self.backslash) & visible;
-        (self.word & !escaped, escaped)
-    }
 }
 
 /// A value of the type proves that the CPU has its instructions.

@@ -56,7 +56,8 @@ pub(crate) struct Draft {
     /// How far the names had come at each `endmodule`.
     pub module_ends: Vec<NameCounts>,
     pub line_feeds: Vec<LineFeeds>,
-    pub may_have_comments: bool,
+    /// The text is known to hold no comment and no directive.
+    pub is_bare: bool,
     pub backend_memory: Option<Box<dyn Any + Send>>,
     /// The offset after the last complete item.
     pub committed: usize,
@@ -139,8 +140,8 @@ pub(crate) struct NameCounts {
     pub uses: usize,
 }
 
-/// Entries for which an array keeps its memory from one chunk to the next.
-const KEPT_CAPACITY: usize = 1 << 20;
+/// The bytes for which an array keeps its memory from one chunk to the next.
+pub(crate) const KEPT_CAPACITY: usize = 1 << 20;
 
 impl Draft {
     pub fn name_counts(&self) -> NameCounts {
@@ -170,14 +171,14 @@ impl Draft {
         recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
         self.nodes.push(Node::PLACEHOLDER);
         self.symbols = NameTable::default();
-        (self.connections, self.may_have_comments) = (0, true);
+        (self.connections, self.is_bare) = (0, false);
         self.committed = 0;
         self.fault = None;
     }
 }
 
 /// Empties `array`, and gives back what one giant statement made it take.
-pub(crate) fn recycle<T>(array: &mut Vec<T>) {
+fn recycle<T>(array: &mut Vec<T>) {
     array.clear();
     array.shrink_to(KEPT_CAPACITY / size_of::<T>());
 }

@@ -45,9 +45,10 @@ impl Builder<'_> {
         &mut self.draft.line_feeds
     }
 
-    /// Says that the text holds no comment, which spares the reader a search for pragmas.
-    pub fn has_no_comments(&mut self) {
-        self.draft.may_have_comments = false;
+    /// Says that the text holds no `/`, `"`, backtick or carriage return outside escaped names. That
+    /// spares the reader a search for directives, and one for pragmas.
+    pub fn is_bare(&mut self) {
+        self.draft.is_bare = true;
     }
 
     /// The place to come back to, if the statement that starts here is given up.

@@ -76,7 +76,7 @@ pub(crate) struct SourceRange {
 
 impl SourceRange {
     pub fn new(start: u64, text: &[u8]) -> Self {
-        Self { bytes: start..start + text.len() as u64, hash: twox_hash::XxHash3_64::oneshot(text) }
+        Self { bytes: start..start + text.len() as u64, hash: crc_fast::crc64_nvme(text) }
     }
 }
 

@@ -1,20 +1,24 @@
 //! A piece of preprocessed text, and the way back from it to the user's own files.
 
 use crate::backend::PADDING;
-use crate::backend::draft::recycle;
+use crate::backend::draft::KEPT_CAPACITY;
 use crate::diagnostic::Location;
 use crate::{Diagnostic, TextKind};
+use bytes::{Buf, BytesMut};
 use std::path::Path;
 use std::sync::Arc;
 
 /// What stands before the text of a chunk that starts within a list of wires.
 pub(super) const LIST_HEAD: &[u8] = b"wire";
 
+/// Vectors load faster from the start of one.
+const CACHE_LINE: usize = 64;
+
 /// Preprocessed text that starts at the start of a file, or just after a `;` or a comma.
 #[derive(Default)]
 pub(super) struct Chunk {
     /// The text, followed by [`PADDING`] spaces once it is complete.
-    pub padded: Vec<u8>,
+    pub padded: BytesMut,
     /// Sorted by offset. The first is at 0.
     pub anchors: Vec<Anchor>,
     pub kept: Vec<KeptText>,
@@ -65,14 +69,23 @@ impl Chunk {
     }
 
     pub fn reset(&mut self) {
-        recycle(&mut self.padded);
+        if self.padded.capacity() > KEPT_CAPACITY {
+            self.padded = BytesMut::new();
+        }
+        self.padded.clear();
         self.forget_places();
     }
 
     /// Gives room for a text of `length` bytes, and pads it. Only new memory is cleared for that.
     pub fn overwrite(&mut self, length: usize) -> &mut [u8] {
         self.forget_places();
-        self.padded.reserve_exact((length + PADDING).saturating_sub(self.padded.len()));
+        let misalignment = |bytes: &[u8]| bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        if self.padded.capacity() < length + PADDING || misalignment(&self.padded) > 0 {
+            self.padded = BytesMut::new();
+            self.padded.reserve(length + length / 8 + PADDING + CACHE_LINE);
+            self.padded.resize(CACHE_LINE, 0);
+            self.padded.advance(misalignment(&self.padded));
+        }
         self.padded.resize(length + PADDING, 0);
         self.padded[length..].fill(b' ');
         &mut self.padded[..length]
@@ -128,13 +141,13 @@ impl Chunk {
         let mut kept = self.kept.split_off(self.kept.partition_point(|kept| kept.offset < offset));
         anchors.iter_mut().for_each(|anchor| anchor.offset -= offset);
         kept.iter_mut().for_each(|kept| kept.offset -= offset);
-        Self { padded: self.padded[offset..].to_vec(), anchors, kept, ..Self::default() }
+        Self { padded: self.padded[offset..].into(), anchors, kept, ..Self::default() }
     }
 
     pub fn append(&mut self, next: Self) {
         let shift = self.text().len();
         self.padded.truncate(shift);
-        self.padded.extend(next.padded);
+        self.padded.extend_from_slice(&next.padded);
         self.anchors
             .extend(next.anchors.into_iter().map(|a| Anchor { offset: a.offset + shift, ..a }));
         self.kept.extend(next.kept.into_iter().map(|k| KeptText { offset: k.offset + shift, ..k }));

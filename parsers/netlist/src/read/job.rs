@@ -5,7 +5,7 @@ use super::feed::Supply;
 use super::resolve::Resolver;
 use super::seal::Sealer;
 use super::sequencer::{Parsed, Plan};
-use super::stretch::Refusal;
+use super::stretch::{self, Refusal};
 use crate::model::Scope;
 use crate::model::segment::{Segment, SourceRange};
 use crate::outline::pragmas;
@@ -45,6 +45,12 @@ impl Job {
         if !matches!(self.origin, Origin::Stretch { loaded: Err(_), .. }) {
             self.parsed.parse(backend);
         }
+        // This comes last, since a backend that has seen each byte may spare it.
+        if let Origin::Stretch { loaded: loaded @ Ok(()), .. } = &mut self.origin
+            && !self.parsed.draft.is_bare
+        {
+            *loaded = stretch::check_plain(self.parsed.chunk.source_text());
+        }
     }
 
     pub fn finish(&mut self, plan: Plan, pool: &Pool) {
@@ -55,7 +61,7 @@ impl Job {
         let parsed = &chunk.text()[..chunk.text().len() - chunk.source_text().len() + text.len()];
         let (segment, mut locator) =
             (self.sealer.seal(draft, chunk, &self.resolver, pool), chunk.locator());
-        let commented = if draft.may_have_comments { parsed } else { &[] };
+        let commented = if draft.is_bare { &[] } else { parsed };
         self.segments.push(Segment {
             number: plan.segment as u32,
             source: Some(SourceRange::new(plan.text.start, text)),

@@ -49,11 +49,6 @@ impl Stretch {
         let cuts = if self.is_last { None } else { self.read(chunk) };
         let (start, end) = cuts.ok_or(Refusal { bytes: None })?;
         (chunk.starts_in_list, chunk.ends_in_list) = (start.is_in_list, end.is_in_list);
-        let text = chunk.source_text();
-        if !is_plain(text) {
-            // Directives often stand only at the top, and a huge list may follow them.
-            return Err(Refusal { bytes: memrchr(b'`', text) });
-        }
         if end.is_in_list {
             chunk.close_list();
         }
@@ -118,7 +113,13 @@ fn list_break(text: &[u8]) -> Option<usize> {
     (is_break && !line_has_hider_at(text, comma)).then_some(comma + 1)
 }
 
-/// Whether the preprocessor would pass `text` unchanged.
+/// Refuses the text of a stretch if the preprocessor would change it.
+#[inline(never)]
+pub(super) fn check_plain(text: &[u8]) -> Result<(), Refusal> {
+    // Directives often stand only at the top, and a huge list may follow them.
+    if is_plain(text) { Ok(()) } else { Err(Refusal { bytes: memrchr(b'`', text) }) }
+}
+
 fn is_plain(mut text: &[u8]) -> bool {
     if memchr3(b'`', b'*', b'\r', text).is_none() {
         return true;

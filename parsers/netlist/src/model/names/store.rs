@@ -187,10 +187,15 @@ fn move_long_names(names: &mut [Name], text: &[u8], store: &mut [u8]) {
 #[inline(always)]
 pub(crate) fn copy_name(store: &mut [u8], to: u32, text: &[u8], from: usize, length: usize) {
     const FIXED: usize = 64;
+    /// Apart, or the compiler would merge the two copies into one call.
+    #[inline(never)]
+    fn exactly(room: &mut [u8], bytes: &[u8]) {
+        room.copy_from_slice(bytes);
+    }
     let to = to as usize;
     match (store.get_mut(to..to + FIXED), text.get(from..from + FIXED)) {
         (Some(room), Some(bytes)) if length <= FIXED => room.copy_from_slice(bytes),
-        _ => store[to..to + length].copy_from_slice(&text[from..from + length]),
+        _ => exactly(&mut store[to..to + length], &text[from..from + length]),
     }
 }
 

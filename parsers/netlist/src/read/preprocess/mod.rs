@@ -221,7 +221,7 @@ impl<'a> Preprocessor<'a> {
                 .padded
                 .extend(removed.iter().map(|&byte| if byte == b'\n' { byte } else { b' ' }));
         } else {
-            chunk.padded.push(b' ');
+            chunk.padded.extend_from_slice(b" ");
             self.anchor(chunk);
         }
     }
@@ -345,7 +345,7 @@ impl<'a> Preprocessor<'a> {
         }
         if !closed.is_expansion() {
             // Ends a comment or an escaped name on the file's last line.
-            chunk.padded.push(b'\n');
+            chunk.padded.extend_from_slice(b"\n");
         }
         self.anchor(chunk);
         Ok(None)
