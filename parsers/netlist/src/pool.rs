@@ -25,6 +25,8 @@ struct State {
     given: usize,
     /// What the heap holds free and mapped, as far as is known.
     spare_in_heap: usize,
+    /// The text that is still to be read, as a multiple of what has been.
+    text_to_come: Option<f64>,
 }
 
 impl Pool {
@@ -51,6 +53,11 @@ impl Pool {
         self.lock().spare_in_heap += bytes.saturating_sub(WORKING_BYTES);
     }
 
+    /// Says how far reading has come, so that no huge page is begun that would stay half empty.
+    pub fn note_progress(&self, bytes_read: u64, bytes_left: u64) {
+        self.lock().text_to_come = Some(bytes_left as f64 / bytes_read as f64);
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -65,7 +72,11 @@ impl Pool {
             state.spare_in_heap = rest;
             return None;
         }
-        if state.rest_of_slab.len() < room {
+        let starts_page = state.rest_of_slab.len() % HUGE_PAGE < room;
+        let is_near_end = |share| share * (state.given as f64) < HUGE_PAGE as f64;
+        if starts_page && state.text_to_come.is_some_and(is_near_end) {
+            return None;
+        } else if state.rest_of_slab.len() < room {
             state.rest_of_slab = slab((4 * state.given).min(LARGEST_SLAB));
         }
         let mut array = state.rest_of_slab.split_to(room);

@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 /// Only a giant statement makes a chunk longer, and that is left to the general parser.
 ///
 /// With arrays of a fixed size, a mask does for a bounds check. Their unused pages cost nothing.
-const MOST_BYTES: usize = 1 << 21;
+pub(super) const MOST_BYTES: usize = 1 << 21;
 const BLOCKS: usize = MOST_BYTES / BLOCK;
 /// Set bits after the text stop every search.
 const GUARD_BLOCKS: usize = 2;

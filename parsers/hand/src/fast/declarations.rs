@@ -124,7 +124,7 @@ impl Task for Repeats<'_> {
         let wanted = first_bits(head.len());
         let mut count = 0;
         while count < NAMES
-            && let Some(start) = text.skip_spaces(at)
+            && let start = at + text.few_spaces(at)
             && let Some(found) = text.array(start)
             && vector.first_difference(spelling, found, wanted).is_none()
             && let Some(word) = text.word(start + head.len())

@@ -5,9 +5,10 @@
 //! them is a function of its own, and small enough to keep its state in registers.
 
 use super::Learned;
-use super::batch::{Batch, Body, Head, INSTANCES, NAMES};
-use super::instances::{name_at, pin};
-use super::openers::{LastInstance, Opener, Openers};
+use super::batch::{Batch, Body, Head, INSTANCES, NAMES, Selects};
+use super::instances::{name_at, unusual_value};
+use super::openers::{Finder, LastInstance, Opener, Openers};
+use super::steps::Step;
 use super::text::{Text, rarely, usually};
 use crate::scan::{BLOCK, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span};
@@ -16,6 +17,7 @@ use gatebench_netlist::backend::{Builder, Modifiers, Span};
 const FEWEST_AHEAD: usize = 3;
 /// Instances of a cell that are not compared with the one before, after two have differed.
 const PAUSE: u8 = 200;
+const LONGEST_REPEAT: usize = 3 * BLOCK;
 
 /// Reads such instances from `at` on, and gives their end.
 #[inline(always)]
@@ -76,7 +78,7 @@ impl Task for Heads<'_> {
         let Some(text) = &self.text.for_loop() else { return 0 };
         let Learned { openers, batch, .. } = self.learned;
         let (mut at, mut ends) = (self.at, text.statement_ends(self.at));
-        let wanted = self.wanted.min(INSTANCES);
+        let (openers, wanted) = (openers.finder(), self.wanted.min(INSTANCES));
         for index in 0..wanted {
             let Some((opener, name, start)) = head(vector, text, openers, at) else { return index };
             at = ends.next(text.bitmaps);
@@ -92,18 +94,13 @@ impl Task for Heads<'_> {
 fn head(
     vector: impl Vector,
     text: &Text<'_>,
-    openers: &Openers,
+    openers: Finder<'_>,
     at: usize,
 ) -> Option<(usize, Span, usize)> {
     let (start, length) = text.near_token(at)?;
-    let (opener, end) = (openers.find(vector, text, start, length)?, start + length);
-    let (name, after) = match text.word(end + 1) {
-        Some(word) if text.byte(end)? == b' ' => (word.span, word.after),
-        _ => {
-            rarely();
-            name_at(text, text.skip_spaces(end)?)?
-        }
-    };
+    let end = start + length;
+    let opener = openers.find(vector, text, start, length)?;
+    let (name, after) = name_at(text, text.after_few_spaces(end)?)?;
     Some((opener, name, after))
 }
 
@@ -176,20 +173,23 @@ impl Task for Planning<'_> {
 /// Whether the connections that follow `head` have the text of the last instance's.
 #[inline(always)]
 fn repeats(vector: impl Vector, text: &Text<'_>, last: &mut LastInstance, head: Head) -> bool {
-    let (length, mut done) = (last.length as usize, 0);
+    let (known, found, length) = (last.start as usize, head.start as usize, last.length as usize);
     let is_repeat = head.end.wrapping_sub(head.start) == last.length
-        && loop {
-            let [known, found] = [last.start, head.start].map(|at| text.array(at as usize + done));
-            let (Some(known), Some(found)) = (known, found) else { break false };
-            let agrees = vector.agree(known, found, (length - done).min(BLOCK) as u8);
-            done += BLOCK;
-            if !agrees || done >= length {
-                break agrees;
-            }
-        };
+        && length <= LONGEST_REPEAT
+        && agree(vector, text, [known, found], length, 0)
+        && (length <= BLOCK || agree(vector, text, [known, found], length, 1) && (length <= 2 * BLOCK || agree(vector, text, [known, found], length, 2)));
     last.pause = if !is_repeat && last.has_differed { PAUSE } else { 0 };
     last.has_differed = !is_repeat;
     is_repeat
+}
+
+/// Compares one block of the two texts of `length` bytes.
+#[inline(always)]
+fn agree(vector: impl Vector, text: &Text<'_>, starts: [usize; 2], length: usize, block: usize) -> bool {
+    match (text.array(starts[0] + block * BLOCK), text.array(starts[1] + block * BLOCK)) {
+        (Some(a), Some(b)) => vector.agree(a, b, (length - block * BLOCK) as u8),
+        _ => false,
+    }
 }
 
 /// Reads the batch's bodies for as long as they take the expected steps, and gives how many.
@@ -226,15 +226,45 @@ fn body(
 ) -> Option<()> {
     let Body { instance, first_name } = bodies[index];
     let head = &heads[usize::from(instance) % INSTANCES];
-    let mut steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
-    let (mut at, mut link) = (head.start as usize, usize::from(first_name));
-    loop {
-        let (step, rest) = usually(steps.split_first())?;
-        at = step.phrase.end(vector, text, at)?;
-        if rest.is_empty() {
-            return usually((at == head.end as usize).then_some(()));
-        }
-        (names[link % NAMES], at) = pin(text, step, at, |bit, at| selects.push(link, bit, at))?;
-        (steps, link) = (rest, link + 1);
+    let steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
+    let (last, steps) = usually(steps.split_last())?;
+    let first = usize::from(first_name);
+    let names = usually(names.get_mut(first..first + steps.len()))?;
+    let mut at = head.start as usize;
+    for (pin, (step, name)) in steps.iter().zip(names).enumerate() {
+        at = past_phrase(vector, text, step, selects, (first, pin), at)?;
+        (*name, at) = match text.word(at) {
+            Some(net) => (net.name, net.after),
+            None => unusual_value(text, step, selects, first + pin, at)?,
+        };
     }
+    at = past_phrase(vector, text, last, selects, (first, steps.len()), at)?;
+    usually((at == head.end as usize).then_some(()))
+}
+
+/// Reads the phrase before the link `first + pin`, and a bit that the link before may have.
+#[inline(always)]
+fn past_phrase(
+    vector: impl Vector,
+    text: &Text<'_>,
+    step: &Step,
+    selects: &mut Selects,
+    (first, pin): (usize, usize),
+    mut at: usize,
+) -> Option<usize> {
+    let Some(mut differs) = step.phrase.first_difference(vector, text, at)? else {
+        return Some(at + step.phrase.len());
+    };
+    rarely();
+    // Looking for a bit only here costs the whole nets nothing. No constant or open pin has a `[` after it.
+    if text.array(at)? == b"[" && pin > 0 {
+        let (bit, after) = text.bit(at)?;
+        selects.push(first + pin - 1, bit, at);
+        at = after;
+        differs = match step.phrase.first_difference(vector, text, at)? {
+            None => return Some(at + step.phrase.len()),
+            Some(differs) => differs,
+        };
+    }
+    step.phrase.end_despite(vector, text, at, differs)
 }

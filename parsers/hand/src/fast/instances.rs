@@ -1,6 +1,6 @@
 //! Statements of one instance, whatever their cells had before. The fast path learns from these.
 
-use super::batch::{Batch, Select};
+use super::batch::{Batch, Select, Selects};
 use super::steps::{Kind, Step, StepIndex};
 use super::text::{Text, rarely, usually};
 use super::{Learned, values};
@@ -10,10 +10,10 @@ use gatebench_netlist::backend::{Builder, Modifiers, Name, Span, Tree};
 /// The instance's name, which is empty if its connections follow at once, and the offset after it.
 #[inline(always)]
 pub(super) fn name_at(text: &Text<'_>, at: usize) -> Option<(Span, usize)> {
-    if text.byte(at)? == b'(' {
-        return Some((Span::new(at, at), at));
+    match text.word(at) {
+        Some(word) => Some((word.span, word.after)),
+        None => (text.byte(at)? == b'(').then_some((Span::new(at, at), at)),
     }
-    text.word(at).map(|word| (word.span, word.after))
 }
 
 /// Just after the name or the value that belongs to `step`, or after the `;` if that is an end.
@@ -44,45 +44,39 @@ fn expected_pins(
         }
         let (link, Batch { names, selects, .. }) = (place.names, &mut *batch);
         let name = usually(names.get_mut(link))?;
-        (*name, at) = pin(text, step, at, |bit, at| selects.push(link, bit, at))?;
+        (*name, at) = match text.word(at) {
+            Some(net) => (net.name, net.after),
+            None => unusual_value(text, step, selects, link, at)?,
+        };
+        if text.byte(at)? == b'[' {
+            let (bit, after) = text.bit(at)?;
+            selects.push(link, bit, at);
+            at = after;
+        }
         *place = Place { step: index, at, names: link + 1 };
         index = step.next;
     }
 }
 
-/// Reads the value of `step`, if it is simple. Gives its net, if it has one, and the offset after it.
-/// `select` hears of a value that is not a whole net.
+/// Reads the value of `step` for `link`, where [`Text::word`] has found no name: an open pin, a
+/// constant, or a name on the next line. Gives any name, and the offset after the value.
 #[inline(always)]
-pub(super) fn pin(
+pub(super) fn unusual_value(
     text: &Text<'_>,
     step: &Step,
-    mut at: usize,
-    mut select: impl FnMut(u16, usize),
+    selects: &mut Selects,
+    link: usize,
+    at: usize,
 ) -> Option<(Name, usize)> {
-    let net = match text.word(at) {
-        Some(net) => net,
-        None => {
-            rarely();
-            at += text.few_spaces(at);
-            let other = match text.array::<5>(at)? {
-                [b')', ..] if step.kind == Kind::Named => Some((Select::OPEN, 0)),
-                [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => Some((Select::CONSTANT, 4)),
-                _ => None,
-            };
-            if let Some((value, length)) = other {
-                select(value, at);
-                return Some((Name::default(), at + length));
-            }
-            text.word(at)?
-        }
-    };
-    if text.array(net.after)? != b"[" {
-        return Some((net.name, net.after));
-    }
     rarely();
-    let (bit, after) = text.bit(net.after)?;
-    select(bit, net.after);
-    Some((net.name, after))
+    let at = at + text.few_spaces(at);
+    let (value, length) = match text.array::<5>(at)? {
+        [b')', ..] if step.kind == Kind::Named => (Select::OPEN, 0),
+        [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => (Select::CONSTANT, 4),
+        _ => return text.word(at).map(|net| (net.name, net.after)),
+    };
+    selects.push(link, value, at);
+    Some((Name::default(), at + length))
 }
 
 /// Reads any instance on from the end of its cell's name, and learns from it. Gives the offset after
@@ -108,7 +102,7 @@ pub(super) fn any_one(
         let next = steps.steps[usize::from(step)].next;
         let is_complete =
             expected_pins(vector, text, &steps.steps, batch, next, &mut place).is_some();
-        if place.names > 0 {
+        if place.names + batch.selects.count > 0 {
             batch.tell_links(place.names, builder);
         }
         (step, at) = (place.step, place.at);

@@ -44,7 +44,7 @@ struct Learned {
     steps: Steps,
     batch: Batch,
     /// Counts the stretches of text within which instances may share their links.
-    stretch: u64,
+    stretch: u32,
     /// How often in a row reading ahead was in vain, and the instances before it is tried again.
     doubt: u8,
     pause: u8,
@@ -71,7 +71,7 @@ impl FastPath {
         if !self.is_ready {
             return at;
         }
-        if self.learned.steps.is_full() {
+        if self.learned.steps.is_full() || self.learned.stretch > u32::MAX / 2 {
             self.learned = Learned::default();
         }
         self.learned.stretch += 1;
@@ -124,7 +124,7 @@ fn statement(
         (attributes, start) = values::attributes(text, builder, start)?;
     }
     let word = start..text.token_end(start)?;
-    let index = match learned.openers.find(vector, text, start, word.len()) {
+    let index = match learned.openers.finder().find(vector, text, start, word.len()) {
         Some(index) => index,
         None => learned.openers.look_up(text, word.clone(), &mut learned.steps)?,
     };
@@ -144,7 +144,7 @@ fn statement(
             declarations::statements(vector, text, builder, batch, (keyword, attributes), word)
         }
         Some(keyword) => {
-            learned.stretch += u64::from(keyword == Keyword::Module);
+            learned.stretch += u32::from(keyword == Keyword::Module);
             items::other_item(text, builder, keyword, attributes, word)
         }
     };

@@ -12,21 +12,20 @@ const SLOT_BITS: u32 = 12;
 /// Slots that are tried for a word, from its own on.
 const PROBES: usize = 4;
 
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Opener {
-    /// The text from the word's start on.
+    /// The word and spaces, or as much as fits.
     spelling: [u8; BLOCK],
-    length: usize,
-    /// Absent for a cell.
-    pub keyword: Option<Keyword>,
-    /// Has no step after it unless this is a cell or a gate.
-    pub first_step: StepIndex,
     /// The steps that its last instance took, side by side: one for each pin, and the end.
     pub expected: Vec<Step>,
     /// The shape at that end, and its pins. Those are too many for any batch if no steps are expected.
     pub shape: u32,
     pub pins: u32,
     pub last: LastInstance,
+    /// Absent for a cell.
+    pub keyword: Option<Keyword>,
+    /// Has no step after it unless this is a cell or a gate.
+    pub first_step: StepIndex,
 }
 
 impl Opener {
@@ -51,7 +50,7 @@ pub(super) struct LastInstance {
     /// The instances that are not to be compared, since the last comparisons were in vain.
     pub pause: u8,
     pub has_differed: bool,
-    pub stretch: u64,
+    pub stretch: u32,
     /// From the end of its name to the end of its statement.
     pub start: u32,
     pub length: u32,
@@ -62,7 +61,38 @@ pub(super) struct Openers {
     pub all: Vec<Opener>,
     by_word: HashMap<Box<[u8]>, usize>,
     /// By a quick hash, the indices of nearly all openers.
-    slots: Box<[u16; (1 << SLOT_BITS) + PROBES]>,
+    slots: Box<Slots>,
+}
+
+type Slots = [u16; (1 << SLOT_BITS) + PROBES];
+
+/// [`Openers`] in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Finder<'a> {
+    all: &'a [Opener],
+    slots: &'a Slots,
+}
+
+impl Finder<'_> {
+    /// The index of a word that has been looked up before, with few exceptions.
+    #[inline(always)]
+    pub fn find(
+        self,
+        vector: impl Vector,
+        text: &Text<'_>,
+        start: usize,
+        length: usize,
+    ) -> Option<usize> {
+        let (bytes, _) = (text.array(start)?, usually((length < BLOCK).then_some(()))?);
+        for &index in &self.slots[quick_hash(bytes, length)..][..PROBES] {
+            let known = &usually(self.all.get(usize::from(index)))?.spelling;
+            if vector.agree(known, bytes, length as u8) && known[length] == b' ' {
+                return Some(index.into());
+            }
+            rarely();
+        }
+        None
+    }
 }
 
 const EMPTY: u16 = u16::MAX;
@@ -74,24 +104,9 @@ impl Default for Openers {
 }
 
 impl Openers {
-    /// The index of a word that has been looked up before, with few exceptions.
     #[inline(always)]
-    pub fn find(
-        &self,
-        vector: impl Vector,
-        text: &Text<'_>,
-        start: usize,
-        length: usize,
-    ) -> Option<usize> {
-        let bytes = text.array(start).filter(|_| length <= BLOCK)?;
-        for &index in &self.slots[quick_hash(bytes, length)..][..PROBES] {
-            let known = usually(self.all.get(usize::from(index)))?;
-            if known.length == length && vector.agree(&known.spelling, bytes, length as u8) {
-                return Some(index.into());
-            }
-            rarely();
-        }
-        None
+    pub fn finder(&self) -> Finder<'_> {
+        Finder { all: &self.all, slots: &self.slots }
     }
 
     #[inline(never)]
@@ -113,8 +128,7 @@ impl Openers {
         let bytes = text.array(word.start)?;
         let index = self.all.len();
         self.all.push(Opener {
-            spelling: *bytes,
-            length,
+            spelling: std::array::from_fn(|at| spelled.get(at).copied().unwrap_or(b' ')),
             keyword,
             first_step: steps.add_cell(cell, keyword.is_some())?,
             expected: Vec::new(),
@@ -123,7 +137,7 @@ impl Openers {
             last: LastInstance::default(),
         });
         self.by_word.insert(spelled.into(), index);
-        let slots = &mut self.slots[quick_hash(bytes, length.min(bytes.len()))..][..PROBES];
+        let slots = &mut self.slots[quick_hash(bytes, length.min(BLOCK - 1))..][..PROBES];
         // Each opener has a step, and there are fewer steps than a `u16` can count.
         slots[slots.iter().position(|&slot| slot == EMPTY).unwrap_or(0)] = index as u16;
         Some(index)
@@ -142,5 +156,5 @@ fn quick_hash(bytes: &[u8; BLOCK], length: usize) -> usize {
         Name::head(word(0), length)
             ^ Name::head(word(length.saturating_sub(8)), length).rotate_left(21)
     };
-    ((folded ^ folded >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
+    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
 }

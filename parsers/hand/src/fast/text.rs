@@ -1,6 +1,6 @@
 //! A chunk's text, and the tokens that its bitmaps find.
 
-use super::bitmaps::{STOPS, StatementEnds, VISIBLE, Words, bits_from};
+use super::bitmaps::{MOST_BYTES, STOPS, StatementEnds, VISIBLE, Words, bits_from};
 use super::words::{Word, WordStart};
 use crate::scan::{self, BLOCK};
 
@@ -61,7 +61,7 @@ impl<'a> Text<'a> {
     /// A copy for a hot loop to keep in registers. What is checked here then needs no check there.
     #[inline(always)]
     pub fn for_loop(&self) -> Option<Self> {
-        (self.bytes.len() >= BLOCK).then_some(*self)
+        (BLOCK..MOST_BYTES).contains(&self.bytes.len()).then_some(*self)
     }
 
     #[inline(always)]
@@ -99,6 +99,16 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn few_spaces(&self, at: usize) -> usize {
         (bits_from(self.bitmaps, VISIBLE, at) | 1 << BITS_IN_VIEW).trailing_zeros() as usize
+    }
+
+    /// The same as an offset, where one space is usual.
+    #[inline(always)]
+    pub fn after_few_spaces(&self, at: usize) -> Option<usize> {
+        if matches!(self.array(at)?, [b' ', b'!'..=u8::MAX]) {
+            return Some(at + 1);
+        }
+        rarely();
+        Some(at + self.few_spaces(at))
     }
 
     /// The start and the length of the token after the white space at `at`, if both are short.
@@ -148,12 +158,12 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn word(&self, at: usize) -> Option<Word> {
         let start = WordStart::of(self.array(at)?, at)?;
-        let stops = bits_from(self.bitmaps, STOPS, at + 1);
+        let stops = bits_from(self.bitmaps, STOPS, at) & !1;
         if stops == 0 {
             rarely();
             return Some(start.long(self.token_end(at)? - at));
         }
-        start.short(stops.trailing_zeros() as usize + 1)
+        start.short(stops.trailing_zeros() as usize)
     }
 
     /// The bit of a `[12]` that opens at `at`, if a link can hold it, and the offset after it.

@@ -92,8 +92,13 @@ impl LineFeeds {
     /// How many there are before `offset`.
     #[inline(always)]
     pub(crate) fn count(blocks: &[Self], offset: usize) -> u32 {
-        let Self { bits, before } = blocks[offset / 64];
-        before + (bits & !(u64::MAX << (offset % 64))).count_ones()
+        blocks[offset / 64].count_before(offset)
+    }
+
+    /// The same, for an offset in these bytes.
+    #[inline(always)]
+    pub(crate) fn count_before(&self, offset: usize) -> u32 {
+        self.before + (self.bits & !(u64::MAX << (offset % 64))).count_ones()
     }
 }
 

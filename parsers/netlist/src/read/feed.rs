@@ -79,14 +79,14 @@ impl<'a> Feed<'a> {
         let start = first.as_ref().map(|first| Cut { position: first.position, is_in_list: false });
         let (nominal_start, nominal_bytes) = (row.next, self.stretch_bytes);
         row.next += nominal_bytes as u64;
-        let (file, is_last) = (row.file.clone(), row.next > row.end);
+        let (file, bytes_left) = (row.file.clone(), row.end.checked_sub(row.next));
         Supply::Stretch(
             Stretch {
                 file,
                 start,
                 nominal_start,
                 nominal_bytes,
-                is_last,
+                bytes_left,
                 cuts_lists: self.cuts_lists,
             },
             first,

@@ -16,6 +16,8 @@ use crate::{Backend, Netlist};
 pub(super) struct Job {
     pub parsed: Parsed,
     pub origin: Origin,
+    /// After this chunk in its file, if that is known.
+    bytes_left: Option<u64>,
     resolver: Resolver,
     sealer: Sealer,
     /// Their shapes are in the draft's table.
@@ -36,9 +38,11 @@ pub(super) enum Origin {
 
 impl Job {
     pub fn parse(&mut self, supply: Supply, backend: &dyn Backend) {
+        self.bytes_left = None;
         self.origin = match supply {
             Supply::Preprocessed => Origin::Preprocessor,
             Supply::Stretch(stretch, first) => {
+                self.bytes_left = stretch.bytes_left;
                 Origin::Stretch { first, loaded: stretch.load(&mut self.parsed.chunk) }
             }
         };
@@ -54,6 +58,9 @@ impl Job {
     }
 
     pub fn finish(&mut self, plan: Plan, pool: &Pool) {
+        if let Some(bytes_left) = self.bytes_left {
+            pool.note_progress(plan.text.end, bytes_left);
+        }
         let Parsed { chunk, draft, .. } = &mut self.parsed;
         self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts, pool));
         chunk.reopen_list();

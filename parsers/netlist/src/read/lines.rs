@@ -39,9 +39,7 @@ impl Lines<'_> {
             if *pinned {
                 rest[..count].fill(line);
             } else {
-                for at in &mut rest[..count] {
-                    *at = line.saturating_add(self.line_feeds_before(*at as usize) - before);
-                }
+                to_lines(&mut rest[..count], self.line_feeds, line, before);
             }
             done += count;
         }
@@ -50,5 +48,16 @@ impl Lines<'_> {
     #[inline(always)]
     fn line_feeds_before(&self, offset: usize) -> u32 {
         LineFeeds::count(self.line_feeds, offset)
+    }
+}
+
+/// `line` is that of the place with `before` line feeds before it.
+#[inline(always)]
+fn to_lines(offsets: &mut [u32], line_feeds: &[LineFeeds], line: u32, before: u32) {
+    // With no bounds check in the loop, it takes several offsets at once.
+    let last = line_feeds.len().checked_sub(1).expect("the padding is a block");
+    for at in offsets {
+        let block = &line_feeds[last.min(*at as usize / 64)];
+        *at = line.saturating_add(block.count_before(*at as usize).wrapping_sub(before));
     }
 }

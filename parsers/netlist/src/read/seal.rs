@@ -11,7 +11,7 @@ use crate::cloned::cloned;
 use crate::memory::collect;
 use crate::model::column::Column;
 use crate::model::link::{Link, Links, Overflow, WideLink};
-use crate::model::names::copy_name;
+use crate::model::names::{are_mostly_short, copy_name};
 use crate::model::places::Places;
 use crate::model::segment::{Declarators, Header, Instances, Leaf, Node, Segment};
 use crate::pool::Pool;
@@ -124,22 +124,13 @@ impl Sealer {
 
     /// Gives the names end to end, and leaves where each starts in `numbers`.
     #[inline(always)]
-    #[allow(clippy::redundant_locals, reason = "or they would be loaded after every store")]
     fn copy_names(&mut self, pool: &Pool, instances: &DraftInstances, padded: &[u8]) -> BytesMut {
-        let DraftInstances { name_offsets, name_lengths, .. } = instances;
-        let mut names = pool.bytes(name_lengths.iter().sum::<u32>() as usize);
-        let (room, starts) = (&mut names[..], &mut self.numbers[..]);
-        cloned(
-            #[inline(always)]
-            move || {
-                let (room, padded, mut end) = (room, padded, 0);
-                for ((&offset, &length), start) in name_offsets.iter().zip(name_lengths).zip(starts)
-                {
-                    copy_name(room, end, padded, offset as usize, length as usize);
-                    (*start, end) = (end, end + length);
-                }
-            },
-        );
+        let mut names = pool.bytes(instances.name_lengths.iter().sum::<u32>() as usize);
+        if are_mostly_short(instances.len(), names.len()) {
+            copy_all::<32>(instances, padded, &mut names, &mut self.numbers);
+        } else {
+            copy_all::<128>(instances, padded, &mut names, &mut self.numbers);
+        }
         names
     }
 
@@ -157,6 +148,21 @@ impl Sealer {
         });
         Places { files, lines: Column::counting(pool, self.numbers.iter().copied()) }
     }
+}
+
+#[inline(always)]
+fn copy_all<const FIXED: usize>(instances: &DraftInstances, padded: &[u8], room: &mut [u8], starts: &mut [u32]) {
+    cloned(
+        #[inline(always)]
+        move || {
+            let (room, text, mut end) = (&mut *room, padded, 0);
+            let spans = instances.name_offsets.iter().zip(&instances.name_lengths);
+            for ((&offset, &length), start) in spans.zip(starts) {
+                copy_name::<FIXED>(room, end, text, offset as usize, length as usize);
+                (*start, end) = (end, end + length);
+            }
+        },
+    );
 }
 
 #[inline(always)]

@@ -30,8 +30,8 @@ pub(super) struct Stretch {
     pub start: Option<Cut>,
     pub nominal_start: u64,
     pub nominal_bytes: usize,
-    /// The end of a file is the preprocessor's to read.
-    pub is_last: bool,
+    /// After it in the file. The last has none, and is the preprocessor's to read.
+    pub bytes_left: Option<u64>,
     pub cuts_lists: bool,
 }
 
@@ -46,7 +46,7 @@ impl Stretch {
     /// Replaces the chunk's text. Its first anchor is known only once the chunk before is admitted.
     #[inline(never)]
     pub fn load(&self, chunk: &mut Chunk) -> Result<(), Refusal> {
-        let cuts = if self.is_last { None } else { self.read(chunk) };
+        let cuts = self.bytes_left.and_then(|_| self.read(chunk));
         let (start, end) = cuts.ok_or(Refusal { bytes: None })?;
         (chunk.starts_in_list, chunk.ends_in_list) = (start.is_in_list, end.is_in_list);
         if end.is_in_list {

@@ -79,7 +79,7 @@ impl Key {
 
     #[inline(always)]
     fn ending_in<const N: usize>(bytes: &[u8; N], length: usize, before: u64) -> Self {
-        let last_bytes = u16::from_le_bytes([bytes[length - 2], bytes[length - 1]]);
+        let last_bytes = u16::from_le_bytes(*bytes[..length].last_chunk().expect("a long name"));
         Self((sum(bytes, length - 2) ^ before) >> 16 | u64::from(last_bytes) << 48)
     }
 

@@ -103,8 +103,10 @@ impl<'b> Lookups<'b> {
                 for (picked, reach) in [(&batch.pieces, PIECE), (&batch.rows, ROW)] {
                     for index in picked.iter() {
                         stores[index] = store.text(ids[index]);
-                        for line in [0, reach / 2, reach - 1] {
-                            prefetch(stores[index], found[index].offset() + line);
+                        prefetch(stores[index], found[index].offset());
+                        prefetch(stores[index], found[index].offset() + reach - 1);
+                        if reach > 2 * PIECE {
+                            prefetch(stores[index], found[index].offset() + reach / 2);
                         }
                     }
                 }

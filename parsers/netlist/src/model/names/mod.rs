@@ -9,7 +9,7 @@ mod table;
 
 pub(crate) use lookups::ABSENT;
 pub(crate) use slots::Slots;
-pub(crate) use store::{Names, Shelf, copy_name};
+pub(crate) use store::{Names, Shelf, are_mostly_short, copy_name};
 pub(crate) use table::NameTable;
 
 use std::hint::select_unpredictable;

@@ -73,7 +73,11 @@ impl Names {
                         all.texts.reserve_exact(blocks - all.texts.len());
                         all.texts.resize_with(number, BytesMut::new);
                         all.texts.push(pool.bytes(length));
-                        move_long_names(names, text, &mut all.texts[number]);
+                        if are_mostly_short(names.len(), length) {
+                            move_long_names::<32>(names, text, &mut all.texts[number]);
+                        } else {
+                            move_long_names::<128>(names, text, &mut all.texts[number]);
+                        }
                     }
                 }
             },
@@ -175,18 +179,23 @@ impl Names {
 const SLACK: usize = 32;
 
 #[inline(always)]
-fn move_long_names(names: &mut [Name], text: &[u8], store: &mut [u8]) {
+fn move_long_names<const FIXED: usize>(names: &mut [Name], text: &[u8], store: &mut [u8]) {
     let mut end = 0;
     for name in names.iter_mut().filter(|name| name.is_long()) {
-        copy_name(store, end, text, name.offset(), name.length());
+        copy_name::<FIXED>(store, end, text, name.offset(), name.length());
         (*name, end) = (Name::long(STORED, end as usize, name.length()), end + name.length() as u32);
     }
 }
 
+/// Whether a short fixed size suits [`copy_name`] for `count` names of `length` bytes in all.
+#[inline(always)]
+pub(crate) fn are_mostly_short(count: usize, length: usize) -> bool {
+    length <= 24 * count
+}
+
 /// Copies `length` bytes, and maybe some after them: a copy of fixed size needs no call and no loop.
 #[inline(always)]
-pub(crate) fn copy_name(store: &mut [u8], to: u32, text: &[u8], from: usize, length: usize) {
-    const FIXED: usize = 64;
+pub(crate) fn copy_name<const FIXED: usize>(store: &mut [u8], to: u32, text: &[u8], from: usize, length: usize) {
     /// Apart, or the compiler would merge the two copies into one call.
     #[inline(never)]
     fn exactly(room: &mut [u8], bytes: &[u8]) {
