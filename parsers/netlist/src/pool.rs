@@ -34,9 +34,12 @@ impl Pool {
     #[inline(never)]
     pub fn bytes(&self, len: usize) -> BytesMut {
         let cut = (SHORTEST_ARRAY..=HUGE_PAGE / 2).contains(&len).then(|| self.cut(len));
-        let mut array = cut.flatten().unwrap_or_else(|| BytesMut::zeroed(len));
-        memory::map_now(&mut array);
-        array
+        cut.flatten().unwrap_or_else(|| {
+            let mut array = BytesMut::with_capacity(len);
+            memory::map_now(array.spare_capacity_mut());
+            array.resize(len, 0);
+            array
+        })
     }
 
     /// The `items`, end to end.
@@ -80,6 +83,10 @@ impl Pool {
             state.rest_of_slab = slab((4 * state.given).min(LARGEST_SLAB));
         }
         let mut array = state.rest_of_slab.split_to(room);
+        if starts_page {
+            // For systems that have no huge pages to give, or would give two threads one each.
+            memory::map_now(&state.rest_of_slab[..state.rest_of_slab.len() % HUGE_PAGE]);
+        }
         array.truncate(len);
         Some(array)
     }

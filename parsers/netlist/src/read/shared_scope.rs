@@ -169,6 +169,9 @@ impl Share {
             };
             let (table, mut repeats) = (state.table.clone(), Vec::new());
             drop(state);
+            if ids.start == 0 {
+                table.slots.map_now();
+            }
             table.shelf.put(ids.start, names);
             if self.shared.has_one_thread {
                 table.slots.enter_all::<false>(ids, table.shelf.store(), &mut repeats);

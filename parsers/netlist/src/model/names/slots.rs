@@ -62,6 +62,11 @@ impl Slots {
         Self { slots: memory::zeroed_table(len, len), id_mask, id_limit }
     }
 
+    /// Spares each page of a new table a fault for the first load, and another for the first store.
+    pub fn map_now(&self) {
+        memory::map_now(&self.slots);
+    }
+
     /// The most blocks of ids that it is for.
     pub fn block_limit(&self) -> usize {
         self.id_limit / BLOCK

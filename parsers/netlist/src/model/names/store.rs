@@ -1,5 +1,7 @@
 //! Names by id.
 
+use super::batch::FEWEST;
+use super::keys::{PIECE, ROW};
 use super::{ALIAS, BLOCK, Name, STORED};
 use crate::cloned::cloned;
 use crate::memory;
@@ -62,7 +64,7 @@ impl Names {
     /// Long names point into `text`.
     #[inline(never)]
     pub fn of(names: &[Name], text: &[u8], pool: &Pool) -> Self {
-        let mut all = Self { names: names.to_vec(), texts: Vec::new() };
+        let mut all = Self { names: memory::collect(names.iter().copied()), texts: Vec::new() };
         cloned(
             #[inline(always)]
             || {
@@ -72,12 +74,11 @@ impl Names {
                     if length > 0 {
                         all.texts.reserve_exact(blocks - all.texts.len());
                         all.texts.resize_with(number, BytesMut::new);
-                        all.texts.push(pool.bytes(length));
-                        if are_mostly_short(names.len(), length) {
-                            move_long_names::<32>(names, text, &mut all.texts[number]);
+                        all.texts.push(if are_mostly_short(names.len(), length) {
+                            moved_long_names::<PIECE>(names, length, text, pool)
                         } else {
-                            move_long_names::<128>(names, text, &mut all.texts[number]);
-                        }
+                            moved_long_names::<ROW>(names, length, text, pool)
+                        });
                     }
                 }
             },
@@ -178,13 +179,16 @@ impl Names {
 /// Spare bytes that are not worth a copy.
 const SLACK: usize = 32;
 
+/// Where there are many, spare bytes follow, so that a vector can load the last one too.
 #[inline(always)]
-fn move_long_names<const FIXED: usize>(names: &mut [Name], text: &[u8], store: &mut [u8]) {
-    let mut end = 0;
+fn moved_long_names<const FIXED: usize>(names: &mut [Name], length: usize, text: &[u8], pool: &Pool) -> BytesMut {
+    let mut all = pool.bytes(length + if names.len() < FEWEST { 0 } else { FIXED });
+    let (store, mut end) = (&mut all[..], 0);
     for name in names.iter_mut().filter(|name| name.is_long()) {
         copy_name::<FIXED>(store, end, text, name.offset(), name.length());
         (*name, end) = (Name::long(STORED, end as usize, name.length()), end + name.length() as u32);
     }
+    all
 }
 
 /// Whether a short fixed size suits [`copy_name`] for `count` names of `length` bytes in all.
@@ -251,6 +255,7 @@ impl Shelf {
     /// Gives `names` the ids from `first` on, which starts a block.
     pub fn put(&self, first: usize, Names { names, texts }: Names) {
         let places = &self.names[first..][..names.len().next_multiple_of(BLOCK)];
+        memory::map_now(places);
         let (places, gap) = places.split_at(names.len());
         places.iter().zip(names).for_each(|(place, name)| place.store(name.word(), Relaxed));
         gap.iter().for_each(|place| place.store(Name::GAP.word(), Relaxed));

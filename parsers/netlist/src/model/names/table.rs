@@ -49,6 +49,7 @@ impl NameTable {
     fn rebuild(&mut self) {
         let bound = self.names.bound();
         self.slots = self.slots.successor(bound + 1, bound + 1);
+        self.slots.map_now();
         self.slots.enter_all::<false>(0..bound, self.names.store(), &mut self.repeats);
     }
 }
