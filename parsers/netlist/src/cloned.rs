@@ -17,7 +17,9 @@ pub(crate) fn cloned<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
 
-        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,popcnt")]
+        #[target_feature(
+            enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,popcnt"
+        )]
         fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
             work()
         }

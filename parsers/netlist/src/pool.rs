@@ -44,7 +44,10 @@ impl Pool {
 
     /// The `items`, end to end.
     #[inline(always)]
-    pub fn collect<const N: usize>(&self, items: impl ExactSizeIterator<Item = [u8; N]>) -> BytesMut {
+    pub fn collect<const N: usize>(
+        &self,
+        items: impl ExactSizeIterator<Item = [u8; N]>,
+    ) -> BytesMut {
         let mut array = self.bytes(N * items.len());
         array.as_chunks_mut().0.iter_mut().zip(items).for_each(|(place, item)| *place = item);
         array

@@ -1,5 +1,6 @@
 //! What the hot loops have read and the builder has not yet heard of.
 
+use super::bitmaps::ENDS_PER_BLOCK;
 use gatebench_netlist::backend::{Builder, Name, ShapedInstances, Span};
 
 /// Few enough that a batch stays in the first-level cache.
@@ -12,6 +13,7 @@ pub(super) struct Batch {
     pub selects: Selects,
     /// Of the names of instances, or of declarators.
     pub offsets: [u32; NAMES],
+    pub ends: [u32; INSTANCES + ENDS_PER_BLOCK],
     pub heads: [Head; INSTANCES],
     /// The instances whose connections are to be read.
     pub bodies: [Body; INSTANCES],
@@ -71,6 +73,7 @@ impl Default for Batch {
             names: [Name::default(); _],
             selects: Selects { all: [Select { link: 0, bit: 0, at: 0 }; _], count: 0 },
             offsets: [0; _],
+            ends: [0; _],
             heads: [Head::default(); _],
             bodies: [Body::default(); _],
             lengths: [0; _],

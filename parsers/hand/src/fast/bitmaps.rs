@@ -1,8 +1,10 @@
 //! Bitmaps that say where the names, the white space and the statements of a chunk end.
 
-use crate::scan::{self, BLOCK, Scanner, Task, Vector};
+use super::text::rarely;
+use crate::scan::{self, BLOCK, Masks, Scanner, Task, Vector};
 use gatebench_netlist::backend::{Builder, LineFeeds};
-use std::hint::select_unpredictable;
+use std::mem::replace;
+use std::ops::Range;
 
 /// Only a giant statement makes a chunk longer, and that is left to the general parser.
 ///
@@ -11,6 +13,7 @@ pub(super) const MOST_BYTES: usize = 1 << 21;
 const BLOCKS: usize = MOST_BYTES / BLOCK;
 /// Set bits after the text stop every search.
 const GUARD_BLOCKS: usize = 2;
+pub(super) const ENDS_PER_BLOCK: usize = 6;
 
 /// Each array has a word for each block, and starts at one of these.
 ///
@@ -19,21 +22,20 @@ const GUARD_BLOCKS: usize = 2;
 /// those then checks that it stands at a stop.
 pub(super) const STOPS: usize = 0;
 pub(super) const VISIBLE: usize = ARRAY;
-/// Of the blocks that have a `;`, the bits and the number. So finding the next takes no loop.
 const SEMICOLONS: usize = 2 * ARRAY;
+/// This has a word for each group instead, with a bit for each block that has a `;`.
 const SEMICOLON_BLOCKS: usize = 3 * ARRAY;
-/// For every block, how many of those come before it.
-const RANKS: usize = 4 * ARRAY;
+const WORDS: usize = 4 * ARRAY;
 /// No multiple of a page, or all arrays would crowd the same sets of the cache.
-const ARRAY: usize = BLOCKS + GROUP + 40;
+const ARRAY: usize = BLOCKS + 40;
 
-pub(super) type Words = [[u8; 8]; 5 * ARRAY];
+pub(super) type Words = [[u8; 8]; WORDS];
 
 pub(super) struct Bitmaps(pub Box<Words>);
 
 impl Default for Bitmaps {
     fn default() -> Self {
-        Self(vec![[0; 8]; 5 * ARRAY].try_into().expect("it has that many words"))
+        Self(vec![[0; 8]; WORDS].try_into().expect("it has that many words"))
     }
 }
 
@@ -61,41 +63,52 @@ pub(super) fn bits_from(words: &Words, array: usize, at: usize) -> u64 {
     u64::from_le_bytes(*bytes.first_chunk().expect("a word follows each array")) >> (at % 8)
 }
 
-/// Gives the offsets after semicolons, which may be in comments, and then one past every text.
-#[derive(Clone, Copy)]
-pub(super) struct StatementEnds {
-    index: usize,
-    bits: u64,
-}
-
-impl StatementEnds {
-    #[inline(always)]
-    pub fn from(words: &Words, at: usize) -> Self {
-        let index = word(words, RANKS, at / BLOCK) as usize;
-        let is_own = word(words, SEMICOLON_BLOCKS, index) as usize == at / BLOCK;
-        let unread = if is_own { u64::MAX << (at % BLOCK) } else { u64::MAX };
-        Self::at(words, index, word(words, SEMICOLONS, index) & unread)
+/// Writes the offsets after the next `wanted` semicolons in `range`, or a few more, and gives how many.
+/// Some may be hidden in names or comments, and where they crowd some are left out.
+#[inline(always)]
+pub(super) fn statement_ends<const N: usize>(
+    words: &Words,
+    range: Range<usize>,
+    wanted: usize,
+    ends: &mut [u32; N],
+) -> usize {
+    let word = |index: usize| u64::from_le_bytes(words[index]);
+    let (first, mut count) = (range.start % MOST_BYTES / BLOCK, 0);
+    let (mut unread_blocks, mut unread) =
+        (u64::MAX << (first % GROUP), u64::MAX << (range.start % BLOCK));
+    if word(SEMICOLONS + first) == 0 {
+        unread = u64::MAX;
     }
-
-    #[inline(always)]
-    fn at(words: &Words, index: usize, bits: u64) -> Self {
-        let next = word(words, SEMICOLONS, index + 1);
-        let (index, bits) = (index + usize::from(bits == 0), select_unpredictable(bits == 0, next, bits));
-        Self { index, bits }
+    let groups = first / GROUP..range.end.min(MOST_BYTES).div_ceil(GROUP * BLOCK);
+    for group in groups.take(wanted) {
+        let mut blocks = word(SEMICOLON_BLOCKS + group) & replace(&mut unread_blocks, u64::MAX);
+        while blocks != 0 {
+            let block = GROUP * group + blocks.trailing_zeros() as usize;
+            let mut bits = word(SEMICOLONS + block) & replace(&mut unread, u64::MAX);
+            let Some(room) =
+                ends[count..].first_chunk_mut::<ENDS_PER_BLOCK>().filter(|_| count < wanted)
+            else {
+                return count;
+            };
+            let (found, (few, more)) = (bits.count_ones() as usize, room.split_at_mut(2));
+            write_ends(few, block, &mut bits);
+            if bits != 0 {
+                rarely();
+                write_ends(more, block, &mut bits);
+                count = count.wrapping_sub(bits.count_ones() as usize);
+            }
+            (count, blocks) = (count.wrapping_add(found), blocks & (blocks - 1));
+        }
     }
-
-    #[inline(always)]
-    pub fn next(&mut self, words: &Words) -> usize {
-        let block = word(words, SEMICOLON_BLOCKS, self.index) as usize;
-        let end = BLOCK * block + self.bits.trailing_zeros() as usize + 1;
-        *self = Self::at(words, self.index, self.bits & self.bits.wrapping_sub(1));
-        end
-    }
+    count
 }
 
 #[inline(always)]
-fn word(words: &Words, array: usize, index: usize) -> u64 {
-    u64::from_le_bytes(words[array + index % BLOCKS])
+fn write_ends(ends: &mut [u32], block: usize, bits: &mut u64) {
+    for end in ends {
+        *end = (block * BLOCK + 1) as u32 + bits.trailing_zeros();
+        *bits &= bits.wrapping_sub(1);
+    }
 }
 
 struct Fill<'a> {
@@ -114,74 +127,105 @@ impl Task for Fill<'_> {
     #[inline(always)]
     fn run(self, vector: impl Vector) -> bool {
         let Self { blocks, words, line_feeds } = self;
-        let (mut group, mut lines, mut rank, mut specials) = (Group::EMPTY, 0, 0, 0);
+        let (mut group, mut lines, mut specials) = (Group::EMPTY, 0, 0);
         let groups = blocks.chunks(GROUP).zip(line_feeds.chunks_mut(GROUP));
-        for (first, (blocks, line_feeds)) in (0..BLOCKS).step_by(GROUP).zip(groups) {
-            let first = first % BLOCKS;
-            for at in 0..blocks.len().min(line_feeds.len()).min(GROUP) {
-                let classes = vector.classify(&blocks[at]);
-                (group.space[at], group.word[1 + at]) = (classes.space, classes.word);
-                (group.backslash[at], group.special[at]) = (classes.backslash, classes.special);
-                words[RANKS + first + at] = (rank as u64).to_le_bytes();
-                words[SEMICOLONS + rank % BLOCKS] = classes.semicolon.to_le_bytes();
-                words[SEMICOLON_BLOCKS + rank % BLOCKS] = ((first + at) as u64).to_le_bytes();
-                rank += usize::from(classes.semicolon != 0);
-                line_feeds[at] = LineFeeds { bits: classes.line_feed, before: lines };
-                lines += classes.line_feed.count_ones();
+        for (number, (blocks, line_feeds)) in groups.enumerate() {
+            let first = number * GROUP % BLOCKS;
+            let (eights, rest) = blocks.as_chunks();
+            for (at, eight) in eights.iter().enumerate().take(GROUP / 8) {
+                vector.classify_eight(eight, group.masks(at));
             }
-            group.special[blocks.len()..].fill(0);
+            if !rest.is_empty() {
+                let mut eight = [[b' '; BLOCK]; 8];
+                eight[..rest.len()].copy_from_slice(rest);
+                vector.classify_eight(&eight, group.masks(eights.len()));
+            }
+            for (line_feeds, &bits) in line_feeds.iter_mut().zip(&group.line_feed) {
+                *line_feeds = LineFeeds { bits, before: lines };
+                lines += bits.count_ones();
+            }
+            if blocks.len() < GROUP {
+                group.special[blocks.len()..].fill(0);
+                group.semicolon[blocks.len()..].fill(0);
+            }
             group.find_escapes();
+            let mut semicolon_blocks = 0;
             for at in 0..GROUP {
-                let Group { space, word, escaped, special, .. } = &group;
+                let Group { space, word, escaped, special, semicolon, .. } = &group;
                 let plain = |at: usize| word[at] & !escaped[at];
-                let continues =
-                    scan::continues(plain(at + 1), plain(at) >> 63, escaped[at + 1], escaped[at] >> 63);
+                let continues = scan::continues(
+                    plain(at + 1),
+                    plain(at) >> 63,
+                    escaped[at + 1],
+                    escaped[at] >> 63,
+                );
                 words[STOPS + first + at] = (!continues).to_le_bytes();
                 words[VISIBLE + first + at] = (!space[at]).to_le_bytes();
+                words[SEMICOLONS + first + at] = semicolon[at].to_le_bytes();
+                semicolon_blocks |= u64::from(semicolon[at] != 0) << at;
                 specials |= special[at] & !escaped[at + 1];
             }
+            words[SEMICOLON_BLOCKS + first / GROUP] = semicolon_blocks.to_le_bytes();
             (group.word[0], group.escaped[0]) = (group.word[GROUP], group.escaped[GROUP]);
         }
-        words[SEMICOLONS + rank] = 1_u64.to_le_bytes();
-        words[SEMICOLON_BLOCKS + rank] = (BLOCKS as u64).to_le_bytes();
         specials != 0
     }
 }
 
+#[repr(C, align(64))]
 struct Group {
     space: [u64; GROUP],
     backslash: [u64; GROUP],
     special: [u64; GROUP],
+    line_feed: [u64; GROUP],
+    semicolon: [u64; GROUP],
     /// These start with the last block of the group before.
     word: [u64; 1 + GROUP],
     escaped: [u64; 1 + GROUP],
 }
 
 impl Group {
-    const EMPTY: Self =
-        Self { space: [0; _], backslash: [0; _], special: [0; _], word: [0; _], escaped: [0; _] };
+    const EMPTY: Self = Self {
+        space: [0; _],
+        backslash: [0; _],
+        special: [0; _],
+        line_feed: [0; _],
+        semicolon: [0; _],
+        word: [0; _],
+        escaped: [0; _],
+    };
 
-    /// Each round takes the names that are open at the end of a block one block further.
+    #[inline(always)]
+    fn masks(&mut self, eight: usize) -> Masks<'_> {
+        Masks {
+            space: &mut self.space.as_chunks_mut().0[eight],
+            word: &mut self.word[1..].as_chunks_mut().0[eight],
+            backslash: &mut self.backslash.as_chunks_mut().0[eight],
+            line_feed: &mut self.line_feed.as_chunks_mut().0[eight],
+            semicolon: &mut self.semicolon.as_chunks_mut().0[eight],
+            special: &mut self.special.as_chunks_mut().0[eight],
+        }
+    }
+
+    /// A block's names depend on whether one is open at its start. Only a block without white space
+    /// hands that on, so each round takes such a name one block further.
     #[inline(always)]
     fn find_escapes(&mut self) {
         let Self { space, backslash, escaped, .. } = self;
-        let mut carries = [0; GROUP];
-        loop {
-            for at in 0..GROUP {
-                escaped[1 + at] = scan::escaped(space[at], backslash[at], carries[at]);
-            }
-            // Only a block without white space hands on what it was handed.
-            let mut is_settled = true;
-            for at in 0..GROUP {
-                is_settled &= (escaped[at] >> 63 == carries[at]) | (space[at] != 0);
-                carries[at] = escaped[at] >> 63;
-            }
-            if is_settled {
-                break;
-            }
-        }
+        let mut tentative = [0; GROUP];
         for at in 0..GROUP {
-            escaped[1 + at] = scan::escaped(space[at], backslash[at], carries[at]);
+            tentative[at] = scan::escaped(space[at], backslash[at], 0);
+        }
+        loop {
+            escaped[1..].copy_from_slice(&tentative);
+            let mut changed = 0;
+            for at in 0..GROUP {
+                let next = scan::escaped(space[at], backslash[at], escaped[at] >> 63);
+                changed |= next ^ replace(&mut tentative[at], next);
+            }
+            if changed >> 63 == 0 {
+                return escaped[1..].copy_from_slice(&tentative);
+            }
         }
     }
 }

@@ -47,15 +47,21 @@ pub(super) fn statements(
     builder.end_declaration(end);
 
     // `wire` must not be taken for the start of `wires`.
-    if attributes.is_some() || first - word.start > PHRASE || text.byte(first - 1) != Some(b' ') {
+    if attributes.is_some() || text.byte(first - 1) != Some(b' ') {
         return Some(end);
     }
-    if text.array::<2>(text.skip_spaces(end).unwrap_or(end)) != text.array(word.start) {
+    let (start, length) = (end + text.few_spaces(end), first - word.start);
+    let lead = end..start + length;
+    let is_same_head = match (text.array(word.start), text.array(start)) {
+        (Some(a), Some(b)) => vector.first_difference(a, b, first_bits(length)).is_none(),
+        _ => false,
+    };
+    if !is_same_head || lead.len() > PHRASE {
         return Some(end);
     }
     loop {
-        let (text, head) = (text.before(builder.next_directive()), word.start..first);
-        let (count, after) = vector.run(Repeats { text, batch, head, at: end });
+        let (text, lead) = (text.before(builder.next_directive()), lead.clone());
+        let (count, after) = vector.run(Repeats { text, batch, lead, at: end });
         if count > 0 {
             end = after;
             builder.repeat_declaration(&batch.names[..count], &batch.offsets[..count], end);
@@ -104,11 +110,12 @@ fn next_in_list(text: &Text<'_>, at: usize) -> Option<usize> {
     }
 }
 
-/// Reads statements that are the text of `head`, a name and `;`. Gives their number and their end.
+/// Reads statements that are a head, a name and `;`. Gives their number and their end.
 struct Repeats<'a> {
     text: Text<'a>,
     batch: &'a mut Batch,
-    head: Range<usize>,
+    /// The white space and the head that come next, and so are expected each time.
+    lead: Range<usize>,
     at: usize,
 }
 
@@ -117,17 +124,15 @@ impl Task for Repeats<'_> {
 
     #[inline(always)]
     fn run(self, vector: impl Vector) -> Self::Output {
-        let Self { text, batch, head, mut at } = self;
-        let (Some(text), Some(spelling)) = (text.for_loop(), text.array(head.start)) else {
+        let Self { text, batch, lead, mut at } = self;
+        let (Some(text), Some(&spelling)) = (text.for_loop(), text.array(lead.start)) else {
             return (0, at);
         };
-        let wanted = first_bits(head.len());
-        let mut count = 0;
+        let (wanted, length, mut count) = (first_bits(lead.len()), lead.len().min(PHRASE), 0);
         while count < NAMES
-            && let start = at + text.few_spaces(at)
-            && let Some(found) = text.array(start)
-            && vector.first_difference(spelling, found, wanted).is_none()
-            && let Some(word) = text.word(start + head.len())
+            && let Some(found) = text.array(at)
+            && vector.first_difference(&spelling, found, wanted).is_none()
+            && let Some(word) = text.word(at + length)
             && text.array(word.after) == Some(b";")
         {
             (batch.names[count], batch.offsets[count]) = (word.name, word.span.start);

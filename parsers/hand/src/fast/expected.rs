@@ -6,6 +6,7 @@
 
 use super::Learned;
 use super::batch::{Batch, Body, Head, INSTANCES, NAMES, Selects};
+use super::bitmaps::statement_ends;
 use super::instances::{name_at, unusual_value};
 use super::openers::{Finder, LastInstance, Opener, Openers};
 use super::steps::Step;
@@ -77,12 +78,15 @@ impl Task for Heads<'_> {
     fn run(self, vector: impl Vector) -> usize {
         let Some(text) = &self.text.for_loop() else { return 0 };
         let Learned { openers, batch, .. } = self.learned;
-        let (mut at, mut ends) = (self.at, text.statement_ends(self.at));
-        let (openers, wanted) = (openers.finder(), self.wanted.min(INSTANCES));
+        let (mut at, openers) = (self.at, openers.finder());
+        let count =
+            statement_ends(text.bitmaps, at..text.bytes.len(), self.wanted, &mut batch.ends);
+        let wanted = count.min(self.wanted).min(INSTANCES);
         for index in 0..wanted {
             let Some((opener, name, start)) = head(vector, text, openers, at) else { return index };
-            at = ends.next(text.bitmaps);
-            batch.heads[index] = Head { opener: opener as u32, start: start as u32, end: at as u32 };
+            at = batch.ends[index] as usize;
+            batch.heads[index] =
+                Head { opener: opener as u32, start: start as u32, end: at as u32 };
             batch.set_name(index, name);
         }
         wanted
@@ -144,7 +148,8 @@ impl Task for Planning<'_> {
         let (Learned { openers, batch, stretch, .. }, mut plan) = (self.learned, Plan::default());
         let (openers, heads) = (&mut openers.all[..], self.heads.min(INSTANCES));
         for instance in 0..heads {
-            let Opener { last, shape, pins, .. } = &mut openers[batch.heads[instance].opener as usize];
+            let Opener { last, shape, pins, .. } =
+                &mut openers[batch.heads[instance].opener as usize];
             if plan.names + *pins as usize > NAMES {
                 return Plan { instances: instance, ..plan };
             }
@@ -177,7 +182,9 @@ fn repeats(vector: impl Vector, text: &Text<'_>, last: &mut LastInstance, head: 
     let is_repeat = head.end.wrapping_sub(head.start) == last.length
         && length <= LONGEST_REPEAT
         && agree(vector, text, [known, found], length, 0)
-        && (length <= BLOCK || agree(vector, text, [known, found], length, 1) && (length <= 2 * BLOCK || agree(vector, text, [known, found], length, 2)));
+        && (length <= BLOCK
+            || agree(vector, text, [known, found], length, 1)
+                && (length <= 2 * BLOCK || agree(vector, text, [known, found], length, 2)));
     last.pause = if !is_repeat && last.has_differed { PAUSE } else { 0 };
     last.has_differed = !is_repeat;
     is_repeat
@@ -185,7 +192,13 @@ fn repeats(vector: impl Vector, text: &Text<'_>, last: &mut LastInstance, head: 
 
 /// Compares one block of the two texts of `length` bytes.
 #[inline(always)]
-fn agree(vector: impl Vector, text: &Text<'_>, starts: [usize; 2], length: usize, block: usize) -> bool {
+fn agree(
+    vector: impl Vector,
+    text: &Text<'_>,
+    starts: [usize; 2],
+    length: usize,
+    block: usize,
+) -> bool {
     match (text.array(starts[0] + block * BLOCK), text.array(starts[1] + block * BLOCK)) {
         (Some(a), Some(b)) => vector.agree(a, b, (length - block * BLOCK) as u8),
         _ => false,

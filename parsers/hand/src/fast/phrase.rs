@@ -59,7 +59,12 @@ impl Phrase {
 
     /// Compares it with the text at `at`, if there is any.
     #[inline(always)]
-    pub fn first_difference(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> Option<Option<usize>> {
+    pub fn first_difference(
+        &self,
+        vector: impl Vector,
+        text: &Text<'_>,
+        at: usize,
+    ) -> Option<Option<usize>> {
         Some(vector.first_difference(&self.bytes, text.array(at)?, self.all))
     }
 
@@ -77,7 +82,13 @@ impl Phrase {
     /// Writers wrap their lines, so white space may differ. No phrase has two words in a row, which
     /// could then merge. Text that is shorter than the phrase does not match, so that it is learned.
     #[inline(always)]
-    pub fn end_despite(&self, vector: impl Vector, text: &Text<'_>, at: usize, differs: usize) -> Option<usize> {
+    pub fn end_despite(
+        &self,
+        vector: impl Vector,
+        text: &Text<'_>,
+        at: usize,
+        differs: usize,
+    ) -> Option<usize> {
         rarely();
         let (origin, differs) = match self.past_gap(vector, text, at, differs)? {
             (origin, Some(differs)) => (origin, differs),

@@ -72,7 +72,8 @@ impl Steps {
 
     /// The steps that followed `first` last, up to the end, which must have been reached.
     pub fn expected_after(&self, first: StepIndex) -> impl Iterator<Item = Step> {
-        let next = |step: &Step| (step.kind != Kind::End).then(|| self.steps[usize::from(step.next)]);
+        let next =
+            |step: &Step| (step.kind != Kind::End).then(|| self.steps[usize::from(step.next)]);
         std::iter::successors(Some(self.steps[usize::from(first)]), next).skip(1)
     }
 

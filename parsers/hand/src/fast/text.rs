@@ -1,6 +1,6 @@
 //! A chunk's text, and the tokens that its bitmaps find.
 
-use super::bitmaps::{MOST_BYTES, STOPS, StatementEnds, VISIBLE, Words, bits_from};
+use super::bitmaps::{MOST_BYTES, STOPS, VISIBLE, Words, bits_from};
 use super::words::{Word, WordStart};
 use crate::scan::{self, BLOCK};
 
@@ -118,11 +118,6 @@ impl<'a> Text<'a> {
         let stops = bits_from(self.bitmaps, STOPS, at) & (visible ^ visible.wrapping_neg());
         let spaces = visible.trailing_zeros() as usize;
         usually((stops != 0).then_some((at + spaces, stops.trailing_zeros() as usize - spaces)))
-    }
-
-    #[inline(always)]
-    pub fn statement_ends(&self, at: usize) -> StatementEnds {
-        StatementEnds::from(self.bitmaps, at)
     }
 
     /// The start of the next token.

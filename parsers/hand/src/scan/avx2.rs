@@ -41,7 +41,8 @@ impl Vector for Avx2 {
                     _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
                 let high =
                     _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::HIGH.as_ptr().cast()));
-                let specials = _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::SPECIALS.as_ptr().cast()));
+                let specials =
+                    _mm256_broadcastsi128_si256(_mm_loadu_si128(nibbles::SPECIALS.as_ptr().cast()));
                 let rows = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), _mm256_set1_epi8(0x0F));
                 let bits = _mm256_and_si256(
                     _mm256_shuffle_epi8(low, bytes),
@@ -56,7 +57,10 @@ impl Vector for Avx2 {
                     _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8(b'^' as i8))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\\' as i8))),
                     _mm256_movemask_epi8(bits),
-                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(specials, bytes))),
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(
+                        bytes,
+                        _mm256_shuffle_epi8(specials, bytes),
+                    )),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'\n' as i8))),
                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b';' as i8))),
                 ]

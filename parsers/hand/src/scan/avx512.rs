@@ -1,13 +1,15 @@
 //! The variant for x86-64 CPUs with AVX-512 and its byte compression: Ice Lake, Zen 4 and later.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, KINDS, PHRASE, Scanner, Task, Vector, kind, nibbles};
+use super::{BLOCK, CLASS_BITS, Classes, KINDS, Masks, PHRASE, Scanner, Task, Vector, kind};
 use std::arch::x86_64::*;
 
 pub(crate) fn detect() -> Option<Scanner> {
     let supported = is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512vbmi")
         && is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("avx512vpopcntdq")
+        && is_x86_feature_detected!("gfni")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("lzcnt")
@@ -19,7 +21,9 @@ pub(crate) fn detect() -> Option<Scanner> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Avx512(());
 
-#[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(
+    enable = "avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni,bmi1,bmi2,lzcnt,popcnt"
+)]
 #[inline(never)]
 fn run_avx512<T: Task>(variant: Avx512, task: T) -> T::Output {
     task.run(variant)
@@ -35,6 +39,77 @@ static INDICES: [u8; BLOCK] = {
     indices
 };
 
+/// Swaps the rows and the columns of eight by eight bytes.
+static TRANSPOSED: [u8; BLOCK] = {
+    let mut indices = [0; BLOCK];
+    let mut index = 0;
+    while index < BLOCK {
+        indices[index] = (index % 8 * 8 + index / 8) as u8;
+        index += 1;
+    }
+    indices
+};
+
+impl Avx512 {
+    #[inline(always)]
+    fn class_bits(self, block: &[u8; BLOCK]) -> __m512i {
+        // SAFETY: `self` proves the instructions, and each load reads 64 bytes of an array.
+        unsafe {
+            let below_64 = _mm512_loadu_si512(CLASS_BITS.as_ptr().cast());
+            let below_128 = _mm512_loadu_si512(CLASS_BITS[BLOCK..].as_ptr().cast());
+            // All bytes above 127 have its classes.
+            let bytes = _mm512_loadu_si512(block.as_ptr().cast());
+            _mm512_permutex2var_epi8(
+                below_64,
+                _mm512_min_epu8(bytes, _mm512_set1_epi8(127)),
+                below_128,
+            )
+        }
+    }
+
+    /// The even classes and the odd ones. A quarter of a vector has one class of both blocks.
+    #[inline(always)]
+    fn paired(self, first: &[u8; BLOCK], second: &[u8; BLOCK]) -> (__m512i, __m512i) {
+        let (first, second) = (self.masks(first), self.masks(second));
+        // SAFETY: `self` proves the instructions, and nothing here touches memory.
+        unsafe { (_mm512_unpacklo_epi64(first, second), _mm512_unpackhi_epi64(first, second)) }
+    }
+
+    /// Swaps the rows and the columns of four by four quarters.
+    #[inline(always)]
+    fn transposed(self, [a, b, c, d]: [__m512i; 4]) -> [[u64; 8]; 4] {
+        const EVEN: i32 = 0b10_00_10_00;
+        const ODD: i32 = 0b11_01_11_01;
+        // SAFETY: `self` proves the instructions, and any 64 bytes are valid as eight numbers.
+        unsafe {
+            let (ab_even, ab_odd) =
+                (_mm512_shuffle_i64x2::<EVEN>(a, b), _mm512_shuffle_i64x2::<ODD>(a, b));
+            let (cd_even, cd_odd) =
+                (_mm512_shuffle_i64x2::<EVEN>(c, d), _mm512_shuffle_i64x2::<ODD>(c, d));
+            std::mem::transmute([
+                _mm512_shuffle_i64x2::<EVEN>(ab_even, cd_even),
+                _mm512_shuffle_i64x2::<EVEN>(ab_odd, cd_odd),
+                _mm512_shuffle_i64x2::<ODD>(ab_even, cd_even),
+                _mm512_shuffle_i64x2::<ODD>(ab_odd, cd_odd),
+            ])
+        }
+    }
+
+    /// The mask of each class, in a lane of its own.
+    #[inline(always)]
+    fn masks(self, block: &[u8; BLOCK]) -> __m512i {
+        // SAFETY: `self` proves the instructions, and the load reads exactly one array.
+        unsafe {
+            // As the left factor this transposes eight by eight bits, but reverses each byte's. As the
+            // right one it reverses them again.
+            let diagonal = _mm512_set1_epi64(0x8040_2010_0804_0201_u64.cast_signed());
+            let reversed = _mm512_gf2p8affine_epi64_epi8::<0>(diagonal, self.class_bits(block));
+            let bytes = _mm512_gf2p8affine_epi64_epi8::<0>(reversed, diagonal);
+            _mm512_permutexvar_epi8(_mm512_loadu_si512(TRANSPOSED.as_ptr().cast()), bytes)
+        }
+    }
+}
+
 impl Vector for Avx512 {
     #[inline(always)]
     fn run<T: Task>(self, task: T) -> T::Output {
@@ -44,27 +119,33 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn classify(self, block: &[u8; BLOCK]) -> Classes {
-        // SAFETY: `self` proves the instructions, and each load reads exactly one array.
+        let bits = self.class_bits(block);
+        // SAFETY: `self` proves the instructions, and nothing here touches memory.
         unsafe {
-            let bytes = _mm512_loadu_si512(block.as_ptr().cast());
-            let low = _mm512_broadcast_i32x4(_mm_loadu_si128(nibbles::LOW.as_ptr().cast()));
-            let high = _mm512_broadcast_i32x4(_mm_loadu_si128(nibbles::HIGH.as_ptr().cast()));
-            let specials = _mm512_broadcast_i32x4(_mm_loadu_si128(nibbles::SPECIALS.as_ptr().cast()));
-            let rows = _mm512_and_si512(_mm512_srli_epi16::<4>(bytes), _mm512_set1_epi8(0x0F));
-            let (by_column, by_row) =
-                (_mm512_shuffle_epi8(low, bytes), _mm512_shuffle_epi8(high, rows));
-            let bits = _mm512_and_si512(by_column, by_row);
             Classes {
-                space: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::SPACE as i8)),
-                word: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::WORD as i8)),
-                small: _mm512_cmpgt_epi8_mask(bytes, _mm512_set1_epi8(b'^' as i8)),
-                backslash: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\\' as i8)),
-                opener: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(nibbles::OPENER as i8)),
-                special: _mm512_cmpeq_epi8_mask(bytes, _mm512_shuffle_epi8(specials, bytes)),
-                line_feed: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b'\n' as i8)),
-                semicolon: _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(b';' as i8)),
+                space: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(1)),
+                word: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(2)),
+                small: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(4)),
+                backslash: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(8)),
+                opener: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(16)),
+                line_feed: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(32)),
+                semicolon: _mm512_test_epi8_mask(bits, _mm512_set1_epi8(64)),
+                special: _mm512_movepi8_mask(bits),
             }
         }
+    }
+
+    /// Transposing is cheaper than a mask for each class of each block.
+    #[inline(always)]
+    fn classify_eight(self, blocks: &[[u8; BLOCK]; 8], masks: Masks<'_>) {
+        let [a, b, c, d, e, f, g, h] = blocks;
+        let ((ab_even, ab_odd), (cd_even, cd_odd)) = (self.paired(a, b), self.paired(c, d));
+        let ((ef_even, ef_odd), (gh_even, gh_odd)) = (self.paired(e, f), self.paired(g, h));
+        let [space, _, _, semicolon] = self.transposed([ab_even, cd_even, ef_even, gh_even]);
+        let [word, backslash, line_feed, special] =
+            self.transposed([ab_odd, cd_odd, ef_odd, gh_odd]);
+        (*masks.space, *masks.word, *masks.backslash) = (space, word, backslash);
+        (*masks.line_feed, *masks.semicolon, *masks.special) = (line_feed, semicolon, special);
     }
 
     #[inline(always)]
@@ -83,7 +164,8 @@ impl Vector for Avx512 {
     fn agree(self, a: &[u8; BLOCK], b: &[u8; BLOCK], length: u8) -> bool {
         // SAFETY: `self` proves the instructions, and each load reads exactly one array.
         unsafe {
-            let (a, b) = (_mm512_loadu_si512(a.as_ptr().cast()), _mm512_loadu_si512(b.as_ptr().cast()));
+            let (a, b) =
+                (_mm512_loadu_si512(a.as_ptr().cast()), _mm512_loadu_si512(b.as_ptr().cast()));
             _bzhi_u64(_mm512_cmpneq_epi8_mask(a, b), length.into()) == 0
         }
     }

@@ -21,11 +21,11 @@ mod tokens;
 mod vector;
 
 pub(crate) use tokens::Tokens;
-pub(crate) use vector::{PHRASE, Task, Vector};
+pub(crate) use vector::{Masks, PHRASE, Task, Vector};
 
 use crate::keywords;
 use memchr::{memchr, memchr3, memmem};
-use vector::Classes;
+use vector::{CLASS_BITS, Classes};
 
 /// The kind of a token is its first byte, but for these.
 pub(crate) mod kind {

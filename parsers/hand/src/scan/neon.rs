@@ -47,7 +47,9 @@ impl Vector for Neon {
                 small: self.mask([a, b, c, d].map(|bytes| vcgtq_u8(bytes, vdupq_n_u8(b'^')))),
                 backslash: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
                 opener: having(nibbles::OPENER),
-                special: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vqtbl1q_u8(specials, vandq_u8(bytes, vdupq_n_u8(0x0F)))))),
+                special: self.mask([a, b, c, d].map(|bytes| {
+                    vceqq_u8(bytes, vqtbl1q_u8(specials, vandq_u8(bytes, vdupq_n_u8(0x0F))))
+                })),
                 line_feed: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\n')))),
                 semicolon: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b';')))),
             }

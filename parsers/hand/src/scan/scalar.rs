@@ -1,6 +1,6 @@
 //! The variant for any CPU: eight bytes at a time in ordinary registers.
 
-use super::{BLOCK, Classes, Scanner, Task, Vector, is_space, is_word};
+use super::{BLOCK, CLASS_BITS, Classes, Scanner, Task, Vector};
 
 pub(crate) fn detect() -> Option<Scanner> {
     Some(Scanner::Scalar)
@@ -19,21 +19,9 @@ static LANES: [u64; 256] = {
     let mut lanes = [0; 256];
     let mut index = 0;
     while index < 256 {
-        let byte = index as u8;
-        let is_opener = byte == b'"' || byte == b'/';
-        let classes = [
-            is_space(byte),
-            is_word(byte),
-            byte > b'^',
-            byte == b'\\',
-            is_opener,
-            byte == b'\n',
-            byte == b';',
-            is_opener || byte == b'`' || byte == b'\r',
-        ];
         let mut lane = 0;
-        while lane < classes.len() {
-            lanes[index] |= (classes[lane] as u64) << (8 * lane);
+        while lane < 8 {
+            lanes[index] |= (CLASS_BITS[index] as u64 >> lane & 1) << (8 * lane);
             lane += 1;
         }
         index += 1;

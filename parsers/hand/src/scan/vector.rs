@@ -1,6 +1,6 @@
 //! What the scanner and the fast path ask of a CPU variant.
 
-use super::{BLOCK, KINDS};
+use super::{BLOCK, KINDS, is_space, is_word};
 
 /// The most bytes that [`Vector::first_difference`] compares.
 pub(crate) const PHRASE: usize = 32;
@@ -22,15 +22,55 @@ pub(crate) struct Classes {
     pub backslash: u64,
     /// `"` and `/`, which may start text that hides tokens.
     pub opener: u64,
-    /// The openers, backticks and carriage returns: all that the preprocessor cares about.
-    pub special: u64,
     pub line_feed: u64,
     pub semicolon: u64,
+    /// The openers, backticks and carriage returns: all that the preprocessor cares about.
+    pub special: u64,
 }
+
+/// Where the [`Classes`] that the fast path needs go, for eight blocks.
+pub(crate) struct Masks<'a> {
+    pub space: &'a mut [u64; 8],
+    pub word: &'a mut [u64; 8],
+    pub backslash: &'a mut [u64; 8],
+    pub line_feed: &'a mut [u64; 8],
+    pub semicolon: &'a mut [u64; 8],
+    pub special: &'a mut [u64; 8],
+}
+
+/// For each byte, a bit for each class that it is in, in the order of their fields.
+pub(super) static CLASS_BITS: [u8; 256] = {
+    let (mut all, mut index) = ([0; 256], 0);
+    while index < all.len() {
+        let byte = index as u8;
+        let is_opener = byte == b'"' || byte == b'/';
+        all[index] = is_space(byte) as u8
+            | (is_word(byte) as u8) << 1
+            | ((byte > b'^') as u8) << 2
+            | ((byte == b'\\') as u8) << 3
+            | (is_opener as u8) << 4
+            | ((byte == b'\n') as u8) << 5
+            | ((byte == b';') as u8) << 6
+            | ((is_opener || byte == b'`' || byte == b'\r') as u8) << 7;
+        index += 1;
+    }
+    all
+};
 
 /// A value of the type proves that the CPU has its instructions.
 pub(crate) trait Vector: Copy {
     fn classify(self, block: &[u8; BLOCK]) -> Classes;
+
+    /// Writes the classes of eight blocks.
+    #[inline(always)]
+    fn classify_eight(self, blocks: &[[u8; BLOCK]; 8], masks: Masks<'_>) {
+        for (at, block) in blocks.iter().enumerate() {
+            let classes = self.classify(block);
+            (masks.space[at], masks.word[at]) = (classes.space, classes.word);
+            (masks.backslash[at], masks.special[at]) = (classes.backslash, classes.special);
+            (masks.line_feed[at], masks.semicolon[at]) = (classes.line_feed, classes.semicolon);
+        }
+    }
 
     /// Runs `task` in a function of its own, which is compiled for this variant.
     fn run<T: Task>(self, task: T) -> T::Output;

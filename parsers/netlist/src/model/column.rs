@@ -32,15 +32,18 @@ impl Column {
 
     /// For numbers whose bounds are known.
     #[inline(always)]
-    pub fn between(pool: &Pool, low: u32, high: u32, values: impl ExactSizeIterator<Item = u32>) -> Self {
+    pub fn between(
+        pool: &Pool,
+        low: u32,
+        high: u32,
+        values: impl ExactSizeIterator<Item = u32>,
+    ) -> Self {
         let len = values.len() as u32;
         let excess = values.map(|value| value.wrapping_sub(low));
         let (width, bytes) = match high.wrapping_sub(low) {
             0 => (0, BytesMut::new()),
             1..=0xFF => (1, pool.collect(excess.map(|n| [n as u8]))),
-            0x100..=0xFFFF => {
-                (2, pool.collect(excess.map(|n| (n as u16).to_le_bytes())))
-            }
+            0x100..=0xFFFF => (2, pool.collect(excess.map(|n| (n as u16).to_le_bytes()))),
             _ => (4, pool.collect(excess.map(u32::to_le_bytes))),
         };
         Self { bytes, len, base: low, step: 0, width }

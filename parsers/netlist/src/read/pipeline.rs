@@ -55,10 +55,12 @@ pub(super) fn run(
     threads: usize,
     options: &Options,
 ) -> Result<Option<Netlist>, Diagnostic> {
-    let (feed, sequencer) = (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict, threads))));
+    let (feed, sequencer) =
+        (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict, threads))));
     let state = Mutex::new(State { feed, sequencer, ..State::default() });
     let most_jobs = threads.saturating_add(threads / 2);
-    let pipeline = Pipeline { backend, most_jobs, state, changed: Condvar::new(), pool: Pool::default() };
+    let pipeline =
+        Pipeline { backend, most_jobs, state, changed: Condvar::new(), pool: Pool::default() };
     let mut libraries = LibraryFolders::new(options);
     loop {
         pipeline.lock().unstarted_threads = threads - 1;

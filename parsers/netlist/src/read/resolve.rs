@@ -28,7 +28,13 @@ pub(super) struct Resolver {
 impl Resolver {
     /// Resolves the names of `draft`, and gives the scope of each module that it closes, in order.
     #[inline(never)]
-    pub fn resolve(&mut self, draft: &Draft, text: &[u8], parts: Vec<Part>, pool: &Pool) -> Vec<Scope> {
+    pub fn resolve(
+        &mut self,
+        draft: &Draft,
+        text: &[u8],
+        parts: Vec<Part>,
+        pool: &Pool,
+    ) -> Vec<Scope> {
         for (ids, names) in [(&mut self.declared, &draft.declared), (&mut self.uses, &draft.uses)] {
             ids.resize(names.len(), 0);
             ids.shrink_to(4 * names.len().max(1 << 14));
@@ -99,8 +105,11 @@ impl PartNames<'_> {
         let names = Names::of(self.declared, self.text, self.pool);
         let mut found_all = self.uses.is_empty();
         if !found_all && share.names_before() > self.declared.len() {
-            found_all =
-                share.table(self.declared.len(), self.pool).find_all(self.uses, self.text, self.use_ids);
+            found_all = share.table(self.declared.len(), self.pool).find_all(
+                self.uses,
+                self.text,
+                self.use_ids,
+            );
         } else {
             self.use_ids.fill(ABSENT);
         }

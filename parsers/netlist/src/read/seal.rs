@@ -31,7 +31,13 @@ pub(super) struct Sealer {
 impl Sealer {
     /// The segment's shape ids are still those of the draft's own table.
     #[inline(never)]
-    pub fn seal(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver, pool: &Pool) -> Segment {
+    pub fn seal(
+        &mut self,
+        draft: &mut Draft,
+        chunk: &Chunk,
+        ids: &Resolver,
+        pool: &Pool,
+    ) -> Segment {
         cloned(
             #[inline(always)]
             || self.segment(draft, chunk, ids, pool),
@@ -39,7 +45,13 @@ impl Sealer {
     }
 
     #[inline(always)]
-    fn segment(&mut self, draft: &mut Draft, chunk: &Chunk, ids: &Resolver, pool: &Pool) -> Segment {
+    fn segment(
+        &mut self,
+        draft: &mut Draft,
+        chunk: &Chunk,
+        ids: &Resolver,
+        pool: &Pool,
+    ) -> Segment {
         let node = |node: &Node| match *node {
             Node::Leaf(Leaf::Scoped, index) => Node::Leaf(Leaf::Scoped, ids.uses[index as usize]),
             other => other,
@@ -65,7 +77,10 @@ impl Sealer {
                 names: Column::counting(pool, ids.declared.iter().copied()),
                 tags: Column::of(pool, draft.declared_tags.iter().copied()),
                 details: draft.declaration_details.clone(),
-                statements: Column::counting(pool, draft.declarations.iter().map(|&(first, _)| first)),
+                statements: Column::counting(
+                    pool,
+                    draft.declarations.iter().map(|&(first, _)| first),
+                ),
                 places: self.places(pool, &lines, draft.declarations.iter().map(|&(_, at)| at)),
             },
             instances: self.instances(pool, draft, &chunk.padded, &lines),
@@ -82,18 +97,30 @@ impl Sealer {
     }
 
     #[inline(always)]
-    fn instances(&mut self, pool: &Pool, draft: &Draft, padded: &[u8], lines: &Lines<'_>) -> Instances {
+    fn instances(
+        &mut self,
+        pool: &Pool,
+        draft: &Draft,
+        padded: &[u8],
+        lines: &Lines<'_>,
+    ) -> Instances {
         let DraftInstances { name_offsets, link_starts, tags, .. } = &draft.instances;
         if name_offsets.is_empty() {
             return Instances::default();
         }
         let shape_ids = self.number_shapes(draft);
-        let shapes = Column::between(pool, 0, shape_ids.len() as u32 - 1, self.numbers.iter().copied());
+        let shapes =
+            Column::between(pool, 0, shape_ids.len() as u32 - 1, self.numbers.iter().copied());
         let names = self.copy_names(pool, &draft.instances, padded);
         Instances {
             name_starts: Column::between(pool, 0, names.len() as u32, self.numbers.iter().copied()),
             names,
-            link_starts: Column::between(pool, 0, draft.links.len() as u32, link_starts.iter().copied()),
+            link_starts: Column::between(
+                pool,
+                0,
+                draft.links.len() as u32,
+                link_starts.iter().copied(),
+            ),
             shapes,
             shape_ids,
             tags: Column::of(pool, tags.iter().copied()),
@@ -136,7 +163,12 @@ impl Sealer {
 
     /// `offsets` rise.
     #[inline(always)]
-    fn places(&mut self, pool: &Pool, lines: &Lines<'_>, offsets: impl Iterator<Item = u32>) -> Places {
+    fn places(
+        &mut self,
+        pool: &Pool,
+        lines: &Lines<'_>,
+        offsets: impl Iterator<Item = u32>,
+    ) -> Places {
         self.numbers.clear();
         self.numbers.extend(offsets);
         let mut files = Vec::new();
@@ -151,7 +183,12 @@ impl Sealer {
 }
 
 #[inline(always)]
-fn copy_all<const FIXED: usize>(instances: &DraftInstances, padded: &[u8], room: &mut [u8], starts: &mut [u32]) {
+fn copy_all<const FIXED: usize>(
+    instances: &DraftInstances,
+    padded: &[u8],
+    room: &mut [u8],
+    starts: &mut [u32],
+) {
     cloned(
         #[inline(always)]
         move || {
@@ -175,7 +212,8 @@ fn links(pool: &Pool, draft: &Draft, ids: &[u32], overflow: &mut Overflow) -> Li
     let one_by_one = |links: &mut [Link], uses: &[u32]| {
         links.iter_mut().zip(uses).for_each(|(link, &net)| *link = Link::net(ids[net as usize]));
     };
-    let ((groups, last), (uses, last_uses)) = (links.as_chunks_mut::<GROUP>(), draft.links.as_chunks::<GROUP>());
+    let ((groups, last), (uses, last_uses)) =
+        (links.as_chunks_mut::<GROUP>(), draft.links.as_chunks::<GROUP>());
     for (group, uses) in groups.iter_mut().zip(uses) {
         // Most links are names that were used one after the other.
         let is_run = *uses == std::array::from_fn(|at| uses[0].wrapping_add(at as u32));

@@ -265,7 +265,8 @@ impl State {
             for ids in self.lots[..self.lots.len() - self.unclaimed.len()].iter().rev() {
                 self.unclaimed.push_front(self.table.shelf.copy(ids.clone()));
             }
-            let slots = self.table.slots.successor(self.names + coming, self.bound + coming + BLOCK);
+            let slots =
+                self.table.slots.successor(self.names + coming, self.bound + coming + BLOCK);
             self.table = Arc::new(Table::new(slots, self.bound));
             pool.heap_regains(self.names * size_of::<Name>());
         }

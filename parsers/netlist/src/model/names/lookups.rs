@@ -3,11 +3,11 @@
 //! The passes settle the names that are where they should be. The rest are probed for.
 #![allow(clippy::redundant_locals)]
 
+use super::Name;
 use super::batch::{BATCH, Batch, FEWEST, Picked};
 use super::keys::{PIECE, ROW, agree, window};
 use super::slots::{Slots, View};
 use super::store::Store;
-use super::Name;
 use crate::cloned::cloned;
 use crate::memory::prefetch;
 use std::hint::select_unpredictable;
@@ -83,7 +83,8 @@ impl<'b> Lookups<'b> {
                     }
                 }
                 for index in 0..GROUP * groups {
-                    ids[index] = table.likely_id(batch.probes[index], [slots[0][index], slots[1][index]]);
+                    ids[index] =
+                        table.likely_id(batch.probes[index], [slots[0][index], slots[1][index]]);
                 }
                 for index in (0..groups).map(|group| GROUP * group) {
                     for index in index..index + GROUP {
@@ -138,12 +139,7 @@ impl<'b> Lookups<'b> {
 
     /// Says whether all were found.
     #[inline(always)]
-    fn probe_for_missed(
-        &mut self,
-        table: View<'_>,
-        text: &[u8],
-        store: impl Store + 'b,
-    ) -> bool {
+    fn probe_for_missed(&mut self, table: View<'_>, text: &[u8], store: impl Store + 'b) -> bool {
         cloned(
             #[inline(always)]
             move || {

@@ -13,8 +13,13 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 const TAKEN: u32 = 1 << 31;
 /// A table of up to this many slots stays in a core's cache, and can afford to be sparse.
 const CACHED_SLOTS: usize = 1 << 16;
-/// The slots between two probes: a prime, and more than the names of one stem are spread over.
+/// The fewest slots between two probes: a prime, and more than the names of one stem are spread over.
 const STRIDE: usize = Key::DIGITS + 1;
+/// In a larger table than that, these bits of the tag add to the stride. So two stems that meet once
+/// seldom meet again.
+const SPREAD: u32 = 0x7F << 4;
+
+const MOST_SLOTS: usize = u32::MAX as usize - (1 << 10);
 
 /// Open addressing with four bytes a slot: an id in the low bits, and part of the hash in the rest.
 ///
@@ -23,6 +28,7 @@ const STRIDE: usize = Key::DIGITS + 1;
 pub(crate) struct Slots {
     slots: Box<[AtomicU32]>,
     id_mask: u32,
+    spread: u32,
     id_limit: usize,
 }
 
@@ -31,6 +37,7 @@ pub(crate) struct Slots {
 pub(super) struct View<'a> {
     slots: &'a [AtomicU32],
     id_mask: u32,
+    spread: u32,
 }
 
 /// The slot that a name tries next, and the part of its hash that its own slot holds.
@@ -55,11 +62,18 @@ impl Slots {
     /// A table with room for `names` names with ids below `bound`, and at least twice the size of this.
     pub fn successor(&self, names: usize, bound: usize) -> Self {
         let wanted = (9 * names / 4).max((5 * names).min(CACHED_SLOTS)) + 2 * STRIDE;
-        let len = wanted.max(2 * self.slots.len()).min(u32::MAX as usize - 1);
-        let len = len + usize::from(len.is_multiple_of(STRIDE));
-        let id_limit = (3 * bound / 2).max(6 * len / 10).next_multiple_of(BLOCK).min(TAKEN as usize);
+        let len = wanted.max(2 * self.slots.len()).min(MOST_SLOTS);
+        let spread = if len < CACHED_SLOTS { 0 } else { SPREAD };
+        // Every stride must come to every slot.
+        let longest = STRIDE + spread as usize;
+        let least_factor = if spread == 0 { STRIDE } else { 2 };
+        let suits =
+            |len: &usize| !(least_factor..=longest).any(|factor| len.is_multiple_of(factor));
+        let len = (len..).find(suits).expect("there is always another prime");
+        let id_limit =
+            (3 * bound / 2).max(6 * len / 10).next_multiple_of(BLOCK).min(TAKEN as usize);
         let id_mask = id_limit.next_power_of_two() as u32 - 1;
-        Self { slots: memory::zeroed_table(len, len), id_mask, id_limit }
+        Self { slots: memory::zeroed_table(len, len), id_mask, spread, id_limit }
     }
 
     /// Spares each page of a new table a fault for the first load, and another for the first store.
@@ -79,17 +93,12 @@ impl Slots {
 
     #[inline(always)]
     pub(super) fn view(&self) -> View<'_> {
-        View { slots: &self.slots, id_mask: self.id_mask }
+        View { slots: &self.slots, id_mask: self.id_mask, spread: self.spread }
     }
 
     /// The id of `name`, or else where it belongs.
     #[inline(always)]
-    pub(super) fn find(
-        &self,
-        name: Name,
-        text: &[u8],
-        store: impl Store,
-    ) -> Result<u32, Probe> {
+    pub(super) fn find(&self, name: Name, text: &[u8], store: impl Store) -> Result<u32, Probe> {
         let table = self.view();
         let mut probe = table.first_probe(Key::of(name, text));
         match table.probe(&mut probe, (name, text), store) {
@@ -120,7 +129,9 @@ impl Slots {
             repeats.extend(table.enter::<SHARED>(probe, id, name, store));
         };
         if ids.len() < FEWEST {
-            return ids.for_each(|id| enter(table.first_probe(Key::of(store.name(id), store.text(id))), id));
+            return ids.for_each(|id| {
+                enter(table.first_probe(Key::of(store.name(id), store.text(id))), id)
+            });
         }
         let (mut batch, mut names) = (Batch::EMPTY, [Name::default(); BLOCK]);
         for first in ids.clone().step_by(BLOCK) {
@@ -140,13 +151,19 @@ impl View<'_> {
     #[inline(always)]
     pub fn first_probe(self, key: Key) -> Probe {
         // The whole part of the product is a slot, and its fraction says more of the hash.
-        let product = u64::from(key.stem()) * u64::from((self.slots.len() - Key::DIGITS - STRIDE) as u32);
+        let product = u64::from(key.stem())
+            * u64::from((self.slots.len() - Key::DIGITS - STRIDE) as u32 - self.spread);
         Probe((product + (key.digits() << 32) | u64::from(TAKEN)) & !u64::from(self.id_mask))
     }
 
     #[inline(always)]
+    fn stride(self, probe: Probe) -> usize {
+        STRIDE + (probe.tag() >> 20 & self.spread) as usize
+    }
+
+    #[inline(always)]
     fn advance(self, probe: &mut Probe) {
-        let next = probe.index() + STRIDE;
+        let next = probe.index() + self.stride(*probe);
         let index = next.min(next.wrapping_sub(self.slots.len()));
         probe.0 = (index as u64) << 32 | u64::from(probe.tag());
     }
@@ -155,14 +172,14 @@ impl View<'_> {
     #[inline(always)]
     pub fn prefetch(self, probe: Probe) {
         prefetch(self.slots, probe.index());
-        prefetch(self.slots, probe.index() + STRIDE);
+        prefetch(self.slots, probe.index() + self.stride(probe));
     }
 
     /// The third and the fourth slot.
     #[inline(always)]
     pub fn prefetch_later(self, probe: Probe) {
-        prefetch(self.slots, probe.index() + 2 * STRIDE);
-        prefetch(self.slots, probe.index() + 3 * STRIDE);
+        prefetch(self.slots, probe.index() + 2 * self.stride(probe));
+        prefetch(self.slots, probe.index() + 3 * self.stride(probe));
     }
 
     #[inline(always)]
@@ -178,8 +195,8 @@ impl View<'_> {
     /// What the first two slots hold.
     #[inline(always)]
     pub fn first_slots(self, probe: Probe) -> [u32; 2] {
-        let slots = &self.slots[probe.index()..=probe.index() + STRIDE];
-        [slots[0].load(Acquire), slots[STRIDE].load(Acquire)]
+        let second = self.slots[probe.index() + self.stride(probe)].load(Acquire);
+        [self.slots[probe.index()].load(Acquire), second]
     }
 
     /// The id in one of the [`Self::first_slots`] whose tag is right, or else 0.
@@ -203,18 +220,11 @@ impl View<'_> {
 
     /// Probes on to a slot that is empty or holds `name`, and gives what it holds.
     #[inline(always)]
-    pub fn probe(
-        self,
-        probe: &mut Probe,
-        (name, text): (Name, &[u8]),
-        store: impl Store,
-    ) -> u32 {
+    pub fn probe(self, probe: &mut Probe, (name, text): (Name, &[u8]), store: impl Store) -> u32 {
         loop {
             let slot = self.slots[probe.index()].load(Acquire);
             let id = self.id_in(slot);
-            if slot == 0
-                || slot ^ id == probe.tag() && store.holds(id, name, text)
-            {
+            if slot == 0 || slot ^ id == probe.tag() && store.holds(id, name, text) {
                 return slot;
             }
             self.advance(probe);

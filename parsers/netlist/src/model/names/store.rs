@@ -157,7 +157,8 @@ impl Names {
 
     /// Each declaration of a name gets an id. All but the first then become aliases of the first.
     pub fn make_alias(&mut self, id: u32, original: u32) {
-        self.names[id as usize] = Name((u64::from(ALIAS) << 56 | u64::from(original)).to_le_bytes());
+        self.names[id as usize] =
+            Name((u64::from(ALIAS) << 56 | u64::from(original)).to_le_bytes());
     }
 
     /// What `id` is an alias of, or else `id`.
@@ -181,12 +182,18 @@ const SLACK: usize = 32;
 
 /// Where there are many, spare bytes follow, so that a vector can load the last one too.
 #[inline(always)]
-fn moved_long_names<const FIXED: usize>(names: &mut [Name], length: usize, text: &[u8], pool: &Pool) -> BytesMut {
+fn moved_long_names<const FIXED: usize>(
+    names: &mut [Name],
+    length: usize,
+    text: &[u8],
+    pool: &Pool,
+) -> BytesMut {
     let mut all = pool.bytes(length + if names.len() < FEWEST { 0 } else { FIXED });
     let (store, mut end) = (&mut all[..], 0);
     for name in names.iter_mut().filter(|name| name.is_long()) {
         copy_name::<FIXED>(store, end, text, name.offset(), name.length());
-        (*name, end) = (Name::long(STORED, end as usize, name.length()), end + name.length() as u32);
+        (*name, end) =
+            (Name::long(STORED, end as usize, name.length()), end + name.length() as u32);
     }
     all
 }
@@ -199,7 +206,13 @@ pub(crate) fn are_mostly_short(count: usize, length: usize) -> bool {
 
 /// Copies `length` bytes, and maybe some after them: a copy of fixed size needs no call and no loop.
 #[inline(always)]
-pub(crate) fn copy_name<const FIXED: usize>(store: &mut [u8], to: u32, text: &[u8], from: usize, length: usize) {
+pub(crate) fn copy_name<const FIXED: usize>(
+    store: &mut [u8],
+    to: u32,
+    text: &[u8],
+    from: usize,
+    length: usize,
+) {
     /// Apart, or the compiler would merge the two copies into one call.
     #[inline(never)]
     fn exactly(room: &mut [u8], bytes: &[u8]) {
