@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let comparison =
         Comparison::measure(&workshop, [base, head], args.shared.budget.is_none(), &out)?;
     let document = summary::document(&comparison);
-    output::write(&out.join("compare.json"), serde_json::to_string(&comparison)? + "\n")?;
+    output::write(&out.join(Comparison::FILE_NAME), serde_json::to_string(&comparison)? + "\n")?;
     let report = out.join("report.md");
     output::write(&report, markdown::render(&document))?;
     say!("Wrote {}", report.display());

@@ -7,7 +7,8 @@ use anyhow::Result;
 use gatebench_hand::Hand;
 use gatebench_netlist::{Options, Source};
 
-use crate::report::table;
+use crate::report::{stored, table};
+use crate::store::{OutFolder, Tables};
 use crate::studies::survey;
 use crate::support::output;
 use crate::tools;
@@ -22,9 +23,13 @@ pub struct Args {
     /// A TOML file with your own corpora
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Also store the table in this folder, for `splice`
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let out = args.out.as_deref().map(|folder| OutFolder::claim(Some(folder))).transpose()?;
     let mut rows = Vec::new();
     for corpus in tools::catalog(args.config.as_deref())?.select(&args.corpora)? {
         let sources: Vec<Source> = corpus.files.iter().map(Source::file).collect();
@@ -33,6 +38,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let netlist = gatebench_netlist::read(&Hand::default(), &sources, &options)?;
         rows.push(survey::row(&corpus.info, &netlist));
     }
-    output::print(table::plain(&survey::table(rows)) + "\n")?;
+    let shapes = survey::table(rows);
+    if let Some(folder) = out {
+        let mut kept = Tables::begin();
+        kept.tables.push(stored::store("Survey", &shapes));
+        kept.save(&folder)?;
+    }
+    output::print(table::plain(&shapes) + "\n")?;
     Ok(ExitCode::SUCCESS)
 }

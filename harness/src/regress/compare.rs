@@ -18,7 +18,7 @@ use super::workshop::{Question, Workshop};
 use crate::store::{Machine, Sample, Status};
 use crate::support::terminal::say;
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 /// What `compare.json` holds.
 #[derive(Serialize)]
@@ -37,6 +37,7 @@ pub struct Comparison {
 pub struct Compared {
     #[serde(flatten)]
     pub case: Case,
+    corpus_bytes: u64,
     /// Of the base and the head.
     pub status: [Status; 2],
     /// A measure grew past the threshold, or the head is broken.
@@ -64,6 +65,8 @@ pub struct Open {
 }
 
 impl Comparison {
+    pub const FILE_NAME: &str = "compare.json";
+
     /// Flamegraphs go into the folder `out`. With `stretch`, the budget yields to the fewest pairs.
     pub fn measure(
         workshop: &Workshop,
@@ -147,6 +150,7 @@ impl Compared {
         }
         Self {
             case: trial.subject.case(),
+            corpus_bytes: trial.subject.corpus.info.bytes,
             status: trial.failures.each_ref().map(|f| f.as_ref().map_or(Status::Ok, |f| f.status)),
             regression,
             changes,

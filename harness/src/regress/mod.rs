@@ -6,6 +6,7 @@
 
 pub mod bisect;
 mod builds;
+mod by_corpus;
 mod cause;
 mod compare;
 mod conclusion;
@@ -27,6 +28,7 @@ mod trial;
 mod verdict;
 mod workshop;
 
+pub use self::by_corpus::StoredComparison;
 pub use self::cause::Causes;
 pub use self::compare::Comparison;
 pub use self::counting::require_counter;

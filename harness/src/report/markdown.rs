@@ -56,7 +56,7 @@ fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Text that no renderer takes for markup, in a paragraph or in a table's cell.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in printable(text).chars() {
         match c {

@@ -11,6 +11,7 @@ pub mod html;
 pub mod markdown;
 mod merge;
 pub mod ranking;
+pub mod stored;
 pub mod table;
 
 pub use self::merge::by_machine;

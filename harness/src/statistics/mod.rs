@@ -6,4 +6,4 @@ mod summary;
 
 pub use self::growth::{exponent, project};
 pub use self::intervals::{Interval, Ratio, median, median_interval};
-pub use self::summary::{Difference, Summary};
+pub use self::summary::{Difference, Summary, geometric_mean};

@@ -54,6 +54,12 @@ impl Ratio {
     }
 }
 
+/// `None` if any value is missing, since a mean of the others could not be compared.
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
+    let count = values.len() as f64;
+    Some((values.map(|value| Some(value?.ln())).sum::<Option<f64>>()? / count).exp())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,6 +11,8 @@ mod profile;
 mod results;
 mod row;
 mod study;
+mod tables;
+pub mod versioned;
 
 pub use gatebench_worker::protocol::{Counts, Workload};
 
@@ -21,3 +23,4 @@ pub use self::profile::*;
 pub use self::results::*;
 pub use self::row::*;
 pub use self::study::*;
+pub use self::tables::*;

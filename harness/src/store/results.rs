@@ -1,13 +1,12 @@
 //! One run, and its file.
 
-use std::fs;
 use std::ops::Not;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Build, CorpusInfo, Limits, Machine, ProfileRecord, Row, Study, ToolInfo, portable};
+use super::{Build, CorpusInfo, Limits, Machine, ProfileRecord, Row, Study, ToolInfo, portable, versioned};
 use crate::support::output;
 
 /// The newest format that this version reads, and the one that it writes.
@@ -79,23 +78,11 @@ impl Results {
     /// Reads a results file, or the one in a folder.
     pub fn load(path: &Path) -> Result<Self> {
         let file = if path.is_dir() { path.join(FILE_NAME) } else { PathBuf::from(path) };
-        let results = fs::read_to_string(&file).map_err(Into::into).and_then(|s| Self::parse(&s));
-        results.with_context(|| format!("cannot read {}", file.display()))
+        versioned::load(&file, Self::parse)
     }
 
     pub fn parse(json: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let json = json.trim_start_matches('\u{feff}');
-        let Header { format } = serde_json::from_str(json)?;
-        if !(1..=FORMAT).contains(&format) {
-            bail!(
-                "it has format {format}, and this gatebench reads format {FORMAT}; use a newer one"
-            );
-        }
-        Ok(serde_json::from_str(json)?)
+        versioned::parse(json, FORMAT)
     }
 
     /// Writes `results.json` into `folder`, which is made if it is missing.

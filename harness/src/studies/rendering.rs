@@ -83,7 +83,7 @@ fn sections(results: &Results) -> Vec<Section> {
         Section::new("Scaling", sweep::blocks(results)),
         Section::new("What each reader accepts", coverage::blocks(results, &rankings)),
         Section::new("Profiles", profiles::blocks(results)),
-        Section::new("Machine and versions", setting::blocks(results)),
+        Section::new(setting::TITLE, setting::blocks(results)),
     ]);
     sections.retain(|section| !section.blocks.is_empty());
     sections[0].blocks.splice(..0, setting::warnings(results));

@@ -4,6 +4,8 @@ use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::{Machine, Results};
 use crate::support::units::{bytes, seconds, several, whole};
 
+pub const TITLE: &str = "Machine and versions";
+
 pub fn lead(results: &Results) -> String {
     let machine = results.machine.as_ref().map_or("An unknown machine".to_owned(), hardware);
     match results.started.as_ref().and_then(|time| time.split('T').next()) {
@@ -40,7 +42,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
     vec![Block::Detail(blocks)]
 }
 
-fn facts(results: &Results) -> Table {
+pub fn facts(results: &Results) -> Table {
     let (machine, build) = (results.machine.as_ref(), results.build.as_ref());
     let limits = results.limits.map(|limits| {
         let memory = bytes(limits.memory_bytes as f64);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranking, distinct};
+use crate::statistics::geometric_mean;
 use crate::store::Workload;
 use crate::support::units::{times, whole};
 
@@ -19,8 +20,7 @@ pub fn summary(rankings: &[Ranking], workload: Workload) -> Option<Block> {
         (0..all.len()).filter(|&corpus| all[corpus].entry(tool).is_some()).collect()
     };
     let mean = |tool: &str, set: &[usize]| {
-        let logs = set.iter().map(|&corpus| Some(all[corpus].entry(tool)?.time.median.ln()));
-        Some((logs.sum::<Option<f64>>()? / set.len() as f64).exp())
+        geometric_mean(set.iter().map(|&corpus| Some(all[corpus].entry(tool)?.time.median)))
     };
     let mut tools = distinct(entries().map(|entry| entry.row.tool.as_str()));
     let mut sets = distinct(tools.iter().map(|tool| finished(tool)));

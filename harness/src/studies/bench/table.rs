@@ -6,6 +6,8 @@ use crate::statistics;
 use crate::support::units::{bytes, number, percent, seconds, several, times};
 
 pub(super) const COLUMNS: [&str; 5] = ["Case", "Measured", "Ratio", "Goal", "Verdict"];
+/// A goal under this reads better as a percentage than as a factor.
+const SMALL_SHARE: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(super) enum Bound {
@@ -24,13 +26,7 @@ pub fn verdicts(measured: &Measured) -> Table {
         let shape = if file == Flat { "one flat module" } else { "hierarchical" };
         let name = format!("hand, {shape}, {}", several(threads as u64, "thread"));
         let pair = read(file, "hand", threads).zip(time(Case::Md5sum(file)));
-        rows.push(row(
-            &name,
-            pair,
-            seconds,
-            AtMost(most),
-            if most < 1.0 { "of md5sum" } else { "md5sum" },
-        ));
+        rows.push(row(&name, pair, seconds, AtMost(most), "md5sum"));
     }
     let peers = [("slang", measured.slang), ("OpenSTA", measured.opensta)];
     let peers = peers.into_iter().filter_map(|(name, time)| Some((name, time?)));
@@ -41,7 +37,7 @@ pub fn verdicts(measured: &Measured) -> Table {
     rows.push(row(name, pair, seconds, AtLeast(15.0), &format!("as fast as {peer}")));
     for (index, (shape, most)) in [("hierarchical", 0.5), ("flat", 0.6)].into_iter().enumerate() {
         let (name, pair) = (format!("hand, peak memory, {shape}"), Some(measured.memory[index]));
-        rows.push(row(&name, pair, bytes, AtMost(most), "of the file"));
+        rows.push(row(&name, pair, bytes, AtMost(most), "the file"));
         let (name, pair) =
             (format!("hand, under a lock or in turn, {shape}"), measured.in_turn[index]);
         rows.push(row(&name, pair, seconds, AtMost(0.03), "of the parse"));
@@ -81,13 +77,15 @@ pub(super) fn row(
         Bound::AtMost(goal) => ("at most", goal, ratio.map(|ratio| ratio <= goal)),
         Bound::AtLeast(goal) => ("at least", goal, ratio.map(|ratio| ratio >= goal)),
     };
-    let show_ratio = if goal < 1.0 { percent } else { times };
+    let is_share = goal < SMALL_SHARE;
+    let show_ratio = if is_share { percent } else { times };
+    let goal = if is_share { percent(goal) } else { format!("{goal}×") };
     let pair = pair.map(|(a, b)| format!("{} / {}", show(a), show(b)));
     vec![
         Cell::text(name),
         Cell::text(pair.unwrap_or_default()),
         Cell::number(ratio, show_ratio),
-        Cell::text(format!("{words} {} {of}", show_ratio(goal))),
+        Cell::text(format!("{words} {goal} {of}")),
         Cell::text(is_met.map_or("not measured", |is_met| if is_met { "met" } else { "MISSED" })),
     ]
 }
@@ -146,6 +144,16 @@ mod tests {
         ] {
             assert_eq!(last_cell(&table, name), verdict, "{name}");
         }
+    }
+
+    #[test]
+    fn a_ratio_is_a_factor_unless_its_goal_is_a_small_share() {
+        let shown = |pair, goal| {
+            let cells = row("", Some(pair), seconds, Bound::AtMost(goal), "that");
+            format!("{}, {}", cells[2].text, cells[3].text)
+        };
+        assert_eq!(shown((1.144, 1.0), 0.9), "1.14×, at most 0.9× that");
+        assert_eq!(shown((0.016, 1.0), 0.03), "1.6%, at most 3.0% that");
     }
 
     #[test]
