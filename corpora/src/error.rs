@@ -29,4 +29,10 @@ pub enum Error {
     /// The public netlist of this name is not in the cache, or is damaged there.
     #[error("corpus `{0}` is not in the cache")]
     NotCached(String),
+    /// This generated netlist is no longer what was put into the cache.
+    #[error(
+        "the cached corpus {} has been cut short or changed; try again to generate it anew",
+        .0.display()
+    )]
+    Damaged(PathBuf),
 }

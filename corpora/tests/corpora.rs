@@ -103,12 +103,26 @@ fn the_default_corpora_are_generated_once_and_pass_two_megabytes() {
     for name in defaults(&manifest) {
         let first = manifest.get(name).unwrap().prepare(cache.path()).unwrap();
         assert!(fs::metadata(&first.files[0]).unwrap().len() > 2 << 20);
-        fs::write(&first.files[0], "kept").unwrap();
+        let modified = || fs::metadata(&first.files[0]).unwrap().modified().unwrap();
+        let written = modified();
         let second = manifest.get(name).unwrap().prepare(cache.path()).unwrap();
-        assert_eq!(fs::read(&second.files[0]).unwrap(), b"kept");
+        assert_eq!((modified(), &second.files), (written, &first.files));
         assert_eq!(first.counts, second.counts);
     }
-    assert_eq!(fs::read_dir(cache.path()).unwrap().count(), 2);
+    let is_folder = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().path().is_dir();
+    assert!(!fs::read_dir(cache.path()).unwrap().any(is_folder), "no draft is left");
+}
+
+#[test]
+fn a_damaged_netlist_in_the_cache_is_reported_once_and_then_made_again() {
+    let (entry, cache) = (entry("size = '30kB'").unwrap(), tempfile::tempdir().unwrap());
+    let file = entry.prepare(cache.path()).unwrap().files.remove(0);
+    let whole = fs::read(&file).unwrap();
+    fs::write(&file, &whole[..9000]).unwrap();
+    let error = entry.prepare(cache.path()).unwrap_err();
+    assert!(error.to_string().contains("cut short"), "{error}");
+    entry.prepare(cache.path()).unwrap();
+    assert_eq!(fs::read(&file).unwrap(), whole);
 }
 
 #[test]

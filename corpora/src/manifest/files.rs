@@ -1,22 +1,6 @@
-//! How an entry becomes files on disk.
+//! The files that an entry names.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
-
-use crate::{Counts, Spec};
-
-pub(super) fn generate(spec: &Spec, cache: &Path, path: &Path) -> io::Result<Counts> {
-    fs::create_dir_all(cache)?;
-    // A file in a temporary folder gets the usual permissions, unlike a temporary file.
-    let scratch = tempfile::tempdir_in(cache)?;
-    let draft = scratch.path().join("draft");
-    let mut file = fs::File::create(&draft)?;
-    let counts = spec.write(&mut file)?;
-    // Also keeps the write-back from disturbing the measurements that follow.
-    file.sync_all()?;
-    fs::rename(draft, path)?;
-    Ok(counts)
-}
 
 /// The files that the patterns match, each once. A file's exact name wins over its reading as a glob.
 pub(super) fn find(folder: &Path, patterns: &[String]) -> Result<Vec<PathBuf>, String> {

@@ -2,14 +2,16 @@
 
 mod cases;
 mod files;
+mod generated;
 mod keys;
 mod public;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use self::files::{find, generate};
+use self::files::find;
 use self::keys::Keys;
 pub use self::public::Public;
 use crate::{Counts, Error, Size, Spec};
@@ -133,16 +135,22 @@ impl Entry {
 
     /// Finds the entry's files, or generates its netlist into the folder `cache` unless it is there already.
     ///
-    /// A public netlist must have been put there by [`Public::keep`].
+    /// A generated netlist that has changed there is [`Error::Damaged`], and the next call makes it
+    /// again. A public netlist must have been put there by [`Public::keep`].
     pub fn prepare(&self, cache: &Path) -> Result<Corpus, Error> {
+        self.prepare_announced(cache, |_| Ok(()))
+    }
+
+    /// Like [`Self::prepare`], but tells `announce` the temporary folder in which it generates, so
+    /// that the caller can have it deleted if this process is killed. The guard outlives the folder.
+    pub fn prepare_announced<Guard>(
+        &self,
+        cache: &Path,
+        announce: impl FnOnce(&Path) -> io::Result<Guard>,
+    ) -> Result<Corpus, Error> {
         let (files, counts) = match &self.origin {
             Origin::Generated(spec) => {
-                let path = cache.join(spec.file_name());
-                let counts =
-                    if path.is_file() { Ok(spec.counts()) } else { generate(spec, cache, &path) };
-                let counts =
-                    counts.map_err(|source| Error::Cache { path: path.clone(), source })?;
-                (vec![path], Some(counts))
+                (vec![generated::prepare(spec, cache, announce)?], Some(spec.counts()))
             }
             Origin::Files(patterns) => (self.find(patterns)?, None),
             Origin::Public(public) if public.is_cached(cache) => (vec![public.path(cache)], None),

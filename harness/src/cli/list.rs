@@ -12,7 +12,7 @@ use crate::corpus::{CASES, REAL};
 use crate::profile::{Availability, profilers};
 use crate::report::document::{Cell, Table};
 use crate::report::table;
-use crate::store::{ToolInfo, Workload};
+use crate::store::{Build, Machine, ToolInfo, Workload};
 use crate::support::errors::UsageError;
 use crate::support::output;
 use crate::tools::{self, Tool, Toolbox};
@@ -38,6 +38,8 @@ struct Listing {
     profilers: Vec<Availability>,
     corpora: Vec<ListedCorpus>,
     cpu_variants: Vec<ListedVariant>,
+    machine: Machine,
+    build: Build,
 }
 
 #[derive(Serialize)]
@@ -80,6 +82,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         description: description.to_owned(),
     });
     let listing = Listing {
+        machine: Machine::current(),
+        build: Build::current(),
         tools: toolbox.select(&toolbox.names())?.iter().map(ListedTool::of).collect(),
         profilers: profilers()?,
         corpora: corpora.chain(groups).collect(),

@@ -1,8 +1,7 @@
 //! From the names and files on a command line to corpora.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::slice;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatebench_corpora::{Entry, Error, Manifest, Size, Spec};
@@ -14,7 +13,7 @@ use super::Corpus;
 use super::public::HOW_TO_GET;
 use crate::store::Generated;
 use crate::support::terminal::say;
-use crate::support::{home, output, suggest};
+use crate::support::{home, janitor, suggest};
 
 /// Names all the public netlists.
 pub const REAL: &str = "real";
@@ -139,25 +138,27 @@ impl Corpus {
     }
 
     fn from_entry(entry: &Entry) -> Result<Self> {
-        let mut corpus = match entry.spec() {
-            Some(spec) => Self::from_spec(entry.name(), spec)?,
-            None => {
-                let files = match entry.prepare(&home::root()?.join("corpora")) {
-                    Err(error @ Error::NotCached(_)) => bail!("{error}. {HOW_TO_GET}"),
-                    prepared => prepared?.files,
-                };
-                Self::from_files(entry.name(), &files)
-                    .with_context(|| format!("corpus `{}`", entry.name()))?
-            }
+        // `folder` says how to choose another cache, if this one cannot be made.
+        let cache = match entry.spec() {
+            Some(_) => home::folder("corpora")?,
+            None => home::root()?.join("corpora"),
         };
+        let files = match entry.prepare_announced(&cache, janitor::watch) {
+            Err(error @ Error::NotCached(_)) => bail!("{error}. {HOW_TO_GET}"),
+            prepared => prepared?.files,
+        };
+        let mut corpus = Self::from_files(entry.name(), &files)
+            .with_context(|| format!("corpus `{}`", entry.name()))?;
+        if let Some(spec) = entry.spec() {
+            corpus.describe(spec);
+        }
         corpus.link_with(&entry.liberty()?)?;
         Ok(corpus)
     }
 
-    fn from_spec(name: &str, spec: &Spec) -> Result<Self> {
-        let mut corpus = Self::cached(name, spec)?;
+    fn describe(&mut self, spec: &Spec) {
         let known = spec.counts();
-        corpus.info.counts = named_counts([
+        self.info.counts = named_counts([
             known.modules,
             known.ports,
             known.instances,
@@ -166,40 +167,11 @@ impl Corpus {
             known.nets,
             0,
         ]);
-        corpus.info.generated = Some(Generated {
+        self.info.generated = Some(Generated {
             style: spec.style.name().to_owned(),
             flat: spec.flat,
             size: if let Size::Bytes(bytes) = spec.size { Some(bytes) } else { None },
             seed: spec.seed,
         });
-        Ok(corpus)
-    }
-
-    /// The hash beside a generated file shows that it is whole.
-    fn cached(name: &str, spec: &Spec) -> Result<Self> {
-        let file = home::folder("corpora")?.join(spec.file_name());
-        let hash_file = file.with_extension("xxh3");
-        let stored = || fs::read_to_string(&hash_file).ok().filter(|_| file.is_file());
-        let _only_one_writer = stored().is_none().then(|| home::lock("corpora")).transpose()?;
-        let expected = stored();
-        if expected.is_none() {
-            output::write_with(&file, |out| Ok(spec.write(out)?))?;
-            // Writing it back to disk would otherwise disturb the measurements that follow.
-            File::open(&file)?.sync_all()?;
-        }
-        let corpus = Self::from_files(name, slice::from_ref(&file))?;
-        match expected {
-            None => output::write(&hash_file, &corpus.info.hash)?,
-            Some(hash) if hash == corpus.info.hash => {}
-            Some(_) => {
-                let _ = fs::remove_file(&hash_file);
-                bail!(
-                    "the cached corpus {} has been cut short or changed; repeat the command to \
-                     generate it again",
-                    file.display()
-                );
-            }
-        }
-        Ok(corpus)
     }
 }

@@ -61,6 +61,16 @@ fn stamp(file: &Path) -> io::Result<Stamp> {
     file.metadata().map(|file| (file.ino(), file.size(), file.mtime(), file.mtime_nsec()))
 }
 
+fn each_block(text: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let mut text = BufReader::with_capacity(1 << 20, text);
+    while let block @ [_, ..] = text.fill_buf()? {
+        take(block)?;
+        let length = block.len();
+        text.consume(length);
+    }
+    Ok(())
+}
+
 impl Corpus {
     /// One design made of `files`. Compressed ones are unpacked, so that every tool reads the same.
     pub fn from_files(name: &str, files: &[PathBuf]) -> Result<Self> {
@@ -119,6 +129,13 @@ impl Corpus {
             let mut add = || -> Result<()> {
                 let (file, text) = (path::absolute(library)?, Unpacked::open(library)?);
                 let file = if text.is_compressed() { self.unpack(text, &file)? } else { file };
+                let mut hash = Xxh3::new();
+                hash.update(self.info.liberty_hash.as_deref().unwrap_or_default().as_bytes());
+                each_block(File::open(&file)?, |block| {
+                    hash.update(block);
+                    Ok(())
+                })?;
+                self.info.liberty_hash = Some(format!("{:016x}", hash.digest()));
                 self.liberty.push(file);
                 Ok(())
             };
@@ -185,14 +202,9 @@ impl Corpus {
             plain.set_extension("v");
         }
         let created = fs::create_dir(folder).and_then(|()| File::create(&plain));
-        let (mut out, mut text) =
-            (created.with_context(home::no_room)?, BufReader::with_capacity(1 << 20, text));
+        let mut out = created.with_context(home::no_room)?;
         // Unlike `io::copy`, this tells a damaged file from a full disk.
-        while let block @ [_, ..] = text.fill_buf()? {
-            out.write_all(block).with_context(home::no_room)?;
-            let length = block.len();
-            text.consume(length);
-        }
+        each_block(text, |block| out.write_all(block).with_context(home::no_room))?;
         Ok(plain)
     }
 

@@ -109,13 +109,17 @@ impl Run<'_> {
     }
 
     fn add_corpus(&mut self, corpus: &Corpus) -> Result<()> {
-        let CorpusInfo { name, hash, options_hash, .. } = &corpus.info;
+        let CorpusInfo { name, hash, options_hash, liberty_hash, .. } = &corpus.info;
         match self.results.corpus(name) {
             Some(stored) => {
                 ensure!(stored.hash == *hash, "`{name}` has changed since it was measured");
                 ensure!(
                     stored.options_hash == *options_hash,
                     "`{name}` was measured with other -D or -I options"
+                );
+                ensure!(
+                    stored.liberty_hash == *liberty_hash,
+                    "`{name}` was measured with other Liberty files"
                 );
             }
             None => self.results.corpora.push(corpus.info.clone()),

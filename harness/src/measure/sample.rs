@@ -43,7 +43,9 @@ pub fn take_sample(
     }
     if let Some(missing) = tool.missing_at(site) {
         // A full disk may be why it could not be tried.
-        home::scratch_folder()?.ensure_room()?;
+        if !missing.is_absent {
+            home::scratch_folder()?.ensure_room()?;
+        }
         return Ok(Err(missing.clone()));
     }
     corpus.reference()?;
@@ -170,7 +172,7 @@ impl Row {
                 }
                 self.samples.push(sample);
             }
-            Err(Failure { status, cause, stderr_tail }) => {
+            Err(Failure { status, cause, stderr_tail, .. }) => {
                 let blank = Row::new(&self.tool, &self.corpus, self.workload);
                 *self = Row {
                     status,

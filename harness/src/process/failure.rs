@@ -32,18 +32,20 @@ pub struct Failure {
     pub status: Status,
     pub cause: String,
     pub stderr_tail: Option<String>,
+    /// The tool is not installed, as against installed and broken.
+    pub is_absent: bool,
 }
 
 impl Failure {
     pub fn new(status: Status, cause: impl AsRef<str>) -> Self {
-        Self { status, cause: without_folders(cause.as_ref()), stderr_tail: None }
+        Self { status, cause: without_folders(cause.as_ref()), stderr_tail: None, is_absent: false }
     }
 
     /// A failure that the exit status does not show, explained by the command's output.
     pub fn told_by(status: Status, finished: &Finished) -> Self {
         let lines = error_lines(finished);
         let cause = complaint(&lines).unwrap_or_default();
-        Self { status, cause, stderr_tail: shown_tail(&lines) }
+        Self { status, cause, stderr_tail: shown_tail(&lines), is_absent: false }
     }
 
     pub fn blames_a_full_disk(&self) -> bool {
@@ -81,7 +83,7 @@ impl Failure {
             Ending::NotStarted(ref why) => (Status::Unavailable, format!("cannot start: {why}")),
             Ending::Interrupted => (Status::Crashed, "interrupted".to_owned()),
         };
-        Some(Self { status, cause, stderr_tail: shown_tail(&lines) })
+        Some(Self { status, cause, stderr_tail: shown_tail(&lines), is_absent: false })
     }
 }
 

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Build, CorpusInfo, Limits, Machine, ProfileRecord, Row, Study, ToolInfo, portable, versioned};
+use super::{
+    Build, CorpusInfo, Limits, Machine, ProfileRecord, Row, Study, ToolInfo, portable, versioned,
+};
 use crate::support::output;
 
 /// The newest format that this version reads, and the one that it writes.

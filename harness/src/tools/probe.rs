@@ -39,7 +39,8 @@ fn ask(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
     };
     if which::which(&program).is_err() {
         let named = format!("{ABSENT}: there is no program `{}`", program.display());
-        return Ok(Err(unavailable(if entry.install.is_some() { ABSENT.into() } else { named })));
+        let cause = if entry.install.is_some() { ABSENT.into() } else { named };
+        return Ok(Err(Failure { is_absent: true, ..unavailable(cause) }));
     }
     if entry.version.is_none() {
         return Ok(Ok(None));
@@ -54,15 +55,12 @@ fn ask(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
         Some(Failure { cause, stderr_tail, .. }) => {
             // Before `setup`, the system's Python is tried, whatever its age.
             let before_setup = entry.built_in && words[0] == "{python}" && !python::is_installed();
-            let cause = match before_setup || cause.contains("No module named") {
+            let is_absent = before_setup || cause.contains("No module named");
+            let cause = match is_absent {
                 true => ABSENT.to_owned(),
                 false => format!("it does not start ({cause})"),
             };
-            Err(Failure { stderr_tail, ..unavailable(cause) })
+            Err(Failure { stderr_tail, is_absent, ..unavailable(cause) })
         }
     })
-}
-
-pub fn is_absent(failure: &Failure) -> bool {
-    failure.cause.starts_with(ABSENT)
 }

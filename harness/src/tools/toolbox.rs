@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use gatebench_worker::backends::{self, BACKENDS};
 
 use super::config::{self, Config, Entry};
-use super::probe;
 use super::tool::{Kind, Ours, Tool};
 use crate::support::errors::UsageError;
 use crate::support::{suggest, sys};
@@ -81,7 +80,7 @@ impl Toolbox {
             missing.push(tool);
         }
         // One that is there and broken has more to tell than one that is not.
-        let is_absent = |tool: &Tool| tool.missing().is_some_and(probe::is_absent);
+        let is_absent = |tool: &Tool| tool.missing().is_some_and(|why| why.is_absent);
         match missing.into_iter().min_by_key(is_absent) {
             Some(tool) => Ok(tool),
             None => Tool::new(name, Kind::Ours(self.ours(name).map_err(UsageError)?)),

@@ -18,6 +18,7 @@ mod regressions;
 mod report;
 mod resume;
 mod run;
+mod splice;
 mod splits;
 mod studies;
 mod support;

@@ -73,31 +73,3 @@ fn damaged_results_are_named() {
     let message = stderr(&folder.command("report a").assert().code(1));
     assert!(message.contains("a/results.json") && message.contains("line 2"), "{message}");
 }
-
-#[test]
-fn splice_writes_stored_tables_into_a_page_and_notices_drift() {
-    let folder = Folder::new();
-    folder.run("top.v --tools hand --runs 1").assert().success();
-    let marker =
-        r#"<!-- gatebench results = "../out", table = "top.v", columns = ["Checked", "Tool"] -->"#;
-    let page = |table: &str| format!("Before\n{marker}\n{table}<!-- /gatebench -->\nAfter");
-    folder.write("docs/page.md", page("stale\n"));
-    folder.command("splice --check docs/page.md").assert().code(1);
-    assert_eq!(folder.read("docs/page.md"), page("stale\n"));
-    folder.command("splice docs/page.md").assert().success();
-    assert_eq!(
-        folder.read("docs/page.md"),
-        page("| Checked | Tool |\n| --- | --- |\n| pins | hand |\n")
-    );
-    folder.command("splice --check docs/page.md").assert().success();
-
-    for (broken, cause) in [
-        (page("").replace("\"Tool", "\"Tol"), "there is no column `Tol`"),
-        (page("").replace("<!-- /", ""), "has no `<!-- /gatebench -->`"),
-    ] {
-        folder.write("docs/page.md", &broken);
-        let said = crate::support::stderr(&folder.command("splice docs/page.md").assert().code(1));
-        assert!(said.contains("docs/page.md:2") && said.contains(cause), "{said}");
-        assert_eq!(folder.read("docs/page.md"), broken);
-    }
-}

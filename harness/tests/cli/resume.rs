@@ -63,3 +63,19 @@ fn samples_under_other_macros_or_include_folders_are_not_mixed() {
     assert!(stdout(&merged).contains("top.v (2)"));
     assert!(stderr(&run("-D 1x").code(2)).contains("not the name of a macro"));
 }
+
+#[test]
+fn samples_under_other_cell_libraries_are_not_mixed() {
+    let folder = Folder::new();
+    let library = |area| format!("library (l) {{ cell (INV) {{ area : {area}; }} }}");
+    let run = |args: &str| folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert();
+    folder.write("a.lib", library(1));
+    folder.write("copy.lib", library(1));
+    run("--liberty a.lib").success();
+    folder.write("a.lib", library(2));
+    for other in ["", "--liberty a.lib", "--liberty a.lib --liberty copy.lib"] {
+        let refusal = stderr(&run(&format!("{other} --resume")).code(1));
+        assert!(refusal.contains("other Liberty files"), "{other}: {refusal}");
+    }
+    run("--liberty copy.lib --resume").success();
+}

@@ -2,6 +2,7 @@
 
 use assert_cmd::assert::OutputAssertExt;
 
+use crate::splice::{spliced, table_marker};
 use crate::support::{Folder, install_peers, stderr, stdout};
 
 #[test]
@@ -61,8 +62,12 @@ fn a_reproduction_names_the_tools_that_did_not_finish_the_common_size() {
 #[test]
 fn a_reproduction_that_stops_between_two_steps_is_stored_as_unfinished() {
     let folder = Folder::new();
-    // With a file in place of the cache's locks, the second size cannot be generated.
-    folder.add_tool("spoiler", "rm -rf home/locks; touch home/locks", "");
+    // With a folder in place of the cache's lock, the second size cannot be generated.
+    folder.add_tool(
+        "spoiler",
+        "cd home/corpora; rm -rf generating.lock; mkdir generating.lock",
+        "",
+    );
     let args = "--tools spoiler --config tools.toml --size 100kB --runs 1 --out out";
     let mut run = folder.command(&format!("reproduce {args}"));
     run.env("GATEBENCH_HOME", folder.path("home")).assert().code(1);
@@ -73,9 +78,15 @@ fn a_reproduction_that_stops_between_two_steps_is_stored_as_unfinished() {
 #[test]
 fn bench_judges_every_goal() {
     install_peers();
-    let table =
-        stdout(&Folder::new().command("bench --size 200kB --runs 1 top.v").assert().success());
+    let folder = Folder::new();
+    let mut bench = folder.command("bench --size 200kB --runs 1 --out out dc-small");
+    let table = stdout(&bench.arg(folder.path("top.v")).assert().success());
     let judged = table.lines().filter(|line| line.ends_with(" met") || line.ends_with(" MISSED"));
     assert_eq!(judged.count(), 35, "{table}");
     assert!(table.contains("top.v"), "{table}");
+
+    let marker = |title| table_marker(&format!("results = 'out', table = '{title}'"));
+    let page = spliced(&folder, &["Backends", "Circuits", "hand"].map(marker).concat());
+    assert_eq!(page.matches("| met |").count() + page.matches("| MISSED |").count(), 35, "{page}");
+    assert!(page.contains("\n| top.v |") && page.contains("\n| dc-small |"), "{page}");
 }

@@ -172,6 +172,7 @@ fn compare_json_keeps_every_field_of_format_1() {
     let new = scratch.json("out/compare.json");
     holds(&new, &old, "");
     assert_eq!((&new["format"], &new["threshold"]), (&old["format"], &old["threshold"]));
+    assert_eq!(new["results"][0]["corpus_bytes"], crate::support::NETLIST.len());
 }
 
 #[test]
