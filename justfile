@@ -39,6 +39,10 @@ bench-python *args:
     cargo build --release
     python3 scripts/bench_python.py target/release/gatebench "$@"
 
+# Measure again what the README and the manual quote, or only the named steps, and splice it in
+figures *steps:
+    scripts/figures.sh "$@"
+
 # Run the tests
 test:
     cargo test --workspace

@@ -21,8 +21,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import gatebench
+from stored_tables import Cell, store
 
 PIN = re.compile(r"\.(\w+)\s*\(\s*([^()]*?)\s*\)")
+COLUMNS = ("Case", "Measured", "Ratio", "Goal", "Verdict")
 
 # A case takes a netlist and gives a count, which shows that the work was done.
 Case = Callable[[str], int]
@@ -156,6 +158,65 @@ def sample(binary: Path, case: str, path: Path) -> tuple[float, ...]:
     return tuple(map(float, said.splitlines()[-1].split()))
 
 
+def seconds_text(seconds: float) -> str:
+    return f"{seconds * 1e3:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def megabytes_text(size: float) -> str:
+    return f"{size / 1e6:.0f} MB"
+
+
+def judge(
+    name: str,
+    pair: tuple[float, float] | None,
+    goal: float,
+    of: str,
+    show: Callable[[float], str] = seconds_text,
+    at_least: bool = False,
+) -> list[Cell]:
+    """A row like those of `gatebench bench`."""
+    bound = f"{'at least' if at_least else 'at most'} {goal:g}× {of}"
+    measured, shown, ratio, verdict = "", "", None, "not measured"
+    if pair:
+        ratio = pair[0] / pair[1]
+        measured, shown = " / ".join(map(show, pair)), f"{ratio:.2f}×"
+        verdict = "met" if (ratio >= goal if at_least else ratio <= goal) else "MISSED"
+    return [
+        (name, None),
+        (measured, None),
+        (shown, ratio),
+        (bound, None),
+        (verdict, None),
+    ]
+
+
+def goals(results: dict[str, list[float]], file_bytes: int) -> list[list[Cell]]:
+    took = {case: result[0] for case, result in results.items()}
+    command = "gatebench stats"
+    rows = [judge("Reading", (took["read"], took["command"]), 1.1, command)]
+    for peer, least, words in (
+        ("regex", 1, "one regular expression"),
+        ("najaeda", 20, "najaeda"),
+    ):
+        pair = (took[peer], took["walk"]) if peer in took else None
+        name = f"Reading and walking every pin, against {peer}"
+        rows.append(judge(name, pair, least, f"as fast as {words}", at_least=True))
+    more = took["many-edits"] - took["few-edits"]
+    rows.append(
+        judge("100,000 edits, less the time of 1,000", (more, 1), 1, "a second")
+    )
+    for case, which in (
+        ("remove-one", "one instance"),
+        ("remove-many", "every thousandth"),
+    ):
+        name, peak = f"Removing {which} and writing", results[case][1]
+        rows.append(judge(name, (took[case], took["command"]), 3, command))
+        rows.append(
+            judge(f"{name}, memory", (peak, file_bytes), 1, "the file", megabytes_text)
+        )
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build of gatebench")
@@ -163,6 +224,7 @@ def main() -> None:
         "--megabytes", type=int, default=340, help="of the large netlist"
     )
     parser.add_argument("--runs", type=int, default=5, help="najaeda runs once")
+    parser.add_argument("--out", type=Path, help="store the goals in this folder")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         large, small = Path(scratch, "large.v"), Path(scratch, "small.v")
@@ -192,28 +254,12 @@ def main() -> None:
             f"{case:12} {seconds:8.3f} s"
             + (f" {peak / 1e6:6.0f} MB {count:12,.0f} counted" if peak else "")
         )
-    took = {case: result[0] for case, result in results.items()}
-    goals = [
-        ("read / command", took["read"] / took["command"], 1.1),
-        ("walk / regex", took["walk"] / took["regex"], 1),
-        (
-            "walk / najaeda",
-            took["walk"] / took["najaeda"] if "najaeda" in took else None,
-            1 / 20,
-        ),
-        ("many-edits - few-edits, in s", took["many-edits"] - took["few-edits"], 1),
-    ]
-    for case in ("remove-one", "remove-many"):
-        goals.append((f"{case} / command", took[case] / took["command"], 3))
-        goals.append((f"{case}, memory / file", results[case][1] / file_bytes, 1))
+    rows = goals(results, file_bytes)
     print()
-    for name, figure, most in goals:
-        verdict = (
-            "not measured"
-            if figure is None
-            else f"{figure:.3f} " + ("met" if figure <= most else "MISSED")
-        )
-        print(f"{name:30} at most {most:<5g} {verdict}")
+    for row in rows:
+        print("{:48} {:20} {:>7}  {:46} {}".format(*(text for text, _ in row)))
+    if options.out:
+        store(options.out, options.binary, "Python", COLUMNS, rows)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from stored_tables import Cell, store
+
 ROOT = Path(__file__).resolve().parent.parent
 PLANTED = "planted_slowdown"
 # Each lays the same parser out differently in memory.
@@ -31,6 +33,7 @@ SIZING_ATTEMPTS = 4
 SIZE_TOLERANCE = 0.05
 CORPUS_SIZES = {"instructions": "300kB", "time": "4MB"}
 THRESHOLDS = {"instructions": 0.5, "time": 5}
+COLUMNS = ("Comparisons", "Result", "Goal", "Change", "Load", "Time")
 
 
 @dataclass(frozen=True)
@@ -216,22 +219,21 @@ class Row:
     def is_met(self) -> bool:
         return self.bounds[0] <= self.count <= self.bounds[1]
 
-    def __str__(self) -> str:
+    def cells(self) -> list[Cell]:
         least, most = self.bounds
         change, load, seconds = (
             statistics.median(getattr(result, name) for result in self.results)
             for name in ("change", "load", "seconds")
         )
-        cells = [
-            self.what,
-            f"{self.count} of {len(self.results)}",
-            (f"at least {least}" if least else f"at most {most}")
-            + ("" if self.is_met else ": MISSED"),
-            f"{change:+.2%}",
-            f"{load:.1f}",
-            f"{seconds:.1f} s",
+        goal = f"at least {least}" if least else f"at most {most}"
+        return [
+            (self.what, None),
+            (f"{self.count} of {len(self.results)}", self.count),
+            (goal if self.is_met else f"{goal}: MISSED", None),
+            (f"{change:+.2%}", change),
+            (f"{load:.1f}", load),
+            (f"{seconds:.1f} s", seconds),
         ]
-        return f"| {' | '.join(cells)} |"
 
 
 def calibrate(subject: Subject, rounds: int) -> Iterator[Row]:
@@ -279,7 +281,10 @@ def calibrate(subject: Subject, rounds: int) -> Iterator[Row]:
         f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=1 / 40
     )
     yield Row(
-        f"{what} `same` on unchanged code", results, lambda r: r.same, least=32 / 40
+        f"{what} `same` on unchanged code",
+        results,
+        lambda r: r.same,
+        least=32 / 40,
     )
 
     seconds = statistics.median(result.base for result in results)
@@ -315,6 +320,7 @@ def main() -> int:
     option = parser.add_argument
     option("--gatebench", type=Path, default=ROOT / "target/release/gatebench")
     option("--folder", type=Path, default=ROOT / "target/calibration")
+    option("--out", type=Path, help="store the table in this folder")
     option("--tool", choices=subjects, help="only this one")
     option("--rounds", type=int, default=20, help="comparisons of each plant")
     option(
@@ -337,16 +343,17 @@ def main() -> int:
         ]
         subprocess.run(command, check=True)
 
-    print(
-        "| Comparisons | Result | Goal | Change | Load | Time |\n|---|--:|---|--:|--:|--:|"
-    )
-    all_met = True
+    print(f"| {' | '.join(COLUMNS)} |\n|---|--:|---|--:|--:|--:|")
+    rows = []
     with busy(0 if args.no_load else len(os.sched_getaffinity(0))):
         for name in [args.tool] if args.tool else subjects:
             for row in calibrate(subjects[name](gatebench, folder), args.rounds):
-                print(row, flush=True)
-                all_met &= row.is_met
-    return 0 if all_met else 1
+                texts = (text for text, _ in row.cells())
+                print(f"| {' | '.join(texts)} |", flush=True)
+                rows.append(row)
+    if args.out:
+        store(args.out, gatebench, "Calibration", COLUMNS, [it.cells() for it in rows])
+    return 0 if all(row.is_met for row in rows) else 1
 
 
 if __name__ == "__main__":
