@@ -5,7 +5,9 @@ use crate::engines::{Choice, Piece};
 pub(crate) const LINE_COMMENT: &str = r"// [^\n]*";
 pub(crate) const BLOCK_COMMENT: &str = r"/\* (?: [^*] | \*+ [^*/] )* \*+ /";
 pub(crate) const STRING: &str = r#" " (?: [^"\\\n] | \\ [^\n] )* " "#;
-pub(crate) const ESCAPED_NAME: &str = r"\\ \S+";
+const ESCAPED_NAME: &str = r"\\ \S+";
+/// With the byte after it. A lazy DFA is slow in a state that matches, and so meets only one.
+pub(crate) const ENDED_ESCAPED_NAME: &str = r"\\ \S+ (?: \s | $ )";
 const WORD: &str = r"[A-Za-z_] [\w$]*";
 
 /// `GAP` stands for white space and comments.
@@ -73,7 +75,7 @@ impl Patterns {
             token: Choice::new(&[
                 (Kind::Gap, &format!(r"(?: \s | {LINE_COMMENT} | {BLOCK_COMMENT} )+")),
                 (Kind::Invalid, r"/\*"),
-                (Kind::Name, &format!("{WORD} | {ESCAPED_NAME}")),
+                (Kind::Name, &format!(r"{WORD} (?: [^\w$] | $ ) | {ENDED_ESCAPED_NAME}")),
                 (Kind::SystemName, r"\$ [\w$]+"),
                 (Kind::Number, &NUMBER.replace("GAP", &gap)),
                 (Kind::String, STRING),

@@ -107,7 +107,10 @@ impl<'a, 'text> Reader<'a, 'text> {
         loop {
             let unmatched = if start == self.text.len() { Kind::End } else { Kind::Invalid };
             let found = self.patterns.token.find(self.text, start, Anchored::Yes);
-            let (kind, end) = found.unwrap_or((unmatched, start));
+            let (kind, mut end) = found.unwrap_or((unmatched, start));
+            if kind == Kind::Name {
+                end -= usize::from(has_delimiter(&self.text[start..end]));
+            }
             let text = &self.text[start..end];
             let kind = match kind {
                 Kind::Gap => {
@@ -211,12 +214,31 @@ impl<'a, 'text> Reader<'a, 'text> {
     }
 }
 
-/// Most names have a capital or a digit that no keyword has, and need no search.
+/// Whether the match of a name took the byte after it, as it does unless the text ends.
+#[inline]
+fn has_delimiter(matched: &[u8]) -> bool {
+    match matched {
+        [b'\\', .., last] => matches!(last, b' ' | b'\t'..=b'\r'),
+        _ => !is_name_byte(matched, matched.len() - 1),
+    }
+}
+
+/// By the low bits of its first two bytes, a bit for each length that a keyword has.
+static KEYWORD_LENGTHS: [[u32; 32]; 32] = {
+    let (mut lengths, mut index) = ([[0; 32]; 32], 0);
+    while index < RESERVED_WORDS.len() {
+        let word = RESERVED_WORDS[index].as_bytes();
+        lengths[word[0] as usize % 32][word[1] as usize % 32] |= 1 << word.len();
+        index += 1;
+    }
+    lengths
+};
+
+/// Few names start like a keyword of their length, and the others need no search.
 #[inline]
 fn is_reserved(word: &[u8]) -> bool {
-    matches!(word, [b'a'..=b'z', b'a'..=b'z', ..])
-        && word.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0' | b'1' | b'_'))
-        && RESERVED_WORDS
-            .binary_search_by(|reserved| reserved.bytes().cmp(word.iter().copied()))
-            .is_ok()
+    let [first, second, ..] = *word else { return false };
+    let lengths = KEYWORD_LENGTHS[usize::from(first) % 32][usize::from(second) % 32];
+    lengths >> word.len().min(31) & 1 != 0
+        && RESERVED_WORDS.binary_search_by(|reserved| reserved.as_bytes().cmp(word)).is_ok()
 }

@@ -1,7 +1,7 @@
 //! Cuts text into statements.
 
 use crate::engines::Choice;
-use crate::patterns::{BLOCK_COMMENT, ESCAPED_NAME, LINE_COMMENT, STRING, is_name_byte};
+use crate::patterns::{BLOCK_COMMENT, ENDED_ESCAPED_NAME, LINE_COMMENT, STRING, is_name_byte};
 use regex_automata::Anchored;
 
 const END_MODULE: &str = "endmodule";
@@ -23,7 +23,7 @@ impl Splitter {
         Self(Choice::new(&[
             (Landmark::Semicolon, ";"),
             (Landmark::EndModule, END_MODULE),
-            (Landmark::Cover, &[LINE_COMMENT, BLOCK_COMMENT, STRING, ESCAPED_NAME].join("|")),
+            (Landmark::Cover, &[LINE_COMMENT, BLOCK_COMMENT, STRING, ENDED_ESCAPED_NAME].join("|")),
             (Landmark::Unclosed, r#" /\* | " "#),
         ]))
     }

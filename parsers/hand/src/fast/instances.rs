@@ -97,17 +97,26 @@ pub(super) fn any_one(
     let (name, at) = name_at(text, at)?;
     let opener = &mut openers.all[opener];
     let (first_link, mut step, mut at) = (builder.link_count(), opener.first_step, at);
+    let mut has_departed = false;
     while steps.steps[usize::from(step)].kind != Kind::End {
         let mut place = Place { step, at, names: 0 };
-        let next = steps.steps[usize::from(step)].next;
-        let is_complete =
-            expected_pins(vector, text, &steps.steps, batch, next, &mut place).is_some();
+        let is_complete = loop {
+            let next = steps.steps[usize::from(place.step)].next;
+            if expected_pins(vector, text, &steps.steps, batch, next, &mut place).is_some() {
+                break true;
+            }
+            opener.forget();
+            has_departed = true;
+            if !steps.switch(vector, text, place.step, place.at) {
+                break false;
+            }
+            batch.selects.keep_below(place.names);
+        };
         if place.names + batch.selects.count > 0 {
             batch.tell_links(place.names, builder);
         }
         (step, at) = (place.step, place.at);
         if !is_complete {
-            opener.forget();
             (step, at) = steps.turn(text, builder, step, at)?;
             at = any_value(text, builder, steps.steps[usize::from(step)].kind, at)?;
         }
@@ -117,7 +126,8 @@ pub(super) fn any_one(
     batch.set_connections(0, shape, first_link);
     builder.shaped_instances(batch.instances(1), modifiers, pins, at);
     let is_plain = modifiers == Modifiers::default();
-    if is_plain && opener.expected.is_empty() && *pause == 0 {
+    // While reading ahead is in vain, only a cell that has stayed the same is worth learning.
+    if is_plain && opener.expected.is_empty() && (*pause == 0 || !has_departed) {
         opener.learn(steps);
     }
     Some((at, is_plain))

@@ -6,6 +6,7 @@
 
 use super::phrase::Phrase;
 use super::text::Text;
+use crate::scan::Vector;
 use gatebench_netlist::backend::Builder;
 use std::mem::replace;
 use std::ops::Range;
@@ -33,6 +34,9 @@ pub(super) struct Step {
     pub phrase: Phrase,
     pub kind: Kind,
     pub next: StepIndex,
+    /// The steps that have followed one are a list: its child, and that one's siblings.
+    child: StepIndex,
+    sibling: StepIndex,
     /// At an end, the shape that it completes.
     pub shape: u32,
     /// The pins up to and with this one.
@@ -45,9 +49,6 @@ struct Origin {
     /// The cell or the pin, in `names`.
     name: Range<usize>,
     is_gate: bool,
-    /// The steps that have followed one are a list: its child, and that one's siblings.
-    child: StepIndex,
-    sibling: StepIndex,
 }
 
 pub(super) struct Steps {
@@ -95,12 +96,40 @@ impl Steps {
         self.names.extend_from_slice(name);
         let (name, index) = (start..self.names.len(), self.steps.len() as StepIndex);
         let sibling =
-            self.origins.get_mut(usize::from(parent)).map_or(0, |up| replace(&mut up.child, index));
-        self.origins.push(Origin { parent, name, is_gate, child: 0, sibling });
+            self.steps.get_mut(usize::from(parent)).map_or(0, |up| replace(&mut up.child, index));
+        self.origins.push(Origin { parent, name, is_gate });
         let before = self.steps.get(usize::from(parent)).map_or(0, |parent| parent.pins);
         let pins = before + u32::from(matches!(kind, Kind::Named | Kind::Positional));
-        self.steps.push(Step { phrase: Phrase::NONE, kind, next: 0, shape: 0, pins });
+        self.steps.push(Step {
+            phrase: Phrase::NONE,
+            kind,
+            next: 0,
+            child: 0,
+            sibling,
+            shape: 0,
+            pins,
+        });
         Some(index)
+    }
+
+    /// Whether another step that has followed `step` has its very text at `at`. That is then expected.
+    #[inline(always)]
+    pub fn switch(
+        &mut self,
+        vector: impl Vector,
+        text: &Text<'_>,
+        step: StepIndex,
+        at: usize,
+    ) -> bool {
+        let mut child = self.steps[usize::from(step)].child;
+        while child != 0 {
+            let Step { phrase, sibling, .. } = &self.steps[usize::from(child)];
+            if phrase.first_difference(vector, text, at) == Some(None) {
+                return replace(&mut self.steps[usize::from(step)].next, child) != child;
+            }
+            child = *sibling;
+        }
+        false
     }
 
     /// Goes from the end of the value of `step` to the start of the next value, or past the `;`.
@@ -135,7 +164,7 @@ impl Steps {
             Sequel::Position => (Kind::Positional, &[][..]),
             Sequel::End => (Kind::End, &[][..]),
         };
-        let mut child = self.origin(parent).child;
+        let mut child = self.steps[usize::from(parent)].child;
         for _ in 0..MOST_CHILDREN {
             if child == 0 {
                 let index = self.add(kind, parent, pin, self.origin(parent).is_gate)?;
@@ -146,7 +175,7 @@ impl Steps {
             } else if self.steps[usize::from(child)].kind == kind && self.name(child) == pin {
                 return Some(child);
             }
-            child = self.origin(child).sibling;
+            child = self.steps[usize::from(child)].sibling;
         }
         None
     }

@@ -1,6 +1,8 @@
 //! Every variant that this CPU can run, against a scanner that takes one byte at a time.
 
-use super::{BLOCK, KINDS, Tokens, WINDOW, is_space, is_word, kind, step_over};
+use super::{
+    BLOCK, KINDS, Masks, Task, Tokens, Vector, WINDOW, is_space, is_word, kind, step_over,
+};
 use crate::keywords::{kind_of_word, of_kind};
 use crate::{cpu, cpu_variants};
 use gatebench_netlist::backend::{PADDING, RESERVED_WORDS, Span};
@@ -124,4 +126,45 @@ fn each_variant_has_a_scanner_of_its_own() {
     let names: Vec<_> = supported.map(|variant| variant.name).collect();
     assert!(names.iter().all(|name| scanner(name).starts_with(name)));
     assert_eq!(crate::Hand::default().cpu(), names[0]);
+}
+
+#[test]
+fn eight_blocks_at_once_have_the_classes_of_each_byte() {
+    struct Check(usize);
+
+    impl Task for Check {
+        type Output = ();
+
+        fn run(self, vector: impl Vector) {
+            let byte = |at: usize| (at * (2 * self.0 + 1) + at / 256 + self.0) as u8;
+            let blocks =
+                std::array::from_fn(|block| std::array::from_fn(|at| byte(block * BLOCK + at)));
+            let mut found = [[0; 8]; 6];
+            let [space, word, backslash, line_feed, semicolon, special] = &mut found;
+            vector.classify_eight(
+                &blocks,
+                Masks { space, word, backslash, line_feed, semicolon, special },
+            );
+            for (at, byte) in blocks.as_flattened().iter().copied().enumerate() {
+                let is_special = b"\"/`\r".contains(&byte);
+                let expected = [
+                    is_space(byte),
+                    is_word(byte),
+                    byte == b'\\',
+                    byte == b'\n',
+                    byte == b';',
+                    is_special,
+                ];
+                assert_eq!(
+                    found.map(|masks| masks[at / BLOCK] >> (at % BLOCK) & 1 != 0),
+                    expected,
+                    "{byte}"
+                );
+            }
+        }
+    }
+
+    for variant in cpu_variants().filter(|variant| variant.supported) {
+        (0..16).for_each(|seed| cpu::select(variant.name).unwrap().1.run(Check(seed)));
+    }
 }

@@ -40,6 +40,7 @@ const STATEMENTS: &[&str] = &[
 const NAMES: &[&str] = &[
     "n1", "n2", "n12345678", "vdd", "logic_", "wires", "parameter_", r"\a/b[3]_", r"\wire_", r"\;)_", r"\n1_",
     "a_name_of_more_than_fifty_six_bytes_which_is_as_far_as_one_load_of_a_bitmap_sees",
+    r"\an_escaped_name/that_fills_two_whole_blocks_of_sixty_four_bytes/wherever_it_starts/so_that_`being_escaped`/is_handed_on_from_block_to_block/through_some_that_have_no_white_space_at_all/(and);ends_",
 ];
 #[rustfmt::skip]
 const VALUES: &[&str] = &[

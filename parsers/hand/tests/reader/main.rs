@@ -4,6 +4,7 @@ mod bytes;
 mod diagnostics;
 mod fast_path;
 mod kept_text;
+mod large_modules;
 mod limits;
 mod model;
 mod preprocessor;

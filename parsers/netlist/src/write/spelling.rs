@@ -24,8 +24,24 @@ pub(crate) fn is_identifier(name: &[u8]) -> bool {
         }
         table
     };
+    starts_identifier(name) && name.iter().all(|&byte| IS_WORD[usize::from(byte)])
+}
+
+#[inline(always)]
+fn starts_identifier(name: &[u8]) -> bool {
     matches!(name, [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..])
-        && name.iter().all(|&byte| IS_WORD[usize::from(byte)])
+}
+
+/// Of the first `length`. It is written to become vector code, with no branch on the length.
+#[inline(always)]
+fn are_word_bytes(block: &[u8; BLOCK], length: usize) -> bool {
+    let mut others = 0;
+    for (at, &byte) in (0..).zip(block) {
+        let (letter, digit) = ((byte | 0x20).wrapping_sub(b'a'), byte.wrapping_sub(b'0'));
+        let is_word = (letter < 26) | (digit < 10) | (byte == b'_') | (byte == b'$');
+        others |= u8::from(!is_word & (at < length as u8));
+    }
+    others == 0
 }
 
 #[inline]
@@ -54,7 +70,11 @@ pub(super) fn spelled(name: &[u8]) -> Vec<u8> {
 #[inline(always)]
 pub(super) fn push_name(out: &mut Vec<u8>, text: &[u8], length: usize) {
     let name = &text[..length];
-    if is_identifier(name) && !is_keyword(name) {
+    let is_plain = match text.first_chunk() {
+        Some(block) if length <= BLOCK => starts_identifier(name) & are_word_bytes(block, length),
+        _ => is_identifier(name),
+    };
+    if is_plain && !is_keyword(name) {
         push_prefix(out, text, length);
     } else {
         out.push(b'\\');

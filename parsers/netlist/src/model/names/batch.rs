@@ -12,6 +12,8 @@ use crate::cloned::cloned;
 
 /// An index of a batch is a `u8`.
 pub(super) const BATCH: usize = BLOCK;
+/// Loops over whole groups are unrolled.
+pub(super) const GROUP: usize = 8;
 /// Fewer names are quicker one by one.
 pub(super) const FEWEST: usize = 32;
 
@@ -87,6 +89,12 @@ impl Batch {
         0..self.len.min(BATCH)
     }
 
+    /// The groups that hold them. What fills the last one up has valid probes too.
+    #[inline(always)]
+    pub fn groups(&self) -> usize {
+        self.len.div_ceil(GROUP).min(BATCH / GROUP)
+    }
+
     /// Takes the next names, finds their first probes, and starts to load those slots.
     #[inline(never)]
     pub fn load(&mut self, names: &[Name], text: &[u8], table: View<'_>) {
@@ -111,7 +119,7 @@ impl Batch {
             #[inline(always)]
             move || {
                 let (this, table) = (self, table);
-                for index in this.indices() {
+                for index in 0..GROUP * this.groups() {
                     this.probes[index] = table.first_probe(this.keys[index]);
                 }
                 if !table.is_cached() {

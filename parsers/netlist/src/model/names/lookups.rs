@@ -4,7 +4,7 @@
 #![allow(clippy::redundant_locals)]
 
 use super::Name;
-use super::batch::{BATCH, Batch, FEWEST, Picked};
+use super::batch::{BATCH, Batch, FEWEST, GROUP, Picked};
 use super::keys::{PIECE, ROW, agree, window};
 use super::slots::{Slots, View};
 use super::store::Store;
@@ -14,8 +14,6 @@ use std::hint::select_unpredictable;
 
 /// What [`Slots::find_all`] gives for a name that is not in the table.
 pub(crate) const ABSENT: u32 = u32::MAX;
-
-const GROUP: usize = 8;
 
 /// Each array has an entry for each name of the batch.
 struct Lookups<'b> {
@@ -75,8 +73,8 @@ impl<'b> Lookups<'b> {
             #[inline(always)]
             move || {
                 let (Self { batch, slots, ids, found, .. }, table, store) = (self, table, store);
-                // The loops that load take whole groups, and so are unrolled. The other is vectorised.
-                let groups = batch.len.div_ceil(GROUP).min(BATCH / GROUP);
+                // Apart from the loads, the sums are vectorised.
+                let groups = batch.groups();
                 for index in (0..groups).map(|group| GROUP * group) {
                     for index in index..index + GROUP {
                         [slots[0][index], slots[1][index]] = table.first_slots(batch.probes[index]);
