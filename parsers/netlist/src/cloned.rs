@@ -1,4 +1,4 @@
-//! Runs the reader's tightest loops with the instructions of this CPU.
+//! Runs the tightest loops with the instructions of this CPU.
 #![allow(unsafe_code)]
 
 /// Calls `work` in a function of its own, where it has the registers to itself. That is compiled for

@@ -75,16 +75,16 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
 /// Has Linux map `room`, which is about to be written. One call costs a third less than a fault for
 /// each page. Other systems just take the faults.
 #[inline]
-pub(crate) fn map_now<T>(room: &[T]) {
+pub(crate) fn map_now<T>(room: *const [T]) {
     const PAGE: usize = 4096;
     #[cfg(target_os = "linux")]
-    if size_of_val(room) >= 4 * PAGE {
-        let into_page = room.as_ptr().addr() % PAGE;
-        let first_page = room.as_ptr().wrapping_byte_sub(into_page).cast_mut().cast();
-        // SAFETY: this advice changes no byte, and each of these pages holds part of `room`. If
-        // the kernel is too old or its pages are larger, the call fails and does nothing.
+    if let bytes @ 0x4000.. = room.len() * size_of::<T>() {
+        let into_page = room.addr() % PAGE;
+        let first_page = room.wrapping_byte_sub(into_page).cast_mut().cast();
+        // SAFETY: this advice changes no byte, whatever the pages hold. If the kernel is too old or
+        // its pages are larger, the call fails and does nothing.
         unsafe {
-            libc::madvise(first_page, into_page + size_of_val(room), libc::MADV_POPULATE_WRITE)
+            libc::madvise(first_page, into_page + bytes, libc::MADV_POPULATE_WRITE)
         };
     }
     let _ = (room, PAGE);

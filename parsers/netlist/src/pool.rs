@@ -8,9 +8,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A netlist has no slab until its arrays come to this, so a small one stays small.
 const BYTES_BEFORE_SLABS: usize = 1 << 20;
+/// What the reader's own work soon takes again of memory that it has freed.
 const WORKING_BYTES: usize = 256 << 10;
 /// Pages that are never written take no memory, but they count against `ulimit -v`.
 const LARGEST_SLAB: usize = 32 << 20;
+/// A page is mapped when this little is left of the one before.
+const MAPPED_AHEAD: usize = 256 << 10;
 /// Shorter arrays are not worth the lock.
 const SHORTEST_ARRAY: usize = 256;
 /// Keeps vectors from straddling more cache lines than they must.
@@ -22,6 +25,8 @@ pub(crate) struct Pool(Mutex<State>);
 #[derive(Default)]
 struct State {
     rest_of_slab: BytesMut,
+    /// How much of that is mapped.
+    mapped: usize,
     given: usize,
     /// What the heap holds free and mapped, as far as is known.
     spare_in_heap: usize,
@@ -53,8 +58,7 @@ impl Pool {
         array
     }
 
-    /// Says that the heap is getting back this much, which the next arrays should then use up. The
-    /// reader's own work soon uses a little again.
+    /// Says that the heap is getting back this much, which the next arrays should then use up.
     pub fn heap_regains(&self, bytes: usize) {
         self.lock().spare_in_heap += bytes.saturating_sub(WORKING_BYTES);
     }
@@ -69,29 +73,36 @@ impl Pool {
     }
 
     fn cut(&self, len: usize) -> Option<BytesMut> {
-        let state = &mut *self.lock();
-        let room = len.next_multiple_of(ALIGNMENT);
-        state.given += room;
-        if state.given < BYTES_BEFORE_SLABS {
-            return None;
-        } else if let Some(rest) = state.spare_in_heap.checked_sub(room) {
-            state.spare_in_heap = rest;
-            return None;
-        }
-        let starts_page = state.rest_of_slab.len() % HUGE_PAGE < room;
-        let is_near_end = |share| share * (state.given as f64) < HUGE_PAGE as f64;
-        if starts_page && state.text_to_come.is_some_and(is_near_end) {
-            return None;
-        } else if state.rest_of_slab.len() < room {
-            state.rest_of_slab = slab((4 * state.given).min(LARGEST_SLAB));
-        }
-        let mut array = state.rest_of_slab.split_to(room);
-        if starts_page {
-            // For systems that have no huge pages to give, or would give two threads one each.
-            memory::map_now(&state.rest_of_slab[..state.rest_of_slab.len() % HUGE_PAGE]);
-        }
+        let (mut array, next_page) = self.lock().cut(len.next_multiple_of(ALIGNMENT))?;
+        // With no lock, so that other threads go on in the page before.
+        memory::map_now(next_page);
         array.truncate(len);
         Some(array)
+    }
+}
+
+impl State {
+    /// Also gives a page that is to be mapped, or nothing.
+    fn cut(&mut self, len: usize) -> Option<(BytesMut, *const [u8])> {
+        self.given += len;
+        if self.given < BYTES_BEFORE_SLABS {
+            return None;
+        } else if let Some(rest) = self.spare_in_heap.checked_sub(len) {
+            self.spare_in_heap = rest;
+            return None;
+        }
+        let fills_page = |share| share * self.given as f64 >= (self.mapped + HUGE_PAGE) as f64;
+        let mut next_page: *const [u8] = &[];
+        if self.mapped < len + MAPPED_AHEAD && self.text_to_come.is_none_or(fills_page) {
+            if self.rest_of_slab.len() < len {
+                (self.rest_of_slab, self.mapped) = (slab((4 * self.given).min(LARGEST_SLAB)), 0);
+            }
+            if let Some(page) = self.rest_of_slab.get(self.mapped..self.mapped + HUGE_PAGE) {
+                (next_page, self.mapped) = (page, self.mapped + HUGE_PAGE);
+            }
+        }
+        self.mapped = self.mapped.checked_sub(len)?;
+        Some((self.rest_of_slab.split_to(len), next_page))
     }
 }
 

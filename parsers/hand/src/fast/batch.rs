@@ -41,7 +41,7 @@ pub(super) struct Body {
 /// The links that are not whole nets, in order.
 pub(super) struct Selects {
     all: [Select; NAMES],
-    pub count: usize,
+    count: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -60,14 +60,6 @@ impl Select {
 }
 
 impl Selects {
-    /// Forgets those of links that were given up.
-    #[inline(always)]
-    pub fn keep_below(&mut self, links: usize) {
-        while self.all[..self.count].last().is_some_and(|last| usize::from(last.link) >= links) {
-            self.count -= 1;
-        }
-    }
-
     #[inline(always)]
     pub fn push(&mut self, link: usize, bit: u16, at: usize) {
         self.all[self.count % NAMES] = Select { link: link as u16, bit, at: at as u32 };
@@ -114,8 +106,12 @@ impl Batch {
     /// Tells the first `names` links, and forgets all selects.
     #[inline(always)]
     pub fn tell_links(&mut self, names: usize, builder: &mut Builder<'_>) {
-        self.selects.keep_below(names);
-        let selects = &self.selects.all[..std::mem::take(&mut self.selects.count)];
+        let mut selects = &self.selects.all[..std::mem::take(&mut self.selects.count)];
+        while let [rest @ .., last] = selects
+            && usize::from(last.link) >= names
+        {
+            selects = rest;
+        }
         let first = builder.link_count();
         let mut told = 0;
         for &Select { link, bit, at } in

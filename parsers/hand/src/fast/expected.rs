@@ -5,11 +5,10 @@
 //! them is a function of its own, and small enough to keep its state in registers.
 
 use super::Learned;
-use super::batch::{Batch, Body, Head, INSTANCES, NAMES, Selects};
+use super::batch::{Batch, Body, Head, INSTANCES, NAMES};
 use super::bitmaps::statement_ends;
-use super::instances::{name_at, unusual_value};
+use super::instances::{name_at, simple_value};
 use super::openers::{Finder, LastInstance, Opener, Openers};
-use super::steps::Step;
 use super::text::{Text, rarely, usually};
 use crate::scan::{BLOCK, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span};
@@ -104,7 +103,13 @@ fn head(
     let (start, length) = text.near_token(at)?;
     let end = start + length;
     let opener = openers.find(vector, text, start, length)?;
-    let (name, after) = name_at(text, text.after_few_spaces(end)?)?;
+    if text.array(end)? == b" "
+        && let Some(name) = text.word(end + 1)
+    {
+        return Some((opener, name.span, name.after));
+    }
+    rarely();
+    let (name, after) = name_at(text, end + text.few_spaces(end))?;
     Some((opener, name, after))
 }
 
@@ -239,45 +244,15 @@ fn body(
 ) -> Option<()> {
     let Body { instance, first_name } = bodies[index];
     let head = &heads[usize::from(instance) % INSTANCES];
-    let steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
-    let (last, steps) = usually(steps.split_last())?;
-    let first = usize::from(first_name);
-    let names = usually(names.get_mut(first..first + steps.len()))?;
-    let mut at = head.start as usize;
-    for (pin, (step, name)) in steps.iter().zip(names).enumerate() {
-        at = past_phrase(vector, text, step, selects, (first, pin), at)?;
-        (*name, at) = match text.word(at) {
-            Some(net) => (net.name, net.after),
-            None => unusual_value(text, step, selects, first + pin, at)?,
-        };
+    let mut steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
+    let (mut at, mut link) = (head.start as usize, usize::from(first_name));
+    loop {
+        let (step, rest) = usually(steps.split_first())?;
+        at = step.phrase.end(vector, text, at)?;
+        if rest.is_empty() {
+            return usually((at == head.end as usize).then_some(()));
+        }
+        (names[link % NAMES], at) = simple_value(text, step, selects, link, at)?;
+        (steps, link) = (rest, link + 1);
     }
-    at = past_phrase(vector, text, last, selects, (first, steps.len()), at)?;
-    usually((at == head.end as usize).then_some(()))
-}
-
-/// Reads the phrase before the link `first + pin`, and a bit that the link before may have.
-#[inline(always)]
-fn past_phrase(
-    vector: impl Vector,
-    text: &Text<'_>,
-    step: &Step,
-    selects: &mut Selects,
-    (first, pin): (usize, usize),
-    mut at: usize,
-) -> Option<usize> {
-    let Some(mut differs) = step.phrase.first_difference(vector, text, at)? else {
-        return Some(at + step.phrase.len());
-    };
-    rarely();
-    // Looking for a bit only here costs the whole nets nothing. No constant or open pin has a `[` after it.
-    if text.array(at)? == b"[" && pin > 0 {
-        let (bit, after) = text.bit(at)?;
-        selects.push(first + pin - 1, bit, at);
-        at = after;
-        differs = match step.phrase.first_difference(vector, text, at)? {
-            None => return Some(at + step.phrase.len()),
-            Some(differs) => differs,
-        };
-    }
-    step.phrase.end_despite(vector, text, at, differs)
 }

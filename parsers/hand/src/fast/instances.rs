@@ -44,39 +44,46 @@ fn expected_pins(
         }
         let (link, Batch { names, selects, .. }) = (place.names, &mut *batch);
         let name = usually(names.get_mut(link))?;
-        (*name, at) = match text.word(at) {
-            Some(net) => (net.name, net.after),
-            None => unusual_value(text, step, selects, link, at)?,
-        };
-        if text.byte(at)? == b'[' {
-            let (bit, after) = text.bit(at)?;
-            selects.push(link, bit, at);
-            at = after;
-        }
+        (*name, at) = simple_value(text, step, selects, link, at)?;
         *place = Place { step: index, at, names: link + 1 };
         index = step.next;
     }
 }
 
-/// Reads the value of `step` for `link`, where [`Text::word`] has found no name: an open pin, a
-/// constant, or a name on the next line. Gives any name, and the offset after the value.
+/// Reads the value of `step` for `link`, if it is a net, a bit, a constant or nothing. Gives any name,
+/// and the offset after the value.
 #[inline(always)]
-pub(super) fn unusual_value(
+pub(super) fn simple_value(
     text: &Text<'_>,
     step: &Step,
     selects: &mut Selects,
     link: usize,
-    at: usize,
+    mut at: usize,
 ) -> Option<(Name, usize)> {
-    rarely();
-    let at = at + text.few_spaces(at);
-    let (value, length) = match text.array::<5>(at)? {
-        [b')', ..] if step.kind == Kind::Named => (Select::OPEN, 0),
-        [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => (Select::CONSTANT, 4),
-        _ => return text.word(at).map(|net| (net.name, net.after)),
+    let net = match text.word(at) {
+        Some(net) => net,
+        None => {
+            rarely();
+            at += text.few_spaces(at);
+            let other = match text.array::<5>(at)? {
+                [b')', ..] if step.kind == Kind::Named => Some((Select::OPEN, 0)),
+                [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => Some((Select::CONSTANT, 4)),
+                _ => None,
+            };
+            if let Some((value, length)) = other {
+                selects.push(link, value, at);
+                return Some((Name::default(), at + length));
+            }
+            text.word(at)?
+        }
     };
-    selects.push(link, value, at);
-    Some((Name::default(), at + length))
+    if text.array(net.after)? != b"[" {
+        return Some((net.name, net.after));
+    }
+    rarely();
+    let (bit, after) = text.bit(net.after)?;
+    selects.push(link, bit, net.after);
+    Some((net.name, after))
 }
 
 /// Reads any instance on from the end of its cell's name, and learns from it. Gives the offset after
@@ -110,9 +117,8 @@ pub(super) fn any_one(
             if !steps.switch(vector, text, place.step, place.at) {
                 break false;
             }
-            batch.selects.keep_below(place.names);
         };
-        if place.names + batch.selects.count > 0 {
+        if place.names > 0 {
             batch.tell_links(place.names, builder);
         }
         (step, at) = (place.step, place.at);

@@ -57,38 +57,22 @@ impl Phrase {
         self.len as usize
     }
 
-    /// Compares it with the text at `at`, if there is any.
+    /// Whether it stands at `at` to the byte.
     #[inline(always)]
-    pub fn first_difference(
-        &self,
-        vector: impl Vector,
-        text: &Text<'_>,
-        at: usize,
-    ) -> Option<Option<usize>> {
-        Some(vector.first_difference(&self.bytes, text.array(at)?, self.all))
+    pub fn stands_at(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> bool {
+        let Some(found) = text.array(at) else { return false };
+        vector.first_difference(&self.bytes, found, self.all).is_none()
     }
 
     /// The offset after the phrase, if it stands at `at`.
-    #[inline(always)]
-    pub fn end(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> Option<usize> {
-        match self.first_difference(vector, text, at)? {
-            None => Some(at + self.len()),
-            Some(differs) => self.end_despite(vector, text, at, differs),
-        }
-    }
-
-    /// [`Self::end`], given the first byte that `differs`.
     ///
     /// Writers wrap their lines, so white space may differ. No phrase has two words in a row, which
     /// could then merge. Text that is shorter than the phrase does not match, so that it is learned.
     #[inline(always)]
-    pub fn end_despite(
-        &self,
-        vector: impl Vector,
-        text: &Text<'_>,
-        at: usize,
-        differs: usize,
-    ) -> Option<usize> {
+    pub fn end(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> Option<usize> {
+        let Some(differs) = vector.first_difference(&self.bytes, text.array(at)?, self.all) else {
+            return Some(at + self.len());
+        };
         rarely();
         let (origin, differs) = match self.past_gap(vector, text, at, differs)? {
             (origin, Some(differs)) => (origin, differs),

@@ -124,7 +124,7 @@ impl Steps {
         let mut child = self.steps[usize::from(step)].child;
         while child != 0 {
             let Step { phrase, sibling, .. } = &self.steps[usize::from(child)];
-            if phrase.first_difference(vector, text, at) == Some(None) {
+            if phrase.stands_at(vector, text, at) {
                 return replace(&mut self.steps[usize::from(step)].next, child) != child;
             }
             child = *sibling;

@@ -101,16 +101,6 @@ impl<'a> Text<'a> {
         (bits_from(self.bitmaps, VISIBLE, at) | 1 << BITS_IN_VIEW).trailing_zeros() as usize
     }
 
-    /// The same as an offset, where one space is usual.
-    #[inline(always)]
-    pub fn after_few_spaces(&self, at: usize) -> Option<usize> {
-        if matches!(self.array(at)?, [b' ', b'!'..=u8::MAX]) {
-            return Some(at + 1);
-        }
-        rarely();
-        Some(at + self.few_spaces(at))
-    }
-
     /// The start and the length of the token after the white space at `at`, if both are short.
     #[inline(always)]
     pub fn near_token(&self, at: usize) -> Option<(usize, usize)> {

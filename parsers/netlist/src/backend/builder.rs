@@ -40,7 +40,7 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub(crate) fn new(padded: &'a [u8], kept: &'a [KeptText], mut draft: Draft) -> Self {
-        draft.reset();
+        draft.reset(padded.len());
         Self {
             padded,
             draft,

@@ -163,7 +163,8 @@ impl Draft {
         (from, self.module_ends.get(index).copied().unwrap_or(self.name_counts()))
     }
 
-    pub fn reset(&mut self) {
+    /// Makes it ready for a text of `length` bytes.
+    pub fn reset(&mut self, length: usize) {
         macro_rules! recycle {
             ($($array:ident),*) => { $(recycle(&mut self.$array);)* };
         }
@@ -174,6 +175,10 @@ impl Draft {
         [name_offsets, name_lengths, link_starts, shapes, tags].into_iter().for_each(recycle);
         recycle!(declarations, selects, link_attributes, assignment_offsets);
         recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
+        // Room for a usual netlist, since each step of growing would touch fresh pages.
+        let names = length.min(KEPT_CAPACITY) / 16;
+        [&mut self.uses, &mut self.declared].into_iter().for_each(|array| array.reserve(names));
+        [&mut self.links, &mut self.declared_tags].into_iter().for_each(|array| array.reserve(names));
         self.nodes.push(Node::PLACEHOLDER);
         self.symbols = NameTable::default();
         (self.connections, self.is_bare) = (0, false);

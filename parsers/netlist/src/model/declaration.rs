@@ -16,7 +16,7 @@ pub struct Declaration<'a> {
 
 impl<'a> Declaration<'a> {
     /// The declarator at `index`, unless an edit has removed it or its net.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
         let Context { segment, scope, .. } = context;
         let name_id = scope.names.original(segment.declarators.names.get(index));

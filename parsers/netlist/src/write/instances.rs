@@ -3,6 +3,7 @@
 use super::printer::Printer;
 use super::spelling::{Spellings, push_name};
 use super::trees::Place;
+use crate::cloned::cloned;
 use crate::model::link::{Link, Target};
 use crate::model::segment::{InstanceDetail, Tree};
 use crate::model::{Context, bit_digits};
@@ -14,7 +15,10 @@ impl<'a> Printer<'a> {
     pub fn instances<const PYVERILOG: bool>(&mut self, indices: Range<u32>) {
         let home = self.context;
         if let Some(spellings) = self.glue().filter(|_| home.segment.has_only_plain_instances()) {
-            return self.plain_instances::<PYVERILOG>(spellings, indices);
+            return cloned(
+                #[inline(always)]
+                || self.plain_instances::<PYVERILOG>(spellings, indices),
+            );
         }
         // Whether a statement lacks its `;`, and whether the next instance may join it.
         let (mut is_open, mut may_join) = (false, false);
@@ -48,6 +52,7 @@ impl<'a> Printer<'a> {
     }
 
     /// A short cut for statements that are only a cell, one name and its connections.
+    #[inline(always)]
     fn plain_instances<const PYVERILOG: bool>(
         &mut self,
         spellings: [&Spellings; 2],

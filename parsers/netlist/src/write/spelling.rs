@@ -1,5 +1,6 @@
 //! How names are spelled in the output: escaped where any Verilog reader would need it.
 
+use crate::cloned::cloned;
 use crate::keywords::{RESERVED_WORDS, SYSTEMVERILOG_WORDS, is_word};
 use crate::{BStr, Netlist, Style};
 use hashbrown::HashSet;
@@ -10,7 +11,7 @@ const CONFIGURATION_WORDS: &str =
     "cell config design endconfig incdir include instance liblist library use";
 
 /// Bytes that are copied at once. A copy of fixed size needs no call and no loop.
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
 
 /// Whether `name` has the form of a plain name. It may still be a keyword.
 #[inline]
@@ -36,7 +37,7 @@ fn starts_identifier(name: &[u8]) -> bool {
 #[inline(always)]
 fn are_word_bytes(block: &[u8; BLOCK], length: usize) -> bool {
     let mut others = 0;
-    for (at, &byte) in (0..).zip(block) {
+    for (at, &byte) in (0..BLOCK as u8).zip(block) {
         let (letter, digit) = ((byte | 0x20).wrapping_sub(b'a'), byte.wrapping_sub(b'0'));
         let is_word = (letter < 26) | (digit < 10) | (byte == b'_') | (byte == b'$');
         others |= u8::from(!is_word & (at < length as u8));
@@ -91,8 +92,14 @@ fn push_prefix(out: &mut Vec<u8>, text: &[u8], length: usize) {
             out.extend_from_slice(block);
             out.truncate(end);
         }
-        _ => out.extend_from_slice(&text[..length]),
+        _ => push_exactly(out, &text[..length]),
     }
+}
+
+/// Apart, or the compiler would merge both copies into one call.
+#[inline(never)]
+fn push_exactly(out: &mut Vec<u8>, text: &[u8]) {
+    out.extend_from_slice(text);
 }
 
 /// The spelling of each name in a table, so that a name is examined once however often it is used.
@@ -149,12 +156,17 @@ impl Spellings {
         let (mut text, mut bounds) =
             (Vec::with_capacity(8 * count + BLOCK), Vec::with_capacity(count + 1));
         bounds.push(0);
-        names.for_each(|name| {
-            if !name.is_empty() {
-                push_name(&mut text, name, name.len());
-            }
-            bounds.push(text.len());
-        });
+        cloned(
+            #[inline(always)]
+            || {
+                for name in names {
+                    if !name.is_empty() {
+                        push_name(&mut text, name, name.len());
+                    }
+                    bounds.push(text.len());
+                }
+            },
+        );
         text.extend_from_slice(&[0; BLOCK]);
         Self { text, bounds }
     }

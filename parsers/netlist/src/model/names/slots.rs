@@ -78,7 +78,7 @@ impl Slots {
 
     /// Spares each page of a new table a fault for the first load, and another for the first store.
     pub fn map_now(&self) {
-        memory::map_now(&self.slots);
+        memory::map_now(&*self.slots);
     }
 
     /// The most blocks of ids that it is for.
