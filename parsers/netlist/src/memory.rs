@@ -83,9 +83,7 @@ pub(crate) fn map_now<T>(room: *const [T]) {
         let first_page = room.wrapping_byte_sub(into_page).cast_mut().cast();
         // SAFETY: this advice changes no byte, whatever the pages hold. If the kernel is too old or
         // its pages are larger, the call fails and does nothing.
-        unsafe {
-            libc::madvise(first_page, into_page + bytes, libc::MADV_POPULATE_WRITE)
-        };
+        unsafe { libc::madvise(first_page, into_page + bytes, libc::MADV_POPULATE_WRITE) };
     }
     let _ = (room, PAGE);
 }

@@ -67,7 +67,9 @@ pub(super) fn simple_value(
             at += text.few_spaces(at);
             let other = match text.array::<5>(at)? {
                 [b')', ..] if step.kind == Kind::Named => Some((Select::OPEN, 0)),
-                [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => Some((Select::CONSTANT, 4)),
+                [b'1', b'\'', b'b' | b'h', b'0' | b'1', b')' | b',' | b' '] => {
+                    Some((Select::CONSTANT, 4))
+                }
                 _ => None,
             };
             if let Some((value, length)) = other {

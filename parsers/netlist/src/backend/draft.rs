@@ -178,7 +178,9 @@ impl Draft {
         // Room for a usual netlist, since each step of growing would touch fresh pages.
         let names = length.min(KEPT_CAPACITY) / 16;
         [&mut self.uses, &mut self.declared].into_iter().for_each(|array| array.reserve(names));
-        [&mut self.links, &mut self.declared_tags].into_iter().for_each(|array| array.reserve(names));
+        [&mut self.links, &mut self.declared_tags]
+            .into_iter()
+            .for_each(|array| array.reserve(names));
         self.nodes.push(Node::PLACEHOLDER);
         self.symbols = NameTable::default();
         (self.connections, self.is_bare) = (0, false);

@@ -104,7 +104,7 @@ impl PartNames<'_> {
     fn resolve_shared(&mut self, share: &mut Share) {
         let names = Names::of(self.declared, self.text, self.pool);
         let mut found_all = self.uses.is_empty();
-        if !found_all && share.names_before() > self.declared.len() {
+        if !found_all && share.names_before(self.pool) > self.declared.len() {
             found_all = share.table(self.declared.len(), self.pool).find_all(
                 self.uses,
                 self.text,

@@ -136,9 +136,17 @@ impl Share {
         });
     }
 
-    /// Waits until earlier chunks have declared their names, and says how many the module has.
-    pub fn names_before(&self) -> usize {
-        self.wait(|state| state.declared >= self.declaring_before).names
+    /// Waits until earlier chunks have declared their names, and says how many the module has. The
+    /// last of them may first need the table, which this thread then helps to fill.
+    pub fn names_before(&self, pool: &Pool) -> usize {
+        loop {
+            let is_due = |state: &State| state.declared >= self.declaring_before;
+            let state = self.wait(|state| is_due(state) || state.can_claim());
+            if is_due(&state) {
+                return state.names;
+            }
+            self.enter_lot(state, 0, pool);
+        }
     }
 
     /// Waits until earlier chunks have added all their names. Later ones then wait for this.
@@ -161,29 +169,32 @@ impl Share {
     /// to grow for them, it also gets room for the names that are `coming`.
     pub fn table(&self, coming: usize, pool: &Pool) -> Arc<Table> {
         loop {
-            let mut state = self.wait(|state| {
-                state.under_way == 0 || !state.unclaimed.is_empty() && state.has_room()
-            });
-            let Some((names, ids)) = serial_time::count(|| state.claim(coming, pool)) else {
+            let state = self.wait(|state| state.under_way == 0 || state.can_claim());
+            if state.unclaimed.is_empty() {
                 return state.table.clone();
-            };
-            let (table, mut repeats) = (state.table.clone(), Vec::new());
-            drop(state);
-            if ids.start == 0 {
-                table.slots.map_now();
             }
-            table.shelf.put(ids.start, names);
-            if self.shared.has_one_thread {
-                table.slots.enter_all::<false>(ids, table.shelf.store(), &mut repeats);
-            } else {
-                table.slots.enter_all::<true>(ids, table.shelf.store(), &mut repeats);
-            }
-            drop(table);
-            self.change(self.lock(), |state| {
-                state.repeats.append(&mut repeats);
-                state.under_way -= 1;
-            });
+            self.enter_lot(state, coming, pool);
         }
+    }
+
+    fn enter_lot(&self, state: MutexGuard<'_, State>, coming: usize, pool: &Pool) {
+        let ((names, ids), table) =
+            self.change(state, |state| (state.claim(coming, pool), state.table.clone()));
+        if ids.start == 0 {
+            table.slots.map_now();
+        }
+        table.shelf.put(ids.start, names);
+        let mut repeats = Vec::new();
+        if self.shared.has_one_thread {
+            table.slots.enter_all::<false>(ids, table.shelf.store(), &mut repeats);
+        } else {
+            table.slots.enter_all::<true>(ids, table.shelf.store(), &mut repeats);
+        }
+        drop(table);
+        self.change(self.lock(), |state| {
+            state.repeats.append(&mut repeats);
+            state.under_way -= 1;
+        });
     }
 
     /// Ends the module, in its last chunk.
@@ -258,9 +269,13 @@ impl State {
         self.table.slots.has_room(self.names, self.bound)
     }
 
+    fn can_claim(&self) -> bool {
+        !self.unclaimed.is_empty() && self.has_room()
+    }
+
     /// The next lot to enter and its ids. If the table lacks room, none may be under way.
-    fn claim(&mut self, coming: usize, pool: &Pool) -> Option<(Names, Range<usize>)> {
-        if !self.unclaimed.is_empty() && !self.has_room() {
+    fn claim(&mut self, coming: usize, pool: &Pool) -> (Names, Range<usize>) {
+        if !self.has_room() {
             // Other threads may still look names up in the old table, so its names are copied.
             for ids in self.lots[..self.lots.len() - self.unclaimed.len()].iter().rev() {
                 self.unclaimed.push_front(self.table.shelf.copy(ids.clone()));
@@ -270,8 +285,8 @@ impl State {
             self.table = Arc::new(Table::new(slots, self.bound));
             pool.heap_regains(self.names * size_of::<Name>());
         }
-        let names = self.unclaimed.pop_front()?;
+        let names = self.unclaimed.pop_front().expect("a lot is waiting");
         self.under_way += 1;
-        Some((names, self.lots[self.lots.len() - self.unclaimed.len() - 1].clone()))
+        (names, self.lots[self.lots.len() - self.unclaimed.len() - 1].clone())
     }
 }
