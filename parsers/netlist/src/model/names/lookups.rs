@@ -1,7 +1,7 @@
 //! Looks many names up at once.
 //!
 //! The passes settle the names that are where they should be. The rest are probed for.
-#![allow(clippy::redundant_locals)]
+#![allow(clippy::redundant_locals, clippy::needless_range_loop)]
 
 use super::Name;
 use super::batch::{BATCH, Batch, FEWEST, GROUP, Picked};

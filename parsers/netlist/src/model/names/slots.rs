@@ -153,7 +153,8 @@ impl View<'_> {
         // The whole part of the product is a slot, and its fraction says more of the hash.
         let product = u64::from(key.stem())
             * u64::from((self.slots.len() - Key::DIGITS - STRIDE) as u32 - self.spread);
-        Probe((product + (key.digits() << 32) | u64::from(TAKEN)) & !u64::from(self.id_mask))
+        let word = product + (key.digits() << 32);
+        Probe((word | u64::from(TAKEN)) & !u64::from(self.id_mask))
     }
 
     #[inline(always)]
