@@ -6,8 +6,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usual=(speed instructions bench python survey)
-# It takes about a quarter of an hour, and runs only when it is named.
-slow=(real)
+# These take a quarter of an hour or more, and run only when they are named.
+slow=(real reference)
 # The first release.
 base=0f3cf89
 large=(brqrv_eb1_innovus iccad24_aes_256_asap7 iccad24_mempool_tile_asap7 linsorter_sky130_powered ophelia_openroad)
@@ -42,6 +42,12 @@ step_survey() { $gatebench survey dc-medium yosys-small openroad-small "${large[
 step_real() {
     $gatebench run real --setup --timeout 15 --budget 1 --no-profile --out reports/real \
         --tools hand,hand@all,lalr,regex,hand-python,opensta,slang,python-regex,najaeda,yosys,pyverilog
+}
+
+# With the default limit, pyverilog alone takes over an hour.
+step_reference() {
+    rm -rf reports/reference
+    $gatebench reproduce --setup --timeout 300 --out reports/reference
 }
 
 [ $# -gt 0 ] || set -- "${usual[@]}"

@@ -64,8 +64,8 @@ impl Pool {
     }
 
     /// Says how far reading has come, so that no huge page is begun that would stay half empty.
-    pub fn note_progress(&self, bytes_read: u64, bytes_left: u64) {
-        self.lock().text_to_come = Some(bytes_left as f64 / bytes_read as f64);
+    pub fn note_progress(&self, bytes_read: u64, bytes_left: Option<u64>) {
+        self.lock().text_to_come = bytes_left.map(|left| left as f64 / bytes_read as f64);
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {

@@ -79,7 +79,7 @@ pub(super) fn statement_ends<const N: usize>(
     if word(SEMICOLONS + first) == 0 {
         unread = u64::MAX;
     }
-    let groups = first / GROUP..range.end.min(MOST_BYTES).div_ceil(GROUP * BLOCK);
+    let groups = first / GROUP..(range.end.min(MOST_BYTES) / BLOCK).div_ceil(GROUP);
     for group in groups.take(wanted) {
         let mut blocks = word(SEMICOLON_BLOCKS + group) & replace(&mut unread_blocks, u64::MAX);
         while blocks != 0 {

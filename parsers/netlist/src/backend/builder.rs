@@ -69,7 +69,8 @@ impl<'a> Builder<'a> {
         self.draft
     }
 
-    /// The text to parse. It holds comments, but no directive or macro.
+    /// The text to parse, with its comments. If it holds a directive or a macro, the reader has guessed
+    /// wrong: it drops whatever the backend makes of the text, and preprocesses it.
     #[inline(always)]
     pub fn text(&self) -> &'a [u8] {
         &self.padded[..self.padded.len() - PADDING]

@@ -31,7 +31,7 @@ pub trait Backend: Sync {
     /// The backend's short name, such as `hand`.
     fn name(&self) -> &'static str;
 
-    /// Parses [`Builder::text`], a preprocessed chunk of a file, as a sequence of items.
+    /// Parses [`Builder::text`], a chunk of a file, as a sequence of items.
     ///
     /// A chunk starts between two items, in a module or outside one; a module's header and its
     /// `endmodule` are items like any other. The reader checks that they pair up.

@@ -1,6 +1,6 @@
 //! One chunk on its way from text to a segment, and all that earlier chunks in the same memory made.
 
-use super::chunk::Anchor;
+use super::chunk::{Anchor, Ending};
 use super::feed::Supply;
 use super::resolve::Resolver;
 use super::seal::Sealer;
@@ -58,8 +58,9 @@ impl Job {
     }
 
     pub fn finish(&mut self, plan: Plan, pool: &Pool) {
-        if let Some(bytes_left) = self.bytes_left {
-            pool.note_progress(plan.text.end, bytes_left);
+        let has_next_file = matches!(self.parsed.chunk.ending, Ending::File { is_last: false, .. });
+        if self.bytes_left.is_some() || has_next_file {
+            pool.note_progress(plan.text.end, self.bytes_left);
         }
         let Parsed { chunk, draft, .. } = &mut self.parsed;
         self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts, pool));

@@ -180,21 +180,18 @@ impl Share {
     fn enter_lot(&self, state: MutexGuard<'_, State>, coming: usize, pool: &Pool) {
         let ((names, ids), table) =
             self.change(state, |state| (state.claim(coming, pool), state.table.clone()));
+        let mut claim = Claim { share: self, repeats: Vec::new() };
+        // Locals go in reverse, so whoever sees the claim end finds the table given back.
+        let (table, repeats) = (table, &mut claim.repeats);
         if ids.start == 0 {
             table.slots.map_now();
         }
         table.shelf.put(ids.start, names);
-        let mut repeats = Vec::new();
         if self.shared.has_one_thread {
-            table.slots.enter_all::<false>(ids, table.shelf.store(), &mut repeats);
+            table.slots.enter_all::<false>(ids, table.shelf.store(), repeats);
         } else {
-            table.slots.enter_all::<true>(ids, table.shelf.store(), &mut repeats);
+            table.slots.enter_all::<true>(ids, table.shelf.store(), repeats);
         }
-        drop(table);
-        self.change(self.lock(), |state| {
-            state.repeats.append(&mut repeats);
-            state.under_way -= 1;
-        });
     }
 
     /// Ends the module, in its last chunk.
@@ -240,6 +237,21 @@ impl Share {
     }
 }
 
+/// A lot that is being entered. It ends when this is dropped, and so also in a panic.
+struct Claim<'a> {
+    share: &'a Share,
+    repeats: Vec<(u32, u32)>,
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        self.share.change(self.share.lock(), |state| {
+            state.repeats.append(&mut self.repeats);
+            state.under_way -= 1;
+        });
+    }
+}
+
 /// So a thread that fails, or even panics, holds up no other for good.
 impl Drop for Share {
     fn drop(&mut self) {
@@ -276,9 +288,12 @@ impl State {
     /// The next lot to enter and its ids. If the table lacks room, none may be under way.
     fn claim(&mut self, coming: usize, pool: &Pool) -> (Names, Range<usize>) {
         if !self.has_room() {
-            // Other threads may still look names up in the old table, so its names are copied.
             for ids in self.lots[..self.lots.len() - self.unclaimed.len()].iter().rev() {
-                self.unclaimed.push_front(self.table.shelf.copy(ids.clone()));
+                // Other threads may still be looking names up in the old table.
+                self.unclaimed.push_front(match Arc::get_mut(&mut self.table) {
+                    Some(table) => table.shelf.take(ids.clone()),
+                    None => self.table.shelf.copy(ids.clone()),
+                });
             }
             let slots =
                 self.table.slots.successor(self.names + coming, self.bound + coming + BLOCK);

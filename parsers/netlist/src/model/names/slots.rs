@@ -15,7 +15,7 @@ const TAKEN: u32 = 1 << 31;
 const CACHED_SLOTS: usize = 1 << 16;
 /// The fewest slots between two probes: a prime, and more than the names of one stem are spread over.
 const STRIDE: usize = Key::DIGITS + 1;
-/// In a larger table than that, these bits of the tag add to the stride. So two stems that meet once
+/// In a table of [`CACHED_SLOTS`] or more, these bits of the tag add to the stride. So two stems that meet once
 /// seldom meet again.
 const SPREAD: u32 = 0x7F << 4;
 

@@ -149,6 +149,12 @@ impl Names {
             self.texts.reserve_exact(self.texts.is_empty().into());
             self.texts.resize_with(self.texts.len().max(block + 1), BytesMut::new);
             let (offset, bytes) = (self.texts[block].len(), name.long_bytes(text));
+            if self.texts[block].capacity() < offset + bytes.len() {
+                // Left to itself, a piece of a slab would grow to 64 KiB at once.
+                let mut larger = BytesMut::with_capacity(offset + offset / 2 + bytes.len());
+                larger.extend_from_slice(&self.texts[block]);
+                self.texts[block] = larger;
+            }
             self.texts[block].extend_from_slice(bytes);
             name = Name::long(STORED, offset, bytes.len());
         }
@@ -284,6 +290,13 @@ impl Shelf {
             names: ids.map(|id| self.store().name(id as u32)).collect(),
             texts: texts.iter().map(|text| text.get().cloned().unwrap_or_default()).collect(),
         }
+    }
+
+    /// [`Self::copy`], which moves the texts. A slab would never use their memory again.
+    pub fn take(&mut self, ids: std::ops::Range<usize>) -> Names {
+        let texts = &mut self.texts[ids.start / BLOCK..ids.end.div_ceil(BLOCK)];
+        let texts = texts.iter_mut().map(|text| text.take().unwrap_or_default()).collect();
+        Names { texts, ..self.copy(ids) }
     }
 
     /// The names below `bound`.
