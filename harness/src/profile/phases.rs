@@ -13,6 +13,8 @@ const MODEL: [(Phase, &[&str]); 3] = [
     (Phase::Store, &["backend", "seal", "sequencer", "job", "pipeline"]),
     (Phase::Read, &["preprocess", "source", "chunk", "feed", "stretch"]),
 ];
+/// A helper within a module that marks a phase: it copies the names of instances too.
+const SHARED_COPY: &str = "::names::store::copy_name";
 /// How the names in each part of a backend start, the first that fits. `None` marks helpers.
 const BACKENDS: [(&str, Option<Phase>); 9] = [
     ("gatebench_hand::fast::", Some(Phase::ScanAndParse)),
@@ -53,6 +55,7 @@ fn marked_phase(frame: &Frame) -> Option<Phase> {
     match frame.owner {
         Owner::Kernel => Some(Phase::Kernel),
         Owner::Library => None,
+        Owner::Model if frame.function.contains(SHARED_COPY) => None,
         Owner::Model => {
             let (modules, _) = frame.function.rsplit_once("::")?;
             let is_in = |names: &[&str]| modules.split("::").any(|module| names.contains(&module));
@@ -78,6 +81,7 @@ mod tests {
             ("hand::parse::items;hand::fast::name;hand::scan::avx2::load", Phase::ScanAndParse),
             ("hand::fast::name;netlist::backend::connect;netlist::memory::reserve", Phase::Store),
             ("netlist::read::resolve::all;netlist::memory::reserve", Phase::Resolve),
+            ("netlist::read::seal::names;netlist::model::names::store::copy_name", Phase::Store),
             ("regex::Regex::parse;regex::splitter::end;regex::engines::find", Phase::Scan),
             ("regex::instances::one;regex::engines::find", Phase::ScanAndParse),
             ("netlist::read::preprocess::fill", Phase::Read),
