@@ -22,7 +22,30 @@ pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
             format!("{role}: {}, {} lines", bytes(corpus.bytes as f64), count(corpus.lines));
         Some(Block::Group { title, open: true, blocks: table(results, corpus) })
     });
-    [Block::text(KEY)].into_iter().chain(groups).chain(layout_costs(results)).collect()
+    let key = [Block::text(KEY)].into_iter().chain(proportional_reads(results, parts));
+    key.chain(groups).chain(layout_costs(results)).collect()
+}
+
+/// A second estimate beside the projections, whose exponents magnify the noise of small sizes.
+fn proportional_reads(results: &Results, parts: &Reproduction) -> Option<Block> {
+    let (common, full) = (results.corpus(parts.common.as_ref()?)?, results.corpus(&parts.full)?);
+    let scale = full.bytes as f64 / common.bytes as f64;
+    let read =
+        |tool, corpus: &CorpusInfo| results.median(tool, &corpus.name, Workload::Parse, SECONDS);
+    let reads: Vec<_> = tools(results)
+        .into_iter()
+        .filter(|tool| results.study.skipped(tool, &full.name, Workload::Parse).is_some())
+        .filter_map(|tool| Some(format!("{tool} {}", seconds(read(tool, common)? * scale))))
+        .collect();
+    (!reads.is_empty()).then(|| {
+        Block::text(format!(
+            "Projections are rough, since they reach from {} to {}. At an unchanged time per byte, \
+            reading in Design Compiler's layout would take: {}.",
+            bytes(common.bytes as f64),
+            bytes(full.bytes as f64),
+            reads.join(", ")
+        ))
+    })
 }
 
 fn layout_costs(results: &Results) -> Option<Block> {
