@@ -92,11 +92,11 @@ def faults(repository: Path) -> Iterator[str]:
             names = ("::".join(module) for module in reversed(circle.args[1]))
             yield f"these import each other: {' -> '.join(names)}"
 
-    manual = (repository / "docs/architecture.md").read_text()
+    manual = (repository / "docs/internals/architecture.md").read_text()
     rooms = {module[0] for module in harness.code} - {"main"}
     for room in sorted(rooms):
         if room not in ROOMS or f"`harness/src/{room}`" not in manual:
-            yield f"{room} is missing from ROOMS or from docs/architecture.md"
+            yield f"{room} is missing from ROOMS or from docs/internals/architecture.md"
     for module in (module for module in harness.code if module[0] in ROOMS):
         above = ROOMS[ROOMS.index(module[0]) + 1 :]
         for other in harness.imports(module):

@@ -66,4 +66,4 @@ for step; do
     echo "== [${SECONDS}s] $step"
     "step_$step"
 done
-$gatebench splice README.md docs/*.md
+$gatebench splice README.md docs/*/*.md

@@ -63,7 +63,7 @@ pub fn catalog(config: Option<&Path>) -> Result<Catalog> {
     Ok(Catalog::new(own.unwrap_or_default(), folder))
 }
 
-/// One `[[tool]]`. `docs/tools.md` explains each key.
+/// One `[[tool]]`. `docs/reference/tools.md` explains each key.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {

@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 
 def run(script, *arguments):
     path = PACKAGE / "examples" / script
-    assert path.read_text() in (PACKAGE / "../../docs/python.md").read_text()
+    assert path.read_text() in (PACKAGE / "../../docs/reference/python.md").read_text()
     command = [sys.executable, "-W", "error", path, "chip.v", "cells.lib", *arguments]
     return subprocess.run(
         command, check=True, stdout=subprocess.PIPE, text=True

@@ -1,4 +1,4 @@
-//! Random netlists over the whole grammar of `docs/language.md`.
+//! Random netlists over the whole grammar of `docs/reference/language.md`.
 //!
 //! One seed chooses the meaning and another the spelling: layout, comments, macros, needless
 //! escapes and redundant parentheses.

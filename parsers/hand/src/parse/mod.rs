@@ -1,4 +1,4 @@
-//! The general parser: one function for each production of the grammar in `docs/language.md`.
+//! The general parser: one function for each production of the grammar in `docs/reference/language.md`.
 //!
 //! The commonest shapes, such as `.A(n1)`, are first tried as a whole against the kinds of the next
 //! tokens. Each such short cut does exactly what the general code after it would do.

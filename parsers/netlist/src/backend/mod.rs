@@ -1,7 +1,7 @@
 //! What a backend implements, and the builder that it fills.
 //!
 //! Only the [`Backend`] trait's name and [`Backend::name`] are stable. The rest serves the backends
-//! of this workspace and changes with them. `docs/language.md` gives the grammar they all accept.
+//! of this workspace and changes with them. `docs/reference/language.md` gives the grammar they all accept.
 
 mod builder;
 mod connections;

@@ -5,7 +5,7 @@ use crate::backend::{Span, soft_keyword};
 use crate::diagnostic::quoted;
 use crate::keywords::{is_systemverilog, is_word};
 
-const WHAT_IS_READ: &str = "docs/language.md lists the part of it that is read";
+const WHAT_IS_READ: &str = "docs/reference/language.md lists the part of it that is read";
 
 /// The hint for an error at `at` in the item that starts at `start`, if that looks like SystemVerilog.
 pub(super) fn hint(text: &[u8], start: usize, at: usize) -> Option<String> {
