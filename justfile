@@ -50,7 +50,7 @@ test:
 # Build the Python package and test it; needs maturin, pytest and mypy
 test-python:
     cargo build
-    scripts/check-python.sh target/debug/gatebench
+    scripts/check_python.sh target/debug/gatebench
 
 # Check that the libraries' public items are still those of the release, or of COMMIT
 test-api *commit:
@@ -58,11 +58,11 @@ test-api *commit:
 
 # Test the other CPU variants under emulation; needs qemu-user and a cross toolchain for aarch64
 test-cpus:
-    scripts/check-cpus.sh
+    scripts/check_cpus.sh
 
 # Check that both ways of installing work, and that the library builds alone
 test-install:
-    scripts/check-install.sh
+    scripts/check_install.sh
 
 # Check formatting, lints, rustdoc, licences and imports; needs ruff, mypy, cargo-deny and actionlint
 lint:
@@ -74,4 +74,4 @@ release:
 
 # Run what `just release` built on glibc 2.28; needs micromamba and root
 test-release:
-    scripts/check-release.sh
+    scripts/check_release.sh

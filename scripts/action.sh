@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The steps of action.yml. They take everything from the environment, as GitHub's runners set it,
-# so .ci/check_action.sh can run them anywhere.
+# so scripts/check_action.sh can run them anywhere.
 set -euo pipefail
 
 source=$(cd "$(dirname "$0")/.." && pwd)

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 package=$PWD/parsers/python
-gatebench=$(realpath "${1:?usage: check-python.sh GATEBENCH}")
+gatebench=$(realpath "${1:?usage: check_python.sh GATEBENCH}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
