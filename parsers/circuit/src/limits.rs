@@ -1,4 +1,4 @@
-//! The limits past which a design is refused. `docs/guide/check.md` states them for users.
+//! The limits past which a design is refused. `docs/reference/limits.md` states them for users.
 
 /// Bits in one net or expression, and instances in one array, where single bits are needed.
 pub const WIDTH: usize = 1 << 24;

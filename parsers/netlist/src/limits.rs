@@ -1,4 +1,4 @@
-//! The limits past which input is refused. `docs/reference/language.md` states them for users.
+//! The limits past which input is refused. `docs/reference/limits.md` states them for users.
 
 /// Brackets of any kind that may be open at once.
 pub const NESTING: usize = 256;
