@@ -47,6 +47,11 @@ figures *steps:
 test:
     cargo test --workspace
 
+# Check the manual's links, and run the commands of its guides or of the given ones; needs markdown-it-py
+test-docs *guides:
+    {{gatebench}} setup --no-build
+    python3 scripts/check_docs.py target/release/gatebench "$@"
+
 # Build the Python package and test it; needs maturin, pytest and mypy
 test-python:
     cargo build

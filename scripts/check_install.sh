@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs HEAD from git and from its packaged crates, and runs each with the sources gone. Then builds
-# the README's library example in a crate that depends on gatebench-hand alone.
+# the manual's library example in a crate that depends on gatebench-hand alone.
 set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -25,7 +25,7 @@ done
 cargo install --path crates/gatebench-[0-9]* --root from-package "${patches[@]}"
 
 cargo new --quiet --vcs none example
-sed -n '/^```rust$/,/^```$/{/^```/!p}' "$checkout/README.md" >example/src/main.rs
+sed -n '/^```rust$/,/^```$/{/^```/!p}' "$checkout/docs/reference/netlists.md" >example/src/main.rs
 cargo add --quiet --manifest-path example/Cargo.toml --git "file://$checkout" gatebench-hand
 cargo tree --manifest-path example/Cargo.toml --prefix none >dependencies
 if grep -E '^(lalrpop|regex|gatebench v)' dependencies; then

@@ -17,7 +17,7 @@ rm -rf target/dist
 mkdir -p "target/dist/$name"
 maturin build --release --locked --zig --compatibility manylinux_2_28 --target "$target" --out target/dist
 # `gatebench setup` installs the wheel that lies beside the binary.
-cp -r "$binary" target/dist/*.whl README.md docs LICENSE-* "target/dist/$name"
+cp -r "$binary" target/dist/*.whl *.md docs LICENSE-* "target/dist/$name"
 
 cd target/dist
 tar -czf "$name.tar.gz" "$name"
