@@ -11,7 +11,7 @@ use gatebench_worker::backends::BACKENDS;
 use super::measure_args::{seconds, size};
 use super::parse_args::ParseArgs;
 use crate::corpus::Corpus;
-use crate::profile::{self, Difference, Recording, Request, Side, View};
+use crate::profile::{self, ProfileDifference, Recording, Request, Side, View};
 use crate::report::content::{profiles, spots};
 use crate::report::document::Block;
 use crate::report::table;
@@ -173,7 +173,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn present(
     record: &ProfileRecord,
     recording: Option<&Recording>,
-    difference: Option<&Difference>,
+    difference: Option<&ProfileDifference>,
     args: &Args,
     is_ours: bool,
 ) -> Result<()> {

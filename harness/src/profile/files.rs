@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use gatebench_worker::profile::{Owner, Stacks};
 use serde::{Deserialize, Serialize};
 
+use super::analyse::hottest::functions;
+use super::analyse::phases::phases;
 use super::flamegraph::{self, Flamegraph};
-use super::hottest::functions;
-use super::phases::phases;
 use super::protobuf;
 use super::recording::{Extent, Recording};
 use super::request::{Request, View};

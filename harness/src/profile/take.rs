@@ -2,9 +2,10 @@
 
 use anyhow::{Result, ensure};
 
+use super::files;
+use super::record::{backend, cprofile, heap, perf, py_spy};
 use super::recording::Recording;
 use super::request::{Missing, Request, View};
-use super::{backend, cprofile, files, heap, perf, py_spy};
 use crate::store::ProfileRecord;
 use crate::tools::Profiler;
 

@@ -10,7 +10,7 @@ use super::counting::FunctionChange;
 use super::metric::Metric;
 use super::trial::{Subject, Trial};
 use super::workshop::Workshop;
-use crate::profile::{self, Difference, Request, Side, View};
+use crate::profile::{self, ProfileDifference, Request, Side, View};
 use crate::report::content::profiles::growth;
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::store::figures::{CPU, SECONDS};
@@ -46,7 +46,7 @@ pub struct Causes {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Graphs {
-    Drawn(Difference),
+    Drawn(ProfileDifference),
     /// Why there are none.
     Missing(String),
 }

@@ -1,7 +1,7 @@
 //! Flamegraphs, each with its hottest functions.
 
 use super::phases;
-use crate::profile::Difference;
+use crate::profile::ProfileDifference;
 use crate::report::document::{Block, Cell, Link, Table, Tone};
 use crate::report::ranking::distinct;
 use crate::store::{ProfileRecord, Results};
@@ -55,7 +55,7 @@ pub fn hottest(profile: &ProfileRecord, most: usize) -> Table {
 }
 
 /// The functions that grew, in time or in memory, or a line that says that none did.
-pub fn growth(difference: &Difference) -> Block {
+pub fn growth(difference: &ProfileDifference) -> Block {
     let row = |name: &str, sizes: [f64; 2], show: fn(f64) -> String| {
         let [before, after] = sizes.map(|size| Cell::number(size, show));
         vec![before, after, Cell::text(name).toned(Tone::Code)]

@@ -11,9 +11,9 @@ use gatebench_worker::protocol;
 
 use super::external::{Round, rate, repeat, words};
 use super::probe::{first_complaint, try_out};
-use super::recording::Recording;
-use super::request::{Missing, Request};
 use super::{addr2line, frames};
+use crate::profile::recording::Recording;
+use crate::profile::request::{Missing, Request};
 use crate::support::home;
 
 const MOST_HZ: f64 = 499.0;

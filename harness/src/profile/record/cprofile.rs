@@ -4,15 +4,15 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::files::{CPROFILE, HOTTEST_KEPT};
-use super::request::{Missing, Request};
+use crate::profile::files::{CPROFILE, HOTTEST_KEPT};
+use crate::profile::request::{Missing, Request};
 use crate::store::{HotFunction, ProfileRecord, Workload};
 use crate::support::home;
 use crate::tools::Profiler;
 
 const SCRIPT: &str = include_str!("time_calls.py");
 
-pub(super) fn profile(request: &Request) -> Result<ProfileRecord> {
+pub fn profile(request: &Request) -> Result<ProfileRecord> {
     ensure!(
         request.tool.profiler() == Profiler::PySpy,
         Missing("cProfile is for Python tools".into())

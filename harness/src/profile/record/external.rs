@@ -8,8 +8,8 @@ use anyhow::Result;
 use gatebench_worker::profile::ENOUGH_SAMPLES;
 use gatebench_worker::protocol::{self, Answer};
 
-use super::recording::Extent;
-use super::request::Request;
+use crate::profile::recording::Extent;
+use crate::profile::request::Request;
 use crate::store::Workload;
 
 /// A quick tool is started again and again for more samples, but not after this long.

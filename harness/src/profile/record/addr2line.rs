@@ -13,7 +13,7 @@ use object::{Object, ObjectSegment};
 
 use super::external::words;
 use super::frames;
-use super::request::{Missing, Request};
+use crate::profile::request::{Missing, Request};
 
 /// Well within the length that a command may have.
 const ADDRESSES_AT_ONCE: usize = 5000;

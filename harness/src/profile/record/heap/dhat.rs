@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use super::processes::largest_process;
 use crate::process::Invocation;
-use crate::profile::external::words;
-use crate::profile::frames;
+use crate::profile::record::external::words;
+use crate::profile::record::frames;
 use crate::profile::request::{Missing, Request};
 use crate::support::home;
 

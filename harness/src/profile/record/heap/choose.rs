@@ -10,7 +10,7 @@ use gatebench_worker::protocol::{self, Answer};
 
 use super::{dhat, heaptrack, memray};
 use crate::process::Invocation;
-use crate::profile::backend;
+use crate::profile::record::backend;
 use crate::profile::recording::{Extent, Recording};
 use crate::profile::request::{Missing, Request};
 use crate::store::Workload;

@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use super::processes::largest_process;
 use crate::process::Invocation;
-use crate::profile::frames;
-use crate::profile::probe::try_out;
+use crate::profile::record::frames;
+use crate::profile::record::probe::try_out;
 use crate::profile::request::{Missing, Request};
 use crate::support::home;
 use crate::tools::python;

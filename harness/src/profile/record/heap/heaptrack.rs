@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use gatebench_worker::profile::{Frame, Peak, Trace};
 
 use crate::process::Invocation;
-use crate::profile::frames;
+use crate::profile::record::frames;
 use crate::profile::request::{Missing, Request};
 use crate::support::home;
 

@@ -11,8 +11,8 @@ use gatebench_worker::protocol;
 use super::external::{Round, rate, repeat, words};
 use super::frames;
 use super::probe::{first_complaint, try_out};
-use super::recording::Recording;
-use super::request::{Missing, Request};
+use crate::profile::recording::Recording;
+use crate::profile::request::{Missing, Request};
 use crate::support::home;
 use crate::tools::python;
 

@@ -7,9 +7,9 @@ use gatebench_worker::profile::{Frame, Profile, Trace};
 use gatebench_worker::protocol;
 use serde::de::DeserializeOwned;
 
-use super::recording::{Extent, Recording};
-use super::request::{Missing, Request};
 use crate::process::{Ending, Failure, Invocation, run_limited};
+use crate::profile::recording::{Extent, Recording};
+use crate::profile::request::{Missing, Request};
 use crate::store::{Limits, Status};
 use crate::support::{home, sys};
 

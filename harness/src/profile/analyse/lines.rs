@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::recording::{Recording, Spot};
+use crate::profile::recording::{Recording, Spot};
 
 /// No source is larger, and debug information can name any file.
 const LARGEST_SOURCE_BYTES: u64 = 100 << 20;

@@ -9,17 +9,17 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::files;
-use super::flamegraph::{Flamegraph, GREW, SHRANK, UNCHANGED};
 use super::growth::Scaled;
 use super::hottest::without_kernel;
 use super::side::Side;
+use crate::profile::files;
+use crate::profile::flamegraph::{Flamegraph, GREW, SHRANK, UNCHANGED};
 use crate::support::units;
 
 const GROWN_KEPT: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Difference {
+pub struct ProfileDifference {
     /// Shaped like the later profile: red frames grew, blue ones shrank. Relative to `out`.
     pub after_svg: String,
     /// Shaped like the earlier profile, in the same colours: it shows the code that went away.
@@ -50,7 +50,12 @@ pub struct HeapGrowth {
 }
 
 /// Draws both differential flamegraphs into `subfolder` of `out`.
-pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> Result<Difference> {
+pub fn difference(
+    before: &Side,
+    after: &Side,
+    out: &Path,
+    subfolder: &str,
+) -> Result<ProfileDifference> {
     let kinds: BTreeSet<bool> =
         [before, after].iter().filter_map(|side| Some(side.view()?.heap)).collect();
     ensure!(kinds.len() < 2, "a heap cannot be compared with a profile of time");
@@ -113,7 +118,7 @@ pub fn difference(before: &Side, after: &Side, out: &Path, subfolder: &str) -> R
         before_bytes: before as u64,
         after_bytes: after as u64,
     });
-    Ok(Difference {
+    Ok(ProfileDifference {
         after_svg: draw(new, old, after, "after")?,
         before_svg: draw(old, new, before, "before")?,
         grown: if is_heap { Vec::new() } else { in_time.collect() },
@@ -141,7 +146,7 @@ mod tests {
     use super::*;
 
     /// The difference, and the graphs shaped like before and after.
-    fn compare(profiles: [(&str, f64); 2]) -> (Difference, [String; 2]) {
+    fn compare(profiles: [(&str, f64); 2]) -> (ProfileDifference, [String; 2]) {
         let folder = tempfile::tempdir().unwrap();
         let paths = ["old.folded", "new.folded"].map(|name| folder.path().join(name));
         for (path, (stacks, seconds)) in paths.iter().zip(profiles) {

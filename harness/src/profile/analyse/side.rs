@@ -9,9 +9,9 @@ use std::path::Path;
 use anyhow::Result;
 use gatebench_worker::profile::Stacks;
 
-use super::files::{self, Scale};
 use super::growth::{Change, Scaled, Unit, grown};
-use super::request::View;
+use crate::profile::files::{self, Scale};
+use crate::profile::request::View;
 
 /// By chance alone, all of four takes exceed all of four others once in 70 times.
 const MOST_TAKES: usize = 4;
