@@ -8,11 +8,13 @@ fn main() {
     let rustc = env::var("RUSTC").expect("cargo sets RUSTC");
     export("COMPILER", stdout_of(&rustc, &["--version"]));
     export("PROFILE", env::var("PROFILE").ok());
-    for sources in ["src", "../corpora", "../parsers"] {
-        println!("cargo::rerun-if-changed={sources}");
-    }
+    println!("cargo::rerun-if-changed=build.rs");
+    // Naming the commit costs a rebuild at each one, and a debug build's times mean little.
     // A copy of the sources inside another repository must not take that one's commit.
-    if Path::new("../.git").exists() {
+    if env::var("PROFILE").as_deref() == Ok("release") && Path::new("../.git").exists() {
+        for sources in ["src", "worker", "../corpora", "../parsers"] {
+            println!("cargo::rerun-if-changed={sources}");
+        }
         let describe = ["describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"];
         export("COMMIT", stdout_of("git", &describe));
         let log = stdout_of("git", &["rev-parse", "--git-path", "logs/HEAD"]);

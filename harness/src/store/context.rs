@@ -41,7 +41,7 @@ impl Machine {
 #[serde(default)]
 pub struct Build {
     pub version: String,
-    /// The full hash, with `-dirty` if the sources differed from it.
+    /// The full hash, with `-dirty` if the sources differed from it. A debug build has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     pub compiler: String,
