@@ -1,31 +1,8 @@
-//! The table of CPU variants, and the choice among them.
+//! The CPU variants as users see them.
 
-use crate::scan::{self, Scanner};
+use gatebench_netlist::cpu::Cpu;
 
-/// Gives a variant's scanner, if this CPU can run it.
-type Detect = fn() -> Option<Scanner>;
-
-/// A variant for another architecture is listed, but never supported.
-macro_rules! only_on {
-    ($architecture:literal, $detect:path) => {
-        || {
-            #[cfg(target_arch = $architecture)]
-            return $detect();
-            #[cfg(not(target_arch = $architecture))]
-            None
-        }
-    };
-}
-
-/// The best comes first, and the last runs everywhere.
-const VARIANTS: &[(&str, Detect)] = &[
-    ("avx512", only_on!("x86_64", scan::avx512::detect)),
-    ("avx2", only_on!("x86_64", scan::avx2::detect)),
-    ("neon", only_on!("aarch64", scan::neon::detect)),
-    ("scalar", scan::scalar::detect),
-];
-
-/// One build of the scanner, for one instruction set.
+/// One build of the reader, for one instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CpuVariant {
@@ -37,7 +14,7 @@ pub struct CpuVariant {
 
 /// Every CPU variant, from the fastest to the slowest.
 pub fn cpu_variants() -> impl Iterator<Item = CpuVariant> {
-    VARIANTS.iter().map(|&(name, detect)| CpuVariant { name, supported: detect().is_some() })
+    Cpu::NAMES.into_iter().map(|name| CpuVariant { name, supported: Cpu::named(name).is_some() })
 }
 
 /// Why a CPU variant cannot be used.
@@ -57,13 +34,7 @@ fn supported_names() -> String {
     names.collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn select(wanted: &str) -> Result<(&'static str, Scanner), CpuError> {
-    let found = VARIANTS.iter().find(|(name, _)| *name == wanted);
-    let (name, detect) = found.ok_or_else(|| CpuError::Unknown(wanted.into()))?;
-    Ok((name, detect().ok_or_else(|| CpuError::Unsupported(wanted.into()))?))
-}
-
-pub(crate) fn best() -> (&'static str, Scanner) {
-    let mut supported = VARIANTS.iter().filter_map(|&(name, detect)| Some((name, detect()?)));
-    supported.next().expect("the scalar variant runs everywhere")
+pub(crate) fn select(name: &str) -> Result<Cpu, CpuError> {
+    let error = if Cpu::NAMES.contains(&name) { CpuError::Unsupported } else { CpuError::Unknown };
+    Cpu::named(name).ok_or_else(|| error(name.into()))
 }

@@ -70,23 +70,23 @@ const fn meaning(word: &[u8]) -> Keyword {
 const COUNT: usize = RESERVED_WORDS.len() + 1;
 const SLOT_BITS: u32 = 11;
 
-struct Entry {
+struct Reserved {
     word: &'static [u8],
     head: u64,
     keyword: Keyword,
 }
 
-/// Entry 0 stands in every empty slot. It equals the last, whose own slot is not empty.
-static ENTRIES: [Entry; COUNT + 1] = {
+/// Row 0 stands in every empty slot. It equals the last, whose own slot is not empty.
+static ENTRIES: [Reserved; COUNT + 1] = {
     const HEAD: u64 = Name::head([b'\\'; 8], 1);
     let mut entries =
-        [const { Entry { word: b"\\", head: HEAD, keyword: Keyword::Other } }; COUNT + 1];
+        [const { Reserved { word: b"\\", head: HEAD, keyword: Keyword::Other } }; COUNT + 1];
     let mut index = 0;
     while index < RESERVED_WORDS.len() {
         let word = RESERVED_WORDS[index].as_bytes();
         let head = Name::head(first_bytes(word), word.len());
         index += 1;
-        entries[index] = Entry { word, head, keyword: meaning(word) };
+        entries[index] = Reserved { word, head, keyword: meaning(word) };
     }
     entries
 };

@@ -22,12 +22,12 @@ pub use gatebench_netlist as netlist;
 
 use gatebench_netlist::Backend;
 use gatebench_netlist::backend::{Builder, SyntaxError};
+use gatebench_netlist::cpu::Cpu;
 
 /// The hand-written backend. By default it uses the best vector instructions that the CPU has.
 #[derive(Clone, Copy, Debug)]
 pub struct Hand {
-    cpu: &'static str,
-    scanner: scan::Scanner,
+    cpu: Cpu,
     has_fast_path: bool,
 }
 
@@ -37,7 +37,7 @@ impl Hand {
     /// # Errors
     /// Fails if there is no such variant, or if this CPU cannot run it.
     pub fn with_cpu(name: &str) -> Result<Self, CpuError> {
-        cpu::select(name).map(|(cpu, scanner)| Self { cpu, scanner, has_fast_path: true })
+        cpu::select(name).map(|cpu| Self { cpu, has_fast_path: true })
     }
 
     /// The backend with only its general parser, which tests hold the fast path against.
@@ -49,14 +49,13 @@ impl Hand {
 
     /// The name of the CPU variant in use.
     pub fn cpu(&self) -> &'static str {
-        self.cpu
+        self.cpu.name()
     }
 }
 
 impl Default for Hand {
     fn default() -> Self {
-        let (cpu, scanner) = cpu::best();
-        Self { cpu, scanner, has_fast_path: true }
+        Self { cpu: Cpu::best(), has_fast_path: true }
     }
 }
 
@@ -65,13 +64,17 @@ impl Backend for Hand {
         "hand"
     }
 
+    fn cpu_in_use(&self) -> Cpu {
+        self.cpu
+    }
+
     fn parse(&self, builder: &mut Builder<'_>) -> Result<(), SyntaxError> {
-        let scanner = self.scanner;
+        let cpu = self.cpu;
         if !self.has_fast_path {
-            return parse::items(builder, scanner, |_, at| at);
+            return parse::items(builder, cpu, |_, at| at);
         }
-        fast::FastPath::with(builder, scanner, |builder, fast| {
-            parse::items(builder, scanner, |builder, at| fast.read(builder, scanner, at))
+        fast::FastPath::with(builder, cpu, |builder, fast| {
+            parse::items(builder, cpu, |builder, at| fast.read(builder, cpu, at))
         })
     }
 }

@@ -6,7 +6,8 @@
 
 #[doc(hidden)]
 pub mod backend;
-mod cloned;
+#[doc(hidden)]
+pub mod cpu;
 mod design;
 mod diagnostic;
 mod digest;

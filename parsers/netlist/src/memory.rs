@@ -72,18 +72,18 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
     array
 }
 
-/// Has Linux map `room`, which is about to be written. One call costs a third less than a fault for
+/// Has Linux map `items`, which is about to be written. One call costs a third less than a fault for
 /// each page. Other systems just take the faults.
 #[inline]
-pub(crate) fn map_now<T>(room: *const [T]) {
+pub(crate) fn map_now<T>(items: *const [T]) {
     const PAGE: usize = 4096;
     #[cfg(target_os = "linux")]
-    if let bytes @ 0x4000.. = room.len() * size_of::<T>() {
-        let into_page = room.addr() % PAGE;
-        let first_page = room.wrapping_byte_sub(into_page).cast_mut().cast();
+    if let bytes @ 0x4000.. = items.len() * size_of::<T>() {
+        let into_page = items.addr() % PAGE;
+        let first_page = items.wrapping_byte_sub(into_page).cast_mut().cast();
         // SAFETY: this advice changes no byte, whatever the pages hold. If the kernel is too old or
         // its pages are larger, the call fails and does nothing.
         unsafe { libc::madvise(first_page, into_page + bytes, libc::MADV_POPULATE_WRITE) };
     }
-    let _ = (room, PAGE);
+    let _ = (items, PAGE);
 }

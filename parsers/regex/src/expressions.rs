@@ -3,17 +3,9 @@
 //! Only brackets recurse, and their depth has a limit. Operators wait on a stack in the heap.
 
 use crate::patterns::Kind;
-use crate::reader::{Parsed, Reader};
+use crate::reader::{Parsed, Pending, Reader};
 use gatebench_netlist::Operator;
 use gatebench_netlist::backend::{Form, Tree};
-
-/// An operator whose last operand is still being read.
-pub(crate) struct Pending {
-    form: Form,
-    /// Its first child, unless that last operand is the only one.
-    first: Option<Tree>,
-    precedence: u8,
-}
 
 /// A `?` that has no `:` yet, which nothing but that `:` may end.
 const BEFORE_COLON: u8 = 0;

@@ -1,10 +1,9 @@
 //! A place in a statement, and the ways to match what stands there.
 
 use crate::engines::Piece;
-use crate::expressions::Pending;
 use crate::patterns::{Kind, Patterns, is_name_byte};
 use gatebench_netlist::backend::{
-    Builder, NESTING, RESERVED_WORDS, SoftKeyword, Span, SyntaxError, soft_keyword,
+    Builder, Form, NESTING, RESERVED_WORDS, SoftKeyword, Span, SyntaxError, Tree, soft_keyword,
 };
 use regex_automata::Anchored;
 
@@ -15,6 +14,14 @@ pub(crate) struct Token<'text> {
     pub kind: Kind,
     pub span: Span,
     pub text: &'text [u8],
+}
+
+/// An operator whose last operand is still being read.
+pub(crate) struct Pending {
+    pub form: Form,
+    /// Its first child, unless that last operand is the only one.
+    pub first: Option<Tree>,
+    pub precedence: u8,
 }
 
 pub(crate) struct Reader<'a, 'text> {

@@ -1,8 +1,9 @@
 //! Bitmaps that say where the names, the white space and the statements of a chunk end.
 
-use super::text::rarely;
-use crate::scan::{self, BLOCK, Masks, Scanner, Task, Vector};
+use super::hints::rarely;
+use crate::scan::{self, BLOCK, Masks, Task, Vector};
 use gatebench_netlist::backend::{Builder, LineFeeds};
+use gatebench_netlist::cpu::Cpu;
 use std::mem::replace;
 use std::ops::Range;
 
@@ -41,12 +42,12 @@ impl Default for Bitmaps {
 
 impl Bitmaps {
     /// Says whether the builder's text fits.
-    pub fn fill(&mut self, builder: &mut Builder<'_>, scanner: Scanner) -> bool {
+    pub fn fill(&mut self, builder: &mut Builder<'_>, cpu: Cpu) -> bool {
         let (blocks, _) = builder.padded_text().as_chunks();
         if blocks.len() + GUARD_BLOCKS > BLOCKS {
             return false;
         }
-        if !scanner.run(Fill { blocks, words: &mut self.0, line_feeds: builder.line_feeds() }) {
+        if !scan::run(cpu, Fill { blocks, words: &mut self.0, line_feeds: builder.line_feeds() }) {
             builder.is_bare();
         }
         for array in [STOPS, VISIBLE] {
@@ -85,12 +86,12 @@ pub(super) fn statement_ends<const N: usize>(
         while blocks != 0 {
             let block = GROUP * group + blocks.trailing_zeros() as usize;
             let mut bits = word(SEMICOLONS + block) & replace(&mut unread, u64::MAX);
-            let Some(room) =
+            let Some(next_ends) =
                 ends[count..].first_chunk_mut::<ENDS_PER_BLOCK>().filter(|_| count < wanted)
             else {
                 return count;
             };
-            let (found, (few, more)) = (bits.count_ones() as usize, room.split_at_mut(2));
+            let (found, (few, more)) = (bits.count_ones() as usize, next_ends.split_at_mut(2));
             write_ends(few, block, &mut bits);
             if bits != 0 {
                 rarely();

@@ -1,8 +1,9 @@
 //! Declarations of ports and nets.
 
 use super::batch::{Batch, NAMES};
+use super::hints::rarely;
 use super::phrase::first_bits;
-use super::text::{Text, rarely};
+use super::text::Text;
 use super::values;
 use crate::keywords::Keyword;
 use crate::scan::{PHRASE, Task, Vector};

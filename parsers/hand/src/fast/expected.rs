@@ -4,12 +4,13 @@
 //! some statements are read first, side by side, from the `;`s that should end them. Each pass over
 //! them is a function of its own, and small enough to keep its state in registers.
 
-use super::Learned;
 use super::batch::{Batch, Body, Head, INSTANCES, NAMES};
 use super::bitmaps::statement_ends;
+use super::hints::{rarely, usually};
 use super::instances::{name_at, simple_value};
+use super::learned::Learned;
 use super::openers::{Finder, LastInstance, Opener, Openers};
-use super::text::{Text, rarely, usually};
+use super::text::Text;
 use crate::scan::{BLOCK, Task, Vector};
 use gatebench_netlist::backend::{Builder, Modifiers, Span};
 

@@ -1,9 +1,11 @@
 //! Statements of one instance, whatever their cells had before. The fast path learns from these.
 
 use super::batch::{Batch, Select, Selects};
+use super::hints::{rarely, usually};
+use super::learned::Learned;
 use super::steps::{Kind, Step, StepIndex};
-use super::text::{Text, rarely, usually};
-use super::{Learned, values};
+use super::text::Text;
+use super::values;
 use crate::scan::Vector;
 use gatebench_netlist::backend::{Builder, Modifiers, Name, Span, Tree};
 

@@ -4,15 +4,17 @@
 //! accepts only what the general parser would, and tells the builder the same. It reports no error:
 //! at the first byte that it does not know, it takes the statement back and stops.
 //!
-//! The hot loops call nothing. They fill a [`Batch`], which is then told to the builder in one go.
+//! The hot loops call nothing. They fill a batch, which is then told to the builder in one go.
 //! Each is a [`Task`], as is the loop around them, and so is compiled for each CPU variant.
 
 mod batch;
 mod bitmaps;
 mod declarations;
 mod expected;
+mod hints;
 mod instances;
 mod items;
+mod learned;
 mod openers;
 mod phrase;
 mod steps;
@@ -21,12 +23,11 @@ mod values;
 mod words;
 
 use crate::keywords::Keyword;
-use crate::scan::{Scanner, Task, Vector};
-use batch::Batch;
+use crate::scan::{self, Task, Vector};
 use bitmaps::Bitmaps;
 use gatebench_netlist::backend::Builder;
-use openers::Openers;
-use steps::Steps;
+use gatebench_netlist::cpu::Cpu;
+use learned::Learned;
 use text::Text;
 
 /// What is kept from one chunk to the next.
@@ -38,28 +39,16 @@ pub(crate) struct FastPath {
     learned: Learned,
 }
 
-#[derive(Default)]
-struct Learned {
-    openers: Openers,
-    steps: Steps,
-    batch: Batch,
-    /// Counts the stretches of text within which instances may share their links.
-    stretch: u32,
-    /// How often in a row reading ahead was in vain, and the instances before it is tried again.
-    doubt: u8,
-    pause: u8,
-}
-
 impl FastPath {
     /// Calls `parse` with the fast path, made ready for the builder's text.
     pub fn with<R>(
         builder: &mut Builder<'_>,
-        scanner: Scanner,
+        cpu: Cpu,
         parse: impl FnOnce(&mut Builder<'_>, &mut Self) -> R,
     ) -> R {
         let kept = builder.memory().take().and_then(|kept| kept.downcast::<Self>().ok());
         let mut fast = kept.unwrap_or_default();
-        fast.is_ready = fast.bitmaps.fill(builder, scanner);
+        fast.is_ready = fast.bitmaps.fill(builder, cpu);
         let result = parse(builder, &mut fast);
         *builder.memory() = Some(fast);
         result
@@ -67,7 +56,7 @@ impl FastPath {
 
     /// Reads as many statements from `at` on as it can, and gives the offset after the last.
     #[inline]
-    pub fn read(&mut self, builder: &mut Builder<'_>, scanner: Scanner, at: usize) -> usize {
+    pub fn read(&mut self, builder: &mut Builder<'_>, cpu: Cpu, at: usize) -> usize {
         if !self.is_ready {
             return at;
         }
@@ -76,7 +65,7 @@ impl FastPath {
         }
         self.learned.stretch += 1;
         let text = Text { bytes: builder.padded_text(), bitmaps: &self.bitmaps.0 };
-        scanner.run(Statements { builder, learned: &mut self.learned, text: &text, at })
+        scan::run(cpu, Statements { builder, learned: &mut self.learned, text: &text, at })
     }
 }
 

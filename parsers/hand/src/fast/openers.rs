@@ -1,7 +1,8 @@
 //! The words that statements begin with: cells, and a few keywords.
 
+use super::hints::{rarely, usually};
 use super::steps::{Step, StepIndex, Steps};
-use super::text::{Text, rarely, usually};
+use super::text::Text;
 use crate::keywords::{self, Keyword};
 use crate::scan::{self, BLOCK, Vector};
 use gatebench_netlist::backend::{Name, may_be_soft_keyword};

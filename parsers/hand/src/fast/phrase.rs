@@ -1,6 +1,7 @@
 //! A short piece of text that is expected to come again, such as `), .B(`.
 
-use super::text::{Text, rarely};
+use super::hints::rarely;
+use super::text::Text;
 use crate::scan::{PHRASE, Task, Vector, is_space, is_word};
 
 #[derive(Clone, Copy)]

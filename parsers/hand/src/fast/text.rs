@@ -1,6 +1,7 @@
 //! A chunk's text, and the tokens that its bitmaps find.
 
 use super::bitmaps::{MOST_BYTES, STOPS, VISIBLE, Words, bits_from};
+use super::hints::{rarely, usually};
 use super::words::{Word, WordStart};
 use crate::scan::{self, BLOCK};
 
@@ -14,20 +15,6 @@ const BITS_IN_VIEW: usize = 56;
 pub(super) struct Text<'a> {
     pub bytes: &'a [u8],
     pub bitmaps: &'a Words,
-}
-
-/// Tells the compiler that a branch is the rarer one.
-#[cold]
-#[inline(always)]
-pub(super) fn rarely() {}
-
-/// Tells the compiler that `value` is seldom absent.
-#[inline(always)]
-pub(super) fn usually<T>(value: Option<T>) -> Option<T> {
-    if value.is_none() {
-        rarely();
-    }
-    value
 }
 
 /// How far from `at` the next set bit is.
@@ -69,7 +56,7 @@ impl<'a> Text<'a> {
         usually(self.bytes.get(at)).copied()
     }
 
-    /// The padding leaves room for a block at each byte of the text, so one check serves every `N`.
+    /// The padding leaves a whole block at each byte of the text, so one check serves every `N`.
     #[inline(always)]
     pub fn array<const N: usize>(&self, at: usize) -> Option<&'a [u8; N]> {
         if at > usually(self.bytes.len().checked_sub(BLOCK))? {

@@ -1,6 +1,6 @@
 //! Turns the bytes of a name into a [`Name`], and tells it from a keyword, in a few instructions.
 
-use super::text::{rarely, usually};
+use super::hints::{rarely, usually};
 use crate::keywords::{self, MULTIPLIER};
 use crate::scan::{is_space, starts_name};
 use gatebench_netlist::backend::{Name, RESERVED_WORDS, Span};

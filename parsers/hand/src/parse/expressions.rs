@@ -1,6 +1,6 @@
 //! Expressions. Only brackets recurse; operators wait on a stack, so a chain may be of any length.
 
-use super::operators::{self, CONDITIONAL, UNARY};
+use super::operators::{self, CONDITIONAL, Pending, UNARY};
 use super::{Parse, Parser};
 use crate::number;
 use crate::scan::kind;
@@ -8,14 +8,6 @@ use gatebench_netlist::Operator;
 use gatebench_netlist::backend::{Form, Span, Tree};
 
 const EXPRESSION: &str = "an expression";
-
-/// An operator that waits for an operand.
-pub(super) enum Pending {
-    /// `first` is its first child, unless that will be the operand itself.
-    Last { form: Form, precedence: u8, first: Option<Tree> },
-    /// A `?` whose `:` is still to come.
-    Question { condition: Tree },
-}
 
 impl Parser<'_, '_> {
     #[inline(never)]

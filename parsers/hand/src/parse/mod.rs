@@ -11,9 +11,10 @@ mod operators;
 mod steps;
 
 use crate::keywords::Keyword;
-use crate::scan::{Scanner, Tokens, kind};
+use crate::scan::{Tokens, kind};
 use gatebench_netlist::DataType;
 use gatebench_netlist::backend::{Builder, Modifiers, SoftKeyword, SyntaxError, Tree};
+use gatebench_netlist::cpu::Cpu;
 
 type Parse<T = ()> = Result<T, SyntaxError>;
 
@@ -23,7 +24,7 @@ struct Parser<'a, 'b> {
     /// The brackets that are open.
     depth: usize,
     /// The operators whose last operand is still being read.
-    pending: Vec<expressions::Pending>,
+    pending: Vec<operators::Pending>,
     tokens: Tokens<'a>,
 }
 
@@ -35,17 +36,12 @@ const LONGEST_PAUSE: u32 = 15;
 #[inline(always)]
 pub(crate) fn items(
     builder: &mut Builder<'_>,
-    scanner: Scanner,
+    cpu: Cpu,
     mut short_cut: impl FnMut(&mut Builder<'_>, usize) -> usize,
 ) -> Parse {
     let padded = builder.padded_text();
-    let mut parser = Parser {
-        builder,
-        padded,
-        depth: 0,
-        pending: Vec::new(),
-        tokens: Tokens::new(padded, scanner),
-    };
+    let mut parser =
+        Parser { builder, padded, depth: 0, pending: Vec::new(), tokens: Tokens::new(padded, cpu) };
     let (mut at, mut pause) = (0, 0);
     loop {
         let reached = short_cut(parser.builder, at);

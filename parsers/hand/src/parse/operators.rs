@@ -1,6 +1,7 @@
 //! The spelling and the precedence of operators.
 
 use gatebench_netlist::Operator::{self, *};
+use gatebench_netlist::backend::{Form, Tree};
 
 /// The longest operator that `text` starts with. `*)`, `+:` and `-:` are other tokens.
 #[inline]
@@ -65,4 +66,12 @@ pub(super) fn binary_precedence(operator: Operator) -> Option<u8> {
         LogicalOr => 1,
         _ => return None,
     })
+}
+
+/// An operator that waits for an operand.
+pub(super) enum Pending {
+    /// `first` is its first child, unless that will be the operand itself.
+    Last { form: Form, precedence: u8, first: Option<Tree> },
+    /// A `?` whose `:` is still to come.
+    Question { condition: Tree },
 }

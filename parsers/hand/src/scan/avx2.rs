@@ -1,27 +1,13 @@
 //! The variant for x86-64 CPUs with AVX2.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, PHRASE, Scanner, Task, Vector, nibbles};
+use super::bytes::BLOCK;
+use super::nibbles;
+use super::vector::{Classes, PHRASE, Task, Vector};
+use gatebench_netlist::{compiled_for, cpu::Avx2};
 use std::arch::x86_64::*;
 
-pub(crate) fn detect() -> Option<Scanner> {
-    let supported = is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("lzcnt")
-        && is_x86_feature_detected!("popcnt");
-    supported.then_some(Scanner::Avx2(Avx2(())))
-}
-
-/// Made only in [`detect`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Avx2(());
-
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-#[inline(never)]
-fn run_avx2<T: Task>(variant: Avx2, task: T) -> T::Output {
-    task.run(variant)
-}
+compiled_for! { avx2, fn run_avx2<T: Task>(variant: Avx2, task: T) -> T::Output { task.run(variant) } }
 
 impl Vector for Avx2 {
     #[inline(always)]
@@ -80,27 +66,24 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn first_difference(self, a: &[u8; PHRASE], b: &[u8; PHRASE], wanted: u32) -> Option<usize> {
-        let unequal = !self.equal_bytes(a, b) & wanted;
+        let unequal = !equal_bytes(self, a, b) & wanted;
         (unequal != 0).then_some(unequal.trailing_zeros() as usize)
     }
 
     #[inline(always)]
     fn agree(self, a: &[u8; BLOCK], b: &[u8; BLOCK], length: u8) -> bool {
         let (a, b) = (a.as_chunks().0, b.as_chunks().0);
-        let (low, high) = (self.equal_bytes(&a[0], &b[0]), self.equal_bytes(&a[1], &b[1]));
+        let (low, high) = (equal_bytes(self, &a[0], &b[0]), equal_bytes(self, &a[1], &b[1]));
         // SAFETY: `self` proves BMI2.
         unsafe { _bzhi_u64(!(u64::from(high) << PHRASE | u64::from(low)), length.into()) == 0 }
     }
 }
 
-impl Avx2 {
-    #[inline(always)]
-    fn equal_bytes(self, a: &[u8; PHRASE], b: &[u8; PHRASE]) -> u32 {
-        // SAFETY: `self` proves AVX2, and each load reads exactly one array.
-        unsafe {
-            let (a, b) =
-                (_mm256_loadu_si256(a.as_ptr().cast()), _mm256_loadu_si256(b.as_ptr().cast()));
-            _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)).cast_unsigned()
-        }
+#[inline(always)]
+fn equal_bytes(_: Avx2, a: &[u8; PHRASE], b: &[u8; PHRASE]) -> u32 {
+    // SAFETY: the first argument proves AVX2, and each load reads exactly one array.
+    unsafe {
+        let (a, b) = (_mm256_loadu_si256(a.as_ptr().cast()), _mm256_loadu_si256(b.as_ptr().cast()));
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)).cast_unsigned()
     }
 }

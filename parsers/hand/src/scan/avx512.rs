@@ -1,33 +1,12 @@
 //! The variant for x86-64 CPUs with AVX-512 and its byte compression: Ice Lake, Zen 4 and later.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, CLASS_BITS, Classes, KINDS, Masks, PHRASE, Scanner, Task, Vector, kind};
+use super::bytes::{BLOCK, KINDS, kind};
+use super::vector::{CLASS_BITS, Classes, Masks, PHRASE, Task, Vector};
+use gatebench_netlist::{compiled_for, cpu::Avx512};
 use std::arch::x86_64::*;
 
-pub(crate) fn detect() -> Option<Scanner> {
-    let supported = is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("avx512vbmi")
-        && is_x86_feature_detected!("avx512vbmi2")
-        && is_x86_feature_detected!("avx512vpopcntdq")
-        && is_x86_feature_detected!("gfni")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("lzcnt")
-        && is_x86_feature_detected!("popcnt");
-    supported.then_some(Scanner::Avx512(Avx512(())))
-}
-
-/// Made only in [`detect`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Avx512(());
-
-#[target_feature(
-    enable = "avx512bw,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni,bmi1,bmi2,lzcnt,popcnt"
-)]
-#[inline(never)]
-fn run_avx512<T: Task>(variant: Avx512, task: T) -> T::Output {
-    task.run(variant)
-}
+compiled_for! { avx512, fn run_avx512<T: Task>(variant: Avx512, task: T) -> T::Output { task.run(variant) } }
 
 static INDICES: [u8; BLOCK] = {
     let mut indices = [0; BLOCK];
@@ -50,63 +29,57 @@ static TRANSPOSED: [u8; BLOCK] = {
     indices
 };
 
-impl Avx512 {
-    #[inline(always)]
-    fn class_bits(self, block: &[u8; BLOCK]) -> __m512i {
-        // SAFETY: `self` proves the instructions, and each load reads 64 bytes of an array.
-        unsafe {
-            let below_64 = _mm512_loadu_si512(CLASS_BITS.as_ptr().cast());
-            let below_128 = _mm512_loadu_si512(CLASS_BITS[BLOCK..].as_ptr().cast());
-            // All bytes above 127 have its classes.
-            let bytes = _mm512_loadu_si512(block.as_ptr().cast());
-            _mm512_permutex2var_epi8(
-                below_64,
-                _mm512_min_epu8(bytes, _mm512_set1_epi8(127)),
-                below_128,
-            )
-        }
+#[inline(always)]
+fn class_bits(_: Avx512, block: &[u8; BLOCK]) -> __m512i {
+    // SAFETY: the first argument proves the instructions, and each load reads 64 bytes of an array.
+    unsafe {
+        let below_64 = _mm512_loadu_si512(CLASS_BITS.as_ptr().cast());
+        let below_128 = _mm512_loadu_si512(CLASS_BITS[BLOCK..].as_ptr().cast());
+        // All bytes above 127 have its classes.
+        let bytes = _mm512_loadu_si512(block.as_ptr().cast());
+        _mm512_permutex2var_epi8(below_64, _mm512_min_epu8(bytes, _mm512_set1_epi8(127)), below_128)
     }
+}
 
-    /// The even classes and the odd ones. A quarter of a vector has one class of both blocks.
-    #[inline(always)]
-    fn paired(self, first: &[u8; BLOCK], second: &[u8; BLOCK]) -> (__m512i, __m512i) {
-        let (first, second) = (self.masks(first), self.masks(second));
-        // SAFETY: `self` proves the instructions, and nothing here touches memory.
-        unsafe { (_mm512_unpacklo_epi64(first, second), _mm512_unpackhi_epi64(first, second)) }
+/// The even classes and the odd ones. A quarter of a vector has one class of both blocks.
+#[inline(always)]
+fn paired(proof: Avx512, first: &[u8; BLOCK], second: &[u8; BLOCK]) -> (__m512i, __m512i) {
+    let (first, second) = (masks(proof, first), masks(proof, second));
+    // SAFETY: the first argument proves the instructions, and nothing here touches memory.
+    unsafe { (_mm512_unpacklo_epi64(first, second), _mm512_unpackhi_epi64(first, second)) }
+}
+
+/// Swaps the rows and the columns of four by four quarters.
+#[inline(always)]
+fn transposed(_: Avx512, [a, b, c, d]: [__m512i; 4]) -> [[u64; 8]; 4] {
+    const EVEN: i32 = 0b10_00_10_00;
+    const ODD: i32 = 0b11_01_11_01;
+    // SAFETY: the first argument proves the instructions, and any 64 bytes are valid as eight numbers.
+    unsafe {
+        let (ab_even, ab_odd) =
+            (_mm512_shuffle_i64x2::<EVEN>(a, b), _mm512_shuffle_i64x2::<ODD>(a, b));
+        let (cd_even, cd_odd) =
+            (_mm512_shuffle_i64x2::<EVEN>(c, d), _mm512_shuffle_i64x2::<ODD>(c, d));
+        std::mem::transmute([
+            _mm512_shuffle_i64x2::<EVEN>(ab_even, cd_even),
+            _mm512_shuffle_i64x2::<EVEN>(ab_odd, cd_odd),
+            _mm512_shuffle_i64x2::<ODD>(ab_even, cd_even),
+            _mm512_shuffle_i64x2::<ODD>(ab_odd, cd_odd),
+        ])
     }
+}
 
-    /// Swaps the rows and the columns of four by four quarters.
-    #[inline(always)]
-    fn transposed(self, [a, b, c, d]: [__m512i; 4]) -> [[u64; 8]; 4] {
-        const EVEN: i32 = 0b10_00_10_00;
-        const ODD: i32 = 0b11_01_11_01;
-        // SAFETY: `self` proves the instructions, and any 64 bytes are valid as eight numbers.
-        unsafe {
-            let (ab_even, ab_odd) =
-                (_mm512_shuffle_i64x2::<EVEN>(a, b), _mm512_shuffle_i64x2::<ODD>(a, b));
-            let (cd_even, cd_odd) =
-                (_mm512_shuffle_i64x2::<EVEN>(c, d), _mm512_shuffle_i64x2::<ODD>(c, d));
-            std::mem::transmute([
-                _mm512_shuffle_i64x2::<EVEN>(ab_even, cd_even),
-                _mm512_shuffle_i64x2::<EVEN>(ab_odd, cd_odd),
-                _mm512_shuffle_i64x2::<ODD>(ab_even, cd_even),
-                _mm512_shuffle_i64x2::<ODD>(ab_odd, cd_odd),
-            ])
-        }
-    }
-
-    /// The mask of each class, in a lane of its own.
-    #[inline(always)]
-    fn masks(self, block: &[u8; BLOCK]) -> __m512i {
-        // SAFETY: `self` proves the instructions, and the load reads exactly one array.
-        unsafe {
-            // As the left factor this transposes eight by eight bits, but reverses each byte's. As the
-            // right one it reverses them again.
-            let diagonal = _mm512_set1_epi64(0x8040_2010_0804_0201_u64.cast_signed());
-            let reversed = _mm512_gf2p8affine_epi64_epi8::<0>(diagonal, self.class_bits(block));
-            let bytes = _mm512_gf2p8affine_epi64_epi8::<0>(reversed, diagonal);
-            _mm512_permutexvar_epi8(_mm512_loadu_si512(TRANSPOSED.as_ptr().cast()), bytes)
-        }
+/// The mask of each class, in a lane of its own.
+#[inline(always)]
+fn masks(proof: Avx512, block: &[u8; BLOCK]) -> __m512i {
+    // SAFETY: the first argument proves the instructions, and the load reads exactly one array.
+    unsafe {
+        // As the left factor this transposes eight by eight bits, but reverses each byte's. As the
+        // right one it reverses them again.
+        let diagonal = _mm512_set1_epi64(0x8040_2010_0804_0201_u64.cast_signed());
+        let reversed = _mm512_gf2p8affine_epi64_epi8::<0>(diagonal, class_bits(proof, block));
+        let bytes = _mm512_gf2p8affine_epi64_epi8::<0>(reversed, diagonal);
+        _mm512_permutexvar_epi8(_mm512_loadu_si512(TRANSPOSED.as_ptr().cast()), bytes)
     }
 }
 
@@ -119,7 +92,7 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn classify(self, block: &[u8; BLOCK]) -> Classes {
-        let bits = self.class_bits(block);
+        let bits = class_bits(self, block);
         // SAFETY: `self` proves the instructions, and nothing here touches memory.
         unsafe {
             Classes {
@@ -139,11 +112,11 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn classify_eight(self, blocks: &[[u8; BLOCK]; 8], masks: Masks<'_>) {
         let [a, b, c, d, e, f, g, h] = blocks;
-        let ((ab_even, ab_odd), (cd_even, cd_odd)) = (self.paired(a, b), self.paired(c, d));
-        let ((ef_even, ef_odd), (gh_even, gh_odd)) = (self.paired(e, f), self.paired(g, h));
-        let [space, _, _, semicolon] = self.transposed([ab_even, cd_even, ef_even, gh_even]);
+        let ((ab_even, ab_odd), (cd_even, cd_odd)) = (paired(self, a, b), paired(self, c, d));
+        let ((ef_even, ef_odd), (gh_even, gh_odd)) = (paired(self, e, f), paired(self, g, h));
+        let [space, _, _, semicolon] = transposed(self, [ab_even, cd_even, ef_even, gh_even]);
         let [word, backslash, line_feed, special] =
-            self.transposed([ab_odd, cd_odd, ef_odd, gh_odd]);
+            transposed(self, [ab_odd, cd_odd, ef_odd, gh_odd]);
         (*masks.space, *masks.word, *masks.backslash) = (space, word, backslash);
         (*masks.line_feed, *masks.semicolon, *masks.special) = (line_feed, semicolon, special);
     }

@@ -1,17 +1,11 @@
 //! The variant for 64-bit Arm CPUs.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Classes, Scanner, Task, Vector, nibbles};
+use super::bytes::BLOCK;
+use super::nibbles;
+use super::vector::{Classes, Task, Vector};
+use gatebench_netlist::cpu::Neon;
 use std::arch::aarch64::*;
-
-pub(crate) fn detect() -> Option<Scanner> {
-    let supported = std::arch::is_aarch64_feature_detected!("neon");
-    supported.then_some(Scanner::Neon(Neon(())))
-}
-
-/// Made only in [`detect`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Neon(());
 
 #[target_feature(enable = "neon")]
 #[inline(never)]
@@ -40,33 +34,34 @@ impl Vector for Neon {
                     vqtbl1q_u8(high, vshrq_n_u8::<4>(bytes)),
                 )
             });
-            let having = |class| self.mask(bits.map(|bits| vtstq_u8(bits, vdupq_n_u8(class))));
+            let having = |class| mask(self, bits.map(|bits| vtstq_u8(bits, vdupq_n_u8(class))));
             Classes {
                 space: having(nibbles::SPACE),
                 word: having(nibbles::WORD),
-                small: self.mask([a, b, c, d].map(|bytes| vcgtq_u8(bytes, vdupq_n_u8(b'^')))),
-                backslash: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
+                small: mask(self, [a, b, c, d].map(|bytes| vcgtq_u8(bytes, vdupq_n_u8(b'^')))),
+                backslash: mask(self, [a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\\')))),
                 opener: having(nibbles::OPENER),
-                special: self.mask([a, b, c, d].map(|bytes| {
-                    vceqq_u8(bytes, vqtbl1q_u8(specials, vandq_u8(bytes, vdupq_n_u8(0x0F))))
-                })),
-                line_feed: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\n')))),
-                semicolon: self.mask([a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b';')))),
+                special: mask(
+                    self,
+                    [a, b, c, d].map(|bytes| {
+                        vceqq_u8(bytes, vqtbl1q_u8(specials, vandq_u8(bytes, vdupq_n_u8(0x0F))))
+                    }),
+                ),
+                line_feed: mask(self, [a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b'\n')))),
+                semicolon: mask(self, [a, b, c, d].map(|bytes| vceqq_u8(bytes, vdupq_n_u8(b';')))),
             }
         }
     }
 }
 
-impl Neon {
-    /// One bit for each byte of four interleaved comparisons.
-    #[inline(always)]
-    fn mask(self, [a, b, c, d]: [uint8x16_t; 4]) -> u64 {
-        // SAFETY: `self` proves NEON, and nothing here touches memory.
-        unsafe {
-            // Gathers four bits in each lane, repeats them, and keeps one copy from each of two lanes.
-            let four = vsriq_n_u8::<2>(vsriq_n_u8::<1>(d, c), vsriq_n_u8::<1>(b, a));
-            let packed = vshrn_n_u16::<4>(vreinterpretq_u16_u8(vsriq_n_u8::<4>(four, four)));
-            vget_lane_u64::<0>(vreinterpret_u64_u8(packed))
-        }
+/// One bit for each byte of four interleaved comparisons.
+#[inline(always)]
+fn mask(_: Neon, [a, b, c, d]: [uint8x16_t; 4]) -> u64 {
+    // SAFETY: the first argument proves NEON, and nothing here touches memory.
+    unsafe {
+        // Gathers four bits in each lane, repeats them, and keeps one copy from each of two lanes.
+        let four = vsriq_n_u8::<2>(vsriq_n_u8::<1>(d, c), vsriq_n_u8::<1>(b, a));
+        let packed = vshrn_n_u16::<4>(vreinterpretq_u16_u8(vsriq_n_u8::<4>(four, four)));
+        vget_lane_u64::<0>(vreinterpret_u64_u8(packed))
     }
 }

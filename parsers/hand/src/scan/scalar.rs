@@ -1,10 +1,7 @@
 //! The variant for any CPU: eight bytes at a time in ordinary registers.
 
-use super::{BLOCK, CLASS_BITS, Classes, Scanner, Task, Vector};
-
-pub(crate) fn detect() -> Option<Scanner> {
-    Some(Scanner::Scalar)
-}
+use super::bytes::BLOCK;
+use super::vector::{CLASS_BITS, Classes, Task, Vector};
 
 #[inline(never)]
 fn run_scalar<T: Task>(task: T) -> T::Output {

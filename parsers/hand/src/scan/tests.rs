@@ -1,10 +1,10 @@
 //! Every variant that this CPU can run, against a scanner that takes one byte at a time.
 
-use super::{
-    BLOCK, KINDS, Masks, Task, Tokens, Vector, WINDOW, is_space, is_word, kind, step_over,
-};
+use super::{BLOCK, Masks, Task, Tokens, Vector, is_space, is_word, kind, run, step_over};
+use super::{bytes::KINDS, window::WINDOW};
 use crate::keywords::{kind_of_word, of_kind};
 use crate::{cpu, cpu_variants};
+use gatebench_netlist::Backend;
 use gatebench_netlist::backend::{PADDING, RESERVED_WORDS, Span};
 
 fn naive(padded: &[u8]) -> Vec<(u8, Span)> {
@@ -31,7 +31,7 @@ fn assert_variants_agree(text: &[u8]) {
     let padded = [text, &[b' '; PADDING]].concat();
     let expected = naive(&padded);
     for variant in cpu_variants().filter(|variant| variant.supported) {
-        let mut tokens = Tokens::new(&padded, cpu::select(variant.name).unwrap().1);
+        let mut tokens = Tokens::new(&padded, cpu::select(variant.name).unwrap());
         tokens.seek(0);
         let mut found = Vec::new();
         while tokens.kind(0) != kind::END {
@@ -105,7 +105,7 @@ fn tokens_may_be_longer_than_a_window() {
 fn keywords_are_exactly_the_reserved_words() {
     let is_keyword = |word: &str| {
         let padded = format!("{word}{:PADDING$}", "");
-        let mut tokens = Tokens::new(padded.as_bytes(), cpu::best().1);
+        let mut tokens = Tokens::new(padded.as_bytes(), crate::Hand::default().cpu);
         tokens.seek(0);
         of_kind(tokens.kind(0)).is_some()
     };
@@ -119,12 +119,12 @@ fn keywords_are_exactly_the_reserved_words() {
 }
 
 #[test]
-fn each_variant_has_a_scanner_of_its_own() {
+fn the_reader_is_told_of_each_variant() {
     let supported = cpu_variants().filter(|variant| variant.supported);
-    let scanner =
-        |name| format!("{:?}", crate::Hand::with_cpu(name).unwrap().scanner).to_lowercase();
+    let told =
+        |name| format!("{:?}", crate::Hand::with_cpu(name).unwrap().cpu_in_use()).to_lowercase();
     let names: Vec<_> = supported.map(|variant| variant.name).collect();
-    assert!(names.iter().all(|name| scanner(name).starts_with(name)));
+    assert!(names.iter().all(|name| told(name).starts_with(name)));
     assert_eq!(crate::Hand::default().cpu(), names[0]);
 }
 
@@ -165,6 +165,6 @@ fn eight_blocks_at_once_have_the_classes_of_each_byte() {
     }
 
     for variant in cpu_variants().filter(|variant| variant.supported) {
-        (0..16).for_each(|seed| cpu::select(variant.name).unwrap().1.run(Check(seed)));
+        (0..16).for_each(|seed| run(cpu::select(variant.name).unwrap(), Check(seed)));
     }
 }

@@ -1,7 +1,9 @@
 //! The parser's cursor over the scanner's window.
 
-use super::{CAPACITY, Carry, Scan, Scanner, WINDOW, Window, kind};
+use super::window::{CAPACITY, Carry, Scan, WINDOW, Window};
+use super::{kind, run};
 use gatebench_netlist::backend::{PADDING, Span};
+use gatebench_netlist::cpu::Cpu;
 
 /// Tokens that are always in view from the current one on.
 const LOOKAHEAD: usize = 16;
@@ -10,7 +12,7 @@ const FIRST_SCAN: usize = 2 * LOOKAHEAD;
 
 pub(crate) struct Tokens<'a> {
     padded: &'a [u8],
-    scanner: Scanner,
+    cpu: Cpu,
     /// Below [`WINDOW`].
     position: usize,
     /// The position at which fewer than [`LOOKAHEAD`] tokens are in view.
@@ -20,7 +22,7 @@ pub(crate) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     /// [`Self::seek`] comes next.
-    pub fn new(padded: &'a [u8], scanner: Scanner) -> Self {
+    pub fn new(padded: &'a [u8], cpu: Cpu) -> Self {
         let window = Window {
             kinds: [0; CAPACITY],
             starts: [0; CAPACITY],
@@ -32,7 +34,7 @@ impl<'a> Tokens<'a> {
             offset: 0,
             carry: Carry::default(),
         };
-        Self { padded, scanner, position: 0, refill_at: 0, window }
+        Self { padded, cpu, position: 0, refill_at: 0, window }
     }
 
     /// Goes on to the first token from `offset` on, which must not lie inside a token.
@@ -107,7 +109,7 @@ impl<'a> Tokens<'a> {
         window.started -= self.position;
         window.ended -= self.position;
         self.position = 0;
-        self.scanner.run(Scan { padded: self.padded, window });
+        run(self.cpu, Scan { padded: self.padded, window });
         if window.started < window.wanted {
             let (filler, end) =
                 (window.started..window.started + LOOKAHEAD, (self.padded.len() - PADDING) as u32);

@@ -1,6 +1,6 @@
 //! What the scanner and the fast path ask of a CPU variant.
 
-use super::{BLOCK, KINDS, is_space, is_word};
+use super::bytes::{BLOCK, KINDS, is_space, is_word};
 
 /// The most bytes that [`Vector::first_difference`] compares.
 pub(crate) const PHRASE: usize = 32;

@@ -1,6 +1,7 @@
 //! The reader as a library user meets it, through the hand-written backend.
 
 mod bytes;
+mod changing_files;
 mod diagnostics;
 mod fast_path;
 mod kept_text;

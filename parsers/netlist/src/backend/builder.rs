@@ -1,12 +1,11 @@
 //! The builder's state, and how it commits items. Its calls are in `items`, `connections` and
 //! `trees`.
 
-use super::draft::{Draft, LineFeeds};
+use super::draft::{Draft, KeptText, LineFeeds};
 use super::{Cause, DeclarationHead, Fault, Modifiers, Span};
 use crate::limits;
 use crate::model::names::Name;
 use crate::model::segment::{Run, RunKind, TextEntry};
-use crate::read::KeptText;
 
 /// Spaces that follow the text in [`Builder::padded_text`].
 pub const PADDING: usize = 64;

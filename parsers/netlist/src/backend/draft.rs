@@ -1,6 +1,7 @@
 //! A segment in the making: what a backend's calls leave behind for the reader.
 
 use super::{Fault, Span};
+use crate::TextKind;
 use crate::model::link::{Target, WideLink};
 use crate::model::names::{Name, NameTable};
 use crate::model::segment::{
@@ -63,6 +64,13 @@ pub(crate) struct Draft {
     pub committed: usize,
     /// The first fault that the builder found in text that is otherwise well formed.
     pub fault: Option<Fault>,
+}
+
+/// A directive or an encrypted region, which backends never see.
+pub(crate) struct KeptText {
+    pub offset: usize,
+    pub kind: TextKind,
+    pub text: Box<[u8]>,
 }
 
 /// The line feeds of 64 bytes of text.
@@ -175,7 +183,7 @@ impl Draft {
         [name_offsets, name_lengths, link_starts, shapes, tags].into_iter().for_each(recycle);
         recycle!(declarations, selects, link_attributes, assignment_offsets);
         recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
-        // Room for a usual netlist, since each step of growing would touch fresh pages.
+        // Enough for a usual netlist, since each step of growing would touch fresh pages.
         let names = length.min(KEPT_CAPACITY) / 16;
         [&mut self.uses, &mut self.declared].into_iter().for_each(|array| array.reserve(names));
         [&mut self.links, &mut self.declared_tags]

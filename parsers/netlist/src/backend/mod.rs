@@ -11,6 +11,7 @@ pub(crate) mod lexical;
 mod opaque;
 mod shaped;
 pub(crate) mod soft_keywords;
+mod syntax;
 mod trees;
 
 pub use crate::keywords::RESERVED_WORDS;
@@ -23,13 +24,21 @@ pub use draft::LineFeeds;
 pub use opaque::opaque_end;
 pub use shaped::{Mark, ShapedInstances};
 pub use soft_keywords::{SoftKeyword, may_be_soft_keyword, soft_keyword};
+pub(crate) use syntax::{Cause, Fault};
+pub use syntax::{Span, SyntaxError};
 
-use std::borrow::Cow;
+use crate::cpu::Cpu;
 
 /// A way of parsing Verilog. Pass one to [`read`](crate::read).
 pub trait Backend: Sync {
     /// The backend's short name, such as `hand`.
     fn name(&self) -> &'static str;
+
+    /// The instructions with which its netlists are resolved, stored and written.
+    #[doc(hidden)]
+    fn cpu_in_use(&self) -> Cpu {
+        Cpu::best()
+    }
 
     /// Parses [`Builder::text`], a chunk of a file, as a sequence of items.
     ///
@@ -37,59 +46,4 @@ pub trait Backend: Sync {
     /// `endmodule` are items like any other. The reader checks that they pair up.
     #[doc(hidden)]
     fn parse(&self, builder: &mut Builder<'_>) -> Result<(), SyntaxError>;
-}
-
-/// A token's place in the chunk. That of an escaped name starts at its backslash.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
-    /// The offset of the first byte.
-    pub start: u32,
-    /// The offset after the last byte.
-    pub end: u32,
-}
-
-impl Span {
-    /// The span of `start..end`.
-    #[inline(always)]
-    pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
-    }
-
-    /// The offsets that it covers.
-    #[inline(always)]
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
-
-/// The first token that cannot continue the text. The reader words the message around it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError(pub(crate) Box<Fault>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
-    pub at: usize,
-    pub cause: Cause,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
-    Expected(Cow<'static, str>),
-    TooDeep,
-    TokenTooLong,
-    GateWithoutTerminals,
-}
-
-impl SyntaxError {
-    /// The token at `at`, or the end of the text, stands where `what` should: `"',' or ')'"`.
-    #[cold]
-    pub fn expected(at: usize, what: impl Into<Cow<'static, str>>) -> Self {
-        Self(Box::new(Fault { at, cause: Cause::Expected(what.into()) }))
-    }
-
-    /// The bracket at `at` opens while [`NESTING`] others are open.
-    #[cold]
-    pub fn too_deep(at: usize) -> Self {
-        Self(Box::new(Fault { at, cause: Cause::TooDeep }))
-    }
 }

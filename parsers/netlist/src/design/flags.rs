@@ -1,7 +1,15 @@
 //! The options of simulators that a file list may hold.
 
-use super::RelativeTo;
 use crate::diagnostic::quoted;
+
+/// What the paths in a file list start from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RelativeTo {
+    /// As with `-f`.
+    WorkingFolder,
+    /// The list's own folder, as with `-F`.
+    List,
+}
 
 /// What the value of an entry is.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,8 @@
 mod flags;
 mod words;
 
+pub use flags::RelativeTo;
+
 use crate::diagnostic::{Location, quoted};
 use crate::{Diagnostic, Options, Source};
 use bstr::ByteSlice;
@@ -30,15 +32,6 @@ pub struct Design {
     /// The file lists that are being read, outermost first.
     open_lists: Vec<PathBuf>,
     lists_read: usize,
-}
-
-/// What the paths in a file list start from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RelativeTo {
-    /// As with `-f`.
-    WorkingFolder,
-    /// The list's own folder, as with `-F`.
-    List,
 }
 
 impl Options {

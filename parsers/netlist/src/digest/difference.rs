@@ -1,6 +1,7 @@
 //! Finds and describes the first item in which two netlists differ.
 
-use super::{Encoder, Part, parts};
+use super::encoder::Encoder;
+use super::parts::{Part, parts};
 use crate::write::snippet;
 use crate::{Item, Netlist};
 use std::fmt;

@@ -3,7 +3,8 @@
 //! It holds hashes of names and never their ids, which depend on how the text was cut into chunks.
 //! Every list has its length in front, so different parts never encode alike.
 
-use super::{Part, kept_text};
+use super::kept_text;
+use super::parts::Part;
 use crate::model::Context;
 use crate::model::link::Target;
 use crate::model::names::Names;

@@ -5,11 +5,13 @@
 mod difference;
 mod encoder;
 mod kept_text;
+mod parts;
 
 pub use difference::Difference;
 
-use crate::{Item, Module, Netlist};
+use crate::Netlist;
 use encoder::Encoder;
+use parts::parts;
 use std::fmt;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -51,24 +53,4 @@ impl Netlist {
         hasher.update(&encoder.bytes);
         Digest(hasher.digest128())
     }
-}
-
-/// A step of the walk over a whole netlist. An [`Item::Module`] stands for the header alone.
-#[derive(Clone, Copy)]
-enum Part<'a> {
-    Item(Item<'a>),
-    EndModule,
-}
-
-fn parts(netlist: &Netlist) -> impl Iterator<Item = Part<'_>> {
-    netlist.items().flat_map(|item| {
-        let module = if let Item::Module(module) = item { Some(module) } else { None };
-        std::iter::once(Part::Item(item)).chain(module.into_iter().flat_map(parts_after_header))
-    })
-}
-
-/// What a header declares counts as if it stood first in the body.
-fn parts_after_header(module: Module<'_>) -> impl Iterator<Item = Part<'_>> {
-    let items = module.header_declarations().map(Item::Declaration).chain(module.items());
-    items.map(Part::Item).chain([Part::EndModule])
 }

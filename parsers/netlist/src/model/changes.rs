@@ -3,26 +3,12 @@
 //! What was read never moves. A removed entry gets a tombstone. What is new goes to its module's
 //! side segment, as does the new form of a changed instance, to which the old entry then points.
 
-use super::bits::Bits;
 use super::link::WideLink;
 use super::names::Name;
 use super::segment::{
-    AssignmentEntry, DeclarationDetail, InstanceDetail, Run, RunKind, Segment, tagged,
+    AssignmentEntry, Changes, DeclarationDetail, InstanceDetail, Run, RunKind, Segment, tagged,
 };
 use super::{InstanceId, ModuleId, NetId, Netlist, ShapeId};
-use hashbrown::HashMap;
-
-/// What edits did to the entries of one segment.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Changes {
-    pub removed_instances: Bits,
-    pub removed_declarators: Bits,
-    pub removed_assignments: Bits,
-    /// For an instance that was changed, its index in the side segment.
-    pub replaced_instances: HashMap<u32, u32>,
-    /// An assignment changes where it is. This is what it was at first.
-    pub first_assignments: HashMap<u32, AssignmentEntry>,
-}
 
 /// An instance for a side segment. Its trees are in that segment, and its shape has a pin for each
 /// link.

@@ -1,7 +1,7 @@
 //! Declarations of ports, nets and parameters.
 
 use super::segment::DeclarationDetail;
-use super::{Context, Expr, NamedValue, Net, Range, debug_as, expr};
+use super::{Context, DataType, DeclarationKind, Expr, NamedValue, Net, Range, debug_as, expr};
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
 
@@ -39,7 +39,7 @@ impl<'a> Declaration<'a> {
     /// The file that it stands in.
     pub fn file(self) -> &'a Path {
         let file = self.context.segment.declarators.places.file(self.statement());
-        file.unwrap_or_else(|| self.context.module().file())
+        file.unwrap_or_else(|| self.context.file())
     }
 
     /// The line of the first name of its statement, or 0 if an edit added it. A list of thousands
@@ -105,75 +105,3 @@ impl<'a> Declaration<'a> {
 }
 
 debug_as!(Declaration, name);
-
-/// What a declaration declares.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DeclarationKind {
-    /// A net or a `reg`.
-    #[default]
-    Net,
-    /// A port.
-    Port(Direction),
-    /// A `parameter`.
-    Parameter,
-    /// A `localparam`.
-    LocalParameter,
-}
-
-impl DeclarationKind {
-    pub(crate) fn is_port(self) -> bool {
-        matches!(self, Self::Port(_))
-    }
-
-    /// The keyword that starts such a declaration. That of a net starts with its type.
-    pub(crate) fn keyword(self) -> Option<&'static str> {
-        match self {
-            Self::Net => None,
-            Self::Port(direction) => Some(direction.keyword()),
-            Self::Parameter => Some("parameter"),
-            Self::LocalParameter => Some("localparam"),
-        }
-    }
-}
-
-macro_rules! keyword_enum {
-    ($(#[$attribute:meta])* $name:ident { $($variant:ident = $keyword:literal),* $(,)? }) => {
-        $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum $name {
-            $(#[doc = concat!("`", $keyword, "`")] $variant),*
-        }
-
-        impl $name {
-            /// The keyword that stands for it.
-            pub fn keyword(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $keyword),*
-                }
-            }
-
-            /// What `keyword` stands for.
-            pub fn from_keyword(keyword: &[u8]) -> Option<Self> {
-                $(if keyword == $keyword.as_bytes() { return Some(Self::$variant); })*
-                None
-            }
-        }
-    };
-}
-
-keyword_enum! {
-    /// The direction of a port.
-    Direction { Input = "input", Output = "output", Inout = "inout" }
-}
-
-keyword_enum! {
-    /// The type of a net, a port or a parameter.
-    DataType {
-        Wire = "wire", Reg = "reg", Supply0 = "supply0", Supply1 = "supply1", Tri = "tri",
-        Tri0 = "tri0", Tri1 = "tri1", Triand = "triand", Trior = "trior", Trireg = "trireg",
-        Uwire = "uwire", Wand = "wand", Wor = "wor", Integer = "integer", Real = "real",
-        Realtime = "realtime", Time = "time", Logic = "logic", Var = "var",
-    }
-}

@@ -73,7 +73,7 @@ impl<'a> Instance<'a> {
 
     /// The file that it stands in.
     pub fn file(self) -> &'a Path {
-        self.places().file(self.id.index).unwrap_or_else(|| self.context.module().file())
+        self.places().file(self.id.index).unwrap_or_else(|| self.context.file())
     }
 
     /// The line of its name or, if it has none, of its connection list; or 0 if an edit added it.

@@ -1,7 +1,7 @@
 //! The items of a netlist or a module, and the two smallest kinds: assignments and kept text.
 
 use super::segment::{AssignmentEntry, RunKind, TextEntry};
-use super::{Context, Declaration, Expr, Instance, Module, NamedValue, debug_as, expr};
+use super::{Context, Declaration, Expr, Instance, Module, NamedValue, TextKind, debug_as, expr};
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
 
@@ -37,6 +37,15 @@ impl<'a> Item<'a> {
     }
 }
 
+impl<'a> Module<'a> {
+    /// The items of the body, in order. A statement with several entries gives an item for each.
+    pub fn items(self) -> impl Iterator<Item = Item<'a>> {
+        self.runs().flat_map(|(context, run)| {
+            run.entries.clone().filter_map(move |index| Item::new(context, run.kind, index))
+        })
+    }
+}
+
 /// A continuous assignment or a `defparam`.
 #[derive(Clone, Copy)]
 pub struct Assignment<'a> {
@@ -57,7 +66,7 @@ impl<'a> Assignment<'a> {
     /// The file that it stands in.
     pub fn file(self) -> &'a Path {
         let file = self.context.segment.assignment_places.file(self.index);
-        file.unwrap_or_else(|| self.context.module().file())
+        file.unwrap_or_else(|| self.context.file())
     }
 
     /// The line of its left side, or 0 if an edit added it.
@@ -96,32 +105,6 @@ impl<'a> Assignment<'a> {
 pub struct Text<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) entry: &'a TextEntry,
-}
-
-/// The kinds of item that are kept as text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TextKind {
-    /// A compiler directive such as `timescale`.
-    Directive,
-    /// An `initial` block.
-    Initial,
-    /// An `always` block.
-    Always,
-    /// A function.
-    Function,
-    /// A task.
-    Task,
-    /// A `generate` region, or a `for`, `if` or `case` that stands for one.
-    Generate,
-    /// A `specify` block or a `specparam`.
-    Specify,
-    /// A user-defined primitive.
-    Primitive,
-    /// A declaration of variables, such as `integer` or `genvar`.
-    Variable,
-    /// An encrypted region.
-    Protected,
 }
 
 impl<'a> Text<'a> {

@@ -1,6 +1,6 @@
 //! What a pin or a port is connected to, in four bytes.
 
-use super::segment::Tree;
+use super::tree::Tree;
 use crate::pool::Pool;
 use bytemuck::{Pod, Zeroable};
 use bytes::BytesMut;
@@ -111,7 +111,7 @@ impl Link {
     }
 }
 
-/// What the links of one segment have no room for.
+/// What the links of one segment have too few bits for.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overflow {
     far_bits: Vec<(u32, u16)>,

@@ -1,52 +1,12 @@
-//! Modules and their nets.
+//! Modules.
 
-use super::lookup::ByName;
-use super::module_changes::ModuleEdits;
 use super::segment::{Header, Run, RunKind};
 use super::{
-    Connection, Context, Declaration, Instance, InstanceId, Item, ModuleId, NamedValue, NetId,
-    Netlist, Scope, debug_as, expr,
+    Connection, Context, Declaration, Instance, ModuleEntry, ModuleId, NamedValue, Net, Netlist,
+    debug_as, expr,
 };
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
-
-/// The place of a run in a netlist.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct RunIndex {
-    pub segment: u32,
-    pub run: u32,
-}
-
-#[derive(Debug)]
-pub(crate) struct ModuleEntry {
-    pub header: RunIndex,
-    pub end: RunIndex,
-    /// The segment that holds what edits added.
-    pub side: Option<u32>,
-    pub scope: Scope,
-    pub instances_by_name: ByName<InstanceId>,
-    pub is_library: bool,
-    pub edits: Option<Box<ModuleEdits>>,
-}
-
-impl ModuleEntry {
-    pub fn new(header: RunIndex, end: RunIndex, scope: Scope) -> Self {
-        Self {
-            header,
-            end,
-            side: None,
-            scope,
-            instances_by_name: ByName::default(),
-            is_library: false,
-            edits: None,
-        }
-    }
-
-    #[inline]
-    pub fn is_removed(&self) -> bool {
-        self.edits.as_ref().is_some_and(|edits| edits.is_removed)
-    }
-}
 
 /// A module definition.
 #[derive(Clone, Copy)]
@@ -111,13 +71,6 @@ impl<'a> Module<'a> {
         all.filter_map(|(context, index)| Declaration::live(context, index))
     }
 
-    /// The items of the body, in order. A statement with several entries gives an item for each.
-    pub fn items(self) -> impl Iterator<Item = Item<'a>> {
-        self.runs().flat_map(|(context, run)| {
-            run.entries.clone().filter_map(move |index| Item::new(context, run.kind, index))
-        })
-    }
-
     /// The cell, module and gate instances, in order.
     pub fn instances(self) -> impl Iterator<Item = Instance<'a>> {
         self.runs().filter(|(_, run)| run.kind == RunKind::Instances).flat_map(|(context, run)| {
@@ -145,9 +98,7 @@ impl<'a> Module<'a> {
     }
 
     pub(crate) fn header(self) -> (Context<'a>, &'a Header) {
-        let context = self.context(self.entry.header.segment);
-        let run = &context.segment.runs[self.entry.header.run as usize];
-        (context, &context.segment.headers[run.entries.start as usize])
+        self.context(self.entry.header.segment).header()
     }
 
     /// The runs between the header and `endmodule`. Their entries may have tombstones.
@@ -195,46 +146,10 @@ impl<'a> Module<'a> {
     }
 }
 
-/// A net of one module: a scalar, a whole bus or an array. Equal views are the same net.
-#[derive(Clone, Copy)]
-pub struct Net<'a> {
-    pub(crate) scope: &'a Scope,
-    pub(crate) id: u32,
-}
-
-impl<'a> Net<'a> {
-    /// An id that [`Netlist::net`] turns back into this net.
-    #[inline]
-    pub fn id(self) -> NetId {
-        NetId { module: self.scope.module, index: self.id }
-    }
-
-    /// A number below [`Module::net_bound`], for arrays over the module's nets.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.id as usize
-    }
-
-    /// The net's name.
-    #[inline]
-    pub fn name(self) -> &'a BStr {
-        self.scope.names.get(self.id).as_bstr()
-    }
-}
-
-impl PartialEq for Net<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && std::ptr::eq(self.scope, other.scope)
-    }
-}
-
-impl Eq for Net<'_> {}
-
-impl std::hash::Hash for Net<'_> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (self.id, std::ptr::from_ref(self.scope)).hash(state);
-    }
-}
-
 debug_as!(Module, name);
-debug_as!(Net, name);
+
+impl<'a> Context<'a> {
+    pub fn module(self) -> Module<'a> {
+        Module::new(self.netlist, &self.netlist.modules[self.scope.module.index()])
+    }
+}

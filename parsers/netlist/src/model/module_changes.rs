@@ -3,25 +3,10 @@
 use super::link::Target;
 use super::names::Name;
 use super::segment::{DeclarationDetail, Header, Run, RunKind, Segment};
-use super::{Module, ModuleEntry, ModuleId, NetId, Netlist, RunIndex, Scope, TopLevel};
-use hashbrown::HashMap;
-use std::ops::Range;
+use super::{
+    Module, ModuleEdits, ModuleEntry, ModuleId, NetId, Netlist, RunIndex, Scope, TopLevel,
+};
 use std::path::Path;
-
-/// What edits did to a module, apart from its items.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct ModuleEdits {
-    pub is_removed: bool,
-    /// For a copy, the module whose text it has. That is never a copy itself.
-    pub original: Option<ModuleId>,
-    pub copies: Vec<ModuleId>,
-    /// For each net that was read and then renamed, the name that the text gives it.
-    pub first_names: HashMap<u32, Box<[u8]>>,
-    /// The header's ports as they were read, once they have changed.
-    pub read_ports: Option<Range<u32>>,
-    /// The declarators of the side segment that stand in the header.
-    pub header_declarators: Vec<u32>,
-}
 
 impl Netlist {
     pub(crate) fn module_edits(&mut self, id: ModuleId) -> &mut ModuleEdits {

@@ -1,9 +1,9 @@
 //! The names that one module declares or connects.
 
+use super::ModuleId;
 use super::bits::Bits;
-use super::lookup::ByName;
+use super::by_name::ByName;
 use super::names::Names;
-use super::{ModuleId, Net};
 use std::sync::LazyLock;
 
 #[derive(Clone, Debug)]
@@ -50,12 +50,6 @@ impl Scope {
 
     pub fn net_count(&self) -> usize {
         self.names.count() - self.non_nets.count()
-    }
-
-    /// `id` must be that of a name.
-    #[inline]
-    pub fn net(&self, id: u32) -> Option<Net<'_>> {
-        (!self.non_nets.contains(id)).then_some(Net { scope: self, id })
     }
 
     #[inline]

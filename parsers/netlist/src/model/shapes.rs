@@ -1,11 +1,10 @@
 //! Shapes: a cell and its pins in order. A netlist of millions of instances has a few hundred.
 
-use super::lookup::widen;
-use super::{Netlist, ShapeId, debug_as};
+use super::by_name::{hash_of, widen};
+use super::{ShapeId, debug_as};
 use bstr::{BStr, ByteSlice};
 use hashbrown::HashTable;
 use std::ops::Range;
-use xxhash_rust::xxh3::xxh3_64;
 
 const CELL: u8 = b'c';
 const PRIMITIVE: u8 = b'g';
@@ -69,8 +68,9 @@ impl Shapes {
     }
 
     fn intern_text(&mut self, key: &[u8]) -> ShapeId {
-        let hash = xxh3_64(key) as u32;
-        if let Some(&(id, _)) = self.ids.find(widen(hash), |&(id, _)| self.key(id) == key) {
+        let hash = hash_of(key);
+        let is_same = |&(id, other): &(ShapeId, u32)| other == hash && self.key(id) == key;
+        if let Some(&(id, _)) = self.ids.find(widen(hash), is_same) {
             return id;
         }
         let (id, start) = (ShapeId(self.len() as u32), self.text.len());
@@ -125,7 +125,7 @@ impl<'a> Shape<'a> {
         self.id
     }
 
-    /// The shape's place in [`Netlist::shapes`].
+    /// The shape's place in [`Netlist::shapes`](crate::Netlist::shapes).
     #[inline]
     pub fn index(self) -> usize {
         self.id.index()
@@ -162,10 +162,3 @@ impl<'a> Shape<'a> {
 }
 
 debug_as!(Shape, cell);
-
-impl Netlist {
-    /// The shape of every instance, once. After edits, some may have no instance left.
-    pub fn shapes(&self) -> impl ExactSizeIterator<Item = Shape<'_>> {
-        (0..self.shapes.len() as u32).map(|id| self.shapes.get(ShapeId(id)))
-    }
-}

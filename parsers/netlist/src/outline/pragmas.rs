@@ -1,5 +1,7 @@
 //! The comments that tools act on, such as `// synopsys translate_off`, and where each stands.
 
+pub(crate) use crate::model::pragmas::Pragmas;
+
 use super::{Cursor, Span};
 use crate::backend::lexical::{hiding_end, skip_trivia};
 use crate::diagnostic::Location;
@@ -29,25 +31,6 @@ const FIRST_WORDS: [&str; 14] = [
 
 /// The run of comments that trail the last statement of the segment before, until [`rejoin`].
 const EARLIER_SEGMENT: u32 = u32::MAX;
-
-/// The comments of one statement.
-#[derive(Clone, Debug)]
-pub(crate) struct Pragmas {
-    /// One past the segment's last run for comments after all its statements.
-    pub run: u32,
-    pub entries: Range<u32>,
-    /// Whole lines.
-    pub before: Vec<u8>,
-    /// Just before the `;`, and after it in the same line. Each comment has a space before it.
-    pub closing: Vec<u8>,
-    pub after: Vec<u8>,
-    /// The whole statement, if some stand elsewhere inside it.
-    pub verbatim: Option<Box<[u8]>>,
-    pub inner_count: u32,
-    pub count: u32,
-    /// That of the first inside the statement, or else of the first.
-    pub location: Location,
-}
 
 fn words(comment: &[u8]) -> impl Iterator<Item = &[u8]> {
     let line = &comment[2..comment.len().min(200)];

@@ -1,9 +1,9 @@
 //! A piece of preprocessed text, and the way back from it to the user's own files.
 
+use crate::Diagnostic;
 use crate::backend::PADDING;
-use crate::backend::draft::KEPT_CAPACITY;
+use crate::backend::draft::{KEPT_CAPACITY, KeptText};
 use crate::diagnostic::Location;
-use crate::{Diagnostic, TextKind};
 use bytes::{Buf, BytesMut};
 use std::path::Path;
 use std::sync::Arc;
@@ -51,13 +51,6 @@ pub(crate) struct Anchor {
     pub position: u64,
 }
 
-/// A directive or an encrypted region, which backends never see.
-pub(crate) struct KeptText {
-    pub offset: usize,
-    pub kind: TextKind,
-    pub text: Box<[u8]>,
-}
-
 impl Chunk {
     pub fn text(&self) -> &[u8] {
         &self.padded[..self.padded.len() - PADDING]
@@ -76,7 +69,7 @@ impl Chunk {
         self.forget_places();
     }
 
-    /// Gives room for a text of `length` bytes, and pads it. Only new memory is cleared for that.
+    /// Gives the memory for a text of `length` bytes, and pads it. Only new memory is cleared for that.
     pub fn overwrite(&mut self, length: usize) -> &mut [u8] {
         self.forget_places();
         let misalignment = |bytes: &[u8]| bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;

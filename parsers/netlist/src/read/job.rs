@@ -1,11 +1,13 @@
 //! One chunk on its way from text to a segment, and all that earlier chunks in the same memory made.
 
-use super::chunk::{Anchor, Ending};
+use super::chunk::Ending;
 use super::feed::Supply;
+use super::parsed::{Origin, Parsed};
 use super::resolve::Resolver;
 use super::seal::Sealer;
-use super::sequencer::{Parsed, Plan};
-use super::stretch::{self, Refusal};
+use super::sequencer::Plan;
+use super::stretch;
+use crate::cpu::Cpu;
 use crate::model::Scope;
 use crate::model::segment::{Segment, SourceRange};
 use crate::outline::pragmas;
@@ -23,17 +25,6 @@ pub(super) struct Job {
     /// Their shapes are in the draft's table.
     segments: Vec<Segment>,
     scopes: Vec<Vec<Scope>>,
-}
-
-#[derive(Default)]
-pub(super) enum Origin {
-    #[default]
-    Preprocessor,
-    Stretch {
-        /// Its place, if it is the first of a row.
-        first: Option<Anchor>,
-        loaded: Result<(), Refusal>,
-    },
 }
 
 impl Job {
@@ -57,18 +48,18 @@ impl Job {
         }
     }
 
-    pub fn finish(&mut self, plan: Plan, pool: &Pool) {
+    pub fn finish(&mut self, plan: Plan, pool: &Pool, cpu: Cpu) {
         let has_next_file = matches!(self.parsed.chunk.ending, Ending::File { is_last: false, .. });
         if self.bytes_left.is_some() || has_next_file {
             pool.note_progress(plan.text.end, self.bytes_left);
         }
         let Parsed { chunk, draft, .. } = &mut self.parsed;
-        self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts, pool));
+        self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts, pool, cpu));
         chunk.reopen_list();
         let text = &chunk.source_text()[..(plan.text.end - plan.text.start) as usize];
         let parsed = &chunk.text()[..chunk.text().len() - chunk.source_text().len() + text.len()];
         let (segment, mut locator) =
-            (self.sealer.seal(draft, chunk, &self.resolver, pool), chunk.locator());
+            (self.sealer.seal(draft, chunk, &self.resolver, pool, cpu), chunk.locator());
         let commented = if draft.is_bare { &[] } else { parsed };
         self.segments.push(Segment {
             number: plan.segment as u32,
@@ -104,14 +95,14 @@ pub(super) fn gather(netlist: &mut Netlist, mut jobs: Vec<Job>) {
     for (index, job) in jobs.iter().enumerate() {
         job.segments.iter().for_each(|segment| owners[segment.number as usize] = index);
     }
-    let harvest = |job: &mut Job| {
+    let output = |job: &mut Job| {
         let shapes = std::mem::take(&mut job.parsed.draft.shapes);
         (std::mem::take(&mut job.segments).into_iter(), vec![None; shapes.len()], shapes)
     };
-    let mut harvests: Vec<_> = jobs.iter_mut().map(harvest).collect();
+    let mut outputs: Vec<_> = jobs.iter_mut().map(output).collect();
     drop(jobs);
     let next = |owner: usize| {
-        let (segments, adopted, table) = &mut harvests[owner];
+        let (segments, adopted, table) = &mut outputs[owner];
         let mut segment = segments.next().expect("a job makes its segments in order");
         for id in &mut segment.instances.shape_ids {
             *id = *adopted[id.index()].get_or_insert_with(|| netlist.shapes.adopt(table, *id));

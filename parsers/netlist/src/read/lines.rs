@@ -1,7 +1,6 @@
 //! The line of each entry in a chunk, at a cost that does not depend on the gaps between them.
 
 use super::chunk::Anchor;
-use super::seal::narrow;
 use crate::backend::LineFeeds;
 use std::path::Path;
 use std::sync::Arc;
@@ -60,4 +59,8 @@ fn to_lines(offsets: &mut [u32], line_feeds: &[LineFeeds], line: u32, before: u3
         let block = &line_feeds[last.min(*at as usize / 64)];
         *at = line.saturating_add(block.count_before(*at as usize).wrapping_sub(before));
     }
+}
+
+pub(super) fn narrow(number: u64) -> u32 {
+    number.try_into().unwrap_or(u32::MAX)
 }

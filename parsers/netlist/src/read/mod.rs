@@ -11,6 +11,8 @@ mod feed;
 mod job;
 mod library;
 mod lines;
+mod options;
+mod parsed;
 mod pipeline;
 mod preprocess;
 pub(crate) mod replay;
@@ -23,33 +25,14 @@ mod source;
 mod stretch;
 mod warnings;
 
-pub(crate) use chunk::KeptText;
+pub use options::Options;
 pub use serial_time::serial_time;
 pub use source::Source;
 
 use crate::{Backend, Diagnostic, Netlist, memory};
-use std::path::PathBuf;
 
 /// Small enough that a chunk and its draft stay in a core's own cache.
 const CHUNK_BYTES: usize = 192 << 10;
-
-/// How to read. Start from the default and set fields.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The most threads to use, or 0 for one per core.
-    pub threads: usize,
-    /// Macros to define first, as name and text.
-    pub defines: Vec<(String, String)>,
-    /// Where `include` looks after the including file's folder and the working folder.
-    pub include_dirs: Vec<PathBuf>,
-    /// Where to look for the file of a cell that is used and not defined, as `-y` names them.
-    pub library_dirs: Vec<PathBuf>,
-    /// What follows the cell's name in the name of that file. Without any, `.v`, `.sv` or nothing.
-    pub library_extensions: Vec<String>,
-    /// Refuse behavioural and encrypted items, which otherwise draw a warning.
-    pub strict: bool,
-}
 
 /// Reads `sources` as one design.
 ///
@@ -80,7 +63,7 @@ pub fn read_in_chunks(
         None => attempt(false)?.expect("no list was cut"),
     };
     crate::outline::pragmas::rejoin(&mut netlist.segments);
-    netlist.options = options.clone();
+    (netlist.options, netlist.cpu) = (options.clone(), backend.cpu_in_use());
     netlist.warnings.extend(warnings::of_assertions(&netlist));
     Ok(netlist)
 }

@@ -55,8 +55,10 @@ pub(super) fn run(
     threads: usize,
     options: &Options,
 ) -> Result<Option<Netlist>, Diagnostic> {
-    let (feed, sequencer) =
-        (Some(Box::new(feed)), Some(Box::new(Sequencer::new(options.strict, threads))));
+    let (feed, sequencer) = (
+        Some(Box::new(feed)),
+        Some(Box::new(Sequencer::new(options.strict, threads, backend.cpu_in_use()))),
+    );
     let state = Mutex::new(State { feed, sequencer, ..State::default() });
     let most_jobs = threads.saturating_add(threads / 2);
     let pipeline =
@@ -79,8 +81,10 @@ pub(super) fn run(
         return Ok(None);
     }
     serial_time::count(|| {
-        let (preprocessor, mut netlist) =
-            (feed.expect(AT_REST).preprocessor, sequencer.expect(AT_REST).finish()?);
+        let preprocessor = feed.expect(AT_REST).preprocessor;
+        // What looks like a fault in the text may come of a change to its file.
+        preprocessor.check_unchanged()?;
+        let mut netlist = sequencer.expect(AT_REST).finish()?;
         job::gather(&mut netlist, idle.into_iter().map(|job| *job).collect());
         netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
         netlist.warnings.extend(libraries.warnings);
@@ -194,7 +198,7 @@ impl<'a> Pipeline<'a> {
     fn finish<'p>(&'p self, mut state: Guard<'p, 'a>) -> Guard<'p, 'a> {
         let (mut job, plan) = state.planned.pop_front().expect("one is planned");
         self.release(state);
-        job.finish(plan, &self.pool);
+        job.finish(plan, &self.pool, self.backend.cpu_in_use());
         let mut state = self.lock();
         state.retire(job);
         state

@@ -4,6 +4,7 @@ use super::serial_time;
 use super::shared_scope::{Closed, Share, Table};
 use crate::ModuleId;
 use crate::backend::draft::Draft;
+use crate::cpu::Cpu;
 use crate::model::Scope;
 use crate::model::names::{ABSENT, Name, NameTable, Names};
 use crate::pool::Pool;
@@ -34,6 +35,7 @@ impl Resolver {
         text: &[u8],
         parts: Vec<Part>,
         pool: &Pool,
+        cpu: Cpu,
     ) -> Vec<Scope> {
         for (ids, names) in [(&mut self.declared, &draft.declared), (&mut self.uses, &draft.uses)] {
             ids.resize(names.len(), 0);
@@ -49,6 +51,7 @@ impl Resolver {
             let mut names = PartNames {
                 text,
                 pool,
+                cpu,
                 declared: &draft.declared[from.declared..to.declared],
                 first_declared: 0,
                 uses: &draft.uses[from.uses..to.uses],
@@ -83,6 +86,7 @@ impl Resolver {
 struct PartNames<'a> {
     text: &'a [u8],
     pool: &'a Pool,
+    cpu: Cpu,
     /// These get consecutive ids, from `first_declared` on.
     declared: &'a [Name],
     first_declared: u32,
@@ -94,7 +98,8 @@ struct PartNames<'a> {
 
 impl PartNames<'_> {
     fn resolve_alone(&mut self) -> NameTable {
-        let mut table = NameTable::of(Names::of(self.declared, self.text, self.pool));
+        let mut table =
+            NameTable::of(Names::of(self.declared, self.text, self.pool, self.cpu), self.cpu);
         table.intern_all(self.uses, self.text, self.use_ids);
         table.names.shrink_to_fit();
         table
@@ -102,7 +107,7 @@ impl PartNames<'_> {
 
     /// Most chunks only declare names, or only use declared ones, and then do next to nothing in turn.
     fn resolve_shared(&mut self, share: &mut Share) {
-        let names = Names::of(self.declared, self.text, self.pool);
+        let names = Names::of(self.declared, self.text, self.pool, self.cpu);
         let mut found_all = self.uses.is_empty();
         if !found_all && share.names_before(self.pool) > self.declared.len() {
             found_all = share.table(self.declared.len(), self.pool).find_all(

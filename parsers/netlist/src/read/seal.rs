@@ -3,11 +3,11 @@
 //! This is the only time that the netlist's own memory is written, and it is written in order.
 
 use super::chunk::Chunk;
-use super::lines::Lines;
+use super::lines::{Lines, narrow};
 use super::resolve::Resolver;
 use crate::ShapeId;
 use crate::backend::draft::{Draft, DraftInstances};
-use crate::cloned::cloned;
+use crate::cpu::Cpu;
 use crate::memory::collect;
 use crate::model::column::Column;
 use crate::model::link::{Link, Links, Overflow, WideLink};
@@ -26,6 +26,7 @@ pub(super) struct Sealer {
     /// For each of the draft's shapes, its index in the segment, or [`UNUSED`].
     shape_indices: Vec<u32>,
     numbers: Vec<u32>,
+    cpu: Cpu,
 }
 
 impl Sealer {
@@ -37,8 +38,10 @@ impl Sealer {
         chunk: &Chunk,
         ids: &Resolver,
         pool: &Pool,
+        cpu: Cpu,
     ) -> Segment {
-        cloned(
+        self.cpu = cpu;
+        cpu.run(
             #[inline(always)]
             || self.segment(draft, chunk, ids, pool),
         )
@@ -154,9 +157,9 @@ impl Sealer {
     fn copy_names(&mut self, pool: &Pool, instances: &DraftInstances, padded: &[u8]) -> BytesMut {
         let mut names = pool.bytes(instances.name_lengths.iter().sum::<u32>() as usize);
         if are_mostly_short(instances.len(), names.len()) {
-            copy_all::<32>(instances, padded, &mut names, &mut self.numbers);
+            copy_all::<32>(self.cpu, instances, padded, &mut names, &mut self.numbers);
         } else {
-            copy_all::<128>(instances, padded, &mut names, &mut self.numbers);
+            copy_all::<128>(self.cpu, instances, padded, &mut names, &mut self.numbers);
         }
         names
     }
@@ -184,18 +187,19 @@ impl Sealer {
 
 #[inline(always)]
 fn copy_all<const FIXED: usize>(
+    cpu: Cpu,
     instances: &DraftInstances,
     padded: &[u8],
-    room: &mut [u8],
+    names: &mut [u8],
     starts: &mut [u32],
 ) {
-    cloned(
+    cpu.run(
         #[inline(always)]
         move || {
-            let (room, text, mut end) = (&mut *room, padded, 0);
+            let (names, text, mut end) = (&mut *names, padded, 0);
             let spans = instances.name_offsets.iter().zip(&instances.name_lengths);
             for ((&offset, &length), start) in spans.zip(starts) {
-                copy_name::<FIXED>(room, end, text, offset as usize, length as usize);
+                copy_name::<FIXED>(names, end, text, offset as usize, length as usize);
                 (*start, end) = (end, end + length);
             }
         },
@@ -249,8 +253,4 @@ fn locate_headers(draft: &Draft, chunk: &Chunk) -> Vec<Header> {
         }
     });
     headers.collect()
-}
-
-pub(super) fn narrow(number: u64) -> u32 {
-    number.try_into().unwrap_or(u32::MAX)
 }

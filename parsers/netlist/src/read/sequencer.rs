@@ -4,67 +4,21 @@
 use super::chunk::{Anchor, Chunk, Ending};
 use super::explain::{self, OpenModule};
 use super::feed::Return;
-use super::job::Origin;
 use super::lines::Lines;
+use super::parsed::{Origin, Parsed};
 use super::resolve::Part;
 use super::shared_scope::{Share, SharedScope};
 use super::stretch::Refusal;
 use super::warnings::KeptItemWarnings;
 use crate::backend::draft::Draft;
 use crate::backend::lexical::skip_trivia;
-use crate::backend::{Builder, Fault, LineFeeds};
+use crate::cpu::Cpu;
 use crate::diagnostic::Location;
 use crate::model::names::BLOCK;
-use crate::model::segment::{DeclarationHead, RunKind, tagged};
+use crate::model::segment::RunKind;
 use crate::model::{ModuleEntry, RunIndex, Scope, TopLevel};
-use crate::{Backend, DataType, Diagnostic, ModuleId, Netlist, TextKind, limits};
+use crate::{Backend, Diagnostic, ModuleId, Netlist, TextKind, limits};
 use std::ops::Range;
-
-/// A chunk, and what a backend made of it.
-#[derive(Default)]
-pub(super) struct Parsed {
-    pub chunk: Chunk,
-    pub draft: Draft,
-    pub error: Option<Fault>,
-}
-
-impl Parsed {
-    pub fn parse(&mut self, backend: &dyn Backend) {
-        let draft = std::mem::take(&mut self.draft);
-        let mut builder = Builder::new(&self.chunk.padded, &self.chunk.kept, draft);
-        self.error = backend.parse(&mut builder).err().map(|error| *error.0);
-        self.draft = builder.finish(self.error.is_none());
-        if let Some(first) =
-            self.draft.declared_tags.first_mut().filter(|_| self.chunk.starts_in_list)
-        {
-            *first |= tagged(0, true);
-        }
-    }
-
-    /// Whether the chunk's last statement is a list of wires that can go on under a new head.
-    fn ends_in_plain_wires(&self) -> bool {
-        let Self { chunk, draft, error } = self;
-        let plain =
-            DeclarationHead { data_type: Some(DataType::Wire), ..DeclarationHead::default() };
-        let is_plain = |&tag: &u32| draft.declaration_details[tag as usize >> 1].head == plain;
-        error.is_none()
-            && draft.committed == chunk.text().len()
-            && draft.runs.last().is_some_and(|run| run.kind == RunKind::Declarations)
-            && draft.declared_tags.last().is_some_and(is_plain)
-    }
-
-    /// The place after a stretch that starts at `start`.
-    fn anchor_after(&self, mut start: Anchor) -> Anchor {
-        let (text, location) = (self.chunk.source_text(), &mut start.location);
-        location.line +=
-            u64::from(LineFeeds::count(&self.draft.line_feeds, self.chunk.text().len()));
-        location.column = match memchr::memrchr(b'\n', text) {
-            Some(line_feed) => (text.len() - line_feed) as u64,
-            None => location.column + text.len() as u64,
-        };
-        Anchor { position: start.position + text.len() as u64, ..start }
-    }
-}
 
 /// What remains to be done for a chunk, by its own thread.
 pub(super) struct Plan {
@@ -110,14 +64,15 @@ pub(super) struct Sequencer {
     warnings: KeptItemWarnings,
     strict: bool,
     has_one_thread: bool,
+    cpu: Cpu,
     /// A directive stood in a list that was cut, and so did not get to the front of its statement.
     pub has_misplaced_directive: bool,
     error: Option<Diagnostic>,
 }
 
 impl Sequencer {
-    pub fn new(strict: bool, threads: usize) -> Self {
-        Self { strict, has_one_thread: threads == 1, ..Self::default() }
+    pub fn new(strict: bool, threads: usize, cpu: Cpu) -> Self {
+        Self { strict, has_one_thread: threads == 1, cpu, ..Self::default() }
     }
 
     pub fn finish(mut self) -> Result<Netlist, Diagnostic> {
@@ -297,7 +252,8 @@ impl Sequencer {
         let part = |module| {
             let closes = module + 1 < count || self.open.is_none();
             if !closes {
-                self.shared_scope.get_or_insert_with(|| SharedScope::new(self.has_one_thread));
+                self.shared_scope
+                    .get_or_insert_with(|| SharedScope::new(self.has_one_thread, self.cpu));
             }
             let share = self.shared_scope.as_mut().map(|scope| {
                 let (from, to) = draft.names_of_part(module - first);

@@ -6,7 +6,8 @@
 //! all uses, so the table is made once, at its full size.
 
 use super::serial_time;
-use crate::model::names::{ABSENT, BLOCK, Name, NameTable, Names, Shelf, Slots};
+use crate::cpu::Cpu;
+use crate::model::names::{ABSENT, BLOCK, Name, NameTable, Names, SharedNames, Slots};
 use crate::pool::Pool;
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
@@ -33,18 +34,19 @@ struct Shared {
     state: Mutex<State>,
     changed: Condvar,
     has_one_thread: bool,
+    cpu: Cpu,
 }
 
 #[derive(Default)]
 struct State {
-    /// The ids of each lot of names that was added, and one above them all.
-    lots: Vec<Range<usize>>,
+    /// The ids of each batch of names that was added, and one above them all.
+    batches: Vec<Range<usize>>,
     bound: usize,
     names: usize,
     table: Arc<Table>,
-    /// The last lots, which no thread has begun to enter into `table`.
+    /// The last batches, which no thread has begun to enter into `table`.
     unclaimed: VecDeque<Names>,
-    /// The lots that threads are entering.
+    /// The batches that threads are entering.
     under_way: usize,
     repeats: Vec<(u32, u32)>,
     non_nets: Vec<u32>,
@@ -60,7 +62,7 @@ struct State {
 pub(super) struct Table {
     slots: Slots,
     /// For all the ids that `slots` can hold.
-    shelf: Shelf,
+    names: SharedNames,
     /// False only before the first name is added.
     has_names: bool,
 }
@@ -74,8 +76,8 @@ pub(super) struct Closed {
 
 impl Table {
     fn new(slots: Slots, bound: usize) -> Self {
-        let shelf = Shelf::new(slots.block_limit(), bound / BLOCK);
-        Self { slots, shelf, has_names: true }
+        let names = SharedNames::new(slots.block_limit(), bound / BLOCK);
+        Self { slots, names, has_names: true }
     }
 
     /// Writes the id of each of `names`, or [`ABSENT`], to `ids`, and says whether all were found.
@@ -84,13 +86,13 @@ impl Table {
             ids.fill(ABSENT);
             return names.is_empty();
         }
-        self.slots.find_all(names, text, ids, self.shelf.store())
+        self.slots.find_all(names, text, ids, self.names.store())
     }
 }
 
 impl SharedScope {
-    pub fn new(has_one_thread: bool) -> Self {
-        let shared = Arc::new(Shared { has_one_thread, ..Shared::default() });
+    pub fn new(has_one_thread: bool, cpu: Cpu) -> Self {
+        let shared = Arc::new(Shared { has_one_thread, cpu, ..Shared::default() });
         Self { shared, shares: 0, declaring_shares: 0 }
     }
 
@@ -120,12 +122,12 @@ impl Share {
     }
 
     /// Takes over the names of the module's first chunk, which needed no other.
-    pub fn start(&mut self, NameTable { names, slots, repeats }: NameTable, non_nets: &[u32]) {
+    pub fn start(&mut self, NameTable { names, slots, repeats, .. }: NameTable, non_nets: &[u32]) {
         let mut first = State { repeats, non_nets: non_nets.to_vec(), ..State::default() };
         first.add(names);
         if let Some(names) = first.unclaimed.pop_front() {
             first.table = Arc::new(Table::new(slots, first.bound));
-            first.table.shelf.put(0, names);
+            first.table.names.put(0, names);
         }
         self.must_declare = false;
         self.change(self.lock(), |state| {
@@ -145,7 +147,7 @@ impl Share {
             if is_due(&state) {
                 return state.names;
             }
-            self.enter_lot(state, 0, pool);
+            self.enter_batch(state, 0, pool);
         }
     }
 
@@ -166,31 +168,32 @@ impl Share {
     }
 
     /// The table of all names that have been added, which this thread helps to complete. If it has
-    /// to grow for them, it also gets room for the names that are `coming`.
+    /// to grow for them, it also gets capacity for the names that are `coming`.
     pub fn table(&self, coming: usize, pool: &Pool) -> Arc<Table> {
         loop {
             let state = self.wait(|state| state.under_way == 0 || state.can_claim());
             if state.unclaimed.is_empty() {
                 return state.table.clone();
             }
-            self.enter_lot(state, coming, pool);
+            self.enter_batch(state, coming, pool);
         }
     }
 
-    fn enter_lot(&self, state: MutexGuard<'_, State>, coming: usize, pool: &Pool) {
-        let ((names, ids), table) =
-            self.change(state, |state| (state.claim(coming, pool), state.table.clone()));
+    fn enter_batch(&self, state: MutexGuard<'_, State>, coming: usize, pool: &Pool) {
+        let ((names, ids), table) = self.change(state, |state| {
+            (state.claim(coming, pool, self.shared.cpu), state.table.clone())
+        });
         let mut claim = Claim { share: self, repeats: Vec::new() };
         // Locals go in reverse, so whoever sees the claim end finds the table given back.
         let (table, repeats) = (table, &mut claim.repeats);
         if ids.start == 0 {
             table.slots.map_now();
         }
-        table.shelf.put(ids.start, names);
+        table.names.put(ids.start, names);
         if self.shared.has_one_thread {
-            table.slots.enter_all::<false>(ids, table.shelf.store(), repeats);
+            table.slots.enter_all::<false>(ids, table.names.store(), repeats);
         } else {
-            table.slots.enter_all::<true>(ids, table.shelf.store(), repeats);
+            table.slots.enter_all::<true>(ids, table.names.store(), repeats);
         }
     }
 
@@ -201,7 +204,7 @@ impl Share {
         serial_time::count(|| {
             let State { table, bound, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
             let table = Arc::into_inner(table).expect("earlier chunks are done with it");
-            Closed { names: table.shelf.into_names(bound), repeats, non_nets }
+            Closed { names: table.names.into_names(bound), repeats, non_nets }
         })
     }
 
@@ -237,7 +240,7 @@ impl Share {
     }
 }
 
-/// A lot that is being entered. It ends when this is dropped, and so also in a panic.
+/// A batch that is being entered. It ends when this is dropped, and so also in a panic.
 struct Claim<'a> {
     share: &'a Share,
     repeats: Vec<(u32, u32)>,
@@ -271,37 +274,37 @@ impl State {
         let first = self.bound.next_multiple_of(BLOCK);
         if names.bound() > 0 {
             (self.names, self.bound) = (self.names + names.bound(), first + names.bound());
-            self.lots.push(first..self.bound);
+            self.batches.push(first..self.bound);
             self.unclaimed.push_back(names);
         }
         first
     }
 
-    fn has_room(&self) -> bool {
-        self.table.slots.has_room(self.names, self.bound)
+    fn has_capacity(&self) -> bool {
+        self.table.slots.has_capacity(self.names, self.bound)
     }
 
     fn can_claim(&self) -> bool {
-        !self.unclaimed.is_empty() && self.has_room()
+        !self.unclaimed.is_empty() && self.has_capacity()
     }
 
-    /// The next lot to enter and its ids. If the table lacks room, none may be under way.
-    fn claim(&mut self, coming: usize, pool: &Pool) -> (Names, Range<usize>) {
-        if !self.has_room() {
-            for ids in self.lots[..self.lots.len() - self.unclaimed.len()].iter().rev() {
+    /// The next batch to enter and its ids. If the table is too small, none may be under way.
+    fn claim(&mut self, coming: usize, pool: &Pool, cpu: Cpu) -> (Names, Range<usize>) {
+        if !self.has_capacity() {
+            for ids in self.batches[..self.batches.len() - self.unclaimed.len()].iter().rev() {
                 // Other threads may still be looking names up in the old table.
                 self.unclaimed.push_front(match Arc::get_mut(&mut self.table) {
-                    Some(table) => table.shelf.take(ids.clone()),
-                    None => self.table.shelf.copy(ids.clone()),
+                    Some(table) => table.names.take(ids.clone()),
+                    None => self.table.names.copy(ids.clone()),
                 });
             }
             let slots =
-                self.table.slots.successor(self.names + coming, self.bound + coming + BLOCK);
+                self.table.slots.successor(self.names + coming, self.bound + coming + BLOCK, cpu);
             self.table = Arc::new(Table::new(slots, self.bound));
             pool.heap_regains(self.names * size_of::<Name>());
         }
-        let names = self.unclaimed.pop_front().expect("a lot is waiting");
+        let names = self.unclaimed.pop_front().expect("a batch is waiting");
         self.under_way += 1;
-        (names, self.lots[self.lots.len() - self.unclaimed.len() - 1].clone())
+        (names, self.batches[self.batches.len() - self.unclaimed.len() - 1].clone())
     }
 }

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 /// A file, standard input or bytes in memory. Any of them may be compressed: see [`Unpacked`].
 #[derive(Clone)]
@@ -124,16 +125,15 @@ impl Source {
     }
 
     pub(super) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(self.open_at_random()?.0)
+        Ok(self.open_at_random()?.reader)
     }
 
-    /// Also gives a way to read the same bytes in any order, if there may be one.
-    pub(super) fn open_at_random(
-        &self,
-    ) -> io::Result<(Box<dyn Read + Send>, Option<RandomAccess>)> {
+    pub(super) fn open_at_random(&self) -> io::Result<Opened> {
+        let mut stamp = None;
         let (reader, random) = match &self.origin {
             Origin::File => {
                 let file = Arc::new(File::open(&self.name)?);
+                stamp = Stamp::of(&file);
                 (Unpacked::new(file.clone())?, Some(RandomAccess::File(file)))
             }
             Origin::Stdin => (Unpacked::new(io::stdin())?, None),
@@ -142,11 +142,36 @@ impl Source {
                 Some(RandomAccess::Bytes(bytes.clone())),
             ),
             Origin::Tapped(source, tap) => {
-                return Ok((Box::new(Tapped(source.open()?, tap.clone())), None));
+                let Opened { reader, stamp, .. } = source.open_at_random()?;
+                let reader = Box::new(Tapped(reader, tap.clone()));
+                return Ok(Opened { reader, random: None, stamp });
             }
         };
         let random = random.filter(|_| !reader.is_compressed());
-        Ok((Box::new(reader), random))
+        Ok(Opened { reader: Box::new(reader), random, stamp })
+    }
+}
+
+pub(super) struct Opened {
+    pub reader: Box<dyn Read + Send>,
+    /// A way to read the same bytes in any order, if there may be one.
+    pub random: Option<RandomAccess>,
+    pub stamp: Option<Stamp>,
+}
+
+/// The length of a regular file and the time of its last change, from when it was opened.
+///
+/// A new file that takes over its name changes neither, and leaves what is read whole.
+pub(super) struct Stamp(Arc<File>, (u64, Option<SystemTime>));
+
+impl Stamp {
+    fn of(file: &Arc<File>) -> Option<Self> {
+        let about = file.metadata().ok().filter(|about| about.is_file())?;
+        Some(Self(file.clone(), (about.len(), about.modified().ok())))
+    }
+
+    pub fn is_stale(&self) -> bool {
+        Self::of(&self.0).is_none_or(|now| now.1 != self.1)
     }
 }
 

@@ -61,8 +61,8 @@ impl Stretch {
         let head = if start.is_in_list { LIST_HEAD } else { b"" };
         // A file that changes meanwhile may have its cuts in any order.
         let length = end.position.checked_sub(start.position)? as usize;
-        let (room, text) = chunk.overwrite(head.len() + length).split_at_mut(head.len());
-        room.copy_from_slice(head);
+        let (front, text) = chunk.overwrite(head.len() + length).split_at_mut(head.len());
+        front.copy_from_slice(head);
         (self.file.read_at(text, start.position) == length).then_some((start, end))
     }
 

@@ -3,7 +3,6 @@
 use super::printer::Printer;
 use super::spelling::{Spellings, push_name};
 use super::trees::Place;
-use crate::cloned::cloned;
 use crate::model::link::{Link, Target};
 use crate::model::segment::{InstanceDetail, Tree};
 use crate::model::{Context, bit_digits};
@@ -15,7 +14,7 @@ impl<'a> Printer<'a> {
     pub fn instances<const PYVERILOG: bool>(&mut self, indices: Range<u32>) {
         let home = self.context;
         if let Some(spellings) = self.glue().filter(|_| home.segment.has_only_plain_instances()) {
-            return cloned(
+            return home.netlist.cpu.run(
                 #[inline(always)]
                 || self.plain_instances::<PYVERILOG>(spellings, indices),
             );

@@ -147,7 +147,7 @@ impl Job<'_> {
     }
 
     fn spellings(&self, scope: &Scope) -> Arc<Spellings> {
-        let make = || Arc::new(Spellings::of(scope.names.by_id()));
+        let make = || Arc::new(Spellings::of(scope.names.by_id(), self.netlist.cpu));
         let Some(shared) = self.scopes.get(scope.module.index()) else { return make() };
         let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let spellings = shared.upgrade().unwrap_or_else(make);

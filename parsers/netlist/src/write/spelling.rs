@@ -1,6 +1,6 @@
 //! How names are spelled in the output: escaped where any Verilog reader would need it.
 
-use crate::cloned::cloned;
+use crate::cpu::Cpu;
 use crate::keywords::{RESERVED_WORDS, SYSTEMVERILOG_WORDS, is_word};
 use crate::{BStr, Netlist, Style};
 use hashbrown::HashSet;
@@ -111,7 +111,7 @@ pub(super) struct Spellings {
 impl Spellings {
     /// Those of cells and pins, by the words of their shapes; and after them, their [`Self::push_glue`].
     pub fn of_shapes(netlist: &Netlist, style: Style) -> Self {
-        let mut all = Self::of(netlist.shapes.names().map(Option::unwrap_or_default));
+        let mut all = Self::of(netlist.shapes.names().map(Option::unwrap_or_default), netlist.cpu);
         let Self { text, bounds } = &mut all;
         let (first, between, last) = match style {
             Style::Pyverilog => ("\n    ", ",\n    ", "\n  )"),
@@ -151,12 +151,12 @@ impl Spellings {
     }
 
     /// An empty name is spelled as nothing.
-    pub fn of<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
+    pub fn of<'a>(names: impl Iterator<Item = &'a [u8]>, cpu: Cpu) -> Self {
         let count = names.size_hint().0;
         let (mut text, mut bounds) =
             (Vec::with_capacity(8 * count + BLOCK), Vec::with_capacity(count + 1));
         bounds.push(0);
-        cloned(
+        cpu.run(
             #[inline(always)]
             || {
                 for name in names {

@@ -8,14 +8,12 @@
 use super::keys::{Key, PIECE, ROW};
 use super::slots::{Probe, View};
 use super::{BLOCK, Name};
-use crate::cloned::cloned;
+use crate::cpu::Cpu;
 
 /// An index of a batch is a `u8`.
 pub(super) const BATCH: usize = BLOCK;
 /// Loops over whole groups are unrolled.
 pub(super) const GROUP: usize = 8;
-/// Fewer names are quicker one by one.
-pub(super) const FEWEST: usize = 32;
 
 /// For each byte, the positions of its set bits, in a byte each.
 static POSITIONS: [u64; 256] = {
@@ -100,7 +98,7 @@ impl Batch {
     pub fn load(&mut self, names: &[Name], text: &[u8], table: View<'_>) {
         self.len = names.len();
         self.names[..names.len()].copy_from_slice(names);
-        cloned(
+        table.cpu.run(
             #[inline(always)]
             || {
                 let Self { len, names, keys, pieces, rows, .. } = &mut *self;
@@ -113,9 +111,9 @@ impl Batch {
                 rows.fill(*len, |index| lengths[index] > PIECE as u8);
             },
         );
-        self.hash::<PIECE>(text);
-        self.hash::<ROW>(text);
-        cloned(
+        self.hash::<PIECE>(text, table.cpu);
+        self.hash::<ROW>(text, table.cpu);
+        table.cpu.run(
             #[inline(always)]
             move || {
                 let (this, table) = (self, table);
@@ -130,8 +128,8 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn hash<const N: usize>(&mut self, text: &[u8]) {
-        cloned(
+    fn hash<const N: usize>(&mut self, text: &[u8], cpu: Cpu) {
+        cpu.run(
             #[inline(always)]
             move || {
                 let (Self { names, keys, pieces, rows, .. }, text) = (self, text);

@@ -1,14 +1,14 @@
-//! Looks many names up at once.
+//! Looks many names up at once, or enters them.
 //!
 //! The passes settle the names that are where they should be. The rest are probed for.
 #![allow(clippy::redundant_locals, clippy::needless_range_loop)]
 
-use super::Name;
-use super::batch::{BATCH, Batch, FEWEST, GROUP, Picked};
-use super::keys::{PIECE, ROW, agree, window};
+use super::batch::{BATCH, Batch, GROUP, Picked};
+use super::keys::{Key, PIECE, ROW, agree, window};
 use super::slots::{Slots, View};
 use super::store::Store;
-use crate::cloned::cloned;
+use super::{BLOCK, FEWEST, Name};
+use crate::cpu::Cpu;
 use crate::memory::prefetch;
 use std::hint::select_unpredictable;
 
@@ -56,20 +56,53 @@ impl Slots {
         for (names, ids) in names.chunks(BATCH).zip(ids.chunks_mut(BATCH)) {
             lookups.batch.load(names, text, table);
             lookups.guess(table, store);
-            lookups.fetch_long(store);
-            lookups.compare_long::<PIECE>(text);
-            lookups.compare_long::<ROW>(text);
+            lookups.fetch_long(store, table.cpu);
+            lookups.compare_long::<PIECE>(text, table.cpu);
+            lookups.compare_long::<ROW>(text, table.cpu);
             found_all &= lookups.probe_for_missed(table, text, store);
             ids.copy_from_slice(&lookups.ids[..ids.len()]);
         }
         found_all
+    }
+
+    /// Enters the names with these ids, of which the first starts a block. Of two ids with one name
+    /// the lower stays, whichever comes first, and both go to `repeats`. With `SHARED`, other threads
+    /// may do the same meanwhile.
+    #[inline(never)]
+    pub fn enter_all<const SHARED: bool>(
+        &self,
+        ids: std::ops::Range<usize>,
+        store: impl Store,
+        repeats: &mut Vec<(u32, u32)>,
+    ) {
+        let (table, ids) = (self.view(), ids.start as u32..ids.end as u32);
+        let mut enter = |probe, id| {
+            let name = (store.name(id), store.text(id));
+            repeats.extend(table.enter::<SHARED>(probe, id, name, store));
+        };
+        if ids.len() < FEWEST {
+            return ids.for_each(|id| {
+                enter(table.first_probe(Key::of(store.name(id), store.text(id))), id)
+            });
+        }
+        let (mut batch, mut names) = (Batch::EMPTY, [Name::default(); BLOCK]);
+        for first in ids.clone().step_by(BLOCK) {
+            let names = &mut names[..BLOCK.min((ids.end - first) as usize)];
+            names.iter_mut().zip(first..).for_each(|(name, id)| *name = store.name(id));
+            batch.load(names, store.text(first), table);
+            for (&probe, id) in batch.probes[batch.indices()].iter().zip(first..) {
+                if !table.replace::<SHARED>(probe, 0, id) {
+                    enter(probe, id);
+                }
+            }
+        }
     }
 }
 
 impl<'b> Lookups<'b> {
     #[inline(always)]
     fn guess(&mut self, table: View<'_>, store: impl Store + 'b) {
-        cloned(
+        table.cpu.run(
             #[inline(always)]
             move || {
                 let (Self { batch, slots, ids, found, .. }, table, store) = (self, table, store);
@@ -94,8 +127,8 @@ impl<'b> Lookups<'b> {
     }
 
     #[inline(always)]
-    fn fetch_long(&mut self, store: impl Store + 'b) {
-        cloned(
+    fn fetch_long(&mut self, store: impl Store + 'b, cpu: Cpu) {
+        cpu.run(
             #[inline(always)]
             move || {
                 let (Self { batch, ids, found, stores, .. }, store) = (self, store);
@@ -114,8 +147,8 @@ impl<'b> Lookups<'b> {
     }
 
     #[inline(always)]
-    fn compare_long<const N: usize>(&mut self, text: &[u8]) {
-        cloned(
+    fn compare_long<const N: usize>(&mut self, text: &[u8], cpu: Cpu) {
+        cpu.run(
             #[inline(always)]
             move || {
                 let (Self { batch, found, stores, .. }, text) = (self, text);
@@ -138,7 +171,7 @@ impl<'b> Lookups<'b> {
     /// Says whether all were found.
     #[inline(always)]
     fn probe_for_missed(&mut self, table: View<'_>, text: &[u8], store: impl Store + 'b) -> bool {
-        cloned(
+        table.cpu.run(
             #[inline(always)]
             move || {
                 let (Self { batch, ids, found, missed, .. }, table) = (self, table);
@@ -146,15 +179,14 @@ impl<'b> Lookups<'b> {
                 if !table.is_cached() {
                     missed.iter().for_each(|index| table.prefetch_later(batch.probes[index]));
                     for index in missed.iter() {
-                        store.prefetch(table.skip_to_tag(&mut batch.probes[index]));
+                        store.prefetch(table.first_tagged(batch.probes[index]));
                     }
                 }
                 let mut found_all = true;
                 for index in missed.iter() {
-                    let (name, mut probe) = (batch.names[index], batch.probes[index]);
-                    let slot = table.probe(&mut probe, (name, text), store);
-                    ids[index] = if slot == 0 { ABSENT } else { table.id_in(slot) };
-                    found_all &= slot != 0;
+                    let found = table.find(batch.probes[index], (batch.names[index], text), store);
+                    ids[index] = found.unwrap_or(ABSENT);
+                    found_all &= found.is_ok();
                 }
                 found_all
             },

@@ -9,7 +9,7 @@ mod table;
 
 pub(crate) use lookups::ABSENT;
 pub(crate) use slots::Slots;
-pub(crate) use store::{Names, Shelf, are_mostly_short, copy_name};
+pub(crate) use store::{Names, SharedNames, are_mostly_short, copy_name};
 pub(crate) use table::NameTable;
 
 use std::hint::select_unpredictable;
@@ -36,6 +36,9 @@ const PADDINGS: &[(u64, u64); 80] = &{
     }
     paddings
 };
+
+/// Fewer names than this are quicker one by one than as a batch.
+const FEWEST: usize = 32;
 
 /// The ids whose long names share a text.
 pub(crate) const BLOCK: usize = 256;

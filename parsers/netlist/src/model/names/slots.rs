@@ -1,13 +1,15 @@
 //! The hash table that finds the id of a name while a netlist is read. Threads may share one.
 
-use super::batch::{Batch, FEWEST};
 use super::keys::Key;
 use super::store::Store;
 use super::{BLOCK, Name};
+use crate::cpu::Cpu;
 use crate::memory::{self, prefetch};
+use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Set in each slot that is not empty. Ids leave it clear.
 const TAKEN: u32 = 1 << 31;
@@ -18,6 +20,11 @@ const STRIDE: usize = Key::DIGITS + 1;
 /// In a table of [`CACHED_SLOTS`] or more, these bits of the tag add to the stride. So two stems that meet once
 /// seldom meet again.
 const SPREAD: u32 = 0x7F << 4;
+/// The hash has fixed seeds, so that a file costs the same instructions in every run. Names can thus
+/// be made to collide, and those that find this many slots taken go to a sorted map instead.
+const MOST_PROBES: usize = 48;
+
+type Overflow = BTreeMap<Box<[u8]>, u32>;
 
 const MOST_SLOTS: usize = u32::MAX as usize - (1 << 10);
 
@@ -30,6 +37,8 @@ pub(crate) struct Slots {
     id_mask: u32,
     spread: u32,
     id_limit: usize,
+    overflow: Mutex<Overflow>,
+    cpu: Cpu,
 }
 
 /// A table in registers.
@@ -38,11 +47,16 @@ pub(super) struct View<'a> {
     slots: &'a [AtomicU32],
     id_mask: u32,
     spread: u32,
+    overflow: &'a Mutex<Overflow>,
+    pub cpu: Cpu,
 }
 
 /// The slot that a name tries next, and the part of its hash that its own slot holds.
 #[derive(Clone, Copy)]
 pub(super) struct Probe(u64);
+
+/// An empty slot, or else the overflow.
+type Vacancy = Option<Probe>;
 
 impl Probe {
     pub const NONE: Self = Self(0);
@@ -59,8 +73,8 @@ impl Probe {
 }
 
 impl Slots {
-    /// A table with room for `names` names with ids below `bound`, and at least twice the size of this.
-    pub fn successor(&self, names: usize, bound: usize) -> Self {
+    /// A table for `names` names with ids below `bound`, and at least twice the size of this.
+    pub fn successor(&self, names: usize, bound: usize, cpu: Cpu) -> Self {
         let wanted = (9 * names / 4).max((5 * names).min(CACHED_SLOTS)) + 2 * STRIDE;
         let len = wanted.max(2 * self.slots.len()).min(MOST_SLOTS);
         let spread = if len < CACHED_SLOTS { 0 } else { SPREAD };
@@ -73,7 +87,14 @@ impl Slots {
         let id_limit =
             (3 * bound / 2).max(6 * len / 10).next_multiple_of(BLOCK).min(TAKEN as usize);
         let id_mask = id_limit.next_power_of_two() as u32 - 1;
-        Self { slots: memory::zeroed_table(len, len), id_mask, spread, id_limit }
+        Self {
+            slots: memory::zeroed_table(len, len),
+            id_mask,
+            spread,
+            id_limit,
+            overflow: Mutex::default(),
+            cpu,
+        }
     }
 
     /// Spares each page of a new table a fault for the first load, and another for the first store.
@@ -87,62 +108,29 @@ impl Slots {
     }
 
     #[inline]
-    pub fn has_room(&self, names: usize, bound: usize) -> bool {
+    pub fn has_capacity(&self, names: usize, bound: usize) -> bool {
         10 * names < 6 * self.slots.len() && bound <= self.id_limit
     }
 
     #[inline(always)]
     pub(super) fn view(&self) -> View<'_> {
-        View { slots: &self.slots, id_mask: self.id_mask, spread: self.spread }
+        let Self { ref slots, id_mask, spread, ref overflow, cpu, .. } = *self;
+        View { slots, id_mask, spread, overflow, cpu }
     }
 
     /// The id of `name`, or else where it belongs.
     #[inline(always)]
-    pub(super) fn find(&self, name: Name, text: &[u8], store: impl Store) -> Result<u32, Probe> {
+    pub(super) fn find(&self, name: Name, text: &[u8], store: impl Store) -> Result<u32, Vacancy> {
         let table = self.view();
-        let mut probe = table.first_probe(Key::of(name, text));
-        match table.probe(&mut probe, (name, text), store) {
-            0 => Err(probe),
-            slot => Ok(table.id_in(slot)),
-        }
+        table.find(table.first_probe(Key::of(name, text)), (name, text), store)
     }
 
-    /// Fills the empty slot that [`Self::find`] gave.
+    /// Fills the place that [`Self::find`] gave.
     #[inline(always)]
-    pub(super) fn enter(&mut self, probe: Probe, id: u32) {
-        *self.slots[probe.index()].get_mut() = probe.tag() | id;
-    }
-
-    /// Enters the names with these ids, of which the first starts a block. Of two ids with one name
-    /// the lower stays, whichever comes first, and both go to `repeats`. With `SHARED`, other threads
-    /// may do the same meanwhile.
-    #[inline(never)]
-    pub fn enter_all<const SHARED: bool>(
-        &self,
-        ids: std::ops::Range<usize>,
-        store: impl Store,
-        repeats: &mut Vec<(u32, u32)>,
-    ) {
-        let (table, ids) = (self.view(), ids.start as u32..ids.end as u32);
-        let mut enter = |probe, id| {
-            let name = (store.name(id), store.text(id));
-            repeats.extend(table.enter::<SHARED>(probe, id, name, store));
-        };
-        if ids.len() < FEWEST {
-            return ids.for_each(|id| {
-                enter(table.first_probe(Key::of(store.name(id), store.text(id))), id)
-            });
-        }
-        let (mut batch, mut names) = (Batch::EMPTY, [Name::default(); BLOCK]);
-        for first in ids.clone().step_by(BLOCK) {
-            let names = &mut names[..BLOCK.min((ids.end - first) as usize)];
-            names.iter_mut().zip(first..).for_each(|(name, id)| *name = store.name(id));
-            batch.load(names, store.text(first), table);
-            for (&probe, id) in batch.probes[batch.indices()].iter().zip(first..) {
-                if !table.replace::<SHARED>(probe, 0, id) {
-                    enter(probe, id);
-                }
-            }
+    pub(super) fn enter(&mut self, vacancy: Vacancy, id: u32, name: &[u8]) {
+        match vacancy {
+            Some(probe) => *self.slots[probe.index()].get_mut() = probe.tag() | id,
+            None => drop(lock(&self.overflow).insert(name.into(), id)),
         }
     }
 }
@@ -189,7 +177,7 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    pub fn id_in(self, slot: u32) -> u32 {
+    fn id_in(self, slot: u32) -> u32 {
         slot & self.id_mask
     }
 
@@ -207,34 +195,9 @@ impl View<'_> {
         select_unpredictable(id <= self.id_mask, id, 0)
     }
 
-    /// Probes on to a slot that is empty or has the right tag, and gives the id in it.
-    #[inline(always)]
-    pub fn skip_to_tag(self, probe: &mut Probe) -> u32 {
-        loop {
-            let slot = self.slots[probe.index()].load(Acquire);
-            if (slot == 0) | (slot & !self.id_mask == probe.tag()) {
-                return self.id_in(slot);
-            }
-            self.advance(probe);
-        }
-    }
-
-    /// Probes on to a slot that is empty or holds `name`, and gives what it holds.
-    #[inline(always)]
-    pub fn probe(self, probe: &mut Probe, (name, text): (Name, &[u8]), store: impl Store) -> u32 {
-        loop {
-            let slot = self.slots[probe.index()].load(Acquire);
-            let id = self.id_in(slot);
-            if slot == 0 || slot ^ id == probe.tag() && store.holds(id, name, text) {
-                return slot;
-            }
-            self.advance(probe);
-        }
-    }
-
     /// Puts `id` in the probe's slot, if that holds `expected`.
     #[inline(always)]
-    fn replace<const SHARED: bool>(self, probe: Probe, expected: u32, id: u32) -> bool {
+    pub fn replace<const SHARED: bool>(self, probe: Probe, expected: u32, id: u32) -> bool {
         let slot = &self.slots[probe.index()];
         if SHARED {
             return slot.compare_exchange(expected, probe.tag() | id, AcqRel, Acquire).is_ok();
@@ -246,21 +209,113 @@ impl View<'_> {
         is_expected
     }
 
-    /// Gives the higher and the lower id, if the name has another.
+    /// The id in the first slot that has the right tag, or else 0.
     #[inline(always)]
-    fn enter<const SHARED: bool>(
+    pub fn first_tagged(self, mut probe: Probe) -> u32 {
+        self.walk(&mut probe, |_| true).map_or(0, |slot| self.id_in(slot))
+    }
+
+    /// Probes on to a slot that is empty, or has the right tag and a `wanted` id, and gives what it holds.
+    #[inline(always)]
+    fn walk(self, probe: &mut Probe, wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        for _ in 0..MOST_PROBES {
+            let slot = self.slots[probe.index()].load(Acquire);
+            let id = self.id_in(slot);
+            if slot == 0 || slot ^ id == probe.tag() && wanted(id) {
+                return Some(slot);
+            }
+            self.advance(probe);
+        }
+        None
+    }
+
+    /// The id of `name`, or else where it belongs.
+    #[inline(always)]
+    pub fn find(
         self,
         mut probe: Probe,
+        (name, text): (Name, &[u8]),
+        store: impl Store,
+    ) -> Result<u32, Vacancy> {
+        match self.walk(
+            &mut probe,
+            #[inline(always)]
+            |id| store.holds(id, name, text),
+        ) {
+            Some(0) => Err(Some(probe)),
+            Some(slot) => Ok(self.id_in(slot)),
+            None => find_in(self.overflow, name, text).ok_or(None),
+        }
+    }
+
+    /// Gives the higher and the lower id, if the name has another.
+    #[inline(always)]
+    pub fn enter<const SHARED: bool>(
+        self,
+        first: Probe,
         id: u32,
-        name: (Name, &[u8]),
+        (name, text): (Name, &[u8]),
         store: impl Store,
     ) -> Option<(u32, u32)> {
-        loop {
-            let slot = self.probe(&mut probe, name, store);
-            let other = self.id_in(slot);
-            if slot != 0 && other < id || self.replace::<SHARED>(probe, slot, id) {
-                return (slot != 0).then_some((id.max(other), id.min(other)));
+        let other = loop {
+            let mut probe = first;
+            let Some(slot) = self.walk(
+                &mut probe,
+                #[inline(always)]
+                |id| store.holds(id, name, text),
+            ) else {
+                break enter_in(self.overflow, name, text, id);
+            };
+            let other = (slot != 0).then_some(self.id_in(slot));
+            if other.is_some_and(|other| other < id) || self.replace::<SHARED>(probe, slot, id) {
+                break other;
             }
-        }
+        };
+        other.map(|other| (id.max(other), id.min(other)))
+    }
+}
+
+fn lock(overflow: &Mutex<Overflow>) -> MutexGuard<'_, Overflow> {
+    overflow.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cold]
+fn find_in(overflow: &Mutex<Overflow>, name: Name, text: &[u8]) -> Option<u32> {
+    lock(overflow).get(name.bytes(text)).copied()
+}
+
+/// Keeps the lower id, and gives the one that the name had.
+#[cold]
+fn enter_in(overflow: &Mutex<Overflow>, name: Name, text: &[u8], id: u32) -> Option<u32> {
+    let (mut overflow, name) = (lock(overflow), name.bytes(text));
+    let lower = overflow.get(name).map_or(id, |&other| id.min(other));
+    overflow.insert(name.into(), lower)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::names::{NameTable, Names};
+
+    /// Names of eight bytes that all have one first slot in any small table.
+    fn colliding(count: usize) -> Vec<Name> {
+        let name = |number: u32| Name::of(format!("{number:06x}__").as_bytes());
+        let collides = |name: &Name| Key::of(*name, b"").stem() >> 20 == 0;
+        (0..).map(name).filter(collides).take(count).collect()
+    }
+
+    #[test]
+    fn names_that_collide_go_to_the_overflow_and_keep_their_first_ids() {
+        let names = colliding(4 * MOST_PROBES);
+        let (declared, implicit) = names.split_at(3 * MOST_PROBES);
+        let twice = Names::of(&declared.repeat(2), b"", &Default::default(), Cpu::best());
+        let mut table = NameTable::of(twice, Cpu::best());
+        assert!(lock(&table.slots.overflow).len() >= MOST_PROBES);
+        let count = declared.len() as u32;
+        assert_eq!(table.repeats, Vec::from_iter((0..count).map(|id| (count + id, id))));
+        let mut ids = vec![0; 2 * names.len()];
+        table.intern_all(&names.repeat(2), b"", &mut ids);
+        let expected = (0..count).chain(2 * count..2 * count + implicit.len() as u32);
+        assert_eq!(ids, Vec::from_iter(expected).repeat(2));
     }
 }

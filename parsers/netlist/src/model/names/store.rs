@@ -1,9 +1,8 @@
 //! Names by id.
 
-use super::batch::FEWEST;
 use super::keys::{PIECE, ROW};
-use super::{ALIAS, BLOCK, Name, STORED};
-use crate::cloned::cloned;
+use super::{ALIAS, BLOCK, FEWEST, Name, STORED};
+use crate::cpu::Cpu;
 use crate::memory;
 use crate::pool::Pool;
 use bytes::BytesMut;
@@ -63,9 +62,9 @@ impl Store for (&[Name], &[BytesMut]) {
 impl Names {
     /// Long names point into `text`.
     #[inline(never)]
-    pub fn of(names: &[Name], text: &[u8], pool: &Pool) -> Self {
+    pub fn of(names: &[Name], text: &[u8], pool: &Pool, cpu: Cpu) -> Self {
         let mut all = Self { names: memory::collect(names.iter().copied()), texts: Vec::new() };
-        cloned(
+        cpu.run(
             #[inline(always)]
             || {
                 let blocks = names.len().div_ceil(BLOCK);
@@ -221,19 +220,19 @@ pub(crate) fn copy_name<const FIXED: usize>(
 ) {
     /// Apart, or the compiler would merge the two copies into one call.
     #[inline(never)]
-    fn exactly(room: &mut [u8], bytes: &[u8]) {
-        room.copy_from_slice(bytes);
+    fn exactly(target: &mut [u8], bytes: &[u8]) {
+        target.copy_from_slice(bytes);
     }
     let to = to as usize;
     match (store.get_mut(to..to + FIXED), text.get(from..from + FIXED)) {
-        (Some(room), Some(bytes)) if length <= FIXED => room.copy_from_slice(bytes),
+        (Some(target), Some(bytes)) if length <= FIXED => target.copy_from_slice(bytes),
         _ => exactly(&mut store[to..to + length], &text[from..from + length]),
     }
 }
 
-/// Room for [`Names`], which threads fill and read side by side.
+/// [`Names`] that threads fill and read side by side.
 #[derive(Default)]
-pub(crate) struct Shelf {
+pub(crate) struct SharedNames {
     names: Box<[AtomicU64]>,
     texts: Box<[OnceLock<BytesMut>]>,
 }
@@ -259,11 +258,11 @@ impl Store for (&[AtomicU64], &[OnceLock<BytesMut>]) {
     }
 }
 
-impl Shelf {
-    /// For `room` blocks, of which `used` are sure to come.
-    pub fn new(room: usize, used: usize) -> Self {
-        let names = memory::zeroed_table(room * BLOCK, used * BLOCK);
-        Self { names, texts: (0..room).map(|_| OnceLock::new()).collect() }
+impl SharedNames {
+    /// For `blocks` blocks, of which `used` are sure to come.
+    pub fn new(blocks: usize, used: usize) -> Self {
+        let names = memory::zeroed_table(blocks * BLOCK, used * BLOCK);
+        Self { names, texts: (0..blocks).map(|_| OnceLock::new()).collect() }
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! Names with their hash table, for one thread.
 
 use super::{ABSENT, Name, Names, Slots};
+use crate::cpu::Cpu;
 
 /// Gives names ids, in the order in which they are added.
 #[derive(Debug, Default)]
@@ -9,12 +10,13 @@ pub(crate) struct NameTable {
     pub slots: Slots,
     /// Each id whose name a lower id has too, with such an id. A pair may stand twice.
     pub repeats: Vec<(u32, u32)>,
+    pub cpu: Cpu,
 }
 
 impl NameTable {
     /// Repeated names keep their ids too.
-    pub fn of(names: Names) -> Self {
-        let mut table = Self { names, ..Self::default() };
+    pub fn of(names: Names, cpu: Cpu) -> Self {
+        let mut table = Self { names, cpu, ..Self::default() };
         table.rebuild();
         table
     }
@@ -22,13 +24,13 @@ impl NameTable {
     /// The id of `name`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, name: Name, text: &[u8]) -> u32 {
-        if !self.slots.has_room(self.names.bound() + 1, self.names.bound() + 1) {
+        if !self.slots.has_capacity(self.names.bound() + 1, self.names.bound() + 1) {
             self.rebuild();
         }
         let found = self.slots.find(name, text, self.names.store());
         found.unwrap_or_else(|vacancy| {
             let id = self.names.push(name, text);
-            self.slots.enter(vacancy, id);
+            self.slots.enter(vacancy, id, name.bytes(text));
             id
         })
     }
@@ -48,7 +50,7 @@ impl NameTable {
     #[inline(never)]
     fn rebuild(&mut self) {
         let bound = self.names.bound();
-        self.slots = self.slots.successor(bound + 1, bound + 1);
+        self.slots = self.slots.successor(bound + 1, bound + 1, self.cpu);
         self.slots.map_now();
         self.slots.enter_all::<false>(0..bound, self.names.store(), &mut self.repeats);
     }

@@ -1,11 +1,13 @@
 //! Guesses at the mistake behind an error.
 
-use super::{CUT_SHORT, systemverilog, token_at};
+use super::systemverilog;
 use crate::backend::lexical::{end_of, tokens};
 use crate::diagnostic::quoted;
 use crate::keywords::{is_reserved, is_word};
 use crate::read::chunk::Chunk;
 use bstr::ByteSlice;
+
+pub(super) const CUT_SHORT: &str = "the file may be cut short";
 
 /// A likely cause of the error at `at`, in the item that starts at `start`.
 pub(super) fn in_item(chunk: &Chunk, start: usize, at: usize, expected: &str) -> Option<String> {
@@ -127,4 +129,8 @@ fn other_format(start: &[u8]) -> Option<&'static str> {
     } else {
         return None;
     })
+}
+
+pub(super) fn token_at(text: &[u8], at: usize) -> &[u8] {
+    tokens(text, at).next().map_or(&[], |token| &text[token])
 }

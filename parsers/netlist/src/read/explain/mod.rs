@@ -5,13 +5,12 @@ mod systemverilog;
 
 use super::chunk::Chunk;
 use crate::backend::draft::Draft;
-use crate::backend::lexical::{end_of, skip_trivia, string_end, tokens};
+use crate::backend::lexical::{end_of, skip_trivia, string_end};
 use crate::backend::{Cause, Fault};
 use crate::diagnostic::{Location, quoted};
 use crate::keywords::{is_reserved, is_space, is_word};
 use crate::{Diagnostic, limits};
-
-const CUT_SHORT: &str = "the file may be cut short";
+use hints::{CUT_SHORT, token_at};
 
 /// The module whose `endmodule` is still to come.
 pub(super) struct OpenModule {
@@ -146,10 +145,6 @@ fn with_hint(error: Diagnostic, hint: Option<String>) -> Diagnostic {
 
 fn end_of_last_token(text: &[u8]) -> usize {
     text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)
-}
-
-fn token_at(text: &[u8], at: usize) -> &[u8] {
-    tokens(text, at).next().map_or(&[], |token| &text[token])
 }
 
 fn describe(text: &[u8], at: usize) -> String {

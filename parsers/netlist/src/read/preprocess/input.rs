@@ -3,7 +3,7 @@
 use super::search;
 use crate::diagnostic::Location;
 use crate::read::chunk::{Anchor, moved_over};
-use crate::read::source::RandomAccess;
+use crate::read::source::{Opened, RandomAccess, Stamp};
 use crate::read::{Source, explain};
 use crate::{Diagnostic, limits};
 use std::io::{ErrorKind, Read};
@@ -15,6 +15,7 @@ pub(super) struct Input {
     reader: Option<Box<dyn Read + Send>>,
     /// The same bytes, unless they come from a stream or have to be unpacked.
     pub file: Option<RandomAccess>,
+    stamp: Option<Stamp>,
     buffer: Vec<u8>,
     /// The bytes of the input that came before the buffer, or those of the file before the macro.
     passed: u64,
@@ -39,11 +40,12 @@ impl Input {
         let start = Location::start_of(source.name.clone());
         let cannot_read =
             |cause| Diagnostic::error(start.clone(), format!("cannot read the file: {cause}"));
-        let (reader, file) = source.open_at_random().map_err(cannot_read)?;
+        let Opened { reader, random, stamp } = source.open_at_random().map_err(cannot_read)?;
         buffer.resize(read_bytes.max(UTF8_MARK.len()), 0);
         let mut input = Self {
             reader: Some(reader),
-            file,
+            file: random,
+            stamp,
             filled: 0,
             is_expansion: false,
             ..Self::expansion(buffer, start.clone(), 0)
@@ -68,6 +70,7 @@ impl Input {
         Self {
             reader: None,
             file: None,
+            stamp: None,
             buffer: text,
             passed: position_in_file,
             position: 0,
@@ -77,6 +80,15 @@ impl Input {
             located: 0,
             is_expansion: true,
         }
+    }
+
+    pub fn check_unchanged(&self) -> Result<(), Diagnostic> {
+        if !self.stamp.as_ref().is_some_and(Stamp::is_stale) {
+            return Ok(());
+        }
+        let start = Location::start_of(self.location.file.clone());
+        let error = Diagnostic::error(start, "the file changed while it was being read");
+        Err(error.with_hint("wait for the program that writes it"))
     }
 
     pub fn into_buffer(self) -> Vec<u8> {

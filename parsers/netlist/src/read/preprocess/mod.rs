@@ -11,9 +11,10 @@ mod macros;
 pub(super) mod search;
 mod versions;
 
-use super::chunk::{Anchor, Chunk, Ending, KeptText, LIST_HEAD};
+use super::chunk::{Anchor, Chunk, Ending, LIST_HEAD};
 use super::source::{RandomAccess, Role};
 use super::{Options, Source, explain};
+use crate::backend::draft::KeptText;
 use crate::backend::lexical::block_comment_end;
 use crate::diagnostic::{Location, quoted};
 use crate::{Diagnostic, TextKind, limits};
@@ -90,6 +91,11 @@ impl<'a> Preprocessor<'a> {
 
     pub fn removed_hash(&self) -> u64 {
         self.removed.digest()
+    }
+
+    /// Fails if a file that is still open has changed. The others were checked as they were closed.
+    pub fn check_unchanged(&self) -> Result<(), Diagnostic> {
+        self.inputs.iter().try_for_each(Input::check_unchanged)
     }
 
     /// If the next chunk starts in a plain file that has `enough` bytes left, and whose text would be
@@ -186,11 +192,14 @@ impl<'a> Preprocessor<'a> {
     /// Passes the text up to the next directive or block comment. Stops early, and says so, at the
     /// first `;` once the chunk has `bytes`.
     fn pass_plain_text(&mut self, bytes: usize, chunk: &mut Chunk) -> bool {
-        let (is_active, room) =
+        let (is_active, wanted) =
             (self.conditionals.is_active(), bytes.saturating_sub(chunk.padded.len()));
         let plain = self.input().plain_text();
-        let cut =
-            if is_active && plain.len() > room { search::statement_end(plain, room) } else { None };
+        let cut = if is_active && plain.len() > wanted {
+            search::statement_end(plain, wanted)
+        } else {
+            None
+        };
         let length = cut.unwrap_or(plain.len());
         self.pass(length, chunk);
         cut.is_some()
@@ -324,6 +333,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Ends the innermost input, and gives the chunk's ending if that was the file itself.
     fn close_input(&mut self, chunk: &mut Chunk) -> Result<Option<Ending>, Diagnostic> {
+        self.input().check_unchanged()?;
         if let Some(opened) = self.conditionals.left_open(self.inputs.len()) {
             return Err(Diagnostic::error(opened.clone(), "this `ifdef or `ifndef has no `endif"));
         }

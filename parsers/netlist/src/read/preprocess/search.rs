@@ -10,7 +10,7 @@ use std::ops::Range;
 /// The length of `text` before its first directive or block comment. Unless `text` is complete,
 /// this also leaves out whatever at its end may turn out to be something else.
 #[inline(never)]
-pub(in crate::read) fn plain_length(text: &[u8], is_complete: bool) -> usize {
+pub fn plain_length(text: &[u8], is_complete: bool) -> usize {
     let (mut unhidden, mut from) = (0, 0);
     while let Some(distance) = memchr2(b'`', b'*', &text[from..]) {
         let hit = from + distance;
@@ -47,7 +47,7 @@ pub(super) fn statement_end(plain: &[u8], mut from: usize) -> Option<usize> {
 }
 
 /// Whether its own line may hide the byte at `at`, whatever came before that line.
-pub(in crate::read) fn line_has_hider_at(text: &[u8], at: usize) -> bool {
+pub fn line_has_hider_at(text: &[u8], at: usize) -> bool {
     let start = memrchr(b'\n', &text[..at]).unwrap_or(0);
     // If the line begins in a block comment, what looks like a string may really end that.
     let after_comment = memmem::find(&text[start..at], b"*/").map(|close| start + close + 2);
@@ -55,7 +55,7 @@ pub(in crate::read) fn line_has_hider_at(text: &[u8], at: usize) -> bool {
 }
 
 /// The offset of the first carriage return, if one of them has a byte after it that is no line feed.
-pub(in crate::read) fn lone_return(text: &[u8]) -> Option<usize> {
+pub fn lone_return(text: &[u8]) -> Option<usize> {
     let first = memchr(b'\r', text)?;
     let pairs = text[first..].iter().zip(&text[first + 1..]);
     pairs

@@ -1,0 +1,17 @@
+//! What the fast path has learned from the text so far.
+
+use super::batch::Batch;
+use super::openers::Openers;
+use super::steps::Steps;
+
+#[derive(Default)]
+pub(super) struct Learned {
+    pub openers: Openers,
+    pub steps: Steps,
+    pub batch: Batch,
+    /// Counts the stretches of text within which instances may share their links.
+    pub stretch: u32,
+    /// How often in a row reading ahead was in vain, and the instances before it is tried again.
+    pub doubt: u8,
+    pub pause: u8,
+}
