@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use gatebench_circuit::{Compared, Difference};
+use bstr::BString;
+use gatebench_circuit::{CellTotal, Compared, Difference, Verdict};
 use gatebench_netlist::RelativeTo;
 use serde::Serialize;
 
 use super::circuit_args::{
-    CircuitArgs, JsonPlace, ReportArgs, print_json, print_lines, strings, tally,
+    CircuitArgs, JsonPlace, ReportArgs, SHOWN, print_json, print_lines, strings, tally,
 };
 use super::parse_args::ReadArgs;
 use crate::support::errors::UsageError;
@@ -42,18 +43,32 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Json {
+    verdict: &'static str,
     differences: Vec<JsonDifference>,
+    totals: Vec<JsonTotal>,
     incomplete: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct JsonDifference {
     kind: &'static str,
+    subject: &'static str,
+    shown: bool,
     name: String,
     module: String,
+    old_module: Option<String>,
+    pins: Vec<String>,
+    nets: [Option<String>; 2],
+    cells: [Option<String>; 2],
     old: Option<JsonPlace>,
     new: Option<JsonPlace>,
     message: String,
+}
+
+#[derive(Serialize)]
+struct JsonTotal {
+    cells: [Option<String>; 2],
+    count: usize,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -76,30 +91,62 @@ pub fn run(args: Args) -> Result<ExitCode> {
         circuit.with_context(|| format!("cannot link {}", path.display()))
     };
     let (old, new) = (link(&old, &args.old)?, link(&new, &args.new)?);
-    let Compared { differences, gaps, .. } = &gatebench_circuit::diff(&old, &new)?;
-    args.report.warn_of(gaps);
-    let kind = |difference: &Difference| difference.kind.name();
-    if args.report.json {
-        let describe = |difference: &Difference| JsonDifference {
-            kind: kind(difference),
-            name: difference.name.to_string(),
-            module: difference.module.to_string(),
-            old: difference.old.as_ref().map(Into::into),
-            new: difference.new.as_ref().map(Into::into),
-            message: format!("{} {}", difference.name, difference.message),
-        };
-        print_json(&Json {
-            differences: differences.iter().map(describe).collect(),
-            incomplete: strings(gaps),
-        })?;
-    } else {
-        let mut lines = args.report.by_kind(differences, kind);
-        lines.push(match differences.len() as u64 {
-            0 if gaps.is_empty() => "The netlists are the same circuit.".to_owned(),
-            0 => "The netlists have the same structure, and the same kept text.".to_owned(),
-            count => format!("{}: {}.", several(count, "difference"), tally(differences, kind)),
-        });
-        print_lines(&lines)?;
+    let compared = gatebench_circuit::diff(&old, &new)?;
+    args.report.warn_of(&compared.gaps);
+    match args.report.json {
+        true => print_json(&json(&compared))?,
+        false => print_lines(&lines(&compared, &args.report))?,
     }
-    Ok(if differences.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if compared.verdict() == Verdict::Same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn json(compared: &Compared) -> Json {
+    let both = |names: &[Option<BString>; 2]| {
+        names.each_ref().map(|name| name.as_ref().map(BString::to_string))
+    };
+    let describe = |difference: &Difference| JsonDifference {
+        kind: difference.kind.name(),
+        subject: difference.subject.name(),
+        shown: difference.is_shown,
+        name: difference.name.to_string(),
+        module: difference.module.to_string(),
+        old_module: difference.old_module.as_ref().map(BString::to_string),
+        pins: strings(&difference.pins),
+        nets: both(&difference.nets),
+        cells: both(&difference.cells),
+        old: difference.old.as_ref().map(Into::into),
+        new: difference.new.as_ref().map(Into::into),
+        message: format!("{} {}", difference.name, difference.message),
+    };
+    let total = |total: &CellTotal| JsonTotal { cells: both(&total.cells), count: total.count };
+    Json {
+        verdict: compared.verdict().name(),
+        differences: compared.differences.iter().map(describe).collect(),
+        totals: compared.cell_totals().iter().map(total).collect(),
+        incomplete: strings(&compared.gaps),
+    }
+}
+
+fn lines(compared: &Compared, report: &ReportArgs) -> Vec<String> {
+    let (differences, totals) = (&compared.differences, compared.cell_totals());
+    let kind = |difference: &Difference| difference.kind.name();
+    let first_instance = differences.iter().position(|it| it.cells != [None, None]);
+    let (before, after) = differences.split_at(first_instance.unwrap_or(0));
+    let mut lines = report.by_kind(before, kind);
+    if totals.iter().any(|total| total.count > 1) {
+        let totals = totals.iter().map(|total| format!("total: {total}"));
+        lines.extend(report.shortened(totals, SHOWN, "totals"));
+    }
+    lines.extend(report.by_kind(after, kind));
+    let count = several(differences.len() as u64, "difference");
+    let summary = format!("{count}: {}.", tally(differences, kind));
+    lines.push(match compared.verdict() {
+        Verdict::Same if compared.gaps.is_empty() => {
+            "The netlists are the same circuit.".to_owned()
+        }
+        Verdict::Same => "The netlists have the same structure, and the same kept text.".to_owned(),
+        Verdict::Different(_) => summary,
+        Verdict::NotShown(_) => format!("{summary} The netlists are not shown to be the same."),
+    });
+    lines
 }

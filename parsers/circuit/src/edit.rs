@@ -2,10 +2,9 @@
 
 use crate::cells::terminal_direction;
 use crate::error::{Error, Place, Result};
-use crate::{
-    Cell, Checked, Circuit, Finding, FindingKind, Library, NetBit, PinDirection, kept_text,
-};
+use crate::{Cell, Checked, Circuit, Finding, FindingKind, Library, NetBit, PinDirection};
 use bstr::{BStr, BString, ByteSlice};
+use gatebench_netlist::backend::words;
 use gatebench_netlist::{
     Backend, EditError, Instance, InstanceId, Item, Module, ModuleId, Netlist, PinKey, Removed,
     TextKind, Wires,
@@ -269,7 +268,7 @@ fn count_cells(module: Module<'_>, uses: &mut HashMap<BString, u64>) {
     module.items().for_each(|item| match item {
         Item::Instance(instance) => count(instance.cell()),
         Item::Text(text) if text.kind() == TextKind::Generate => {
-            kept_text::tokens(text.text()).for_each(&mut count)
+            words(text.text()).for_each(&mut count)
         }
         _ => {}
     });

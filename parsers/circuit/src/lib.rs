@@ -11,7 +11,6 @@ mod constant;
 mod diff;
 mod edit;
 mod error;
-mod kept_text;
 mod limits;
 mod link;
 mod path;
@@ -20,7 +19,9 @@ mod trace;
 
 pub use cells::{Cell, CellPin, Library, PinDirection};
 pub use check::{Checked, Finding, FindingKind, NetBit};
-pub use diff::{Compared, Difference, DifferenceKind, diff};
+pub use diff::{
+    CellTotal, Compared, Detail, Difference, DifferenceKind, Subject, Verdict, diff, diff_ignoring,
+};
 pub use edit::{CircuitEditor, Undriven};
 pub use error::{Error, Place};
 pub use link::{CellUsage, Circuit, Gap, ModuleUsage, Usage};

@@ -1,11 +1,12 @@
 //! The drivers and loads of one bit, followed through ports and `assign`s.
 
 use crate::bits::{
-    Bit, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Wiring, constant_name,
+    Attachment, Bit, FIRST_NET_BIT, Index, Logic, LogicKind, Lowered, OPEN, Pins, Wiring,
+    constant_name,
 };
 use crate::error::{Error, Place, Result};
-use crate::link::{Callee, Circuit, Gap};
-use crate::path::{End, Step, element_name};
+use crate::link::{Callee, Circuit, Gap, element_name};
+use crate::path::{End, Step};
 use crate::{PinDirection, limits};
 use bstr::{BString, ByteSlice, ByteVec};
 use gatebench_netlist::{Instance, InstanceId, Item};
@@ -49,23 +50,6 @@ pub struct Traced {
     pub unknown: Vec<Terminal>,
     /// What could hide further drivers or loads.
     pub gaps: Vec<Gap>,
-}
-
-#[derive(Clone, Copy)]
-enum Attachment {
-    Pin { instance: InstanceId, element: u32, slot: u32, offset: u32 },
-    Port { port: u32, offset: u32 },
-    Logic { index: u32, is_output: bool },
-    Constant(Bit),
-}
-
-/// What is on each class of bits in one unit.
-pub struct Index<'a> {
-    pub wiring: Wiring<'a>,
-    /// Sorted by class.
-    attachments: Vec<(Bit, Attachment)>,
-    /// The bit on each bit of a port of a module's instance, by element, port and offset.
-    outside: HashMap<(InstanceId, u32, u32, u32), Bit>,
 }
 
 impl<'a> Index<'a> {
@@ -175,7 +159,7 @@ impl<'a> Circuit<'a> {
     }
 
     pub(crate) fn index(&self, unit: usize) -> Result<&Index<'a>> {
-        let index = self.units[unit].terminals.get_or_init(|| Index::new(self, unit).map(Box::new));
+        let index = self.indexes[unit].get_or_init(|| Index::new(self, unit).map(Box::new));
         index.as_deref().map_err(Error::clone)
     }
 }

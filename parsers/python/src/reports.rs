@@ -144,6 +144,42 @@ impl Difference {
         self.0.kind.name()
     }
 
+    /// What it is about, such as "pin", "gate", "assign" or "kept-text".
+    #[getter]
+    fn subject(&self) -> &'static str {
+        self.0.subject.name()
+    }
+
+    /// False if the netlists are only not shown to be the same here.
+    #[getter]
+    fn shown(&self) -> bool {
+        self.0.is_shown
+    }
+
+    /// The pins and ports that moved together.
+    #[getter]
+    fn pins(&self) -> Vec<Text> {
+        self.0.pins.iter().map(Text::of).collect()
+    }
+
+    /// The net that they were on, and the one that they are on now. Open pins have None.
+    #[getter]
+    fn nets(&self) -> (Option<Text>, Option<Text>) {
+        self.0.nets.each_ref().map(|net| net.as_ref().map(Text::of)).into()
+    }
+
+    /// The old and the new cell of an instance that was added, removed or given another cell.
+    #[getter]
+    fn cells(&self) -> (Option<Text>, Option<Text>) {
+        self.0.cells.each_ref().map(|cell| cell.as_ref().map(Text::of)).into()
+    }
+
+    /// The old name of its module, if that was copied or renamed.
+    #[getter]
+    fn old_module(&self) -> Option<Text> {
+        self.0.old_module.as_ref().map(Text::of)
+    }
+
     /// What differs, by its name in its module, such as "U7/A".
     #[getter]
     fn name(&self) -> Text {

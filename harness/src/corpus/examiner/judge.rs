@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use gatebench_circuit::{Circuit, Difference, DifferenceKind, Library, diff};
+use gatebench_circuit::{Circuit, Detail, Difference, DifferenceKind, Library, diff_ignoring};
 use gatebench_netlist::{BStr, Instance, Item, Netlist, Removal, TextKind};
 use gatebench_worker::features;
 use gatebench_worker::protocol::Feature;
@@ -57,7 +57,7 @@ fn compare(
     terms: &Terms,
 ) -> Result<Judgement> {
     let link = |netlist| Circuit::link(netlist, library, None);
-    let differences = diff(&link(original)?, &link(written)?)?.differences;
+    let differences = diff_ignoring(&link(original)?, &link(written)?, Detail::ALL)?.differences;
     if differences.is_empty() {
         return Ok(Judgement::Same { but_for: BTreeSet::new() });
     }

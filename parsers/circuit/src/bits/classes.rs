@@ -16,7 +16,8 @@ impl Classes {
         self.parents[target as usize] = source;
     }
 
-    fn find(&mut self, mut bit: Bit) -> Bit {
+    /// The root of `bit` while classes are still being joined.
+    pub fn find(&mut self, mut bit: Bit) -> Bit {
         while self.root(bit) != bit {
             let grandparent = self.root(self.root(bit));
             self.parents[bit as usize] = grandparent;

@@ -3,8 +3,8 @@
 use super::{Bit, FIRST_NET_BIT, constant_name};
 use crate::constant::Span;
 use crate::error::{Error, Place, Result};
-use crate::limits;
-use crate::link::Unit;
+use crate::link::{Contents, Unit};
+use crate::{fingerprint, limits};
 use bstr::{BString, ByteVec};
 use gatebench_netlist::{DataType, Declaration, Item, Module, Net};
 use hashbrown::HashMap;
@@ -13,14 +13,19 @@ use hashbrown::HashMap;
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Extent {
     pub spans: Vec<Span>,
+    /// How many of `spans` are those of an array.
+    pub dimensions: usize,
     pub width: u32,
     pub is_signed: bool,
-    /// Whether a range could not be worked out. The net then has one bit, which stands for all.
+    /// Whether the net has one bit that stands for all: a memory, a real number, or a net with a
+    /// range that could not be worked out.
     pub is_unknown: bool,
+    /// For an array of variables that kept text names, the fingerprint of its ranges.
+    memory: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct Placement {
     /// The least significant bit.
     start: Bit,
     extent: u32,
@@ -28,23 +33,27 @@ struct Entry {
 
 pub struct Layout<'a> {
     module: Module<'a>,
-    entries: Vec<Entry>,
+    entries: Vec<Placement>,
     /// Each extent once. The first is that of a scalar.
     extents: Vec<Extent>,
     end: Bit,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(unit: &Unit<'a>, declarations: &[Declaration<'a>]) -> Result<Self> {
+    pub fn new(unit: &Unit<'a>, contents: &Contents<'a>) -> Result<Self> {
         let module = unit.module;
-        let mut entries = vec![Entry::default(); module.net_bound()];
+        let mut entries = vec![Placement::default(); module.net_bound()];
         let mut extents = vec![Extent { width: 1, ..Extent::default() }];
         let (mut indices, mut extent) = (HashMap::new(), Extent::default());
-        declarations.iter().try_for_each(|&declaration| {
-            let (Some(net), true) = (declaration.net(), measure(unit, declaration, &mut extent))
-            else {
+        contents.declarations.iter().try_for_each(|&declaration| {
+            let Some(net) = declaration.net() else { return Ok(()) };
+            if !measure(unit, declaration, &mut extent) {
                 return Ok(());
-            };
+            }
+            if extent.dimensions > 0 && !extent.is_unknown && contents.is_memory(declaration) {
+                let memory = Some(fingerprint(&extent));
+                extent = Extent { width: 1, is_unknown: true, memory, ..Extent::default() };
+            }
             if extent.width as usize > limits::WIDTH {
                 let message = format!("{} has more than {} bits", net.name(), limits::WIDTH);
                 return Err(Error::at(
@@ -52,14 +61,20 @@ impl<'a> Layout<'a> {
                     message,
                 ));
             }
-            // A port may be declared again as a wire. The first range holds.
+            // A port may be declared again as a wire. The first range holds, and either sign.
             let entry = &mut entries[net.index()];
-            if entry.extent == 0 {
-                entry.extent = *indices.entry_ref(&extent).or_insert_with(|| {
-                    extents.push(extent.clone());
-                    extents.len() as u32 - 1
-                });
+            if entry.extent != 0 {
+                let first = &extents[entry.extent as usize];
+                let is_signed = extent.is_signed || first.is_signed;
+                if !first.spans.is_empty() || first.is_unknown {
+                    extent.clone_from(first);
+                }
+                extent.is_signed = is_signed;
             }
+            entry.extent = *indices.entry_ref(&extent).or_insert_with(|| {
+                extents.push(extent.clone());
+                extents.len() as u32 - 1
+            });
             Ok(())
         })?;
         let most =
@@ -83,7 +98,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn has_unknown_range(&self) -> bool {
-        self.extents.iter().any(|extent| extent.is_unknown)
+        self.extents.iter().any(|extent| extent.is_unknown && extent.memory.is_none())
     }
 
     /// The least significant bit of `net`, and its ranges.
@@ -132,7 +147,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Fills `extent`, and tells whether the net is anything but a scalar.
+/// Fills `extent`, and tells whether the net is anything but an unsigned scalar.
 #[inline]
 fn measure(unit: &Unit<'_>, declaration: Declaration<'_>, extent: &mut Extent) -> bool {
     let implied = match declaration.data_type() {
@@ -141,13 +156,16 @@ fn measure(unit: &Unit<'_>, declaration: Declaration<'_>, extent: &mut Extent) -
         _ => None,
     };
     let mut ranges = declaration.dimensions().chain(declaration.range()).peekable();
-    if ranges.peek().is_none() && implied.is_none() {
+    if ranges.peek().is_none() && implied.is_none() && !declaration.is_signed() {
         return false;
     }
     extent.spans.clear();
+    (extent.dimensions, extent.memory) = (declaration.dimensions().count(), None);
     extent.is_signed = declaration.is_signed() || implied == Some(31);
     extent.is_unknown = !ranges
         .all(|range| unit.parameters.span(range).map(|span| extent.spans.push(span)).is_some());
+    extent.is_unknown |=
+        matches!(declaration.data_type(), Some(DataType::Real | DataType::Realtime));
     extent.spans.extend(implied.map(|left| Span { left, right: 0 }));
     if extent.is_unknown {
         extent.spans.clear();

@@ -3,9 +3,9 @@
 use super::{Bit, Layout, Logic, OPEN, ZERO};
 use crate::constant::{Number, ONE, Span};
 use crate::error::{Error, Place, Result};
-use crate::limits;
 use crate::link::Unit;
-use gatebench_netlist::{Connection, Expr, ExprKind, Item, Net, Operator};
+use crate::{fingerprint, limits};
+use gatebench_netlist::{Connection, Expr, ExprKind, Item, Net};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Size {
@@ -24,7 +24,11 @@ pub struct Run {
     /// The bit that widens it.
     pub extension: Bit,
     pub size: Size,
+    pub is_signed: bool,
 }
+
+/// The width of a place where an expression keeps its own, such as a part of a concatenation.
+pub const OWN_WIDTH: Option<usize> = Some(0);
 
 /// A select that reaches outside its net.
 pub struct BadSelect<'a> {
@@ -75,27 +79,37 @@ impl<'u, 'a> Lowerer<'u, 'a> {
     }
 
     pub fn connection(&mut self, connection: Connection<'a>) -> Result<Run> {
-        if let Some(bit) = self.single_bit(connection) {
-            self.bits.push(bit);
-            return Ok(Run {
-                start: self.bits.len() - 1,
-                len: 1,
-                extension: ZERO,
-                size: Size::Exact,
-            });
+        self.connection_in(connection, None)
+    }
+
+    /// As [`Lowerer::expr`].
+    pub fn connection_in(
+        &mut self,
+        connection: Connection<'a>,
+        width: Option<usize>,
+    ) -> Result<Run> {
+        let is_signed = |(net, _)| self.layout.of(net).1.is_signed;
+        match self.single_bit(connection).filter(|_| !connection.as_net().is_some_and(is_signed)) {
+            Some(bit) => Ok(self.exact(bit..bit + 1, false)),
+            None => connection.expr().map_or(Ok(self.nothing()), |expr| self.expr(expr, width)),
         }
-        connection.expr().map_or(Ok(self.nothing()), |expr| self.expr(expr, None))
     }
 
     pub fn nothing(&self) -> Run {
-        Run { start: self.bits.len(), len: 0, extension: OPEN, size: Size::Elastic }
+        Run {
+            start: self.bits.len(),
+            len: 0,
+            extension: OPEN,
+            size: Size::Elastic,
+            is_signed: false,
+        }
     }
 
-    /// Appends the bits of `expr`. Operators give `width` bits, where their place has a width.
+    /// Appends the bits of `expr`. Operators give `width` bits, where their place has a known width.
     pub fn expr(&mut self, expr: Expr<'a>, width: Option<usize>) -> Result<Run> {
-        match self.wiring(expr)? {
+        match self.wiring(expr)?.or_else(|| self.constant(expr, width)) {
             Some(run) => Ok(run),
-            None => self.operators(expr, width),
+            None => self.operators(expr, width.unwrap_or(0)),
         }
     }
 
@@ -110,9 +124,8 @@ impl<'u, 'a> Lowerer<'u, 'a> {
                 Size::Exact
             }
             ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => {
-                return Ok(self.constant(expr));
+                return Ok(self.constant(expr, None));
             }
-            ExprKind::Unary(Operator::Minus) => return Ok(self.constant(expr)),
             ExprKind::Index
             | ExprKind::PartSelect
             | ExprKind::PartSelectUp
@@ -122,7 +135,7 @@ impl<'u, 'a> Lowerer<'u, 'a> {
             ExprKind::Concatenation => {
                 let mut size = Size::Exact;
                 for part in expr.operands().collect::<Vec<_>>().into_iter().rev() {
-                    if self.expr(part, None)?.size == Size::Unknown {
+                    if self.expr(part, OWN_WIDTH)?.size == Size::Unknown {
                         size = Size::Unknown;
                     }
                     self.within_limit(self.bits.len() - start)?;
@@ -136,7 +149,7 @@ impl<'u, 'a> Lowerer<'u, 'a> {
                 else {
                     return Ok(None);
                 };
-                let part = self.expr(part, None)?;
+                let part = self.expr(part, OWN_WIDTH)?;
                 let len = self.within_limit(part.len.saturating_mul(count))?;
                 while self.bits.len() < start + len {
                     self.bits.extend_from_within(start..start + part.len);
@@ -146,24 +159,33 @@ impl<'u, 'a> Lowerer<'u, 'a> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Run { start, len: self.bits.len() - start, extension: ZERO, size }))
+        Ok(Some(match size {
+            Size::Unknown => self.vague(start, fingerprint("joined")),
+            _ => {
+                Run { start, len: self.bits.len() - start, extension: ZERO, size, is_signed: false }
+            }
+        }))
     }
 
     pub fn net(&mut self, net: Net<'a>) -> Run {
-        let (start, (first, extent)) = (self.bits.len(), self.layout.of(net));
-        if extent.is_unknown {
-            return self.unknown_net(first);
-        }
-        self.bits.extend(first..first + extent.width);
-        let extension = if extent.is_signed { first + extent.width - 1 } else { ZERO };
-        Run { start, len: extent.width as usize, extension, size: Size::Exact }
+        let (first, extent) = self.layout.of(net);
+        let run = self.exact(first..first + extent.width, extent.is_signed);
+        if extent.is_unknown { self.vague(run.start, fingerprint(extent)) } else { run }
     }
 
-    fn constant(&mut self, expr: Expr<'a>) -> Option<Run> {
-        let Number { digits, extension, is_sized } = self.unit.parameters.known(expr)?.number()?;
+    #[inline]
+    fn exact(&mut self, bits: std::ops::Range<Bit>, is_signed: bool) -> Run {
+        let (start, extension) = (self.bits.len(), if is_signed { bits.end - 1 } else { ZERO });
+        self.bits.extend(bits);
+        Run { start, len: self.bits.len() - start, extension, size: Size::Exact, is_signed }
+    }
+
+    fn constant(&mut self, expr: Expr<'a>, width: Option<usize>) -> Option<Run> {
+        let Number { digits, extension, is_sized, is_signed } =
+            self.unit.parameters.known(expr, width)?.number()?;
         let (start, size) = (self.bits.len(), if is_sized { Size::Exact } else { Size::Elastic });
         self.bits.extend(digits.iter().map(|&digit| Bit::from(digit)));
-        Some(Run { start, len: digits.len(), extension: extension.into(), size })
+        Some(Run { start, len: digits.len(), extension: extension.into(), size, is_signed })
     }
 
     /// Gives nothing unless constants select bits that a net has.
@@ -215,9 +237,9 @@ impl<'u, 'a> Lowerer<'u, 'a> {
                 spans = [].iter();
             }
         }
-        let start = self.bits.len();
-        self.bits.extend(first..first + width as Bit);
-        Some(Run { start, len: width as usize, extension: ZERO, size: Size::Exact })
+        // A word of an array keeps the sign that a part of a word loses.
+        let is_word = selects.len() == extent.dimensions;
+        Some(self.exact(first..first + width as Bit, extent.is_signed && is_word))
     }
 
     fn note_bad_select(&mut self, net: Net<'a>, span: Option<Span>, select: Span) {

@@ -1,18 +1,23 @@
 //! A module bit by bit: numbers for the bits of its nets, and which of them are joined.
 
+mod attachments;
 mod classes;
+mod connect;
+mod interface;
 mod layout;
 mod logic;
 mod lower;
+mod operators;
 mod pins;
 mod wiring;
 
+pub use attachments::{Attachment, Index};
 pub use classes::Classes;
 pub use layout::Layout;
 pub use logic::{Logic, LogicKind};
-pub use lower::{BadSelect, Lowerer, Run, Size};
+pub use lower::{BadSelect, Lowerer, OWN_WIDTH, Run, Size};
 pub use pins::{Lowered, PinBits, Pins};
-pub use wiring::Wiring;
+pub use wiring::{Assigned, Joins, Statement, Wiring};
 
 /// One bit in one unit. First come the constants, then the nets, then the results of logic.
 pub type Bit = u32;

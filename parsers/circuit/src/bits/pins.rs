@@ -1,10 +1,10 @@
 //! The bits on the pins of an instance.
 
-use super::{Bit, FIRST_NET_BIT, Lowerer, OPEN, Run, Size, Wiring};
+use super::{Bit, FIRST_NET_BIT, Lowerer, OPEN, OWN_WIDTH, Run, Size, Wiring};
 use crate::PinDirection;
 use crate::constant::Span;
 use crate::error::Result;
-use crate::link::{Binding, Callee, Circuit, Key, Slot};
+use crate::link::{Binding, Callee, Circuit, Key, Slot, element_name};
 use bstr::BString;
 use gatebench_netlist::{Instance, Item};
 
@@ -64,10 +64,19 @@ impl<'u, 'a> Pins<'u, 'a> {
         lowerer.item = Item::Instance(instance);
         lowerer.bits.clear();
         self.runs.clear();
-        for connection in instance.connections() {
-            if !connection.is_wildcard() {
-                self.runs.push(lowerer.connection(connection)?);
+        let array = lowerer.unit.array(instance);
+        let elements = array.map_or(Ok(1), |span| lowerer.within_limit(span.len() as usize))?;
+        let callee = match binding.callee {
+            Callee::Module(definition) => {
+                Some(self.circuit.unit_of(self.unit, instance, definition))
             }
+            _ => None,
+        };
+        let listed = instance.connections().filter(|connection| !connection.is_wildcard());
+        for (connection, &slot) in listed.zip(&binding.slots) {
+            let width =
+                if elements > 1 { OWN_WIDTH } else { sized(self.circuit, callee, slot).width };
+            self.runs.push(lowerer.connection_in(connection, width)?);
         }
         for slot in &binding.slots[self.runs.len()..] {
             let net = if let Key::Name(name) = slot.key {
@@ -77,26 +86,13 @@ impl<'u, 'a> Pins<'u, 'a> {
             };
             self.runs.push(net.map_or(lowerer.nothing(), |net| lowerer.net(net)));
         }
-        let array = lowerer.unit.array(instance);
-        let elements = array.map_or(Ok(1), |span| lowerer.within_limit(span.len() as usize))?;
-        let callee = match binding.callee {
-            Callee::Module(definition) => {
-                Some(self.circuit.unit_of(self.unit, instance, definition))
-            }
-            _ => None,
-        };
         Ok(Lowered { instance, binding, callee, array, elements })
     }
 
     #[inline(always)]
     pub fn pin(&self, lowered: &Lowered<'u, 'a>, slot: usize, element: usize) -> PinBits<'_, 'a> {
-        let (run, mut slot) = (self.runs[slot], lowered.binding.slots[slot]);
-        if let (Some(unit), Some(port)) = (lowered.callee, slot.port)
-            && unit >= self.circuit.definitions.len()
-        {
-            let pin = &self.circuit.interface(unit).pins()[port];
-            (slot.width, slot.span) = (pin.width, pin.span);
-        }
+        let run = self.runs[slot];
+        let slot = sized(self.circuit, lowered.callee, lowered.binding.slots[slot]);
         let mut bits = &self.lowerer.bits[run.start..][..run.len];
         if lowered.elements > 1 {
             // Without the cell, a connection is taken to be shared out if it can be.
@@ -127,13 +123,25 @@ impl<'u, 'a> Pins<'u, 'a> {
     }
 }
 
+/// `slot` with the width that the parameters of the unit `callee` give it.
+#[inline(always)]
+fn sized<'a>(circuit: &Circuit<'a>, callee: Option<usize>, mut slot: Slot<'a>) -> Slot<'a> {
+    if let (Some(unit), Some(port)) = (callee, slot.port)
+        && unit >= circuit.definitions.len()
+    {
+        let pin = &circuit.interface(unit).pins()[port];
+        (slot.width, slot.span) = (pin.width, pin.span);
+    }
+    slot
+}
+
 impl Lowered<'_, '_> {
     pub fn index(&self, element: usize) -> Option<i64> {
         self.array.map(|span| span.index(element as u64))
     }
 
     pub fn name(&self, element: usize) -> BString {
-        crate::path::element_name(self.instance, self.index(element)).into_owned()
+        element_name(self.instance, self.index(element)).into_owned()
     }
 }
 
@@ -141,6 +149,12 @@ impl PinBits<'_, '_> {
     #[inline]
     pub fn width(&self) -> usize {
         self.slot.width.map_or(self.bits.len(), |width| width.min(crate::limits::WIDTH))
+    }
+
+    /// An output drives all of its connection, even the bits past its own width.
+    pub fn driven_width(&self) -> usize {
+        let may_drive = self.size == Size::Exact && self.slot.direction != PinDirection::Input;
+        if may_drive { self.bits.len() } else { 0 }
     }
 
     #[inline]

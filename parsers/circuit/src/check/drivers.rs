@@ -5,15 +5,16 @@
 
 use super::FindingKind::{MultipleDrivers, Undriven};
 use super::{Notes, instances};
+use crate::PinDirection;
 use crate::bits::{
     Bit, Classes, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Size, Wiring,
     constant_name, entry,
 };
 use crate::constant::nodes;
 use crate::error::Result;
-use crate::path::element_name;
-use crate::{PinDirection, kept_text};
+use crate::link::element_name;
 use bstr::{BStr, BString};
+use gatebench_netlist::backend::words;
 use gatebench_netlist::{Expr, ExprKind, Item};
 use hashbrown::{HashMap, HashSet};
 
@@ -345,7 +346,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
 pub fn note_far_names<'a>(logic: &Logic<'a>, names: &mut HashSet<&'a BStr>) {
     let exprs: Vec<Expr<'a>> = match (logic.kind, logic.item) {
         (LogicKind::Text, Item::Text(text)) => {
-            let tokens: Vec<&BStr> = kept_text::tokens(text.text()).collect();
+            let tokens: Vec<&BStr> = words(text.text()).collect();
             let is_member =
                 |three: &&[&BStr]| three[1] == "." && !matches!(**three[0], [b'(' | b',']);
             return names.extend(tokens.windows(3).filter(is_member).map(|three| three[2]));

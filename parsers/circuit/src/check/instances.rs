@@ -85,5 +85,5 @@ pub fn report_misfit<'a>(
 }
 
 fn pin_name(lowered: &Lowered<'_, '_>, key: Key<'_>) -> Vec<u8> {
-    [&**crate::path::element_name(lowered.instance, None), b"/", &key.text()].concat()
+    [&**crate::link::element_name(lowered.instance, None), b"/", &key.text()].concat()
 }

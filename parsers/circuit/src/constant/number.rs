@@ -20,6 +20,7 @@ pub struct Number {
     /// The digit that widens it.
     pub extension: u8,
     pub is_sized: bool,
+    pub is_signed: bool,
 }
 
 fn digit(is_set: bool) -> u8 {
@@ -33,15 +34,16 @@ impl Number {
             text.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase).collect();
         let Some(quote) = text.iter().position(|&byte| byte == b'\'') else {
             let mut digits = decimal(&text)?;
-            digits.resize(digits.len().max(PLAIN_WIDTH), ZERO);
-            return Some(Self { digits, extension: ZERO, is_sized: false });
+            let needed = digits.iter().rposition(|&digit| digit == ONE).map_or(0, |top| top + 2);
+            digits.resize(needed.max(PLAIN_WIDTH), ZERO);
+            return Some(Self { digits, extension: ZERO, is_sized: false, is_signed: true });
         };
         let (size, rest) = (&text[..quote], &text[quote + 1..]);
         let (is_signed, rest) = rest.strip_prefix(b"s").map_or((false, rest), |rest| (true, rest));
         let mut digits = match rest {
             [_] => {
                 let digits = based(rest, 1)?;
-                return Some(Self { extension: digits[0], digits, is_sized: false });
+                return Some(Self { extension: digits[0], digits, is_sized: false, is_signed });
             }
             [b'b', figures @ ..] | [b'd', figures @ ..]
                 if matches!(figures, [b'x' | b'z' | b'?']) =>
@@ -60,6 +62,8 @@ impl Number {
             true => {
                 str::from_utf8(size).ok()?.parse().ok().filter(|&width| width <= limits::WIDTH)?
             }
+            // Tools disagree on whether the first digit of `'sh8` is a sign.
+            false if is_signed && digits.last() == Some(&ONE) => return None,
             false => digits.len().max(PLAIN_WIDTH),
         };
         digits.resize(width, padding);
@@ -68,22 +72,43 @@ impl Number {
             (false, true) => ZERO,
             (false, false) => padding,
         };
-        Some(Self { digits, extension, is_sized })
+        Some(Self { digits, extension, is_sized, is_signed })
     }
 
-    pub fn of_integer(value: i64) -> Self {
-        let width = if i32::try_from(value).is_ok() { PLAIN_WIDTH } else { 64 };
+    /// The result of operators, whose width counts as unstated. `value` must fit it.
+    pub fn of_value(value: i128, width: usize, is_signed: bool) -> Self {
         let digits = (0..width).map(|place| digit(value >> place & 1 == 1)).collect();
-        Self { digits, extension: digit(value < 0), is_sized: false }
+        Self { digits, extension: digit(value < 0), is_sized: false, is_signed }
     }
 
-    pub fn of_bytes(bytes: &[u8]) -> Self {
+    pub fn of_integer(value: i32) -> Self {
+        Self::of_value(value.into(), PLAIN_WIDTH, true)
+    }
+
+    /// What stands between the quotes of a string. Gives nothing for an escape that Verilog lacks.
+    pub fn of_string(mut text: &[u8]) -> Option<Self> {
+        let mut bytes = if text.is_empty() { vec![0] } else { Vec::new() };
+        while let Some(&byte) = text.split_off_first() {
+            let octal = text.iter().take(3).take_while(|byte| (b'0'..b'8').contains(byte)).count();
+            bytes.push(match byte {
+                b'\\' if octal > 0 => {
+                    u8::from_str_radix(str::from_utf8(text.split_off(..octal)?).ok()?, 8).ok()?
+                }
+                b'\\' => match text.split_off_first()? {
+                    b'n' => b'\n',
+                    b't' => b'\t',
+                    &escaped @ (b'\\' | b'"') => escaped,
+                    _ => return None,
+                },
+                _ => byte,
+            });
+        }
         let of_byte = |&byte: &u8| (0..8).map(move |place| digit(byte >> place & 1 == 1));
-        Self::unsigned(bytes.iter().rev().flat_map(of_byte).collect())
+        Some(Self::unsigned(bytes.iter().rev().flat_map(of_byte).collect()))
     }
 
     fn unsigned(digits: Vec<u8>) -> Self {
-        Self { digits, extension: ZERO, is_sized: true }
+        Self { digits, extension: ZERO, is_sized: true, is_signed: false }
     }
 
     /// The concatenation of `parts`, the most significant first.
@@ -104,35 +129,26 @@ impl Number {
         fits.then(|| Self::unsigned(self.digits.repeat(count)))
     }
 
-    pub fn inverted(mut self) -> Self {
-        let invert = |digit| match digit {
-            ZERO => ONE,
-            ONE => ZERO,
-            _ => UNKNOWN,
-        };
-        self.digits.iter_mut().for_each(|digit| *digit = invert(*digit));
-        if !self.is_sized {
-            self.extension = invert(self.extension);
-        }
-        self
-    }
-
     pub fn resized(mut self, width: usize, is_signed: bool) -> Self {
         self.digits.resize(width, self.extension);
         let extension = self.digits.last().copied().filter(|_| is_signed).unwrap_or(ZERO);
-        Self { digits: self.digits, extension, is_sized: true }
+        Self { digits: self.digits, extension, is_sized: true, is_signed }
     }
 
     /// Without the digits that its extension gives anyway.
     pub fn shortest(mut self) -> Self {
         let last = self.digits.iter().rposition(|&digit| digit != self.extension);
         self.digits.truncate(last.map_or(0, |last| last + 1));
-        Self { is_sized: false, ..self }
+        Self { is_sized: false, is_signed: false, ..self }
     }
 
     pub fn integer(&self) -> Option<i64> {
-        let of_digit = |digit| matches!(digit, ZERO | ONE).then_some(i64::from(digit == ONE));
-        let append = |sum: i64, &digit| sum.checked_mul(2)?.checked_add(of_digit(digit)?);
+        self.wide_integer()?.try_into().ok()
+    }
+
+    pub fn wide_integer(&self) -> Option<i128> {
+        let of_digit = |digit| matches!(digit, ZERO | ONE).then_some(i128::from(digit == ONE));
+        let append = |sum: i128, &digit| sum.checked_mul(2)?.checked_add(of_digit(digit)?);
         self.digits.iter().rev().try_fold(-of_digit(self.extension)?, append)
     }
 }

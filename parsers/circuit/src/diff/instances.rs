@@ -1,15 +1,17 @@
 //! Compares two instances of one name.
 
-use super::modules::Side;
 use super::nets::Contact;
+use super::notes::Notes;
 use super::pairing::Element;
-use super::{DifferenceKind, NEW, Notes, OLD};
+use super::side::Side;
+use super::{DifferenceKind, NEW, OLD, ports};
 use crate::bits::{Lowered, OPEN, PinBits, Pins};
 use crate::constant::Value;
 use crate::error::{Place, Result};
-use crate::link::Key;
-use gatebench_netlist::{ExprKind, Instance, Item, NamedValue};
+use crate::link::{Callee, Key};
+use gatebench_netlist::{Declaration, ExprKind, Instance, Item, NamedValue};
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 pub struct Match<'s, 'a> {
     sides: &'s [Side<'s, 'a>; 2],
@@ -21,9 +23,7 @@ pub struct Match<'s, 'a> {
 
 impl<'s, 'a> Match<'s, 'a> {
     pub fn new(sides: &'s [Side<'s, 'a>; 2]) -> Self {
-        let has_defparams = sides
-            .iter()
-            .any(|side| !side.circuit.definitions[side.unit.definition].defparams.is_empty());
+        let has_defparams = sides.iter().any(|side| !side.definition.defparams.is_empty());
         Self { sides, pins: sides.each_ref().map(Side::pins), arrays: [None; 2], has_defparams }
     }
 
@@ -53,13 +53,10 @@ impl<'s, 'a> Match<'s, 'a> {
             && are_spelled_alike(old, new)
         {
             for (&old_slot, &new_slot) in old_binding.sorted.iter().zip(&new_binding.sorted) {
-                let origin = || {
-                    (
-                        old_binding.slots[old_slot].path(old.name(), 0),
-                        [old, new].map(Item::Instance),
-                    )
-                };
-                visit(Contact { bits: [old_bits[old_slot], new_bits[new_slot]], origin: &origin });
+                let slot = &old_binding.slots[old_slot];
+                let origin = || (slot.path(old.name(), 0), [old, new].map(Item::Instance));
+                let bits = [old_bits[old_slot], new_bits[new_slot]];
+                visit(Contact { bits, direction: slot.direction, origin: &origin });
             }
             return Ok(());
         }
@@ -80,29 +77,33 @@ impl<'s, 'a> Match<'s, 'a> {
         let places = || instances.map(|instance| Some(Place::of_instance(instance)));
         let [old, new] = instances;
         if old.cell() != new.cell() || old.is_primitive() != new.is_primitive() {
-            notes.add(
-                DifferenceKind::Cell,
-                &name(),
-                places(),
-                format!("was {} and is now {}", old.cell(), new.cell()),
-            );
+            let message = format!("was {} and is now {}", old.cell(), new.cell());
+            notes.add(DifferenceKind::Cell, &name(), places(), message).cells =
+                instances.map(|instance| Some(instance.cell().to_owned()));
+        }
+        let callees = [OLD, NEW].map(|side| {
+            let circuit = self.sides[side].circuit;
+            lowered[side]
+                .callee
+                .map(|unit| (unit, &circuit.definitions[circuit.units[unit].definition]))
+        });
+        if let [Some((old_unit, old_callee)), Some((new_unit, new_callee))] = callees
+            && !(old_callee.is_library_cell || new_callee.is_library_cell)
+            && (old.cell() == new.cell() || !(old_callee.is_leaf || new_callee.is_leaf))
+        {
+            notes.compare_later([old_unit, new_unit]);
         }
         if self.has_defparams || !are_spelled_alike(old, new) {
             let settings = [OLD, NEW].map(|side| settings(&self.sides[side], instances[side]));
-            for (key, values) in merged(&settings[OLD], &settings[NEW], |setting| setting.0) {
-                if values[OLD].map(|old| old.1.canonical())
-                    != values[NEW].map(|new| new.1.canonical())
-                {
-                    let [old, new] = values.map(|setting| {
-                        setting.map_or("not set".to_owned(), |setting| setting.1.to_string())
-                    });
-                    let name = [&name()[..], b".", &key.text()].concat();
-                    notes.add(
-                        DifferenceKind::Parameter,
-                        &name,
-                        places(),
-                        format!("was {old} and is now {new}"),
-                    );
+            let mut rows = BTreeMap::<Key<'a>, [Option<&Setting<'a>>; 2]>::new();
+            for (side, list) in settings.iter().enumerate() {
+                list.iter().for_each(|it| rows.entry(it.key).or_default()[side] = Some(it));
+            }
+            for (key, row) in rows {
+                if row[OLD].map(|old| &old.compared) != row[NEW].map(|new| &new.compared) {
+                    let (name, values) =
+                        ([&name()[..], b".", &key.text()].concat(), row.map(|it| Some(&it?.given)));
+                    ports::note_values(&name, values, places(), notes);
                 }
             }
         }
@@ -130,17 +131,17 @@ impl<'s, 'a> Match<'s, 'a> {
                 pin(OLD, order.is_le().then(|| old_slots.split_off_first()).flatten()),
                 pin(NEW, order.is_ge().then(|| new_slots.split_off_first()).flatten()),
             ];
-            let known =
-                pins.iter().flatten().filter_map(|pin| pin.slot.width.map(|_| pin.width())).max();
-            let Some(widest) = pins.iter().flatten().max_by_key(|pin| pin.width()) else {
-                continue;
-            };
-            for offset in 0..known.unwrap_or(widest.width()) {
+            let present = || pins.iter().flatten();
+            let Some(widest) = present().max_by_key(|pin| pin.width()) else { continue };
+            let known = present().filter_map(|pin| pin.slot.width.map(|_| pin.width())).max();
+            let driven = present().map(PinBits::driven_width);
+            for offset in 0..driven.fold(known.unwrap_or(widest.width()), usize::max) {
                 let bit = |pin: &Option<PinBits<'_, 'a>>| {
                     pin.as_ref().map_or(OPEN, |pin| pin.bit(offset))
                 };
                 let origin = || (widest.path(&name(), offset), instances.map(Item::Instance));
-                visit(Contact { bits: [bit(&pins[OLD]), bit(&pins[NEW])], origin: &origin });
+                let (bits, direction) = (pins.each_ref().map(bit), widest.slot.direction);
+                visit(Contact { bits, direction, origin: &origin });
             }
         }
     }
@@ -162,28 +163,45 @@ fn are_spelled_alike<'a>(old: Instance<'a>, new: Instance<'a>) -> bool {
         && old.strength().eq(new.strength())
 }
 
-/// The parameters, delays and strength of an instance, sorted by key.
-pub fn settings<'a>(side: &Side<'_, 'a>, instance: Instance<'a>) -> Vec<(Key<'a>, Value)> {
-    let mut settings = side.circuit.overrides(side.index, instance);
+/// A parameter, a delay or the strength of an instance.
+pub struct Setting<'a> {
+    pub key: Key<'a>,
+    given: Value,
+    /// The form in which it is compared.
+    pub compared: Value,
+}
+
+pub fn settings<'a>(side: &Side<'_, 'a>, instance: Instance<'a>) -> Vec<Setting<'a>> {
+    let (mut settings, callee) =
+        (side.circuit.overrides(side.index, instance), side.circuit.callee(instance));
+    if matches!(callee, Callee::Gate) && !settings.is_empty() {
+        settings.push((
+            Key::Name("(timescale)".into()),
+            Value::Other(side.definition.directives.timescale),
+        ));
+    }
     let mut strength: Vec<_> = instance.strength().collect();
     if !strength.is_empty() {
         strength.sort();
         let words = [&b"("[..], &bstr::join(", ", strength), b")"].concat();
         settings.push((Key::Name("(strength)".into()), Value::String(words.into())));
-        settings.sort_by_key(|setting| setting.0);
     }
-    settings
-}
-
-/// The entries of two lists, side by side for each key.
-fn merged<'l, T, K: Ord + Copy>(
-    old: &'l [T],
-    new: &'l [T],
-    key: impl Fn(&T) -> K,
-) -> Vec<(K, [Option<&'l T>; 2])> {
-    let mut rows = std::collections::BTreeMap::<K, [Option<&T>; 2]>::new();
-    for (side, list) in [old, new].into_iter().enumerate() {
-        list.iter().for_each(|entry| rows.entry(key(entry)).or_default()[side] = Some(entry));
-    }
-    rows.into_iter().collect()
+    // The type of a value shows in the comparison of the callee, unless that cannot see all its uses
+    // or is never made.
+    let is_typed = |key| {
+        let Callee::Module(index) = callee else { return false };
+        let callee = &side.circuit.definitions[index];
+        let takes_type = |it: &Declaration<'a>| {
+            Key::Name(it.name()) == key && it.range().is_none() && it.data_type().is_none()
+        };
+        side.design.is_used_unseen[index]
+            || instance.name().is_empty()
+            || callee.is_library_cell && callee.parameters.iter().any(takes_type)
+    };
+    let setting = |(key, given): (_, Value)| Setting {
+        key,
+        compared: if is_typed(key) { given.typed() } else { given.canonical() },
+        given,
+    };
+    settings.into_iter().map(setting).collect()
 }

@@ -1,22 +1,29 @@
 //! Pairs the nets of two units by the pins and ports on them.
 //!
 //! Each pair of pins votes for the pair of nets that it is on. If all votes agree, the nets match
-//! one to one. Otherwise the larger groups of votes win, so a pin that left a clock net is reported,
-//! and not the thousand that stayed.
+//! one to one. Otherwise a net goes with its name, or else with its driver, or else with most of its
+//! pins, and the other pins are reported as moved.
 
-use super::modules::Side;
-use super::{DifferenceKind, NEW, Notes, OLD};
-use crate::bits::{Bit, FIRST_NET_BIT, OPEN, entry};
-use crate::error::several;
+use super::assumptions::Assumptions;
+use super::notes::Notes;
+use super::side::Side;
+use super::{DifferenceKind, NEW, OLD};
+use crate::PinDirection;
+use crate::bits::{Bit, FIRST_NET_BIT, OPEN, constant_name, entry};
 use bstr::BString;
 use gatebench_netlist::Item;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+
+/// The most pins that a message names after the first.
+const NAMED: usize = 3;
 
 pub const UNPAIRED: Bit = Bit::MAX;
 
 /// One bit of a pin or port that both sides have.
 pub struct Contact<'c, 'a> {
     pub bits: [Bit; 2],
+    /// What it does to its net, for which an input port is an output.
+    pub direction: PinDirection,
     /// Its name, and what it belongs to on each side. Only a dispute asks.
     pub origin: &'c dyn Fn() -> (BString, [Item<'a>; 2]),
 }
@@ -59,6 +66,8 @@ pub struct Votes<'s, 'a> {
     sides: &'s [Side<'s, 'a>; 2],
     partners: Partners,
     disputed: [Vec<bool>; 2],
+    /// None if nothing is assumed.
+    assumptions: Option<Assumptions>,
 }
 
 impl<'s, 'a> Votes<'s, 'a> {
@@ -72,6 +81,10 @@ impl<'s, 'a> Votes<'s, 'a> {
             sides,
             partners: Partners(sides.each_ref().map(blank)),
             disputed: Default::default(),
+            assumptions: sides
+                .iter()
+                .any(|side| !side.assumed.is_empty())
+                .then(Assumptions::default),
         }
     }
 
@@ -86,6 +99,15 @@ impl<'s, 'a> Votes<'s, 'a> {
         if !self.partners.pair(classes) {
             self.dispute(classes);
         }
+        if let (Some(assumptions), PinDirection::Unknown) =
+            (&mut self.assumptions, contact.direction)
+        {
+            assumptions.note(self.sides, contact.bits, classes);
+        }
+    }
+
+    pub fn take_assumptions(&mut self) -> Assumptions {
+        self.assumptions.take().unwrap_or_default()
     }
 
     #[cold]
@@ -111,10 +133,11 @@ impl<'s, 'a> Votes<'s, 'a> {
 /// The votes for one pair of classes.
 struct Group<'a> {
     classes: [Bit; 2],
-    count: usize,
-    /// The first of them.
+    pins: Vec<BString>,
+    /// The index of a pin that drives.
+    driver: Option<usize>,
+    /// Of the first pin.
     bits: [Bit; 2],
-    name: BString,
     items: [Item<'a>; 2],
 }
 
@@ -132,12 +155,22 @@ impl<'a> Dispute<'_, 'a> {
             .into_iter()
             .any(|side| self.votes.disputed[side].get(classes[side] as usize) == Some(&true))
         {
+            let (name, items) = (contact.origin)();
             let index = *self.indices.entry(classes).or_insert_with(|| {
-                let (name, items) = (contact.origin)();
-                self.groups.push(Group { classes, count: 0, bits: contact.bits, name, items });
+                self.groups.push(Group {
+                    classes,
+                    pins: Vec::new(),
+                    driver: None,
+                    bits: contact.bits,
+                    items,
+                });
                 self.groups.len() - 1
             });
-            self.groups[index].count += 1;
+            let group = &mut self.groups[index];
+            if contact.direction == PinDirection::Output {
+                group.driver.get_or_insert(group.pins.len());
+            }
+            group.pins.push(name);
         }
     }
 
@@ -149,52 +182,74 @@ impl<'a> Dispute<'_, 'a> {
                 .into_iter()
                 .for_each(|side| partners.set(side, group.classes[side], UNPAIRED));
         }
-        let net_names =
-            |group: &Group<'a>| [OLD, NEW].map(|side| sides[side].describe(group.bits[side]));
+        let nets =
+            |group: &Group<'a>| [OLD, NEW].map(|side| net_name(&sides[side], group.bits[side]));
         let mut order: Vec<usize> = (0..groups.len()).collect();
         order.sort_by_cached_key(|&index| {
-            let (group, [old, new]) = (&groups[index], net_names(&groups[index]));
-            (group.classes.contains(&OPEN), std::cmp::Reverse(group.count), old != new)
+            let (Group { classes, pins, driver, .. }, [old, new]) =
+                (&groups[index], nets(&groups[index]));
+            (classes.contains(&OPEN), old != new, driver.is_none(), std::cmp::Reverse(pins.len()))
         });
         let (mut winners, mut losers) = ([HashMap::new(), HashMap::new()], Vec::new());
+        let mut taken: HashSet<Bit> = (0..FIRST_NET_BIT).collect();
         for index in order {
-            let Group { classes, count, name, .. } = &groups[index];
+            let Group { classes, pins, .. } = &groups[index];
+            // Buffers split nets. Pins that join those of another net are likelier a mistake.
+            let merges = !taken.insert(classes[NEW]);
             // Open pins are not joined to each other.
-            if (*count == 1 || !classes.contains(&OPEN)) && partners.pair(*classes) {
+            if (pins.len() == 1 || !classes.contains(&OPEN)) && partners.pair(*classes) {
                 for side in [OLD, NEW].into_iter().filter(|&side| classes[side] >= FIRST_NET_BIT) {
-                    winners[side].insert(classes[side], name);
+                    winners[side].insert(classes[side], &groups[index]);
                 }
             } else {
-                losers.push(index);
+                losers.push((index, merges));
             }
         }
         losers.sort_unstable();
-        for group in losers.into_iter().map(|index| &groups[index]) {
-            let mut message = match net_names(group) {
-                [old, new] if old == new => format!("is still on {new}"),
-                [old, new] => format!(
-                    "was {} and is now {}",
-                    on(&old, group.bits[OLD]),
-                    on(&new, group.bits[NEW])
-                ),
-            };
-            if group.count > 1 {
-                message += &format!(", like {}", several(group.count - 1, "other pin"));
-            }
-            for (side, verb) in [(OLD, "left"), (NEW, "joined")] {
-                message.extend(
-                    winners[side]
-                        .get(&group.classes[side])
-                        .map(|other| format!("; it {verb} {other}")),
-                );
-            }
+        for (group, merges) in losers.into_iter().map(|(index, merges)| (&groups[index], merges)) {
+            let [old, new] = [OLD, NEW].map(|side| {
+                describe(&sides[side], group.bits[side], winners[side].get(&group.classes[side]))
+            });
+            let message = format!("was {old} and is now {new}{}", others(&group.pins[1..]));
             let places = [OLD, NEW].map(|side| Some(sides[side].place(group.items[side])));
-            notes.add(DifferenceKind::Connection, &group.name, places, message);
+            let moved = notes.add(DifferenceKind::Connection, &group.pins[0], places, message);
+            (moved.pins, moved.nets) = (group.pins.clone(), nets(group));
+            if merges {
+                notes.mark_last_as_urgent();
+            }
         }
         partners
     }
 }
 
-fn on(net: &str, bit: Bit) -> String {
-    if bit < FIRST_NET_BIT { net.to_owned() } else { format!("on {net}") }
+/// The net that a pin names. One on an expression goes by a net that carries the same, if any does.
+fn net_name(side: &Side<'_, '_>, bit: Bit) -> Option<BString> {
+    let layout = &side.wiring.layout;
+    (bit != OPEN).then(|| layout.name(if bit < layout.end() { bit } else { side.named_bit(bit) }))
+}
+
+/// Where a pin is, and what tells that net from others: its source, or one of the pins that `stay`.
+fn describe(side: &Side<'_, '_>, bit: Bit, stay: Option<&&Group<'_>>) -> String {
+    let Some(net) = net_name(side, bit).filter(|_| bit >= FIRST_NET_BIT) else {
+        return constant_name(bit).to_owned();
+    };
+    let source = side.wiring.layout.name(side.named_bit(bit));
+    let (relation, other) = match stay {
+        Some(Group { pins, driver: Some(driver), .. }) => ("driven by", &pins[*driver]),
+        _ if source != net => ("assigned from", &source),
+        Some(Group { pins, .. }) => ("with", &pins[0]),
+        None => ("", &net),
+    };
+    if *other == net { format!("on {net}") } else { format!("on {net} ({relation} {other})") }
+}
+
+/// `, as are a, b, c and 2 more`.
+fn others(pins: &[BString]) -> String {
+    let list = BString::from(bstr::join(", ", pins.iter().take(NAMED)));
+    match pins.len() {
+        0 => String::new(),
+        1 => format!(", as is {list}"),
+        ..=NAMED => format!(", as are {list}"),
+        count => format!(", as are {list} and {} more", count - NAMED),
+    }
 }

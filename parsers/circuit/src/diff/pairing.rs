@@ -3,12 +3,12 @@
 //! Both lists are read in step, and only what is out of step waits in a table. So two netlists in
 //! nearly the same order need no index of names.
 
-use super::modules::Side;
+use super::side::Side;
 use super::{NEW, OLD};
 use crate::constant::Span;
 use crate::error::{Error, Place, Result};
 use crate::limits;
-use crate::path::element_name;
+use crate::link::element_name;
 use bstr::BStr;
 use gatebench_netlist::Instance;
 use hashbrown::HashMap;

@@ -1,22 +1,28 @@
-//! Compares what has no name: gates, expressions, types of nets and kept text.
+//! Compares what has no name: gates, expressions, `assign`s, types of nets and kept text.
 
+use super::drivers::SHARED;
 use super::instances::settings;
 use super::matching::{Part, leftovers};
-use super::modules::Side;
 use super::nets::Partners;
-use super::{DifferenceKind, NEW, Notes, OLD};
-use crate::bits::{Bit, FIRST_NET_BIT, Logic, LogicKind, OPEN, Pins};
-use crate::constant::{node_fingerprint, nodes};
+use super::notes::Notes;
+use super::side::Side;
+use super::{Detail, DifferenceKind, NEW, OLD, Subject};
+use crate::bits::{Assigned, Bit, FIRST_NET_BIT, Logic, LogicKind, OPEN, Pins, Statement};
 use crate::error::Result;
 use crate::fingerprint;
-use bstr::BString;
-use gatebench_netlist::{Instance, Item};
-use hashbrown::HashMap;
+use crate::link::{Callee, element_name, is_variable};
+use bstr::{BString, ByteSlice};
+use gatebench_netlist::backend::words;
+use gatebench_netlist::{Instance, Item, Text};
+use hashbrown::{HashMap, HashSet};
+
+/// The most characters of kept text that stand for it in a message.
+const QUOTED: usize = 40;
 
 /// What a message needs to know of a part.
 struct Origin<'a> {
     item: Item<'a>,
-    what: &'static str,
+    subject: Subject,
     /// The bit that it drives, or else the first that it is on.
     bit: Bit,
 }
@@ -28,6 +34,17 @@ pub fn compare<'a>(
     partners: Partners,
     notes: &mut Notes<'_>,
 ) -> Result<()> {
+    for &gate in &gates[OLD] {
+        let [old, new] = sides.each_ref().map(|side| side.circuit);
+        if let (Callee::Module(callee), Some(partner)) =
+            (old.callee(gate), new.definition_named(gate.cell()))
+            && let Some(variants) = &new.units[partner].variants
+            && !old.definitions[callee].is_library_cell
+        {
+            let partner = variants.get(&old.overrides(sides[OLD].index, gate)).unwrap_or(&partner);
+            notes.compare_later([old.unit_of(sides[OLD].index, gate, callee), *partner]);
+        }
+    }
     let [old, new] = pins;
     let (old, new) =
         (gather(&sides[OLD], old, &gates[OLD])?, gather(&sides[NEW], new, &gates[NEW])?);
@@ -53,48 +70,77 @@ fn gather<'a>(
     gates: &[Instance<'a>],
 ) -> Result<(Vec<Part>, Vec<Origin<'a>>)> {
     let (mut parts, mut origins) = (Vec::new(), Vec::new());
+    let mut add = |subject, item, label, bits: Vec<Bit>| {
+        origins.push(Origin { item, subject, bit: bits.first().copied().unwrap_or(OPEN) });
+        let classes = bits.into_iter().map(|bit| side.class(bit)).collect();
+        parts.push(Part { label: fingerprint((subject, label)), classes });
+    };
     for &gate in gates {
         let lowered = pins.lower(gate)?;
         let settings: Vec<_> =
-            settings(side, gate).into_iter().map(|(key, value)| (key, value.canonical())).collect();
-        let (mut label, mut bits) = (fingerprint((gate.cell(), settings)), Vec::new());
+            settings(side, gate).into_iter().map(|it| (it.key, it.compared)).collect();
+        let (mut label, mut bits) =
+            (fingerprint((gate.cell(), gate.is_primitive(), settings)), Vec::new());
         for pin in lowered.binding.sorted.iter().map(|&slot| pins.pin(&lowered, slot, 0)) {
-            if pin.bits.iter().any(|&bit| bit != OPEN) {
-                label = fingerprint((label, pin.slot.key, pin.width()));
-                bits.extend((0..pin.width()).map(|offset| pin.bit(offset)));
+            let (start, width) = (bits.len(), pin.width().max(pin.driven_width()));
+            bits.extend((0..width).map(|offset| pin.bit(offset)));
+            match !gate.is_primitive() && bits[start..].iter().all(|&bit| bit == OPEN) {
+                true => bits.truncate(start),
+                false => label = fingerprint((label, pin.slot.key, width)),
             }
         }
-        origins.push(Origin {
-            item: Item::Instance(gate),
-            what: "gate",
-            bit: bits.first().copied().unwrap_or(OPEN),
-        });
-        parts.push(Part { label, classes: bits.into_iter().map(|bit| side.class(bit)).collect() });
+        add(Subject::Gate, Item::Instance(gate), label, bits);
     }
     for Logic { kind, label, inputs, outputs, item } in
         side.wiring.logic.iter().chain(&pins.lowerer.logic)
     {
-        let bits = || outputs.clone().chain(inputs.iter().copied());
-        let what = match kind {
-            LogicKind::Text => "kept text",
-            LogicKind::Pull | LogicKind::Wired => "type of net",
-            _ => "expression",
-        };
-        origins.push(Origin { item: *item, what, bit: bits().next().unwrap_or(OPEN) });
-        parts.push(Part {
-            label: fingerprint((label, outputs.len())),
-            classes: bits().map(|bit| side.class(bit)).collect(),
-        });
+        let bits = || outputs.clone().chain(inputs.iter().copied()).collect();
+        match kind {
+            // Its nets are paired by name.
+            LogicKind::Text => add(Subject::KeptText, *item, *label, Vec::new()),
+            LogicKind::Pull | LogicKind::Wired => add(Subject::Net, *item, *label, bits()),
+            _ => add(Subject::Expression, *item, fingerprint((label, outputs.len())), bits()),
+        }
     }
-    for &defparam in &side.circuit.definitions[side.unit.definition].far_defparams {
-        let path: Vec<u64> = nodes(defparam.target()).map(node_fingerprint).collect();
-        origins.push(Origin { item: Item::Defparam(defparam), what: "defparam", bit: OPEN });
-        parts.push(Part {
-            label: fingerprint((path, side.unit.parameters.value(defparam.value()).canonical())),
-            classes: Vec::new(),
-        });
+    let has_delays = side.design.counts(Detail::Delay);
+    for &Assigned { target, source, statement } in &side.directed {
+        let Statement { item, has_strength, delay } =
+            side.wiring.joins.statements[statement as usize];
+        let label = fingerprint((has_strength, delay.filter(|_| has_delays)));
+        add(Subject::Assign, item, label, vec![target, source]);
+    }
+    let contents = side.definition.contents();
+    for &declared in &contents.declarations {
+        let Some(net) = declared.net() else { continue };
+        let delay = side.unit.delay(side.definition, declared.delays());
+        let delay = delay.filter(|_| has_delays && declared.value().is_none());
+        // Unlike a net, a variable does not see the other drivers outside its port.
+        let is_variable = is_variable(declared) && !contents.is_in_text(net);
+        let bits = side.wiring.layout.bits(net).take_while(|_| is_variable || delay.is_some());
+        for bit in bits.filter(|&bit| side.states[bit as usize] & SHARED != 0) {
+            add(Subject::Net, Item::Declaration(declared), fingerprint(delay), vec![bit]);
+        }
+    }
+    for &text in side.definition.timing.iter().filter(|&&text| has_delays && has_effect(text)) {
+        let parameters = side.unit.parameters.fingerprint_of_all();
+        let label = (text.canonical(), parameters, side.definition.directives.timescale);
+        add(Subject::KeptText, Item::Text(text), fingerprint(label), Vec::new());
+    }
+    // Of several `defparam`s with one path, the last holds.
+    let mut by_path = HashMap::new();
+    for &defparam in &side.definition.far_defparams {
+        let parameters = &side.unit.parameters;
+        let path = parameters.written(defparam.target());
+        let label = by_path.entry(path).or_insert(path);
+        *label = fingerprint((*label, parameters.value(defparam.value()).typed()));
+        add(Subject::Defparam, Item::Defparam(defparam), *label, Vec::new());
     }
     Ok((parts, origins))
+}
+
+/// Whether a `specify` block has a path (`=>`, `*>`) or a check, and not just `specparam`s.
+fn has_effect(timing: Text<'_>) -> bool {
+    words(timing.text()).any(|word| matches!(**word, [b'>' | b'$', ..]))
 }
 
 fn paired_by_name<'a>(sides: &[Side<'_, 'a>; 2], mut partners: Partners) -> Partners {
@@ -109,63 +155,82 @@ fn paired_by_name<'a>(sides: &[Side<'_, 'a>; 2], mut partners: Partners) -> Part
     partners
 }
 
-/// A part that went and one that came on the same net are told as one change.
+/// A part that went and one of its kind that came on the same net are told as one change.
 fn report<'a>(
     sides: &[Side<'_, 'a>; 2],
     origins: &[Vec<Origin<'a>>; 2],
     (lone, partners): ([Vec<usize>; 2], Partners),
     notes: &mut Notes<'_>,
 ) {
-    let names = sides.each_ref().map(|side| side.wiring.nets_of_logic());
-    let name = |side: usize, &Origin { item, what, bit }: &Origin<'a>| -> BString {
-        let (layout, root) = (&sides[side].wiring.layout, sides[side].wiring.classes.root(bit));
-        let what = if let (Item::Instance(gate), "gate") = (item, what) {
-            format!("{} gate", gate.cell())
-        } else {
-            what.to_owned()
-        };
-        let bit = [bit, root]
-            .into_iter()
-            .find(|&bit| bit < layout.end())
-            .or(names[side].get(&root).copied());
-        match (bit.filter(|&bit| bit >= FIRST_NET_BIT), item) {
-            (Some(bit), _) => format!("the {what} on {}", layout.name(bit)),
-            (None, Item::Instance(instance)) => {
-                format!("the {what} on {}", crate::path::element_name(instance, None))
-            }
-            (None, _) => format!("the {what}"),
-        }
-        .into()
-    };
     let class = |side: usize, part: usize| sides[side].class(origins[side][part].bit);
-    let mut added: HashMap<Bit, usize> =
-        lone[NEW].iter().rev().map(|&part| (class(NEW, part), part)).collect();
-    let mut told = hashbrown::HashSet::new();
-    for &part in &lone[OLD] {
-        let (origin, place) = (&origins[OLD][part], sides[OLD].place(origins[OLD][part].item));
-        match added.remove(&partners.of(OLD, class(OLD, part))) {
-            Some(successor) => {
-                told.insert(successor);
-                let places = [Some(place), Some(sides[NEW].place(origins[NEW][successor].item))];
-                notes.add(
-                    DifferenceKind::Logic,
-                    &name(OLD, origin),
-                    places,
-                    "changed its function or its inputs",
-                );
+    let is_driver = |subject| matches!(subject, Subject::Gate | Subject::Expression);
+    let family =
+        |side: usize, part: usize| Some(origins[side][part].subject).filter(|&it| !is_driver(it));
+    let mut added: HashMap<_, Vec<usize>> = HashMap::new();
+    for &part in lone[NEW].iter().rev() {
+        added.entry((family(NEW, part), class(NEW, part))).or_default().push(part);
+    }
+    let mut told = HashSet::new();
+    for (side, &part) in
+        [OLD, NEW].into_iter().flat_map(|side| lone[side].iter().map(move |it| (side, it)))
+    {
+        if side == NEW && told.contains(&part) {
+            continue;
+        }
+        let origin @ &Origin { item, subject, .. } = &origins[side][part];
+        let difference = notes.add_lone(
+            DifferenceKind::Logic,
+            &name(&sides[side], origin),
+            side,
+            sides[side].place(item),
+        );
+        difference.subject = subject;
+        difference.is_shown = matches!(subject, Subject::Gate | Subject::Assign | Subject::Net);
+        if side == OLD
+            && let Some(parts) =
+                added.get_mut(&(family(OLD, part), partners.of(OLD, class(OLD, part))))
+            && let Some(successor) = parts.pop()
+        {
+            told.insert(successor);
+            difference.new = Some(sides[NEW].place(origins[NEW][successor].item));
+            difference.message = match subject {
+                Subject::Gate | Subject::Expression => "changed its function or its inputs",
+                Subject::Assign => "changed its source, strength or delay",
+                Subject::KeptText => "changed, or a declaration or parameter that it names did",
+                _ => "changed",
             }
-            None => notes.add_lone(DifferenceKind::Logic, &name(OLD, origin), OLD, place, ""),
+            .to_owned();
         }
     }
-    for origin in
-        lone[NEW].iter().filter(|part| !told.contains(*part)).map(|&part| &origins[NEW][part])
-    {
-        notes.add_lone(
-            DifferenceKind::Logic,
-            &name(NEW, origin),
-            NEW,
-            sides[NEW].place(origin.item),
-            "",
-        );
+}
+
+fn name<'a>(side: &Side<'_, 'a>, &Origin { item, subject, bit }: &Origin<'a>) -> BString {
+    let what = match (subject, item) {
+        (_, Item::Text(text)) => {
+            let line = text.text().lines().next().unwrap_or_default();
+            format!("kept text '{}'", line.chars().take(QUOTED).collect::<String>())
+        }
+        (Subject::Gate, Item::Instance(gate)) => format!("{} gate", gate.cell()),
+        (Subject::Assign, _) => "assign".to_owned(),
+        (Subject::Net, _) => "type of net".to_owned(),
+        (Subject::Defparam, _) => "defparam".to_owned(),
+        _ => "expression".to_owned(),
+    };
+    let layout = &side.wiring.layout;
+    let net = [bit, side.named_bit(bit)]
+        .into_iter()
+        .find(|bit| (FIRST_NET_BIT..layout.end()).contains(bit));
+    // The bits of one statement then make one difference.
+    let whole = net.filter(|_| matches!(subject, Subject::Assign | Subject::Net));
+    if let Some((net, _)) = whole.and_then(|bit| layout.locate(bit)) {
+        return format!("the {what} on {}", net.name()).into();
     }
+    match (net, item) {
+        (Some(bit), _) => format!("the {what} on {}", layout.name(bit)),
+        (None, Item::Instance(instance)) => {
+            format!("the {what} on {}", element_name(instance, None))
+        }
+        (None, _) => format!("the {what}"),
+    }
+    .into()
 }

@@ -1,8 +1,9 @@
 //! What one pass over a module tells, before any parameter is known.
 
 use super::contents::Contents;
-use super::{Callee, Circuit, Gap};
-use crate::kept_text;
+use super::directives::Directives;
+use super::{Callee, Gap};
+use crate::Library;
 use bstr::BStr;
 use gatebench_netlist::{
     Assignment, Declaration, DeclarationKind, Expr, ExprKind, Instance, Item, Module, Text,
@@ -10,26 +11,6 @@ use gatebench_netlist::{
 };
 use hashbrown::HashMap;
 use std::sync::OnceLock;
-
-/// The directives that bear on linking.
-#[derive(Clone, Copy, Default)]
-pub struct Directives {
-    in_cell_define: bool,
-    pub forbids_implicit_nets: bool,
-}
-
-impl Directives {
-    pub fn follow(&mut self, directive: &BStr) {
-        let mut words = kept_text::tokens(directive).skip(1).map(|word| &**word);
-        match words.next().unwrap_or_default() {
-            b"celldefine" => self.in_cell_define = true,
-            b"endcelldefine" => self.in_cell_define = false,
-            b"default_nettype" => self.forbids_implicit_nets = words.next() == Some(b"none"),
-            b"resetall" => *self = Self::default(),
-            _ => {}
-        }
-    }
-}
 
 /// The instances of one shape in a module. An array counts once.
 pub struct Use<'a> {
@@ -49,7 +30,10 @@ impl Tally {
 
 pub struct Definition<'a> {
     pub module: Module<'a>,
+    /// Those in force at its header, but for the time scale, which its body may set.
     pub directives: Directives,
+    /// Whether a directive in its body changes the type of implicit nets.
+    pub changes_net_type: bool,
     /// Whether its instances count as cells, whatever it holds.
     pub is_leaf: bool,
     /// Whether it only describes a cell of a library, and is no part of the design.
@@ -65,19 +49,24 @@ pub struct Definition<'a> {
     pub far_defparams: Vec<Assignment<'a>>,
     /// Kept text, but for directives and timing.
     pub texts: Vec<Text<'a>>,
+    /// `specify` blocks and `specparam`s.
+    pub timing: Vec<Text<'a>>,
     contents: OnceLock<Contents<'a>>,
 }
 
 impl<'a> Definition<'a> {
+    /// Also follows the `directives` in the module.
     pub fn new(
-        circuit: &Circuit<'a>,
         module: Module<'a>,
-        directives: Directives,
+        library: &Library,
+        callee: impl Fn(Instance<'a>) -> Callee<'a>,
+        directives: &mut Directives,
         tally: &mut Tally,
     ) -> Self {
         let mut definition = Self {
             module,
-            directives,
+            directives: *directives,
+            changes_net_type: false,
             is_leaf: false,
             is_library_cell: false,
             uses: Vec::new(),
@@ -87,25 +76,34 @@ impl<'a> Definition<'a> {
             defparams: HashMap::new(),
             far_defparams: Vec::new(),
             texts: Vec::new(),
+            timing: Vec::new(),
             contents: OnceLock::new(),
         };
         module.header_declarations().for_each(|declaration| definition.declare(declaration));
         module.items().for_each(|item| match item {
             Item::Declaration(declaration) => definition.declare(declaration),
-            Item::Instance(instance) => definition.count(circuit, instance, tally),
+            Item::Instance(instance) => definition.count(instance, &callee, tally),
             Item::Assign(_) => definition.has_assignments = true,
             Item::Defparam(defparam) => definition.note_defparam(defparam),
-            Item::Text(text) if !matches!(text.kind(), TextKind::Directive | TextKind::Specify) => {
-                definition.texts.push(text);
-            }
+            Item::Text(text) => match text.kind() {
+                TextKind::Directive => {
+                    directives.follow(text);
+                    definition.directives.timescale = directives.timescale;
+                    definition.changes_net_type |=
+                        directives.net_type != definition.directives.net_type;
+                }
+                TextKind::Specify => definition.timing.push(text),
+                _ => definition.texts.push(text),
+            },
             _ => {}
         });
         let holds_cells = definition.uses.iter().any(|used| !matches!(used.callee, Callee::Gate));
-        let is_model = module.is_library() && (directives.in_cell_define || !holds_cells);
+        let is_model =
+            module.is_library() && (definition.directives.in_cell_define || !holds_cells);
         let only_declares = definition.uses.is_empty()
             && !definition.has_assignments
             && definition.texts.iter().all(|text| text.kind() == TextKind::Variable);
-        definition.is_library_cell = is_model || circuit.library.cell(module.name()).is_some();
+        definition.is_library_cell = is_model || library.cell(module.name()).is_some();
         definition.is_leaf = definition.is_library_cell || only_declares;
         definition
     }
@@ -121,14 +119,19 @@ impl<'a> Definition<'a> {
     }
 
     #[inline]
-    fn count(&mut self, circuit: &Circuit<'a>, instance: Instance<'a>, tally: &mut Tally) {
+    fn count(
+        &mut self,
+        instance: Instance<'a>,
+        callee: impl Fn(Instance<'a>) -> Callee<'a>,
+        tally: &mut Tally,
+    ) {
         self.has_arrays |= instance.range().is_some();
         let (last, module) = (&mut tally.0[instance.shape().index()], self.module.id().index());
         match *last {
             Some((user, place)) if user == module => self.uses[place].count += 1,
             _ => {
                 *last = Some((module, self.uses.len()));
-                self.uses.push(Use { callee: circuit.callee(instance), first: instance, count: 1 });
+                self.uses.push(Use { callee: callee(instance), first: instance, count: 1 });
             }
         }
     }
@@ -136,7 +139,9 @@ impl<'a> Definition<'a> {
     fn note_defparam(&mut self, defparam: Assignment<'a>) {
         let target = defparam.target();
         match (target.kind(), &target.operands().map(Expr::kind).collect::<Vec<_>>()[..]) {
-            (ExprKind::Member, &[ExprKind::Name(instance), ExprKind::Name(name)]) => {
+            (ExprKind::Member, &[ExprKind::Name(instance), ExprKind::Name(name)])
+                if self.module.find_instance(instance).is_some() =>
+            {
                 self.defparams.entry(instance).or_default().push((name, defparam.value()));
             }
             _ => self.far_defparams.push(defparam),
@@ -145,7 +150,7 @@ impl<'a> Definition<'a> {
 
     /// Gathered on first use, since counting cells does not need it.
     pub fn contents(&self) -> &Contents<'a> {
-        self.contents.get_or_init(|| Contents::of(self.module))
+        self.contents.get_or_init(|| Contents::of(self.module, &self.texts))
     }
 
     /// The parameters that an instance may set, in the order that it sets them by position.

@@ -2,8 +2,8 @@
 
 use super::{Callee, Circuit};
 use crate::error::{Error, Place, Result};
-use crate::kept_text;
 use gatebench_netlist::Instance;
+use gatebench_netlist::backend::words;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -21,8 +21,7 @@ impl<'a> Circuit<'a> {
                 Callee::Module(child) => Some(child),
                 _ => None,
             });
-            let words =
-                definition.generating_texts().flat_map(|text| kept_text::tokens(text.text()));
+            let words = definition.generating_texts().flat_map(|text| words(text.text()));
             let generated = words.filter_map(|word| self.definition_named(word));
             instantiated
                 .chain(generated)

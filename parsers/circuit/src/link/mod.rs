@@ -1,214 +1,23 @@
 //! A netlist linked: what each instance is an instance of, and the hierarchy that this makes.
 
+mod bind;
 mod binding;
+mod circuit;
 mod contents;
 mod definition;
+mod directives;
+mod elaborate;
+mod gap;
 mod hierarchy;
-mod interface;
-mod units;
+mod names;
+mod unit;
 mod usage;
 
-pub(crate) use binding::{Binding, Key, Slot};
-pub(crate) use contents::HAS_DIRECTION;
+pub(crate) use binding::{Binding, Callee, Key, Slot};
+pub use circuit::Circuit;
+pub(crate) use contents::{Contents, HAS_DIRECTION, is_variable, reaches_all};
 pub(crate) use definition::Definition;
-pub(crate) use units::Unit;
+pub use gap::Gap;
+pub(crate) use names::{element_name, suggestion};
+pub(crate) use unit::Unit;
 pub use usage::{CellUsage, ModuleUsage, Usage};
-
-use crate::error::{Error, Place, Result};
-use crate::{Cell, Library, kept_text};
-use bstr::{BStr, ByteSlice};
-use gatebench_netlist::{Instance, Item, Module, Netlist, Text, TextKind};
-use hashbrown::HashMap;
-use std::fmt;
-use std::sync::OnceLock;
-
-/// A netlist with its instances bound to modules and to the cells of a library.
-pub struct Circuit<'a> {
-    pub(crate) netlist: &'a Netlist,
-    library: &'a Library,
-    /// One for each module, in the netlist's order.
-    pub(crate) definitions: Vec<Definition<'a>>,
-    by_name: HashMap<&'a BStr, usize>,
-    /// The user-defined primitives.
-    pub(crate) primitives: HashMap<&'a BStr, Text<'a>>,
-    /// First each definition with its own parameters, under the same index; then the variants.
-    pub(crate) units: Vec<Unit<'a>>,
-    /// Definitions, each after those that it instantiates.
-    bottom_up: Vec<usize>,
-    pub(crate) tops: Vec<usize>,
-    pub(crate) is_top_chosen: bool,
-    /// An output without a driver is then a fault of its own module, and of no module above.
-    pub(crate) judges_outputs_inside: bool,
-    /// Instances by which a module contains itself, each with the definition that holds it.
-    pub(crate) cycles: Vec<(usize, Instance<'a>)>,
-    /// By shape.
-    bindings: Vec<OnceLock<Box<Binding<'a>>>>,
-    /// Whether an encrypted region stands between the modules.
-    has_encrypted_modules: bool,
-}
-
-/// What an instance is an instance of.
-#[derive(Clone, Copy)]
-pub(crate) enum Callee<'a> {
-    /// With the index of its definition.
-    Module(usize),
-    Liberty(&'a Cell),
-    /// A built-in or user-defined primitive.
-    Gate,
-    Undefined,
-}
-
-/// Something in a module that could hide instances or drivers, so that an answer is incomplete.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Gap {
-    /// Where the module starts.
-    pub place: Place,
-    /// What is not understood, as a sentence that names the module.
-    pub message: String,
-}
-
-impl Gap {
-    pub(crate) fn new(module: Module<'_>, what: &str) -> Self {
-        Self {
-            place: Place::of_module(module),
-            message: format!("module {} {what}", module.name()),
-        }
-    }
-}
-
-impl fmt::Display for Gap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.place, self.message)
-    }
-}
-
-impl<'a> Circuit<'a> {
-    /// Links `netlist`. Without a `top`, each module that nothing instantiates is one.
-    ///
-    /// # Errors
-    /// Fails if `top` names no module, or if parameters make too many variants of modules.
-    pub fn link(netlist: &'a Netlist, library: &'a Library, top: Option<&[u8]>) -> Result<Self> {
-        Self::link_edited(netlist, library, top, |_| false)
-    }
-
-    /// A module that `had_contents` before an edit emptied it is no leaf, and so drives nothing.
-    pub(crate) fn link_edited(
-        netlist: &'a Netlist,
-        library: &'a Library,
-        top: Option<&[u8]>,
-        had_contents: impl Fn(Module<'_>) -> bool,
-    ) -> Result<Self> {
-        let mut by_name = HashMap::with_capacity(netlist.modules().len());
-        for is_library in [false, true] {
-            let modules = netlist.modules().enumerate();
-            for (index, module) in modules.filter(|(_, module)| module.is_library() == is_library) {
-                by_name.entry(module.name()).or_insert(index);
-            }
-        }
-        let mut circuit = Self {
-            netlist,
-            library,
-            definitions: Vec::new(),
-            by_name,
-            primitives: HashMap::new(),
-            units: Vec::new(),
-            bottom_up: Vec::new(),
-            tops: Vec::new(),
-            is_top_chosen: top.is_some(),
-            judges_outputs_inside: false,
-            cycles: Vec::new(),
-            bindings: (0..netlist.shapes().len()).map(|_| OnceLock::new()).collect(),
-            has_encrypted_modules: false,
-        };
-        let directives = circuit.read_top_level(netlist);
-        let mut tally = definition::Tally::new(circuit.bindings.len());
-        let modules = netlist.modules().zip(directives);
-        let define =
-            |(module, directives)| Definition::new(&circuit, module, directives, &mut tally);
-        circuit.definitions = modules.map(define).collect();
-        for definition in &mut circuit.definitions {
-            definition.is_leaf &= !had_contents(definition.module);
-        }
-        circuit.tops = match top {
-            Some(name) => vec![circuit.chosen_top(name.as_bstr())?],
-            None => circuit.natural_tops(),
-        };
-        circuit.sort_definitions();
-        circuit.make_units()?;
-        Ok(circuit)
-    }
-
-    /// The top modules, in the order of their definitions.
-    pub fn tops(&self) -> impl ExactSizeIterator<Item = Module<'a>> {
-        self.tops.iter().map(|&top| self.definitions[top].module)
-    }
-
-    /// The pins of the Liberty cell or, failing that, of the module with this name.
-    pub fn cell(&self, name: impl AsRef<[u8]>) -> Option<&Cell> {
-        let name = name.as_ref().as_bstr();
-        self.library.cell(name).or_else(|| Some(self.interface(self.definition_named(name)?)))
-    }
-
-    pub(crate) fn definition_named(&self, name: &BStr) -> Option<usize> {
-        self.by_name.get(name).copied()
-    }
-
-    pub(crate) fn callee(&self, instance: Instance<'a>) -> Callee<'a> {
-        let name = instance.cell();
-        if instance.is_primitive() {
-            Callee::Gate
-        } else if let Some(cell) = self.library.cell(name) {
-            Callee::Liberty(cell)
-        } else if let Some(definition) = self.definition_named(name) {
-            Callee::Module(definition)
-        } else if self.primitives.contains_key(name) {
-            Callee::Gate
-        } else {
-            Callee::Undefined
-        }
-    }
-
-    /// The definition of `callee`, if the hierarchy goes on inside it.
-    pub(crate) fn inside(&self, callee: Callee<'a>) -> Option<usize> {
-        match callee {
-            Callee::Module(definition) if !self.definitions[definition].is_leaf => Some(definition),
-            _ => None,
-        }
-    }
-
-    /// Notes the primitives, and gives the directives that are in force at each module.
-    fn read_top_level(&mut self, netlist: &'a Netlist) -> Vec<definition::Directives> {
-        let (mut directives, mut of_modules) = (definition::Directives::default(), Vec::new());
-        for item in netlist.items() {
-            match item {
-                Item::Module(_) => of_modules.push(directives),
-                Item::Text(text) => match text.kind() {
-                    TextKind::Directive => directives.follow(text.text()),
-                    TextKind::Primitive => {
-                        self.primitives
-                            .extend(kept_text::tokens(text.text()).nth(1).map(|name| (name, text)));
-                    }
-                    TextKind::Protected => self.has_encrypted_modules = true,
-                    _ => {}
-                },
-                _ => {}
-            }
-        }
-        of_modules
-    }
-
-    fn chosen_top(&self, name: &BStr) -> Result<usize> {
-        self.definition_named(name).ok_or_else(|| {
-            let guess =
-                crate::path::suggestion(name, self.definitions.iter().map(|d| d.module.name()));
-            Error::new(format!("there is no module '{name}'{guess}"))
-        })
-    }
-}
-
-impl fmt::Debug for Circuit<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Circuit").field(&self.tops().collect::<Vec<_>>()).finish()
-    }
-}

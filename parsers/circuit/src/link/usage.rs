@@ -113,7 +113,7 @@ impl<'a> Circuit<'a> {
             row.children.sort_unstable();
             row.children.dedup();
         }
-        if self.has_encrypted_modules && usage.cells.iter().any(|cell| !cell.is_defined) {
+        if !self.encrypted.is_empty() && usage.cells.iter().any(|cell| !cell.is_defined) {
             let gap =
                 |top| Gap::new(top, "uses undefined cells, which an encrypted region may define");
             usage.gaps.extend(self.tops().take(1).map(gap));

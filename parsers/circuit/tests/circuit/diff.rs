@@ -1,6 +1,6 @@
 //! What `diff` says, and what it ignores.
 
-use crate::differences;
+use crate::{compare, differences};
 
 fn in_top(body: &str) -> String {
     format!("module top (input a, b, input [3:0] w, output y, z);\n{body}\nendmodule\n")
@@ -35,22 +35,18 @@ fn each_change_is_told_in_a_line() {
         ("X u ();", "Y u ();", "cell: u in top was X and is now Y"),
         ("X u ();", "", "instance: u in top was removed (X)"),
         ("X #(.P(4'h6)) u ();", "X #(.P(7)) u ();", "parameter: u.P in top was 4'h6 and is now 7"),
-        (
-            "X u (.A(a));",
-            "X u (.A(b));",
-            "connection: u/A in top was on a and is now on b; it left a; it joined b",
-        ),
+        ("X u (.A(a));", "X u (.A(b));", "connection: u/A in top was on a and is now on b"),
         ("X u (.A(1'b0));", "X u (.A(1'b1));", "connection: u/A in top was 1'b0 and is now 1'b1"),
         ("X u (.A(1'b0));", "X u ();", "connection: u/A in top was 1'b0 and is now open"),
         (
             "X u (.A(n), .B(n));",
             "X u ();",
-            "connection: u/A in top was on n and is now open, like 1 other pin",
+            "connection: u/A in top was on n and is now open, as is u/B",
         ),
         (
             "X u (.A(n), .B(m));",
             "X u (.A(n), .B(m)); assign n = m;",
-            "connection: u/B in top is still on m; it joined u/A",
+            "connection: u/B in top was on m and is now on m (with u/A)",
         ),
         (
             "assign y = a & b;",
@@ -67,7 +63,7 @@ fn each_change_is_told_in_a_line() {
         (
             "always @(a) $stop;",
             "always @(a) $finish;",
-            "logic: the kept text on a in top changed its function or its inputs",
+            "logic: the kept text 'always @(a) $stop;' in top changed, or a declaration or parameter that it names did",
         ),
     ] {
         let found = differences(&in_top(old), &in_top(new));
@@ -133,4 +129,64 @@ fn one_change_in_a_long_chain_of_nameless_gates_is_one_line() {
     assert_eq!(differences(&design("n", 2000), &design("m", 2000)), [""; 0]);
     assert_eq!(differences(&design("n", 2000), &design("n", 700)).len(), 1);
     assert!((1..8).contains(&differences(&design("n", 2000), &design("m", 700)).len()));
+}
+
+#[test]
+fn the_loads_that_moved_are_named_and_not_the_driver_that_stayed() {
+    let old = in_top("IV g (.I(n), .O(y));\nIV h (.I(n), .O(z));\nBUF b (.A(a), .Y(n));");
+    let new = in_top("IV g (.I(a), .O(y));\nIV h (.I(a), .O(z));");
+    let found = compare(&old, &new, None, &[]).differences;
+    let lines = [
+        "test.v:2: connection: g/I in top was on n and is now on a, as is h/I",
+        "test.v:4: instance: b in top was removed (BUF)",
+    ];
+    assert_eq!(found.iter().map(ToString::to_string).collect::<Vec<_>>(), lines);
+    assert_eq!(found[0].pins, ["g/I", "h/I"]);
+    assert_eq!(found[0].nets, [Some("n".into()), Some("a".into())]);
+}
+
+#[test]
+fn a_net_is_told_by_its_driver() {
+    let design = |net| in_top(&format!("BUF p (a, n), q (b, m), r (.A({net}), .Y(y));"));
+    let line =
+        "test.v:2: connection: r/A in top was on n (driven by p/Y) and is now on m (driven by q/Y)";
+    assert_eq!(differences(&design("n"), &design("m")), [line]);
+}
+
+#[test]
+fn what_changed_below_a_copied_or_renamed_module_is_shown() {
+    let sub = |name, body| format!("module {name} (input p); BUF k (.A(p)); {body} endmodule\n");
+    let shared = sub("sub", "BUF i (.A(p));");
+    let old = in_top("sub u (a), v (b);") + &shared;
+    let new = in_top("sub_1 u (a); sub v (b);") + &shared + &sub("sub_1", "");
+    let removed = "test.v:4: instance: i in sub_1 (formerly sub) was removed (BUF)";
+    for top in [None, Some(&b"top"[..])] {
+        let found = compare(&old, &new, top, &[]).differences;
+        assert!(found.len() == 3 && found.iter().any(|it| it.to_string() == removed), "{found:?}");
+    }
+    assert!(
+        differences(&format!("\n\n\n{shared}"), &sub("sub_1", "")).contains(&removed.to_owned())
+    );
+}
+
+#[test]
+fn a_miswire_comes_before_the_buffers_and_fillers_of_a_flow() {
+    let design = |is_placed: bool| {
+        let stage = |index: usize| {
+            let (input, output) = (format!("n{index}"), format!("n{}", index + 1));
+            match is_placed {
+                false => format!("TRI g{index} (.A({input}), .EN({input}), .Y({output}));\n"),
+                true => format!(
+                    "FILL f{index} (); BUF b{index} ({input}, m{index});
+                     TRI g{index} (.A(m{index}), .EN({}), .Y({output}));\n",
+                    if index == 70 { "n3" } else { &input }
+                ),
+            }
+        };
+        in_top(&(0..100).map(stage).collect::<String>())
+    };
+    let compared = compare(&design(false), &design(true), None, &[]);
+    assert_eq!(compared.differences[0].name, "g70/EN");
+    let totals: Vec<_> = compared.cell_totals().iter().map(ToString::to_string).collect();
+    assert_eq!(totals, ["100 BUF added", "100 FILL added"]);
 }

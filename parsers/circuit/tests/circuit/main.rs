@@ -5,8 +5,9 @@ mod diff;
 mod liberty;
 mod link;
 mod properties;
+mod soundness;
 
-use gatebench_circuit::{Circuit, Library};
+use gatebench_circuit::{Circuit, Compared, Detail, Library};
 use gatebench_hand::Hand;
 use gatebench_netlist::{Netlist, Options, Source};
 
@@ -35,14 +36,13 @@ fn with_circuit<T>(text: &str, ask: impl FnOnce(&Circuit<'_>) -> T) -> T {
     ask(&Circuit::link(&read(text), &library(), None).unwrap())
 }
 
-fn differences(old: &str, new: &str) -> Vec<String> {
+fn compare(old: &str, new: &str, top: Option<&[u8]>, ignored: &[Detail]) -> Compared {
     let (netlists, library) = ([old, new].map(read), library());
     let [old, new] =
-        netlists.each_ref().map(|netlist| Circuit::link(netlist, &library, None).unwrap());
-    gatebench_circuit::diff(&old, &new)
-        .unwrap()
-        .differences
-        .iter()
-        .map(ToString::to_string)
-        .collect()
+        netlists.each_ref().map(|netlist| Circuit::link(netlist, &library, top).unwrap());
+    gatebench_circuit::diff_ignoring(&old, &new, ignored).unwrap()
+}
+
+fn differences(old: &str, new: &str) -> Vec<String> {
+    compare(old, new, None, &[]).differences.iter().map(ToString::to_string).collect()
 }

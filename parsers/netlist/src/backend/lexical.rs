@@ -63,6 +63,12 @@ pub(crate) fn tokens(text: &[u8], at: usize) -> Tokens<'_> {
     Tokens { text, at }
 }
 
+/// The tokens of `text` themselves. An escaped name comes without its backslash.
+pub fn words(text: &[u8]) -> impl Iterator<Item = &bstr::BStr> {
+    tokens(text, 0)
+        .map(|range| text[range.clone()].strip_prefix(b"\\").unwrap_or(&text[range]).into())
+}
+
 #[derive(Clone)]
 pub(crate) struct Tokens<'a> {
     text: &'a [u8],

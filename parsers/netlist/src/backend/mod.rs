@@ -21,6 +21,7 @@ pub use crate::model::segment::{DeclarationHead, Form, Modifiers, Tree};
 pub use crate::read::{read_in_chunks, serial_time};
 pub use builder::{Builder, PADDING};
 pub use draft::LineFeeds;
+pub use lexical::words;
 pub use opaque::opaque_end;
 pub use shaped::{Mark, ShapedInstances};
 pub use soft_keywords::{SoftKeyword, may_be_soft_keyword, soft_keyword};

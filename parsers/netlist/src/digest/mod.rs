@@ -9,9 +9,9 @@ mod parts;
 
 pub use difference::Difference;
 
-use crate::Netlist;
+use crate::{Item, Netlist, Text};
 use encoder::Encoder;
-use parts::parts;
+use parts::{Part, parts, parts_after_header};
 use std::fmt;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -34,6 +34,14 @@ impl fmt::Debug for Digest {
     }
 }
 
+impl Text<'_> {
+    /// Its tokens, without layout, comments and needless escapes.
+    #[doc(hidden)]
+    pub fn canonical(self) -> Vec<u8> {
+        kept_text::canonical(self)
+    }
+}
+
 impl Netlist {
     /// A fingerprint of everything that the netlist means, in order: names, ranges, net types,
     /// connections, parameters, attributes and kept text.
@@ -41,16 +49,30 @@ impl Netlist {
     /// Layout, comments, line numbers, the grouping of declarations, redundant parentheses and
     /// needless escapes do not change it.
     pub fn digest(&self) -> Digest {
-        let mut hasher = Xxh3::new();
-        let mut encoder = Encoder::new(self);
-        parts(self).for_each(|part| {
-            encoder.part(part);
-            if encoder.bytes.len() >= BLOCK_BYTES {
-                hasher.update(&encoder.bytes);
-                encoder.bytes.clear();
-            }
-        });
-        hasher.update(&encoder.bytes);
-        Digest(hasher.digest128())
+        digest_of(parts(self), &mut Encoder::new(self))
     }
+
+    /// The digest of each module by itself.
+    #[doc(hidden)]
+    pub fn module_digests(&self) -> Vec<Digest> {
+        let mut encoder = Encoder::new(self);
+        let parts = |module| {
+            [Part::Item(Item::Module(module))].into_iter().chain(parts_after_header(module))
+        };
+        self.modules().map(|module| digest_of(parts(module), &mut encoder)).collect()
+    }
+}
+
+fn digest_of<'a>(parts: impl Iterator<Item = Part<'a>>, encoder: &mut Encoder<'a>) -> Digest {
+    let mut hasher = Xxh3::new();
+    parts.for_each(|part| {
+        encoder.part(part);
+        if encoder.bytes.len() >= BLOCK_BYTES {
+            hasher.update(&encoder.bytes);
+            encoder.bytes.clear();
+        }
+    });
+    hasher.update(&encoder.bytes);
+    encoder.bytes.clear();
+    Digest(hasher.digest128())
 }

@@ -17,7 +17,7 @@ pub(super) fn parts(netlist: &Netlist) -> impl Iterator<Item = Part<'_>> {
 }
 
 /// What a header declares counts as if it stood first in the body.
-fn parts_after_header(module: Module<'_>) -> impl Iterator<Item = Part<'_>> {
+pub(super) fn parts_after_header(module: Module<'_>) -> impl Iterator<Item = Part<'_>> {
     let items = module.header_declarations().map(Item::Declaration).chain(module.items());
     items.map(Part::Item).chain([Part::EndModule])
 }

@@ -88,6 +88,14 @@ pub(super) struct References {
     pub has_wildcards: bool,
 }
 
+impl Netlist {
+    /// The parts of all hierarchical names, but for the targets of `defparam`s outside kept text.
+    #[doc(hidden)]
+    pub fn hierarchical_names(&self) -> impl Iterator<Item = &[u8]> {
+        self.references().steps.iter().map(|name| &**name)
+    }
+}
+
 impl References {
     pub fn of(netlist: &Netlist) -> Self {
         let has_wildcards = netlist.shapes.names().any(|name| name.is_some_and(<[u8]>::is_empty));

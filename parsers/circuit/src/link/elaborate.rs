@@ -1,74 +1,14 @@
-//! Units: modules with values for their parameters. Most modules have one, however often they are used.
+//! Makes a unit for each set of values that the parameters of a module are given.
 
-use super::{Callee, Circuit, Definition, Key};
-use crate::constant::{Parameters, Span, Value, nodes};
+use super::unit::Overrides;
+use super::{Callee, Circuit, Definition, Key, Unit, element_name};
+use crate::constant::{Span, nodes};
 use crate::error::{Error, Place, Result};
-use crate::{Cell, limits, trace};
+use crate::limits;
 use bstr::{BString, ByteVec};
-use gatebench_netlist::{Declaration, Expr, ExprKind, Instance, Item, Module, Range};
-use hashbrown::HashMap;
-use std::sync::OnceLock;
-
-/// The values that an instance gives to parameters, sorted by name.
-pub type Overrides<'a> = Vec<(Key<'a>, Value)>;
-
-pub struct Unit<'a> {
-    pub definition: usize,
-    pub module: Module<'a>,
-    pub parameters: Parameters<'a>,
-    /// On a definition's own unit: the others, if its parameters can change a width.
-    pub variants: Option<HashMap<Overrides<'a>, usize>>,
-    /// How often it stands in the flattened design.
-    pub count: u128,
-    /// The first instance of it, and the unit that holds that.
-    pub parent: Option<(usize, Instance<'a>)>,
-    /// Instances of each callee, by the first of them. Arrays count by their elements.
-    pub children: Vec<(Callee<'a>, Instance<'a>, u128)>,
-    pub has_unknown_array: bool,
-    pub(super) interface: OnceLock<Cell>,
-    pub(crate) terminals: OnceLock<Result<Box<trace::Index<'a>>>>,
-}
-
-impl<'a> Unit<'a> {
-    fn new(index: usize, definition: &Definition<'a>, overrides: &Overrides<'a>) -> Self {
-        let mut parameters = Parameters::default();
-        for &declaration in &definition.parameters {
-            let name = declaration.name();
-            let given = overrides.binary_search_by_key(&Key::Name(name), |entry| entry.0).ok();
-            let value = given.map(|given| overrides[given].1.clone());
-            let Some(value) = value.or_else(|| Some(parameters.value(declaration.value()?))) else {
-                continue;
-            };
-            let width = declaration.range().and_then(|range| parameters.span(range)).map(Span::len);
-            let value = match (value.number(), width.filter(|&width| width <= limits::WIDTH as u64))
-            {
-                (Some(number), Some(width)) => {
-                    Value::Number(number.resized(width as usize, declaration.is_signed()))
-                }
-                _ => value,
-            };
-            parameters.0.insert(name, value);
-        }
-        Self {
-            definition: index,
-            module: definition.module,
-            parameters,
-            variants: None,
-            count: 0,
-            parent: None,
-            children: Vec::new(),
-            has_unknown_array: false,
-            interface: OnceLock::new(),
-            terminals: OnceLock::new(),
-        }
-    }
-
-    /// The range of an instance array, if it can be worked out.
-    #[inline]
-    pub fn array(&self, instance: Instance<'a>) -> Option<Span> {
-        self.parameters.span(instance.range()?)
-    }
-}
+use gatebench_netlist::backend::words;
+use gatebench_netlist::{Declaration, Expr, ExprKind, Instance, Item, Range, TextKind};
+use hashbrown::{HashMap, HashSet};
 
 impl<'a> Circuit<'a> {
     /// Makes the units from the top down, and counts them on the way.
@@ -220,14 +160,14 @@ impl<'a> Circuit<'a> {
         let mut prefix = BString::default();
         for (holder, instance) in parents.collect::<Vec<_>>().into_iter().rev() {
             let index = self.units[holder].array(instance).map(|span| span.left);
-            prefix.push_str(&*crate::path::element_name(instance, index));
+            prefix.push_str(&*element_name(instance, index));
             prefix.push(b'/');
         }
         prefix
     }
 }
 
-/// Whether a parameter could change a width, a select or an array in the module or below it.
+/// Whether anything in the module reads a parameter. Of a leaf, only the widths matter.
 fn is_shaped_by_parameters(definition: &Definition<'_>) -> bool {
     if definition.open_parameters().next().is_none() {
         return false;
@@ -237,8 +177,10 @@ fn is_shaped_by_parameters(definition: &Definition<'_>) -> bool {
     let in_declaration = |declaration: Declaration<'_>| {
         declaration.net().is_some()
             && (declaration.range().into_iter().chain(declaration.dimensions()).any(in_range)
-                || !definition.is_leaf && declaration.value().is_some_and(in_expr))
+                || !definition.is_leaf
+                    && declaration.value().into_iter().chain(declaration.delays()).any(in_expr))
     };
+    let names: HashSet<_> = definition.parameters.iter().map(|it| it.name()).collect();
     let in_item = |item| match item {
         Item::Declaration(declaration) => in_declaration(declaration),
         _ if definition.is_leaf => false,
@@ -247,10 +189,20 @@ fn is_shaped_by_parameters(definition: &Definition<'_>) -> bool {
                 || instance.parameters().filter_map(|given| given.value).any(in_expr)
                 || instance.connections().filter_map(|connection| connection.expr()).any(in_expr)
         }
-        Item::Assign(assign) => in_expr(assign.target()) || in_expr(assign.value()),
-        Item::Defparam(defparam) => in_expr(defparam.value()),
+        Item::Assign(assign) => {
+            [assign.target(), assign.value()].into_iter().chain(assign.delays()).any(in_expr)
+        }
+        Item::Text(text) => {
+            text.kind() == TextKind::Protected
+                || words(text.text()).any(|word| names.contains(word))
+        }
+        Item::Defparam(defparam) => {
+            in_expr(defparam.value())
+                || defparam.target().operands().any(|step| step.kind() == ExprKind::Index)
+        }
         _ => false,
     };
     definition.module.header_declarations().any(in_declaration)
+        || definition.module.ports().filter_map(|port| port.expr()).any(in_expr)
         || definition.module.items().any(in_item)
 }

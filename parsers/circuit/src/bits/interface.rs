@@ -1,10 +1,10 @@
 //! A module's ports as the pins of a cell.
 
-use super::{Callee, Circuit};
-use crate::bits::{Layout, Lowerer, Size};
+use super::{Layout, Lowerer, Size};
 use crate::cells::is_three_state_gate;
 use crate::constant::nodes;
-use crate::{Cell, CellPin, PinDirection, kept_text};
+use crate::link::{Callee, Circuit};
+use crate::{Cell, CellPin, PinDirection};
 use gatebench_netlist::{Connection, DeclarationKind, Direction, Expr, ExprKind, Item, TextKind};
 use hashbrown::{HashMap, HashSet};
 
@@ -21,14 +21,14 @@ impl<'a> Circuit<'a> {
                 false => PinDirection::Output,
             };
         let mut directions = HashMap::new();
-        let declarations = &self.definitions[unit.definition].contents().declarations;
-        declarations.iter().for_each(|declaration| {
+        let contents = self.definitions[unit.definition].contents();
+        contents.declarations.iter().for_each(|declaration| {
             if let DeclarationKind::Port(direction) = declaration.kind() {
                 directions.entry(declaration.net()).or_insert(direction);
             }
         });
         // A module past the limits is refused when its own bits are needed.
-        let layout = Layout::new(unit, declarations).ok();
+        let layout = Layout::new(unit, contents).ok();
         let mut lowerer = layout.as_ref().map(|layout| Lowerer::new(unit, layout, layout.end()));
         let pin = |port: Connection<'a>| {
             let net = port.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net);
@@ -57,7 +57,8 @@ impl<'a> Circuit<'a> {
     /// Whether the model of a cell holds anything that could leave an output floating.
     fn may_let_go(&self, model: usize) -> bool {
         let has_z = |expr: Expr<'_>| {
-            nodes(expr).any(|node| matches!(node.kind(), ExprKind::Number(text) if kept_text::mentions_high_impedance(text)))
+            nodes(expr)
+                .any(|node| matches!(node.kind(), ExprKind::Number(text) if has_z_digit(text)))
         };
         let in_item = |item| match item {
             Item::Assign(assign) => has_z(assign.value()) || assign.strength().next().is_some(),
@@ -65,7 +66,7 @@ impl<'a> Circuit<'a> {
             Item::Instance(instance) => instance.strength().next().is_some(),
             Item::Text(text) => match text.kind() {
                 TextKind::Generate | TextKind::Protected => true,
-                _ => kept_text::mentions_high_impedance(text.text()),
+                _ => has_z_digit(text.text()),
             },
             _ => false,
         };
@@ -85,4 +86,11 @@ impl<'a> Circuit<'a> {
         }
         false
     }
+}
+
+/// Whether the text holds a based number with a `z` in it.
+fn has_z_digit(text: &[u8]) -> bool {
+    let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    let after_quotes = text.split(|&byte| byte == b'\'').skip(1);
+    after_quotes.flat_map(|rest| rest.iter().take_while(is_digit)).any(|byte| b"zZ".contains(byte))
 }

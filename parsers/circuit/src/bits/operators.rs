@@ -1,0 +1,119 @@
+//! From expressions that are more than wiring to logic.
+
+use super::{Bit, Logic, LogicKind, Lowerer, OPEN, Run, Size, ZERO};
+use crate::error::Result;
+use crate::fingerprint;
+use gatebench_netlist::{Expr, ExprKind, Operator};
+
+impl<'a> Lowerer<'_, 'a> {
+    /// Makes logic of the bits from `start` on, and puts its `width` results in their place.
+    pub fn make_logic(&mut self, kind: LogicKind, label: u64, start: usize, width: usize) -> Run {
+        let (inputs, outputs) =
+            (self.bits.split_off(start), self.next_bit..self.next_bit + width as Bit);
+        self.next_bit = outputs.end;
+        self.bits.extend(outputs.clone());
+        let (extension, size) = match kind {
+            LogicKind::Vague => (outputs.start, Size::Unknown),
+            _ => (ZERO, Size::Elastic),
+        };
+        self.logic.push(Logic { kind, label, inputs, outputs, item: self.item });
+        Run { start, len: width, extension, size, is_signed: false }
+    }
+
+    /// Puts one bit in place of those from `start` on, whose number is not known.
+    pub(super) fn vague(&mut self, start: usize, label: u64) -> Run {
+        self.make_logic(LogicKind::Vague, label, start, 1)
+    }
+
+    /// What a node depends on beside its operands' bits. A select goes by the ranges of its base.
+    fn label_of(&self, node: Expr<'a>) -> u64 {
+        let is_select = |node: &Expr<'a>| {
+            use ExprKind::*;
+            matches!(node.kind(), Index | PartSelect | PartSelectUp | PartSelectDown)
+        };
+        let bases = std::iter::successors(Some(node).filter(is_select), |select| {
+            Some(select).filter(|select| is_select(select))?.operands().next()
+        });
+        let parameters = &self.unit.parameters;
+        match bases.take(crate::limits::CONSTANT_DEPTH).last().map(Expr::kind) {
+            Some(ExprKind::Net(net)) => {
+                fingerprint((parameters.of_node(node), self.layout.of(net).1))
+            }
+            Some(ExprKind::Name(name)) => {
+                fingerprint((parameters.of_node(node), parameters.fingerprint_of(name)))
+            }
+            _ => parameters.of_node(node),
+        }
+    }
+
+    /// Lowers an expression whose outermost node is no wiring. A chain of operators is a deep tree,
+    /// so this keeps a stack of its own.
+    pub(super) fn operators(&mut self, expr: Expr<'a>, width: usize) -> Result<Run> {
+        enum Step<'a> {
+            Enter(Expr<'a>),
+            Open(Expr<'a>),
+            Leave(Expr<'a>, usize),
+        }
+        let (start, mut label, mut kind) = (self.bits.len(), 0, LogicKind::Operators);
+        let (mut steps, mut widths) = (vec![Step::Open(expr)], Vec::new());
+        while let Some(step) = steps.pop() {
+            match step {
+                Step::Enter(node) => match self.wiring(node)? {
+                    Some(run) => {
+                        if run.size == Size::Unknown {
+                            kind = LogicKind::Vague;
+                        }
+                        label = fingerprint((label, run.len, run.is_signed));
+                        self.bits.push(run.extension);
+                        self.within_limit(self.bits.len() - start)?;
+                        widths.push(run.len);
+                    }
+                    None => steps.push(Step::Open(node)),
+                },
+                Step::Open(node) if node.kind() == ExprKind::Member => {
+                    label = fingerprint((label, self.unit.parameters.written(node)));
+                    steps.push(Step::Leave(node, widths.len()));
+                }
+                Step::Open(node) => {
+                    label = fingerprint((label, self.label_of(node)));
+                    steps.push(Step::Leave(node, widths.len()));
+                    let first = steps.len();
+                    steps.extend(node.operands().map(Step::Enter));
+                    steps[first..].reverse();
+                }
+                Step::Leave(node, first) => {
+                    let own = result_width(node, &widths[first..]);
+                    if own.is_none() {
+                        kind = LogicKind::Vague;
+                    }
+                    widths.truncate(first);
+                    widths.push(own.unwrap_or(1));
+                }
+            }
+        }
+        if kind == LogicKind::Operators && self.bits[start..].contains(&OPEN) {
+            kind = LogicKind::ThreeState;
+        }
+        let width = self.within_limit(if width == 0 { widths[0].max(1) } else { width })?;
+        Ok(self.make_logic(kind, label, start, width))
+    }
+}
+
+/// The width that an operator has by itself. Other nodes have none that is known.
+fn result_width(node: Expr<'_>, operands: &[usize]) -> Option<usize> {
+    use Operator::*;
+    match node.kind() {
+        ExprKind::Unary(Plus | Minus | Not)
+        | ExprKind::Binary(
+            Power | ShiftLeft | ShiftRight | ArithmeticShiftLeft | ArithmeticShiftRight,
+        ) => operands.first().copied(),
+        ExprKind::Binary(Plus | Minus | Multiply | Divide | Modulo | And | Or | Xor | Xnor) => {
+            operands.iter().copied().max()
+        }
+        ExprKind::Unary(_) | ExprKind::Binary(_) => Some(1),
+        ExprKind::Conditional | ExprKind::MinTypMax => operands[1..].iter().copied().max(),
+        ExprKind::SystemName(name) if name == "$signed" || name == "$unsigned" => Some(0),
+        ExprKind::Call if operands[0] == 0 => operands.get(1).copied(),
+        _ => None,
+    }
+}
