@@ -17,7 +17,7 @@ from pathlib import Path
 # Lowest first.
 ROOMS = [
     *("support", "statistics", "store", "process", "corpus", "tools", "measure"),
-    *("profile", "report", "regress", "studies", "verify", "cli"),
+    *("profile", "regress", "report", "studies", "verify", "cli"),
 ]
 USE = re.compile(r"^\s*(pub\S* )?use ([^;]+);", re.MULTILINE)
 INLINE_PATH = re.compile(r"\b(?:crate|super)(?:::\w+)+")

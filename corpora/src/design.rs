@@ -14,7 +14,7 @@ use crate::random::{Purpose, Random};
 
 pub(crate) const WORD: u64 = 16;
 pub(crate) const STAGE: u64 = 8 * WORD;
-const MODULE_INSTANCES: u64 = 20_000;
+pub(crate) const MODULE_INSTANCES: u64 = 20_000;
 const SMALLEST_MODULE_INSTANCES: u64 = 50;
 const CHILDREN: u64 = 4;
 const INSTANCES_PER_MEMORY: u64 = 2048;
@@ -31,10 +31,12 @@ pub(crate) struct Design {
 }
 
 impl Design {
-    pub fn new(instances: u64, flat: bool, seed: u64) -> Self {
+    /// Flat unless there is a number of instances for each module.
+    pub fn new(instances: u64, module_instances: Option<u64>, seed: u64) -> Self {
         let instances = instances.max(1);
         let several = (instances / SMALLEST_MODULE_INSTANCES).clamp(1, 1 + CHILDREN);
-        let modules = if flat { 1 } else { instances.div_ceil(MODULE_INSTANCES).max(several) };
+        let modules = module_instances
+            .map_or(1, |each| instances.div_ceil(each.max(SMALLEST_MODULE_INSTANCES)).max(several));
         Self { seed, instances, modules }
     }
 
@@ -206,7 +208,7 @@ mod tests {
 
     #[test]
     fn a_fifth_of_connections_reach_evenly_across_the_module() {
-        let module = Design::new(40_000, true, 1).modules().next().unwrap();
+        let module = Design::new(40_000, None, 1).modules().next().unwrap();
         let connections: u64 = (0..module.cells).map(|cell| module.cell_type(cell).pins()).sum();
         let mut far_by_quarter = [0.0; 4];
         for (_, driver) in
@@ -222,10 +224,9 @@ mod tests {
 
     #[test]
     fn every_input_is_driven_and_no_gates_form_a_loop() {
-        for module in (1..400)
-            .chain([5000])
-            .flat_map(|instances| Design::new(instances, false, instances).modules())
-        {
+        for module in (1..400).chain([5000]).flat_map(|instances| {
+            Design::new(instances, Some(MODULE_INSTANCES), instances).modules()
+        }) {
             let depth = |cell| if module.register_of(cell).is_some() { 0 } else { 1 + cell % WORD };
             for (cell, driver) in edges(&module) {
                 assert!(driver < module.cells);
@@ -236,7 +237,7 @@ mod tests {
 
     #[test]
     fn every_module_but_the_top_is_instantiated_once() {
-        let mut children: Vec<u64> = Design::new(1_000_000, false, 1)
+        let mut children: Vec<u64> = Design::new(1_000_000, Some(MODULE_INSTANCES), 1)
             .modules()
             .flat_map(|module| (0..module.blocks).filter_map(move |block| module.child(block)))
             .collect();

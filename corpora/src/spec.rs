@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::design::{Design, Module};
+use crate::design::{Design, MODULE_INSTANCES, Module};
 use crate::random::{Purpose, Random};
 use crate::{Error, verilog};
 
@@ -77,8 +77,10 @@ pub struct Spec {
     pub style: Style,
     /// How large it is.
     pub size: Size,
-    /// One module, in place of a tree of modules with about 20,000 instances each.
+    /// One module, in place of a tree of modules.
     pub flat: bool,
+    /// About how many instances each module of a large tree has: 20,000 unless it is set.
+    pub module_instances: u64,
     /// Chooses among the designs of this size.
     pub seed: u64,
 }
@@ -104,7 +106,7 @@ pub struct Counts {
 impl Spec {
     /// A hierarchical netlist with seed 1.
     pub fn new(style: Style, size: Size) -> Self {
-        Self { style, size, flat: false, seed: 1 }
+        Self { style, size, flat: false, module_instances: MODULE_INSTANCES, seed: 1 }
     }
 
     /// Streams the netlist to `out`, which needs no buffer of its own.
@@ -130,12 +132,20 @@ impl Spec {
             Size::Bytes(bytes) => format!("{bytes}-bytes"),
             Size::Instances(instances) => format!("{instances}-instances"),
         };
-        let shape = if self.flat { "flat" } else { "tree" };
+        let shape = match self.module_instances {
+            _ if self.flat => "flat".to_owned(),
+            MODULE_INSTANCES => "tree".to_owned(),
+            each => format!("tree{each}"),
+        };
         format!("{}-{size}-{shape}-seed{}-v{GENERATOR_VERSION}.v", self.style, self.seed)
     }
 
     fn design(&self) -> Design {
-        Design::new(self.instances(), self.flat, self.seed)
+        self.design_of(self.instances())
+    }
+
+    fn design_of(&self, instances: u64) -> Design {
+        Design::new(instances, (!self.flat).then_some(self.module_instances), self.seed)
     }
 
     fn instances(&self) -> u64 {
@@ -159,7 +169,7 @@ impl Spec {
 
     /// Writes a sample of the stages, and scales up what they add to the rest of the text.
     fn estimate_bytes(&self, instances: u64) -> u64 {
-        let design = Design::new(instances, self.flat, self.seed);
+        let design = self.design_of(instances);
         let one_in = instances.div_ceil(SAMPLED_INSTANCES);
         let sampled = |module: &Module, stage| {
             Random::at(module.seed, Purpose::Sample, stage).below(one_in) == 0

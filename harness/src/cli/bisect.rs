@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::commit_args::{CommitArgs, SHORT_BUDGET};
-use crate::regress::Causes;
 use crate::regress::bisect::{self, Proof};
+use crate::regress::judge::Causes;
+use crate::report::commits::causes;
 use crate::report::document::{Block, Document, Section};
 use crate::report::table;
 use crate::support::output;
@@ -28,11 +29,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut workshop = args.shared.workshop(SHORT_BUDGET)?;
-    workshop.settings.spot_hangs = args.shared.measure.timeout.is_none();
-    let repository = workshop.repository();
+    let mut runner = args.shared.runner(SHORT_BUDGET)?;
+    runner.settings.spot_hangs = args.shared.measure.timeout.is_none();
+    let repository = runner.repository();
     let culprit =
-        bisect::find(&workshop, &repository.commit(&args.good)?, &repository.commit(&args.bad)?)?;
+        bisect::find(&runner, &repository.commit(&args.good)?, &repository.commit(&args.bad)?)?;
     let ([before, after], case) = (&culprit.commits, culprit.subject.case());
 
     let mut blocks = Vec::new();
@@ -46,30 +47,32 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 "{case}: {metric} {ratio}, from {base} to {head}, against {before}"
             )));
             let place = out.as_deref().map(|out| (out, "profiles"));
-            let causes = Causes::find(&workshop, &mut trial, &[metric], place)?;
+            let causes = Causes::find(&runner, &mut trial, &[metric], place)?;
             if let Some((out, file)) = out.zip(causes.flamegraph()) {
                 say!("Wrote {}", out.join(file).display());
             }
-            blocks.extend(causes.blocks());
+            blocks.extend(trial.projection.iter().flat_map(causes::growing));
+            blocks.extend(causes::blocks(&causes));
         }
         Proof::Failed(failure) => {
             blocks.push(Block::Text(format!("{case} fails ({failure}), and works at {before}")));
-            blocks.extend(failure.stderr_tail.map(|tail| lines(&tail)));
+            blocks.extend(failure.stderr_tail.map(Block::Code));
         }
         Proof::DidNotBuild(error) => {
             blocks.push(Block::Text(format!("It does not build, and {before} does")));
-            blocks.push(lines(&error.log));
+            blocks.push(Block::Code(error.log));
         }
     }
     blocks.extend(culprit.skipped.iter().map(|commit| {
         Block::Warning(format!("{commit} could not be measured, and may be the cause instead."))
     }));
+    blocks
+        .extend(culprit.merges.iter().map(|merge| Block::Text(format!("It came in with {merge}"))));
+    if culprit.is_merge {
+        blocks.push(Block::text("It is a merge, and no branch that it joins was found bad alone."));
+    }
     let sections = vec![Section::new(format!("The first bad commit is {after}"), blocks)];
     let text = table::render(&Document { sections, ..Document::default() });
     output::print(format!("{text}\n{}\n", after.hash))?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn lines(log: &str) -> Block {
-    Block::Notes(log.lines().map(str::to_owned).collect())
 }

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::measure_args::{MeasureArgs, seconds};
-use crate::regress::{self, Metric, Repository, Settings, Subject, Thresholds, Workshop};
+use super::measure_args::{MeasureArgs, seconds, size};
+use crate::regress::build::Repository;
+use crate::regress::judge::{self, Ladder, Metric, Runner, Settings, Subject, Thresholds};
 use crate::support::errors::UsageError;
 use crate::tools::{self, Toolbox};
 
@@ -24,7 +25,13 @@ pub struct CommitArgs {
     corpus: Vec<PathBuf>,
     /// What to judge; memory and allocations always are
     #[arg(long, value_delimiter = ',', value_name = "A,B", default_value = "time")]
-    metric: Vec<Metric>,
+    pub metric: Vec<Metric>,
+    /// The size for which `--metric growth` projects the cost
+    #[arg(long, value_name = "SIZE", default_value = "340MB", value_parser = target_size)]
+    growth_to: u64,
+    /// Leave growth out for a tool that cannot read generated netlists
+    #[arg(long)]
+    growth_if_readable: bool,
     /// Count instructions with valgrind, even where the CPU has counters
     #[arg(long)]
     valgrind: bool,
@@ -50,11 +57,16 @@ impl Threshold {
     }
 }
 
+fn target_size(text: &str) -> Result<u64, &'static str> {
+    let is_enough = |bytes: &u64| *bytes >= Ladder::LEAST_TARGET_BYTES;
+    Some(size(text)?).filter(is_enough).ok_or("expected at least 400kB")
+}
+
 /// The budget of a command that measures many commits.
 pub const SHORT_BUDGET: Duration = Duration::from_secs(15);
 
 impl CommitArgs {
-    pub fn workshop(&self, default_budget: Duration) -> Result<Workshop> {
+    pub fn runner(&self, default_budget: Duration) -> Result<Runner> {
         let measure = &self.measure;
         let repository = Repository::open(&self.repo)?;
         let (built_in, all) = (Toolbox::load(None)?, Toolbox::load(measure.config.as_deref())?);
@@ -72,16 +84,28 @@ impl CommitArgs {
 
         // Before minutes of building. Another tool may yet turn out to count for itself.
         if self.metric.contains(&Metric::Instructions) && tools.iter().any(|tool| tool.is_ours()) {
-            regress::require_counter(self.valgrind)?;
+            judge::require_counter(self.valgrind)?;
         }
 
+        let mut corpora = Vec::new();
+        if !self.corpus.is_empty() || self.metric.iter().any(|&metric| metric != Metric::Growth) {
+            let named = tools::catalog(measure.config.as_deref())?.select(&self.corpus)?;
+            corpora.extend(named.into_iter().map(|corpus| (corpus, None)));
+        }
+        if self.metric.contains(&Metric::Growth) {
+            judge::require_counter(true)?;
+            for ladder in Ladder::of_each_shape(self.growth_to) {
+                corpora.push((ladder.corpus(Ladder::LEAST_TARGET_BYTES)?, Some(ladder)));
+            }
+        }
         let mut subjects = Vec::new();
-        for corpus in tools::catalog(measure.config.as_deref())?.select(&self.corpus)? {
+        for (corpus, ladder) in corpora {
             for tool in &tools {
                 subjects.extend(measure.workloads.iter().map(|&workload| Subject {
                     tool: tool.clone(),
                     corpus: corpus.clone(),
                     workload,
+                    ladder,
                 }));
             }
         }
@@ -90,12 +114,13 @@ impl CommitArgs {
             limits: measure.limits(),
             spot_hangs: false,
             metrics: self.metric.clone(),
+            growth_if_readable: self.growth_if_readable,
             force_valgrind: self.valgrind,
             thresholds: self.threshold.get(),
             budget: self.budget.unwrap_or(default_budget),
             least_pairs: measure.runs.unwrap_or(1) as usize,
             profile: !measure.no_profile,
         };
-        Workshop::open(repository, settings)
+        Runner::open(repository, settings)
     }
 }

@@ -7,7 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::commit_args::CommitArgs;
-use crate::regress::{Comparison, Repository, summary};
+use crate::regress::build::Repository;
+use crate::regress::judge::Comparison;
+use crate::report::commits::summary;
 use crate::report::{markdown, table};
 use crate::support::errors::UsageError;
 use crate::support::output;
@@ -27,7 +29,7 @@ pub struct Args {
     base: String,
     /// The commit to judge [default: the working tree, with uncommitted and untracked files]
     head: Option<String>,
-    /// Also exit 1 if any case stays undecided
+    /// Exit 0 only if each side ran its own code, the head is right, and every measure was judged
     #[arg(long)]
     gate: bool,
     #[command(flatten)]
@@ -36,11 +38,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     refuse_netlists(&args)?;
-    let workshop = args.shared.workshop(BUDGET)?;
-    let base = workshop.repository().commit(&args.base)?;
+    let runner = args.shared.runner(BUDGET)?;
+    let base = runner.repository().commit(&args.base)?;
     let head = match &args.head {
-        Some(revision) => workshop.repository().commit(revision)?,
-        None => workshop.working_tree()?,
+        Some(revision) => runner.repository().commit(revision)?,
+        None => runner.working_tree()?,
     };
     let out = args.shared.measure.out_folder()?;
     if args.shared.measure.out.is_none() {
@@ -49,7 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let comparison =
-        Comparison::measure(&workshop, [base, head], args.shared.budget.is_none(), &out)?;
+        Comparison::measure(&runner, [base, head], args.shared.budget.is_none(), &out)?;
     let document = summary::document(&comparison);
     output::write(&out.join(Comparison::FILE_NAME), serde_json::to_string(&comparison)? + "\n")?;
     let report = out.join("report.md");

@@ -7,8 +7,11 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::commit_args::Threshold;
-use crate::regress::records::Record;
-use crate::regress::{Export, Repository, page, records, series};
+use crate::regress::build::Repository;
+use crate::regress::history::records::{self, Record};
+use crate::regress::history::series;
+use crate::report::history::export::Export;
+use crate::report::history::page;
 use crate::report::{html, table};
 use crate::store::Machine;
 use crate::support::errors::UsageError;

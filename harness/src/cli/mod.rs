@@ -36,8 +36,8 @@ use std::{env, io};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::corpus::examiner;
-use crate::process::launcher;
+use crate::corpus::linked;
+use crate::process::{launcher, observer};
 use crate::support::errors::{Interrupted, UsageError};
 use crate::support::janitor;
 use crate::support::terminal::say;
@@ -77,6 +77,8 @@ enum Command {
     #[command(hide = true)]
     Launch(launcher::Args),
     #[command(hide = true)]
+    Observe(observer::Args),
+    #[command(hide = true)]
     Tidy,
     #[command(hide = true)]
     Examine {
@@ -96,7 +98,7 @@ pub fn main() -> ExitCode {
         Command::Accepts(args) => accepts::run(args),
         Command::Survey(args) => survey::run(args),
         Command::Splice(args) => splice::run(args),
-        Command::Examine { question } => examiner::serve(&question).map(|()| ExitCode::SUCCESS),
+        Command::Examine { question } => linked::serve(&question).map(|()| ExitCode::SUCCESS),
         Command::Profile(args) => profile::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Track(args) => track::run(args),
@@ -117,6 +119,7 @@ pub fn main() -> ExitCode {
         Command::Worker { .. } => Ok(gatebench_worker::serve(env::args_os().skip(2))),
         Command::Tidy => janitor::run(),
         Command::Launch(args) => launcher::run(args),
+        Command::Observe(args) => observer::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
     };
     janitor::dismiss();

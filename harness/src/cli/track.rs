@@ -7,8 +7,11 @@ use anyhow::{Result, ensure};
 
 use super::commit_args::{CommitArgs, SHORT_BUDGET};
 use super::history::REPORTS;
-use crate::regress::{Commit, Repository, records, track};
+use crate::regress::build::{Commit, Repository};
+use crate::regress::history::{records, track};
+use crate::regress::judge::Metric;
 use crate::store::Machine;
+use crate::support::errors::UsageError;
 use crate::support::output;
 use crate::support::units::several;
 
@@ -16,7 +19,9 @@ use crate::support::units::several;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  gatebench track HEAD~10..HEAD && gatebench history\n  gatebench track --only v1.0,v1.1,HEAD --metric time,instructions",
-    mut_arg("out", |arg| arg.help("The folder that holds `history` [default: reports]"))
+    mut_arg("out", |arg| arg.help("The folder that holds `history` [default: reports]")),
+    mut_arg("growth_to", |arg| arg.hide(true)),
+    mut_arg("growth_if_readable", |arg| arg.hide(true))
 )]
 pub struct Args {
     /// Commits as git names them: `A..B`, or `B` for all up to B
@@ -33,13 +38,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let workshop = args.shared.workshop(SHORT_BUDGET)?;
-    let commits = commits(&args, workshop.repository())?;
+    ensure!(
+        !args.shared.metric.contains(&Metric::Growth),
+        UsageError("the history does not keep growth; `compare` and `bisect` judge it".into())
+    );
+    let runner = args.shared.runner(SHORT_BUDGET)?;
+    let commits = commits(&args, runner.repository())?;
     let reports = args.shared.measure.out.unwrap_or(REPORTS.into());
     let machine = Machine::current();
-    let recorded = track::record(&workshop, commits, args.again, &machine, &reports)?;
-    if workshop.settings.profile {
-        track::explain_steps(&workshop, &machine, &reports)?;
+    let recorded = track::record(&runner, commits, args.again, &machine, &reports)?;
+    if runner.settings.profile {
+        track::explain_steps(&runner, &machine, &reports)?;
     }
     let commits = several(recorded as u64, "commit");
     let folder = records::folder(&reports);

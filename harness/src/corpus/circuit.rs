@@ -9,7 +9,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Corpus;
-use super::examiner::{Cells, Design, Judgement, Question, Stubs, Terms, ask};
+use super::linked::{Cells, Design, Judgement, Question, Stubs, Terms, ask};
 use crate::support::home;
 
 impl Corpus {

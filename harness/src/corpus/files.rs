@@ -15,7 +15,7 @@ use memchr::memmem;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Reference;
-use super::examiner::Answers;
+use super::linked::Answers;
 use crate::store::CorpusInfo;
 use crate::support::home::{self, Scratch};
 

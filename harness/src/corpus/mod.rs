@@ -2,12 +2,12 @@
 
 mod catalog;
 mod circuit;
-pub mod examiner;
 mod files;
+pub mod linked;
 pub mod public;
 mod reference;
 
 pub use self::catalog::{CASES, Catalog, REAL};
-pub use self::examiner::{Judgement, Terms};
 pub use self::files::Corpus;
+pub use self::linked::{Judgement, Terms};
 pub use self::reference::{Reference, describe};

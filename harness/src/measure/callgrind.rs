@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
+use std::{fs, mem};
 
 use anyhow::{Context, Result};
 use gatebench_worker::profile::names;
@@ -20,12 +20,16 @@ const FORK: &str = "fork";
 /// The instructions of each function, without those of its callees.
 pub type Functions = BTreeMap<String, u64>;
 
+/// The instructions spent in calls to the C and C++ libraries, by callee and caller.
+pub type LibraryCalls = BTreeMap<(String, String), u64>;
+
 /// What one run executed, in all its processes and threads.
 #[derive(Debug, Default)]
 pub struct Executed {
     pub whole: Functions,
     /// `None` if the run never entered a function that marks its workload.
     pub workload: Option<Functions>,
+    pub library_calls: LibraryCalls,
 }
 
 pub fn is_installed() -> bool {
@@ -80,6 +84,7 @@ struct Part {
     number: u64,
     ends_at: Option<Boundary>,
     functions: Functions,
+    library_calls: LibraryCalls,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,13 +98,22 @@ impl Part {
     fn parse(text: &str) -> Self {
         let mut part = Self::default();
         let (mut object, mut function, mut is_call) = ("", String::new(), false);
+        let (mut callee_object, mut callee) = ("", "");
         for line in text.lines() {
             if line.starts_with(|c: char| c.is_ascii_digit() || "+-*".contains(c)) {
                 // The line after a call holds the callee's cost.
                 let cost = line.split(' ').nth(1).and_then(|cost| cost.parse::<u64>().ok());
-                if let (Some(cost), false) = (cost, std::mem::take(&mut is_call)) {
+                let cost = cost.unwrap_or(0);
+                if !mem::take(&mut is_call) {
                     *part.functions.entry(function.clone()).or_default() += cost;
+                } else if let Some(library) = standard_library(mem::take(&mut callee_object)) {
+                    let call = (function_name(callee, library), function.clone());
+                    *part.library_calls.entry(call).or_default() += cost;
                 }
+            } else if let Some(path) = line.strip_prefix("cob=") {
+                callee_object = path;
+            } else if let Some(name) = line.strip_prefix("cfn=") {
+                callee = name;
             } else if line.starts_with("calls=") {
                 is_call = true;
             } else if let Some(name) = line.strip_prefix("fn=") {
@@ -120,6 +134,11 @@ impl Part {
         }
         part
     }
+}
+
+fn standard_library(path: &str) -> Option<&str> {
+    let name = path.rsplit('/').next()?;
+    ["libc.", "libc-", "libstdc++."].iter().any(|stem| name.starts_with(stem)).then_some(name)
 }
 
 /// Addresses and the linker's suffixes differ between builds, so neither may be part of a name.
@@ -153,7 +172,11 @@ fn join(mut parts: Vec<Part>) -> Executed {
             }
         }
     }
-    Executed { whole, workload: parts.iter().any(enters).then_some(workload) }
+    let mut library_calls = LibraryCalls::new();
+    for (call, count) in parts.iter().flat_map(|part| &part.library_calls) {
+        *library_calls.entry(call.clone()).or_default() += count;
+    }
+    Executed { whole, workload: parts.iter().any(enters).then_some(workload), library_calls }
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ mod sample;
 mod timing;
 
 pub use self::pace::Pace;
+pub use self::pins::Check;
 pub use self::plan::Plan;
-pub use self::rounds::{Rota, Turn, sample_in_rounds};
-pub use self::sample::{Outcome, check_pins, take_sample};
+pub use self::rounds::{Schedule, Turn, sample_in_rounds};
+pub use self::sample::{Checked, Outcome, check_pins, take_sample};

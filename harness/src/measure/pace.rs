@@ -48,7 +48,7 @@ pub fn is_warm_up(first: &Sample) -> bool {
 }
 
 fn is_tight(samples: &[Sample]) -> bool {
-    let seconds: Vec<f64> = samples.iter().map(|sample| sample.seconds).collect();
+    let seconds: Vec<f64> = samples.iter().map(Sample::ranked_seconds).collect();
     let interval = median_interval(&seconds).filter(|_| samples.len() >= MIN_SAMPLES_TO_JUDGE);
     interval.is_some_and(|Interval { low, high }| high - low <= TIGHT_WIDTH * low)
 }

@@ -7,14 +7,9 @@ use anyhow::Result;
 use gatebench_worker::protocol::Feature;
 
 use crate::corpus::{Corpus, Judgement, Terms};
+use crate::process::Failure;
 use crate::store::{Depth, Workload, without_folders};
 use crate::tools::Tool;
-
-/// What a tool may rewrite if its entry does not say.
-const USUALLY_REWRITTEN: [Feature; 7] = {
-    use Feature::*;
-    [Gates, Operators, Arrays, Opaque, Duplicates, Macros, Pragmas]
-};
 
 /// How far an answer was found right.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +17,10 @@ pub struct Check {
     pub depth: Depth,
     /// What the check of pins left out, or why there was none.
     pub note: Option<String>,
+    /// What the tool rewrote, as it may, and the check of pins therefore left out.
+    pub excused: BTreeSet<Feature>,
+    /// Why the command that writes back gave no netlist.
+    pub failure: Option<Failure>,
     pub link_seconds: Option<f64>,
 }
 
@@ -30,11 +29,24 @@ impl Check {
         Self { note: Some(why.into()), ..Self::default() }
     }
 
+    pub fn failed(failure: Failure) -> Self {
+        let note = format!("it could not write back: {}", failure.cause);
+        Self { failure: Some(failure), ..Self::skipped(note) }
+    }
+
+    /// Whether it shows all that `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.depth > other.depth
+            || self.depth == other.depth && self.excused.is_subset(&other.excused)
+    }
+
     /// Both checks together.
     pub fn and(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
             note: self.note.or(other.note),
+            excused: &self.excused | &other.excused,
+            failure: self.failure.or(other.failure),
             link_seconds: self.link_seconds.or(other.link_seconds),
         }
     }
@@ -51,9 +63,8 @@ pub fn judge(
     if reference.digest.is_none() {
         return Ok(Ok(Check::skipped("our backends give no netlist to compare it with")));
     }
-    let rewritten = tool.entry().map_or(BTreeSet::new(), |entry| {
-        entry.pins.as_ref().map_or(USUALLY_REWRITTEN.into(), |pins| pins.unless.clone())
-    });
+    let declared = tool.entry().and_then(|entry| entry.pins.as_ref());
+    let rewritten = declared.map(|pins| pins.unless.clone()).unwrap_or_default();
     let present = &rewritten & &reference.features;
     let terms = Terms {
         rewritten,
@@ -66,7 +77,7 @@ pub fn judge(
     Ok(Ok(match corpus.judge(written, terms)? {
         Judgement::Same { but_for } => {
             let note = (!but_for.is_empty()).then(|| rewrites(&but_for));
-            Check { depth: Depth::Pins, note, ..Check::default() }
+            Check { depth: Depth::Pins, note, excused: but_for, ..Check::default() }
         }
         Judgement::NothingLeft(features) => Check::skipped(rewrites(&features)),
         Judgement::Differs(difference) if !untraceable.is_empty() => {

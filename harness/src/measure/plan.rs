@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Outcome, Pace, Rota, Turn, check_pins, pace, sample_in_rounds};
+use super::{Outcome, Pace, Schedule, Turn, check_pins, pace, sample_in_rounds};
 use crate::corpus::Corpus;
 use crate::process::interrupt;
 use crate::store::{CorpusInfo, Limits, Results, Row, Status, Workload};
@@ -156,7 +156,7 @@ impl<'a, 'r> Table<'a, 'r> {
     }
 }
 
-impl<'a> Rota<'a> for Table<'a, '_> {
+impl<'a> Schedule<'a> for Table<'a, '_> {
     fn next_round(&mut self) -> Vec<Turn<'a>> {
         let (plan, corpus, workload) = (self.run.plan, self.corpus, self.workload);
         let wants_more = |row: &Row| row.status == Status::Ok && plan.pace.wants_more(&row.samples);

@@ -1,4 +1,4 @@
-//! The one sampling loop. Tables, pairs of commits and benchmarks differ only in their [`Rota`].
+//! The one sampling loop. Tables, pairs of commits and benchmarks differ only in their [`Schedule`].
 
 use anyhow::Result;
 
@@ -10,7 +10,7 @@ use crate::tools::{Site, Tool};
 
 /// One sample that is to be taken.
 pub struct Turn<'a> {
-    /// The rota's own number for it.
+    /// The schedule's own number for it.
     pub id: usize,
     pub tool: &'a Tool,
     pub corpus: &'a Corpus,
@@ -19,7 +19,7 @@ pub struct Turn<'a> {
 }
 
 /// Decides who runs next, and keeps what comes of it.
-pub trait Rota<'a> {
+pub trait Schedule<'a> {
     /// The turns that are to run close together. None ends the sampling.
     fn next_round(&mut self) -> Vec<Turn<'a>>;
 
@@ -33,18 +33,18 @@ pub trait Rota<'a> {
 ///
 /// Each round runs in random order. That is what makes verdicts valid on a machine that drifts: of
 /// two equal tools, each is as likely as the other to come out ahead.
-pub fn sample_in_rounds<'a>(rota: &mut impl Rota<'a>, limits: &Limits) -> Result<()> {
+pub fn sample_in_rounds<'a>(schedule: &mut impl Schedule<'a>, limits: &Limits) -> Result<()> {
     let _deferral = interrupt::defer()?;
     loop {
-        let mut round = rota.next_round();
+        let mut round = schedule.next_round();
         if round.is_empty() {
             return Ok(());
         }
         fastrand::shuffle(&mut round);
         for turn in round {
-            rota.announce(&turn);
+            schedule.announce(&turn);
             let outcome = take_sample(turn.tool, turn.corpus, turn.workload, &turn.site, limits)?;
-            rota.record(&turn, outcome)?;
+            schedule.record(&turn, outcome)?;
         }
     }
 }

@@ -77,8 +77,10 @@ pub fn check_pins(
     let judged = match &ran {
         // A tool of ours that cannot write has no excuse.
         Err(failure) if tool.is_ours() && !failure.status.is_a_limit() => Err(failure.clone()),
-        Err(failure) => Ok(Check::skipped(format!("it could not write back: {}", failure.cause))),
-        Ok(_) if !prepared.output.is_file() => Ok(Check::skipped("it wrote no netlist")),
+        Err(failure) => Ok(Check::failed(failure.clone())),
+        Ok(_) if !prepared.output.is_file() => {
+            Ok(Check::failed(Failure::new(Status::Wrong, "it wrote no netlist")))
+        }
         Ok((answer, _)) => pins::judge(tool, corpus, workload, &prepared.output)?
             .map(|check| Check { link_seconds: answer.link_seconds, ..check })
             .map_err(|cause| Failure::new(Status::Wrong, cause)),

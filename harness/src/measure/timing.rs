@@ -31,6 +31,8 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
         seconds: own_seconds.unwrap_or(wall_seconds),
         wall_seconds,
         peak_rss_bytes: answer.peak_rss_bytes.unwrap_or(usage.peak_rss_bytes),
+        process_peak_rss_bytes: answer.peak_rss_bytes.and(Some(usage.peak_rss_bytes)),
+        check_seconds: answer.check_seconds,
         startup_seconds: own_seconds.map(|seconds| (wall_seconds - seconds - outside).max(0.0)),
         parse_seconds,
         teardown_seconds: answer.teardown_seconds,
@@ -40,7 +42,8 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
         load: load(),
         page_faults: Some(usage.page_faults),
         allocations: answer.allocations,
-        instructions: answer.instructions,
+        // Some hypervisors offer a counter that never moves.
+        instructions: answer.instructions.filter(|&count| count > 0),
         counters: usage.counters,
     })
 }

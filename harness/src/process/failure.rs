@@ -56,13 +56,15 @@ impl Failure {
     /// `None` if the command succeeded.
     pub fn of(finished: &Finished, limits: &Limits) -> Option<Self> {
         let lines = error_lines(finished);
-        let exited = |code| match complaint(&lines) {
-            Some(line) => format!("exit status {code}: {line}"),
-            None => format!("exit status {code}"),
+        let explained = |ending: String| match complaint(&lines) {
+            Some(line) => format!("{ending}: {line}"),
+            None => ending,
         };
         let (status, cause) = match finished.ending {
             Ending::Exited(0) => return None,
-            Ending::Exited(code) => (meaning_of(code, &lines), exited(code)),
+            Ending::Exited(code) => {
+                (meaning_of(code, &lines), explained(format!("exit status {code}")))
+            }
             Ending::Signalled(libc::SIGKILL) => {
                 let why =
                     "killed by SIGKILL, perhaps by the kernel or a batch system for want of memory";
@@ -71,7 +73,7 @@ impl Failure {
             Ending::Signalled(signal) => {
                 let name = signal_hook::low_level::signal_name(signal);
                 let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
-                (Status::Crashed, format!("killed by {name}"))
+                (Status::Crashed, explained(format!("killed by {name}")))
             }
             Ending::Timeout => {
                 (Status::Timeout, format!("still running after {} s", limits.timeout_seconds))

@@ -4,6 +4,7 @@ mod failure;
 pub mod interrupt;
 pub mod launcher;
 mod limited;
+pub mod observer;
 
 pub use self::failure::Failure;
 pub use self::launcher::{Ending, Usage};

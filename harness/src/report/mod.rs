@@ -4,9 +4,11 @@
 //! spells it.
 
 pub mod chart;
+pub mod commits;
 pub mod content;
 pub mod csv;
 pub mod document;
+pub mod history;
 pub mod html;
 pub mod markdown;
 mod merge;

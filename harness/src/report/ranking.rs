@@ -45,7 +45,7 @@ impl<'a> Ranking<'a> {
         }
         ranked.sort_by(|a, b| a.time.median.total_cmp(&b.time.median));
         if let Some((first, others)) = ranked.split_first_mut() {
-            first.to_fastest = Some(Ratio { value: 1.0, interval: None });
+            first.to_fastest = Some(Ratio::unbounded(1.0));
             for entry in others {
                 entry.to_fastest = entry.ratio_to(first);
             }
@@ -60,7 +60,7 @@ impl<'a> Ranking<'a> {
 
 impl Ranked<'_> {
     pub fn ratio_to(&self, other: &Self) -> Option<Ratio> {
-        Ratio::of(&self.row.seconds(), &other.row.seconds())
+        Ratio::of_medians(&self.row.seconds(), &other.row.seconds())
     }
 }
 

@@ -20,7 +20,10 @@ pub fn render(document: &Document) -> String {
 
 fn blocks(list: &[Block]) -> String {
     let parts = list.iter().map(|block| match block {
-        Block::Text(text) | Block::Code(text) => printable(text) + "\n\n",
+        Block::Text(text) => printable(text) + "\n\n",
+        Block::Code(text) => {
+            text.lines().map(|line| printable(line) + "\n").collect::<String>() + "\n"
+        }
         Block::Warning(text) => format!("Note: {}\n\n", printable(text)),
         Block::Notes(notes) if !notes.is_empty() => {
             notes.iter().map(|note| format!(" · {}\n", printable(note))).collect::<String>() + "\n"

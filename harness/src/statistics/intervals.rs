@@ -1,6 +1,6 @@
 //! Medians, and intervals from ranks, whose confidence holds for any distribution and any count.
 
-const ERROR_RATE: f64 = 0.05;
+pub(super) const ERROR_RATE: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Interval {
@@ -25,33 +25,9 @@ pub fn median_interval(values: &[f64]) -> Option<Interval> {
     between_ranks(values, ERROR_RATE)
 }
 
-/// The ratio of the medians of two sets of samples.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ratio {
-    pub value: f64,
-    /// `None` if either set has fewer than seven values.
-    pub interval: Option<Interval>,
-}
-
-impl Ratio {
-    /// `None` if a set is empty, or the denominator's median is not positive.
-    pub fn of(numerator: &[f64], denominator: &[f64]) -> Option<Self> {
-        let value = median(numerator)? / median(denominator).filter(|&median| median > 0.0)?;
-        // The ratio is within these bounds whenever both medians are within theirs.
-        let [above, below] =
-            [numerator, denominator].map(|set| between_ranks(set, ERROR_RATE / 2.0));
-        let interval =
-            above.zip(below).filter(|(_, below)| below.low > 0.0).map(|(above, below)| Interval {
-                low: above.low / below.high,
-                high: above.high / below.low,
-            });
-        Some(Self { value, interval })
-    }
-}
-
 /// Each value falls below the true median like a fair coin. So an interval that leaves `k` values out
 /// at each end misses it as often as `k` or fewer of all the coins show one face.
-fn between_ranks(values: &[f64], error_rate: f64) -> Option<Interval> {
+pub(super) fn between_ranks(values: &[f64], error_rate: f64) -> Option<Interval> {
     let count = values.len();
     // As a logarithm, since 2^-count may be too small for a float.
     let (mut exactly, mut at_most) = (-(count as f64) * std::f64::consts::LN_2, 0.0);
@@ -76,6 +52,7 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+    use crate::statistics::Ratio;
 
     /// Skewed towards long times, as real ones are, around a true median of `middle`.
     fn times(count: usize, middle: f64, rng: &mut Rng) -> Vec<f64> {
@@ -91,8 +68,9 @@ mod tests {
             for _ in 0..TRIES {
                 let (slow, fast) = (times(count, 3.0, &mut rng), times(count, 2.0, &mut rng));
                 medians += u32::from(median_interval(&slow).unwrap().contains(3.0));
-                ratios +=
-                    u32::from(Ratio::of(&slow, &fast).unwrap().interval.unwrap().contains(1.5));
+                ratios += u32::from(
+                    Ratio::of_medians(&slow, &fast).unwrap().interval().unwrap().contains(1.5),
+                );
             }
             assert!(medians.min(ratios) >= TRIES / 100 * 95, "{count}: {medians} and {ratios}");
         }
@@ -111,6 +89,6 @@ mod tests {
 
     #[test]
     fn a_time_of_zero_has_no_ratio() {
-        assert_eq!(Ratio::of(&[1.0], &[0.0]), None);
+        assert_eq!(Ratio::of_medians(&[1.0], &[0.0]), None);
     }
 }

@@ -2,8 +2,10 @@
 
 mod growth;
 mod intervals;
+mod ratio;
 mod summary;
 
 pub use self::growth::{exponent, project};
-pub use self::intervals::{Interval, Ratio, median, median_interval};
+pub use self::intervals::{Interval, median, median_interval};
+pub use self::ratio::{Ratio, fewest_pairs};
 pub use self::summary::{Difference, Summary, geometric_mean};

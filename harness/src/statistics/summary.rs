@@ -1,6 +1,7 @@
 //! What a set of samples says, and whether two sets differ.
 
-use super::intervals::{Interval, Ratio, median, median_interval};
+use super::intervals::{Interval, median, median_interval};
+use super::ratio::Ratio;
 
 /// A spread above this says more about the machine than about the tool.
 const NOISY_SPREAD: f64 = 0.10;
@@ -46,9 +47,9 @@ pub enum Difference {
 
 impl Ratio {
     pub fn difference(&self) -> Difference {
-        match self.interval {
+        match self.interval() {
             Some(interval) if interval.contains(1.0) => Difference::CannotBeToldApart,
-            None if self.value.max(self.value.recip()) < PLAIN_GAP => Difference::TooFewSamples,
+            None if self.median.max(self.median.recip()) < PLAIN_GAP => Difference::TooFewSamples,
             _ => Difference::Clear,
         }
     }
@@ -83,7 +84,7 @@ mod tests {
 
     #[test]
     fn a_difference_needs_an_interval_or_a_plain_gap() {
-        let difference = |a: &[f64], b: &[f64]| Ratio::of(a, b).unwrap().difference();
+        let difference = |a: &[f64], b: &[f64]| Ratio::of_medians(a, b).unwrap().difference();
         let base = [1.0, 1.02, 0.98, 1.01, 0.99, 1.03, 1.0];
         assert_eq!(difference(&base.map(|x| x * 1.005), &base), Difference::CannotBeToldApart);
         assert_eq!(difference(&base.map(|x| x * 1.1), &base), Difference::Clear);

@@ -6,7 +6,7 @@ use crate::statistics;
 /// Reads one figure from a sample, if the tool reported it.
 pub type Figure = fn(&Sample) -> Option<f64>;
 
-pub const SECONDS: Figure = |sample| Some(sample.seconds);
+pub const SECONDS: Figure = |sample| Some(sample.ranked_seconds());
 pub const WALL: Figure = |sample| Some(sample.wall_seconds);
 pub const MEMORY: Figure = |sample| Some(sample.peak_rss_bytes as f64);
 pub const STARTUP: Figure = |sample| sample.startup_seconds;

@@ -70,7 +70,7 @@ impl Row {
     }
 
     pub fn seconds(&self) -> Vec<f64> {
-        self.samples.iter().map(|sample| sample.seconds).collect()
+        self.samples.iter().map(Sample::ranked_seconds).collect()
     }
 }
 
@@ -90,7 +90,7 @@ impl fmt::Display for Depth {
     }
 }
 
-/// One fresh process. Time spent on checking its answer is in none of the durations.
+/// One fresh process. Time spent on checking its answer is in none of the other durations.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     /// The workload alone where the tool reports it, else the whole process.
@@ -98,6 +98,12 @@ pub struct Sample {
     /// The whole process.
     pub wall_seconds: f64,
     pub peak_rss_bytes: u64,
+    /// The whole process's peak, if the tool reported `peak_rss_bytes` itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process_peak_rss_bytes: Option<u64>,
+    /// What the tool says that it spent on counting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check_seconds: Option<f64>,
     /// What lies outside reading, the workload and teardown. Absent if the tool has no clock.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub startup_seconds: Option<f64>,
@@ -134,11 +140,25 @@ pub struct Sample {
 }
 
 impl Sample {
+    pub fn has_own_clock(&self) -> bool {
+        self.startup_seconds.is_some()
+    }
+
+    /// The part of `seconds` that was lost in waiting for a CPU: as reported, or else its share.
+    pub fn wait(&self) -> Option<f64> {
+        let share = || Some(self.queued_seconds? * self.seconds / self.wall_seconds);
+        self.workload_queued_seconds.or_else(share)
+    }
+
     /// Whether it waited for a CPU for more than a tenth of its time.
     pub fn is_starved(&self) -> bool {
-        let of_workload = self.workload_queued_seconds.map(|queued| queued / self.seconds);
-        let of_process = self.queued_seconds.map(|queued| queued / self.wall_seconds);
-        of_workload.or(of_process).is_some_and(|share| share > 0.1)
+        self.wait().is_some_and(|wait| wait > 0.1 * self.seconds)
+    }
+
+    /// The plain clock, which is exact on a quiet machine, less the wait on a busy one.
+    pub fn ranked_seconds(&self) -> f64 {
+        let wait = self.wait().filter(|&wait| self.is_starved() && wait < self.seconds);
+        self.seconds - wait.unwrap_or(0.0)
     }
 }
 

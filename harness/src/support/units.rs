@@ -25,6 +25,13 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }
 
+/// A ratio as a signed change: 1.1 is `+10.0%`.
+pub fn change(ratio: f64, decimals: usize) -> String {
+    let scale = 10_f64.powi(decimals as i32);
+    // Adding zero turns a rounded -0.0 into 0.0.
+    format!("{:+.decimals$}%", ((ratio - 1.0) * 100.0 * scale).round() / scale + 0.0)
+}
+
 /// Three significant digits, or all of the whole part.
 pub fn number(value: f64) -> String {
     if value >= 99.95 {
@@ -36,7 +43,7 @@ pub fn number(value: f64) -> String {
 
 /// A count that a median has made a real number.
 pub fn whole(value: f64) -> String {
-    count(value as u64)
+    count(value.round() as u64)
 }
 
 pub fn count(value: u64) -> String {
@@ -60,5 +67,6 @@ mod tests {
         let shown = [0.0, 0.00051, 0.0051, 0.99996, 9.9999, 1546.2].map(seconds);
         assert_eq!(shown, ["0 µs", "510 µs", "5.10 ms", "1.00 s", "10.0 s", "1,546 s"]);
         assert_eq!([12.0, 999_999.0, 340e6].map(bytes), ["12 B", "1.00 MB", "340 MB"]);
+        assert_eq!([0.99999, 0.9, 1.1].map(|it| change(it, 1)), ["+0.0%", "-10.0%", "+10.0%"]);
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::config::{Entry, PLACEHOLDERS};
 use super::{drivers, python};
 use crate::corpus::Corpus;
-use crate::corpus::examiner::Cells;
+use crate::corpus::linked::Cells;
 use crate::process::Invocation;
 use crate::support::home;
 
@@ -26,6 +26,7 @@ pub struct Values {
     pub stubs: Option<PathBuf>,
     pub tops: Vec<String>,
     pub scratch: PathBuf,
+    pub venv: Option<PathBuf>,
 }
 
 impl Values {
@@ -84,6 +85,9 @@ impl Values {
         for word in words {
             invocation.argv.extend(self.expand(word)?);
         }
+        if let Some(venv) = &self.venv {
+            python::activate(venv, &mut invocation);
+        }
         for (name, value) in &entry.env {
             invocation.env.push((name.clone(), self.expand(value)?.join(OsStr::new("\n"))));
         }
@@ -139,7 +143,10 @@ impl Values {
             "stubs" => self.stubs.iter().map(Into::into).collect(),
             "top" => self.tops.iter().map(Into::into).collect(),
             "scratch" => vec![self.scratch.clone().into()],
-            "python" => vec![python::interpreter().into()],
+            "python" => {
+                let own = self.venv.as_deref().map(python::interpreter_of);
+                vec![own.unwrap_or_else(python::interpreter).into()]
+            }
             "drivers" => vec![drivers::folder()?.into()],
             _ => unreachable!("`{name}` is not in PLACEHOLDERS"),
         })

@@ -79,6 +79,9 @@ pub struct Entry {
     pub write: Option<Vec<String>>,
     pub edit: Option<Vec<String>>,
     pub build: Option<Vec<String>>,
+    /// Each commit gets a Python environment of its own.
+    #[serde(default)]
+    pub venv: bool,
     pub version: Option<Vec<String>>,
     /// Words of the line that holds the version. That line counts, whatever the exit status.
     pub version_line: Option<String>,
@@ -93,8 +96,7 @@ pub struct Entry {
     pub on_request: bool,
     #[serde(default)]
     pub isolate: bool,
-    #[serde(default)]
-    pub profiler: Profiler,
+    pub profiler: Option<Profiler>,
     /// For a Python tool, the function that parses, as `name (file.py)`.
     pub profile_root: Option<String>,
     /// The counts that it reports, each with the features that make it incomparable.
@@ -107,13 +109,12 @@ pub struct Entry {
     pub built_in: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Profiler {
     /// In-process, so for our backends only.
     #[serde(skip)]
     Pprof,
-    #[default]
     Perf,
     PySpy,
     None,
@@ -173,16 +174,13 @@ impl Entry {
             write: self.write.or(model.write),
             edit: self.edit.or(model.edit),
             build: self.build.or(model.build),
+            venv: self.venv || model.venv,
             version: self.version.or(model.version),
             version_line: self.version_line.or(model.version_line),
             env: model.env.into_iter().chain(self.env).collect(),
             builds: self.builds.or(model.builds),
             isolate: self.isolate || model.isolate,
-            profiler: if self.profiler == Profiler::default() {
-                model.profiler
-            } else {
-                self.profiler
-            },
+            profiler: self.profiler.or(model.profiler),
             profile_root: self.profile_root.or(model.profile_root),
             counts: if self.counts.is_empty() { model.counts } else { self.counts },
             pins: self.pins.or(model.pins),
@@ -214,6 +212,11 @@ impl Entry {
         ensure!(
             BACKENDS.iter().all(|ours| Some(ours.name) != stem),
             "`{name}` is a backend's name"
+        );
+        let builds_with_python = self.build.iter().flatten().any(|word| word.contains("{python}"));
+        ensure!(
+            self.venv || self.like.is_some() || !builds_with_python,
+            "`{{python}}` in `build` needs `venv = true`, or all commits would share its packages"
         );
         let optional = [&self.check, &self.write, &self.edit, &self.build, &self.version];
         let command = Some(&self.command).filter(|words| self.like.is_none() || !words.is_empty());

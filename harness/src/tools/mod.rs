@@ -11,6 +11,6 @@ pub mod setup;
 mod tool;
 mod toolbox;
 
-pub use self::config::{Entry, Profiler, catalog};
+pub use self::config::{Profiler, catalog};
 pub use self::tool::{Prepared, Site, Tool};
 pub use self::toolbox::Toolbox;

@@ -1,17 +1,20 @@
-//! The private Python environment, as the tools that run in it see it.
+//! Python environments, as the tools that run in them see them: the one of `setup`, or a commit's.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::process::Invocation;
 use crate::support::home;
 
 pub(super) const REQUIREMENTS: &str = include_str!("requirements.txt");
 /// Holds, on its first line, why the last `setup` could not install everything.
 pub(super) const SHORTFALL: &str = "gatebench-shortfall";
+/// Each would send the packages somewhere else.
+pub(super) const PIP_DESTINATIONS: [&str; 4] = ["PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"];
 
 /// Named for the pins, so that new pins never change the tools under an older gatebench.
 pub(super) fn environment() -> Result<PathBuf> {
@@ -30,6 +33,18 @@ pub(super) fn is_installed() -> bool {
 /// The interpreter that has the pinned tools, or else the system's.
 pub fn interpreter() -> PathBuf {
     installed("python").unwrap_or("python3".into())
+}
+
+pub fn interpreter_of(venv: &Path) -> PathBuf {
+    venv.join("bin/python")
+}
+
+/// Has a command run in a virtual environment, and neither find nor install packages elsewhere.
+pub fn activate(venv: &Path, command: &mut Invocation) {
+    let mut path = venv.join("bin").into_os_string();
+    path.extend([":".into(), env::var_os("PATH").unwrap_or_default()]);
+    command.env.extend([("PATH".into(), path), ("VIRTUAL_ENV".into(), venv.into())]);
+    command.env_remove.extend(site_settings().into_iter().chain(PIP_DESTINATIONS.map(Into::into)));
 }
 
 /// Variables such as `PYTHONPATH`, which would put a site's packages before the pinned ones or change

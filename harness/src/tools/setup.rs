@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::interpreters::{self, CURE, Interpreter, SUITABLE};
 use super::own_package;
-use super::python::{self, REQUIREMENTS, SHORTFALL};
+use super::python::{self, PIP_DESTINATIONS, REQUIREMENTS, SHORTFALL};
 use crate::process::{Failure, Invocation, interrupt, run_limited};
 use crate::store::Limits;
 use crate::support::terminal::say;
@@ -26,8 +26,6 @@ for package in packages.distributions():
         assert not size or package.locate_file(name.strip('\"')).stat().st_size == int(size), name";
 /// Building these from source would take an hour.
 const ONLY_WHEELS: &str = "--only-binary=najaeda,pyosys,pyslang,py-spy,memray";
-/// Each would send the packages somewhere else.
-const PIP_DESTINATIONS: [&str; 4] = ["PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"];
 
 /// Where the interpreter and the packages come from.
 #[derive(Default, clap::Args)]

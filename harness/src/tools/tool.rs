@@ -45,6 +45,8 @@ pub struct Site {
     pub worker: Option<PathBuf>,
     /// Where a user's tool runs.
     pub folder: Option<PathBuf>,
+    /// The Python environment that it runs in.
+    pub venv: Option<PathBuf>,
     /// Our backends write to the null device, so what they write is not read back.
     pub discard_output: bool,
     /// The CPU variant of our backends, unless the tool's name asks for one.
@@ -94,7 +96,8 @@ impl Tool {
     }
 
     pub fn profiler(&self) -> Profiler {
-        self.entry().map_or(Profiler::Pprof, |entry| entry.profiler)
+        let Some(entry) = self.entry() else { return Profiler::Pprof };
+        entry.profiler.unwrap_or(if entry.venv { Profiler::PySpy } else { Profiler::Perf })
     }
 
     pub fn supports(&self, workload: Workload) -> bool {
@@ -164,7 +167,8 @@ impl Tool {
             let words = words.with_context(|| format!("{} has no `{workload}`", self.name))?;
             let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
             let scratch = scratch.path().to_owned();
-            let values = Values { scratch, output, cell, ..Values::default() };
+            let venv = site.venv.clone();
+            let values = Values { scratch, output, cell, venv, ..Values::default() };
             let mut values =
                 values.with_corpus(corpus, entry.isolate).with_context(home::no_room)?;
             if entry.needs_cells() {

@@ -80,10 +80,11 @@ fn what_a_tool_may_rewrite_is_left_out_and_the_rest_still_counts() {
     let folder = Folder::new();
     folder.write("top.v", NETLIST.replace("INV u2 (.A(b), .Y(n2))", "not g (n2, b)"));
     let lower = "s/not g (n2, b)/assign n2 = ~b/";
-    add_editor(&folder, "lowers", lower, "");
-    add_editor(&folder, "must_not", lower, "pins.unless = []");
-    add_editor(&folder, "also_swaps", &format!("{lower}; s/.A(a), .Y(n1)/.A(n1), .Y(a)/"), "");
-    add_editor(&folder, "miswires_gate", "s/(n2, b)/(n2, a)/", "");
+    let excused = "pins.unless = ['gates']";
+    add_editor(&folder, "lowers", lower, excused);
+    add_editor(&folder, "must_not", lower, "");
+    add_editor(&folder, "also_swaps", &format!("{lower}; s/.A(a), .Y(n1)/.A(n1), .Y(a)/"), excused);
+    add_editor(&folder, "miswires_gate", "s/(n2, b)/(n2, a)/", excused);
     folder
         .run("top.v --tools lowers,must_not,also_swaps,miswires_gate --runs 1")
         .assert()

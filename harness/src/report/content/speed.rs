@@ -103,14 +103,14 @@ fn table(results: &Results, ranking: &Ranking) -> Block {
     };
     let ranked = ranking.ranked.iter().map(|entry| {
         let tone = if entry.time.is_noisy() { Tone::Doubt } else { Tone::Muted };
-        let interval = bracketed(entry.to_fastest.and_then(|ratio| ratio.interval), number);
+        let interval = bracketed(entry.to_fastest.and_then(|ratio| ratio.interval()), number);
         let figures = [
             Cell::number(entry.time.median, seconds),
             Cell::number(entry.time.spread, |spread| format!("±{}", percent(spread))).toned(tone),
             Cell::number(entry.row.samples.len() as f64, whole).toned(Tone::Muted),
             Cell::number(entry.megabytes_per_second, number),
             Cell::number(entry.row.median(MEMORY), bytes),
-            Cell::number(entry.to_fastest.map(|ratio| ratio.value), times),
+            Cell::number(entry.to_fastest.map(|ratio| ratio.median), times),
             Cell::text(interval.trim_start()).toned(Tone::Muted),
         ];
         line(entry.row, figures)
@@ -156,7 +156,7 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
     };
     remark("The machine was too noisy for a steady time", |entry| entry.time.is_noisy());
     remark(
-        "Starved: other programs held the CPU in at least half of the runs, so the time is too long",
+        "Starved: other programs held the CPU in at least half of the runs. The time leaves that wait out",
         |entry| {
             let samples = &entry.row.samples;
             2 * samples.iter().filter(|sample| sample.is_starved()).count() >= samples.len()

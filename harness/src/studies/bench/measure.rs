@@ -10,7 +10,7 @@ use gatebench_netlist::{Options, Source, read};
 
 use super::{BACKENDS, Case, File, FileTime, Measured};
 use crate::corpus::Corpus;
-use crate::measure::{Outcome, Pace, Plan, Rota, Turn, sample_in_rounds};
+use crate::measure::{Outcome, Pace, Plan, Schedule, Turn, sample_in_rounds};
 use crate::store::figures::{SECONDS, TEARDOWN, WALL};
 use crate::store::{Limits, Results, Row, Workload};
 use crate::studies::sweep;
@@ -132,7 +132,7 @@ struct Race<'a> {
     round: u32,
 }
 
-impl<'a> Rota<'a> for Race<'a> {
+impl<'a> Schedule<'a> for Race<'a> {
     fn next_round(&mut self) -> Vec<Turn<'a>> {
         self.round += 1;
         let rounds = self.entrants.iter().map(|entrant| entrant.runs).max().unwrap_or(0);

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::regress::{Comparison, StoredComparison};
+use crate::regress::judge::Comparison;
+use crate::report::commits::by_corpus::StoredComparison;
 use crate::report::content::setting;
 use crate::report::document::{Block, Table};
 use crate::report::stored;

@@ -2,6 +2,8 @@
 
 mod machine;
 mod process;
+mod trace;
 
 pub use self::machine::*;
 pub use self::process::*;
+pub use self::trace::*;

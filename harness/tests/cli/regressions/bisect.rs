@@ -33,3 +33,32 @@ fn bisect_follows_a_failure_a_hang_and_a_broken_build() {
     let hang = scratch.run("bisect HEAD~5 HEAD~3 --timeout 2").exits(0).ends(&commits[3]);
     hang.says("still running after 2 s").says("fails in another way").says("may be the cause");
 }
+
+#[test]
+fn bisect_goes_into_a_merge_and_blames_it_only_if_its_branch_is_good() {
+    let scratch = Scratch::new();
+    let build = "echo $(($(cat source) * $(cat factor))) 1 > built";
+    scratch
+        .write("mine.toml", super::scratch::CONFIG.replace("grep -v broken source > built", build));
+    scratch.write("repo/factor", "1");
+    let good = scratch.commit("200", "Begin");
+    let trunk = scratch.git(&["rev-parse", "--abbrev-ref", "HEAD"]);
+    scratch.git(&["checkout", "--quiet", "-b", "feature"]);
+    scratch.commit("200", "Prepare");
+    scratch.write("repo/factor", "3");
+    let culprit = scratch.commit("200", "Slow down");
+    scratch.commit("200", "Polish");
+    // The trunk gains meanwhile, so the branch looks slow beside it from its first commit.
+    scratch.git(&["checkout", "--quiet", &trunk]);
+    scratch.commit("100", "Speed up");
+    scratch.git(&["merge", "--quiet", "--no-ff", "--message", "Take the feature", "feature"]);
+    let ran = scratch.run("bisect HEAD~ HEAD").exits(0).ends(&culprit);
+    ran.says("It came in with").says("Take the feature");
+
+    scratch.git(&["checkout", "--quiet", "-B", "harmless", &good]);
+    scratch.commit("200", "Tidy");
+    scratch.git(&["checkout", "--quiet", &trunk]);
+    scratch.git(&["merge", "--quiet", "--no-ff", "--no-commit", "harmless"]);
+    let merge = scratch.commit("200", "Merge carelessly");
+    scratch.run("bisect HEAD~ HEAD").exits(0).ends(&merge).says("It is a merge");
+}

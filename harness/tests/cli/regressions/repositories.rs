@@ -42,14 +42,41 @@ fn submodules_are_checked_out_as_each_commit_pins_them() {
     scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression");
 }
 
+/// As `actions/checkout` leaves it: the submodule has only the commit that the head pins.
+#[test]
+fn a_shallow_submodule_that_moved_is_fetched_and_found_by_its_name() {
+    let (library, scratch) = (Scratch::new(), Scratch::new());
+    let [fast, slow] = ["100 1", "150 1"].map(|source| library.commit(source, "Work"));
+    let url = format!("file://{}", library.path("repo").display());
+    scratch.git(&["clone", "--quiet", "--depth=1", &url, "new"]);
+    scratch.write("mine.toml", CONFIG.replace("broken source", "broken */source"));
+    scratch.git(&["add", "parse.sh"]);
+    for (path, pinned) in [("old", fast), ("new", slow)] {
+        scratch.write("repo/.gitmodules", format!("[submodule \"core\"]\npath = {path}\n"));
+        scratch.git(&["update-index", "--force-remove", "old"]);
+        scratch.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{pinned},{path}")]);
+        scratch.git(&["add", ".gitmodules"]);
+        scratch.git(&["commit", "--quiet", "--message", "Pin the library"]);
+    }
+    scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression");
+
+    // A base that lacks a submodule here is not shown to be broken, so nothing is fixed.
+    fs::remove_dir_all(scratch.path("it's my $cache")).unwrap();
+    scratch.write("repo/.gitmodules", "");
+    scratch.run("compare HEAD~ HEAD").exits(1).says("submodule old is not initialised");
+}
+
 /// A stale binary would be the worst fault, so the real cargo builds a tiny stand-in for gatebench.
 #[test]
 fn commits_that_share_a_target_folder_each_get_their_own_binary() {
     let scratch = Scratch::new();
-    scratch.write("repo/Cargo.toml", "[workspace]\nmembers = ['harness']\n");
-    scratch.write("repo/harness/Cargo.toml", "[package]\nname = 'gatebench'\n");
-    let main = r#"fn main() { eprint!(include_str!("../../source")); std::process::exit(1) }"#;
-    scratch.write("repo/harness/src/main.rs", main);
+    scratch.write("repo/harness/Cargo.toml", "");
+    scratch.commit("", "Have no worker yet");
+    scratch.write("repo/Cargo.toml", "[workspace]\nmembers = ['harness/worker']\n");
+    let manifest = "[package]\nname = 'gatebench-worker'\n[features]\nhand = []\n";
+    scratch.write("repo/harness/worker/Cargo.toml", manifest);
+    let main = r#"fn main() { eprint!(include_str!("../../../source")); std::process::exit(1) }"#;
+    scratch.write("repo/harness/worker/src/main.rs", main);
     for source in ["first", "other", "first"] {
         scratch.commit(source, "Work");
     }
@@ -58,7 +85,8 @@ fn commits_that_share_a_target_folder_each_get_their_own_binary() {
     let track = scratch.run("track HEAD --tools hand").exits(0).stderr;
     let gaps = track.lines().filter(|line| line.contains("gap:"));
     let causes: Vec<&str> = gaps.filter_map(|line| line.rsplit(": ").next()).collect();
-    assert_eq!(causes, ["first", "other", "first", "does not build", "final"]);
+    assert_eq!(causes, ["does not build", "first", "other", "first", "does not build", "final"]);
+    scratch.run("compare HEAD~5 HEAD --tools hand").exits(1).says("it has no crate harness/worker");
 
     // The shared checkout now stands on a commit that the repository forgets.
     scratch.git(&["reset", "--quiet", "--hard", "HEAD~3"]);

@@ -22,6 +22,11 @@ build = ["sh", "-c", "grep -v broken source > built"]
 profiler = "none"
 "#;
 
+/// The interpreter itself, since a version manager's shim may take longer than a whole test tool.
+pub fn python() -> String {
+    duct::cmd!("python3", "-c", "import sys; print(sys.executable)").read().unwrap()
+}
+
 /// A working folder with a git repository in `repo`.
 pub struct Scratch(Folder);
 
@@ -102,7 +107,8 @@ impl Scratch {
         let mut command = self.0.command(line);
         command.env("GATEBENCH_HOME", self.path("it's my $cache"));
         if !line.starts_with("history") {
-            command.args(["--repo", "repo", "--config", "mine.toml", "--corpus", "top.v"]);
+            command.args(["--repo", "repo", "--config", "mine.toml"]);
+            command.args(["--corpus", "top.v"].iter().filter(|_| !line.contains("metric growth")));
         }
         command
     }
@@ -113,6 +119,13 @@ impl Scratch {
 
     pub fn json(&self, name: &str) -> Value {
         serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Gates the last commit against the one before, and returns its first case too.
+    pub fn gate(&self, options: &str) -> (Ran, Value) {
+        let ran = self.run(&format!("compare HEAD~ HEAD --gate --no-profile --out out {options}"));
+        assert!(ran.stderr.contains("Wrote"), "{}", ran.stderr);
+        (ran, self.json("out/compare.json")["results"][0].take())
     }
 
     /// Replaces the tool by one with these keys.

@@ -1,0 +1,253 @@
+//! Records commits, each measured beside a fixed reference build.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::slice;
+
+use anyhow::{Result, bail, ensure};
+
+use super::records::{self, CaseResult, Counted, Measured, Outcome, Record};
+use super::series::{self, Step};
+use crate::regress::build::{Commit, DoesNotBuild};
+use crate::regress::judge::{
+    Causes, Change, ERROR_RATE, Metric, Objection, Question, Runner, Subject, Trial,
+};
+use crate::store::{Machine, without_folders};
+use crate::support::errors::Interrupted;
+use crate::support::terminal::{printable, say};
+
+/// A point is precise enough when its interval reaches this share of the threshold to each side.
+const PRECISION: f64 = 0.3;
+
+/// Records each of `commits` that lacks a result, or with `again` each one, oldest first.
+/// Returns how many that were.
+pub fn record(
+    runner: &Runner,
+    commits: Vec<Commit>,
+    again: bool,
+    machine: &Machine,
+    reports: &Path,
+) -> Result<usize> {
+    let repository = runner.repository();
+    ensure!(
+        !repository.is_shallow()?,
+        "a shallow clone cannot put commits in order; run `git fetch --unshallow`"
+    );
+    let records = records::load(reports)?;
+    let subjects = runner.settings.subjects.iter();
+    let mut all: Vec<_> =
+        subjects.map(|s| Progress::resume(runner, s, &records, machine)).collect();
+
+    let (mut recorded, mut shown_logs) = (0, HashSet::new());
+    for commit in commits {
+        let due = all.iter_mut().filter(|progress| again || !progress.done.contains(&commit.hash));
+        let results = measure(runner, &commit, due)?;
+        results.iter().for_each(|result| announce(&commit, result, &mut shown_logs));
+        if !results.is_empty() {
+            let record = Record {
+                format: records::FORMAT,
+                recorded: format!("{:.3}", jiff::Timestamp::now()),
+                machine: machine.clone(),
+                depth: repository.depth(&commit)?,
+                commit,
+                results,
+            };
+            record.save(reports)?;
+            recorded += 1;
+        }
+    }
+    Ok(recorded)
+}
+
+/// Looks for the cause of each step that has none.
+pub fn explain_steps(runner: &Runner, machine: &Machine, reports: &Path) -> Result<()> {
+    let (records, settings) = (records::load(reports)?, &runner.settings);
+    let metrics = Metric::judged(&settings.metrics);
+    for track in series::arrange(&records).iter().filter(|track| track.machine.key == machine.key) {
+        let Some(subject) = settings.subjects.iter().find(|s| s.case() == *track.case) else {
+            continue;
+        };
+        let series = track.series.iter().filter(|series| metrics.contains(&series.metric));
+        for step in series.flat_map(|s| track.steps(s, settings.thresholds.of(s.metric))) {
+            match explain(runner, subject, &step, reports) {
+                Err(error) if error.is::<Interrupted>() => return Err(error),
+                Err(error) => {
+                    say!("warning: the step at {} has no cause: {error:#}", step.after.commit)
+                }
+                Ok(()) => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+fn explain(runner: &Runner, subject: &Subject, step: &Step, reports: &Path) -> Result<()> {
+    let folder = reports.join(&step.profiles);
+    if Causes::load(&folder).is_some_and(|causes| causes.is_complete()) {
+        return Ok(());
+    }
+    let mut trial = runner.trial(subject, [&step.before.commit, &step.after.commit])?;
+    if step.metric == Metric::Time {
+        // A few pairs tell sleep from work.
+        let (metrics, is_answered) = (&[step.metric], &|_: &Change| true);
+        let question = Question { metrics, error_rate: ERROR_RATE, stretch: false, is_answered };
+        runner.sample(slice::from_mut(&mut trial), &question)?;
+    }
+    Causes::find(runner, &mut trial, &[step.metric], Some((reports, &step.profiles)))?.save(&folder)
+}
+
+/// One subject's record, as far as it has come.
+struct Progress<'a> {
+    subject: &'a Subject,
+    /// The first commit that works becomes the reference.
+    reference: Option<Commit>,
+    done: Vec<String>,
+}
+
+impl<'a> Progress<'a> {
+    /// Takes up the oldest reference that the repository still has: this machine's, or else
+    /// another's, so that the counts of both can form one series.
+    fn resume(runner: &Runner, subject: &'a Subject, all: &[Record], machine: &Machine) -> Self {
+        let case = subject.case();
+        let results = all.iter().filter_map(|record| {
+            Some((record, &record.results.iter().find(|entry| entry.case == case)?.outcome))
+        });
+        let (own, others): (Vec<_>, Vec<_>) =
+            results.partition(|(r, _)| r.machine.key == machine.key);
+        let mut references: Vec<&str> = (own.iter().chain(&others))
+            .filter_map(|(_, outcome)| Some(outcome.measured()?.reference.as_str()))
+            .collect();
+        references.dedup();
+        let reference = references.iter().find_map(|hash| runner.repository().commit(hash).ok());
+
+        let is_done = |record: &Record, outcome: &Outcome, metric: Metric| {
+            let is_own = record.machine.key == machine.key;
+            let Some(measured) = outcome.measured() else { return is_own };
+            reference.as_ref().is_some_and(|reference| reference.hash == measured.reference)
+                && match metric {
+                    Metric::Time => is_own && !measured.untimed,
+                    Metric::Instructions => measured
+                        .instructions
+                        .as_ref()
+                        .is_some_and(|counted| is_own || counted.is_like_ours(runner.compilers())),
+                    _ => is_own,
+                }
+        };
+        let with = |metric| {
+            let results =
+                own.iter().chain(&others).filter(|(r, outcome)| is_done(r, outcome, metric));
+            results.map(|(record, _)| record.commit.hash.clone()).collect::<Vec<_>>()
+        };
+        let done = runner.settings.metrics.iter().map(|&metric| with(metric));
+        let both =
+            |a: Vec<String>, b: Vec<String>| a.into_iter().filter(|h| b.contains(h)).collect();
+        let done = done.reduce(both).unwrap_or_default();
+        Self { subject, reference, done }
+    }
+}
+
+fn measure<'a, 's: 'a>(
+    runner: &Runner,
+    commit: &Commit,
+    due: impl Iterator<Item = &'a mut Progress<'s>>,
+) -> Result<Vec<CaseResult>> {
+    let (mut entries, mut trials, mut running) = (Vec::new(), Vec::new(), Vec::new());
+    for progress in due {
+        let subject = progress.subject;
+        if let Err(error) = DoesNotBuild::split(runner.build(&subject.tool, commit))? {
+            let (outcome, log) =
+                (Outcome::Gap("does not build".into()), without_folders(&error.log));
+            entries.push(CaseResult { case: subject.case(), outcome, log: Some(log) });
+            continue;
+        }
+        trials
+            .push(runner.trial(subject, [progress.reference.as_ref().unwrap_or(commit), commit])?);
+        running.push(progress);
+    }
+    // Every record holds a ratio of time, if only a rough one.
+    let judged = Metric::judged(&runner.settings.metrics);
+    let is_taken = |metric: &Metric| *metric == Metric::Time || judged.contains(metric);
+    let metrics = &Vec::from_iter(Metric::RECORDED.into_iter().filter(is_taken));
+    let is_answered = &|change: &Change| {
+        let enough = PRECISION * change.threshold.max(change.metric.floor() / change.head);
+        !judged.contains(&change.metric) || change.ratio.is_some_and(|r| r.half_width() <= enough)
+    };
+    let question = Question { metrics, error_rate: ERROR_RATE, stretch: true, is_answered };
+    runner.sample(&mut trials, &question)?;
+
+    for (progress, trial) in running.into_iter().zip(&trials) {
+        let entry = entry(runner, trial)?;
+        if entry.outcome.measured().is_some() {
+            progress.reference.get_or_insert_with(|| commit.clone());
+        }
+        if let Some(why) = &trial.uncounted {
+            say!("warning: {} has no count of instructions: {why}", entry.case);
+        }
+        entries.push(entry);
+    }
+    Ok(entries)
+}
+
+fn announce(commit: &Commit, result: &CaseResult, shown_logs: &mut HashSet<String>) {
+    let CaseResult { case, outcome, log } = result;
+    let text = match outcome {
+        Outcome::Gap(why) => format!("gap: {why}"),
+        Outcome::Measured(measured) => {
+            let changes = Metric::RECORDED.into_iter().filter_map(|metric| {
+                Some(format!("{metric} {:.1$}", measured.reading(metric)?.1?, metric.decimals()))
+            });
+            changes.collect::<Vec<_>>().join(", ")
+        }
+    };
+    say!("{} {case}: {text}", commit.short());
+    let log = log.iter().filter(|&log| shown_logs.insert(log.clone()));
+    log.flat_map(|log| log.lines()).for_each(|line| say!("    {}", printable(line)));
+}
+
+fn entry(runner: &Runner, trial: &Trial) -> Result<CaseResult> {
+    let (case, [reference, commit]) = (trial.subject.case(), &trial.commits);
+    let (outcome, log) = match &trial.failures {
+        [Some(failure), _] if reference.hash != commit.hash => {
+            bail!(
+                "{case} no longer works at the reference commit {} ({failure})",
+                reference.short()
+            )
+        }
+        [_, Some(failure)] | [Some(failure), _] => {
+            (Outcome::Gap(failure.to_string()), failure.stderr_tail.clone())
+        }
+        [None, None] => match runner.own_code(trial)? {
+            Err(Objection::Wrong(why)) => (Outcome::Gap(why), None),
+            _ => {
+                let measured = measured(runner, trial).expect("sampling ends with an interval");
+                (Outcome::Measured(Box::new(measured)), None)
+            }
+        },
+    };
+    Ok(CaseResult { case, outcome, log })
+}
+
+fn measured(runner: &Runner, trial: &Trial) -> Option<Measured> {
+    let [time, instructions, memory, allocations] =
+        Metric::RECORDED.map(|metric| runner.change(trial, metric, ERROR_RATE));
+    let counted = || {
+        Some(Counted {
+            count: instructions?.head.round() as u64,
+            ratio: instructions?.ratio?,
+            method: trial.method.clone()?,
+            compilers: runner.compilers().to_owned(),
+        })
+    };
+    Some(Measured {
+        reference: trial.commits[0].hash.clone(),
+        pairs: time?.pairs,
+        ratio: time?.ratio?,
+        seconds: time?.head,
+        untimed: !runner.settings.metrics.contains(&Metric::Time),
+        peak_rss_bytes: memory?.head.round() as u64,
+        memory_ratio: memory?.ratio,
+        allocations: allocations.map(|change| change.head.round() as u64),
+        allocations_ratio: allocations.and_then(|change| change.ratio),
+        instructions: counted(),
+    })
+}

@@ -1,0 +1,92 @@
+//! Counting both sides' instructions on ever larger netlists, until they tell how the cost grows.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::counting::{self, Method};
+use super::projection::{Counted, FEWEST_SIZES, Projection};
+use super::subject::{Ladder, Subject};
+use super::trial::{BASE, HEAD, Trial};
+use crate::measure::callgrind::{self, LibraryCalls};
+use crate::measure::take_sample;
+use crate::store::{Limits, Status};
+use crate::support::terminal::say;
+use crate::support::{home, units};
+
+/// A slow tool stops at the size that costs this much more than the smallest: seconds, under valgrind.
+const ENOUGH_INSTRUCTIONS: u64 = 500_000_000;
+
+/// Leaves in the trial a projection, a failure, or why nothing was counted.
+pub fn measure(trial: &mut Trial, ladder: Ladder, threshold: f64, limits: &Limits) -> Result<()> {
+    say!("Counting the instructions of {} at several sizes", trial.subject.case());
+    let (mut counted, mut bytes, mut is_confirming) = (Vec::new(), *ladder.sizes().start(), false);
+    loop {
+        let Some((latest, calls)) = count(trial, ladder, bytes, limits)? else { return Ok(()) };
+        counted.push(latest);
+        let cost = |it: &Counted| it.functions.iter().map(|side| side.values().sum::<u64>()).max();
+        let added = cost(&counted[counted.len() - 1]).zip(cost(&counted[0]));
+        let is_costly = added.is_some_and(|(last, first)| last > first + ENOUGH_INSTRUCTIONS);
+        if counted.len() >= FEWEST_SIZES && (is_costly || bytes >= *ladder.sizes().end()) {
+            let mut projection = Projection::of(&counted, ladder.target_bytes);
+            // A term that raises an alarm must also foretell a size that it was not fitted to.
+            let is_alarm = projection.ratio() > 1.0 + threshold && !projection.growing.is_empty();
+            if is_confirming || !is_alarm {
+                for growing in &mut projection.growing {
+                    growing.function = with_caller(&growing.function, &calls);
+                }
+                trial.functions = Some(projection.functions.clone());
+                trial.projection = Some(projection);
+                return Ok(());
+            }
+            is_confirming = true;
+        }
+        bytes *= 2;
+    }
+}
+
+fn count(
+    trial: &mut Trial,
+    ladder: Ladder,
+    bytes: u64,
+    limits: &Limits,
+) -> Result<Option<(Counted, [LibraryCalls; 2])>> {
+    let (Subject { tool, workload, .. }, corpus) = (trial.subject, ladder.corpus(bytes)?);
+    let (folder, size) = (home::scratch_folder()?, units::bytes(bytes as f64));
+    let (mut runs, mut answers) = (Vec::new(), BTreeSet::new());
+    for side in [BASE, HEAD] {
+        let site = counting::under_valgrind(&trial.sites[side], tool, *workload, folder.path());
+        let outcome = take_sample(tool, &corpus, *workload, &site, limits)?;
+        let executed = callgrind::collect(folder.path())?;
+        match outcome {
+            Err(failure) if failure.status == Status::Wrong => trial.failures[side] = Some(failure),
+            Err(failure) => {
+                trial.uncounted = Some(format!("it fails under valgrind at {size} ({failure})"));
+            }
+            Ok(_) if executed.whole.is_empty() => {
+                trial.uncounted = Some("valgrind wrote no counts".into());
+            }
+            Ok(mut checked) => {
+                checked.counts.retain(|name, _| trial.counts[BASE].contains_key(name));
+                answers.insert(checked.counts);
+                runs.push(executed);
+            }
+        }
+    }
+    let Ok(mut runs) = <[_; 2]>::try_from(runs) else { return Ok(None) };
+    if answers.len() > 1 {
+        trial.uncounted = Some(format!("the sides report different counts at {size}"));
+        return Ok(None);
+    }
+    let calls = runs.each_mut().map(|run| std::mem::take(&mut run.library_calls));
+    let (functions, workload_alone) = counting::comparable(runs);
+    trial.method = Some(Method::of_valgrind(tool, workload_alone));
+    Ok(Some((Counted { bytes: corpus.info.bytes, functions }, calls)))
+}
+
+/// That `memcpy` grows says little without the caller for which it grew most.
+fn with_caller(function: &str, [base, head]: &[LibraryCalls; 2]) -> String {
+    let calls = head.iter().filter(|((callee, _), _)| callee == function);
+    let most = calls.max_by_key(|(call, cost)| cost.saturating_sub(*base.get(call).unwrap_or(&0)));
+    most.map_or(function.into(), |((_, caller), _)| format!("{function}, called by {caller}"))
+}
