@@ -17,7 +17,7 @@ mod path;
 mod stubs;
 mod trace;
 
-pub use cells::{Cell, CellPin, Library, PinDirection};
+pub use cells::{Cell, CellPin, Function, Library, PinBit, PinDirection, TruthTable};
 pub use check::{Checked, Finding, FindingKind, NetBit};
 pub use diff::{
     CellTotal, Compared, Detail, Difference, DifferenceKind, Subject, Verdict, diff, diff_ignoring,

@@ -12,3 +12,9 @@ pub const TERMINALS: usize = 5_000_000;
 pub const CONSTANT_DEPTH: usize = 256;
 /// Digits of a decimal number, whose conversion takes quadratic time. A longer one counts as unknown.
 pub const DECIMAL_DIGITS: usize = 20_000;
+/// Bits in a bus or a bank of a Liberty cell.
+pub const BUS_BITS: usize = 1 << 16;
+/// Liberty files that include each other.
+pub const LIBERTY_INCLUDES: usize = 16;
+/// Names and operators in a Liberty function. A longer one counts as unknown.
+pub const FUNCTION_STEPS: usize = 10_000;

@@ -36,12 +36,7 @@ impl<'a> Circuit<'a> {
                         } else {
                             "".into()
                         };
-                        known.push(CellPin {
-                            name,
-                            direction: PinDirection::Unknown,
-                            width: Some(1),
-                            span: None,
-                        });
+                        known.push(CellPin::new(name, PinDirection::Unknown, Some(1), None));
                         known.len() - 1
                     });
                     known[index].width =

@@ -44,12 +44,12 @@ impl<'a> Circuit<'a> {
                 lowerer.bits.clear();
                 lowerer.connection(port).ok()
             });
-            CellPin {
-                name: port.pin().or(net.map(|net| net.name())).unwrap_or_default().to_owned(),
+            CellPin::new(
+                port.pin().or(net.map(|net| net.name())).unwrap_or_default().to_owned(),
                 direction,
-                width: run.filter(|run| run.size == Size::Exact).map(|run| run.len),
-                span: net.and_then(|net| layout.as_ref()?.span(net)),
-            }
+                run.filter(|run| run.size == Size::Exact).map(|run| run.len),
+                net.and_then(|net| layout.as_ref()?.span(net)),
+            )
         };
         Cell::new(unit.module.ports().map(pin).collect(), None)
     }

@@ -1,6 +1,6 @@
 //! Verilog's built-in gates and switches.
 
-use super::PinDirection::{self, Inout, Input, Output, ThreeState};
+use super::cell::PinDirection::{self, Inout, Input, Output, ThreeState};
 
 /// The direction of one of the `count` terminals of a gate or of a user-defined primitive.
 pub fn terminal_direction(gate: &[u8], position: usize, count: usize) -> PinDirection {

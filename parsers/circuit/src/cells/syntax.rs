@@ -1,25 +1,67 @@
 //! Liberty's syntax: groups and attributes. Tables, which are most of a file, are stepped over.
 
+use super::arithmetic::{self, Variables};
 use crate::error::{Error, Place, Result};
-use bstr::{BStr, ByteSlice};
+use crate::limits;
+use bstr::{BStr, BString, ByteSlice};
+use gatebench_netlist::Unpacked;
+use std::io::Read;
 use std::path::Path;
+use std::rc::Rc;
 
 /// `name : value ;`, `name (values) ;` or `name (values) { members }`.
-pub struct Statement<'t> {
-    pub name: &'t BStr,
-    pub values: Vec<&'t BStr>,
-    pub members: Vec<Statement<'t>>,
-    pub offset: usize,
+pub struct Statement {
+    pub name: BString,
+    pub values: Vec<BString>,
+    pub members: Vec<Statement>,
+    /// What the value after a colon comes to, if it is arithmetic.
+    pub number: Option<f64>,
+    file: Rc<Path>,
+    line: u64,
 }
 
-impl<'t> Statement<'t> {
-    pub fn named(&self, name: &'static str) -> impl Iterator<Item = &Self> {
+impl Statement {
+    pub fn named(&self, name: &'static str) -> impl DoubleEndedIterator<Item = &Self> {
         self.members.iter().filter(move |member| member.name == name)
     }
 
-    pub fn attribute(&self, name: &'static str) -> Option<&'t BStr> {
-        self.named(name).next()?.values.first().copied()
+    pub fn value(&self) -> &BStr {
+        self.values.first().map_or(BStr::new(""), |value| value.trim_ascii().as_bstr())
     }
+
+    /// Of several attributes with one name, the last holds.
+    pub fn attribute(&self, name: &'static str) -> Option<&BStr> {
+        self.named(name).next_back().map(Self::value)
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::at(Place::new(&self.file, self.line), message)
+    }
+}
+
+pub fn read_file(path: &Path) -> std::result::Result<Vec<u8>, String> {
+    let mut text = Vec::new();
+    let read = Unpacked::open(path).and_then(|mut file| file.read_to_end(&mut text));
+    read.map(|_| text).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+}
+
+/// The `library` groups of a file.
+pub fn libraries(file: &Path, text: &[u8]) -> Result<Vec<Statement>> {
+    let mut variables = Variables::new();
+    let mut reader = Reader::new(file, text, &mut variables, 0);
+    let mut libraries = Vec::new();
+    while reader.peek()?.is_some() || libraries.is_empty() {
+        if !reader.rest().starts_with(b"library") {
+            let hint = match text {
+                [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the file is in UTF-16; save it as UTF-8",
+                _ if libraries.is_empty() => "this is not a Liberty file in text form",
+                _ => "a '}' before this line may be one too many",
+            };
+            return Err(reader.error(format!("expected 'library': {hint}")));
+        }
+        libraries.push(reader.statement(b"")?);
+    }
+    Ok(libraries)
 }
 
 /// Whether the members of a group matter, by the group that holds it. This also bounds recursion.
@@ -29,93 +71,130 @@ fn is_needed(holder: &[u8], group: &[u8]) -> bool {
         (b"", b"library")
             | (b"library", b"cell" | b"type")
             | (b"cell", b"pin" | b"pg_pin" | b"bus" | b"bundle" | b"type")
+            | (b"cell", b"ff" | b"ff_bank" | b"latch" | b"latch_bank" | b"statetable")
             | (b"bus" | b"bundle", b"pin")
     )
 }
 
-pub struct Reader<'t> {
-    file: &'t Path,
+/// The length of a `\` that continues its line, with the line's end, if `text` starts with one.
+fn continuation(text: &[u8]) -> Option<usize> {
+    let blanks = text.strip_prefix(b"\\")?.iter().take_while(|byte| b" \t".contains(byte)).count();
+    match text[1 + blanks..] {
+        [b'\r', b'\n', ..] => Some(blanks + 3),
+        [b'\r' | b'\n', ..] => Some(blanks + 2),
+        _ => None,
+    }
+}
+
+/// Whether `text` starts with a name and then a `:` or a `(`.
+fn starts_statement(text: &[u8]) -> bool {
+    let name =
+        text.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    text.first().is_some_and(u8::is_ascii_alphabetic)
+        && matches!(text[name..].trim_ascii_start(), [b':' | b'(', ..])
+}
+
+struct Reader<'t> {
+    file: Rc<Path>,
     text: &'t [u8],
     at: usize,
+    line_end: u8,
+    /// An offset that has been passed, and its line.
+    counted: (usize, u64),
+    variables: &'t mut Variables,
+    /// The files that include this one.
+    depth: usize,
 }
 
 impl<'t> Reader<'t> {
-    pub fn new(file: &'t Path, text: &'t [u8]) -> Self {
-        Self { file, text: text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text), at: 0 }
+    fn new(file: &Path, text: &'t [u8], variables: &'t mut Variables, depth: usize) -> Self {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+        Self { file: file.into(), text, at: 0, line_end, counted: (0, 1), variables, depth }
     }
 
-    pub fn error(&self, offset: usize, message: impl Into<String>) -> Error {
-        let before = &self.text[..offset];
-        let lines = |end| memchr::memchr_iter(end, before).count() as u64;
-        Error::at(Place::new(self.file, 1 + lines(b'\n').max(lines(b'\r'))), message)
+    fn rest(&self) -> &'t [u8] {
+        &self.text[self.at..]
     }
 
-    /// The `library` groups of the file.
-    pub fn libraries(&mut self) -> Result<Vec<Statement<'t>>> {
-        let mut libraries = Vec::new();
-        while self.peek()?.is_some() || libraries.is_empty() {
-            if !self.text[self.at..].starts_with(b"library") {
-                let hint = match self.text {
-                    [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-                        "the file is in UTF-16; save it as UTF-8"
-                    }
-                    _ if libraries.is_empty() => "this is not a Liberty file in text form",
-                    _ => "a '}' before this line may be one too many",
-                };
-                return Err(self.error(self.at, format!("expected 'library': {hint}")));
+    fn line(&mut self) -> u64 {
+        let ends = memchr::memchr_iter(self.line_end, &self.text[self.counted.0..self.at]).count();
+        self.counted = (self.at, self.counted.1 + ends as u64);
+        self.counted.1
+    }
+
+    fn error(&mut self, message: impl Into<String>) -> Error {
+        let line = self.line();
+        Error::at(Place::new(&self.file, line), message)
+    }
+
+    fn statement(&mut self, holder: &[u8]) -> Result<Statement> {
+        let (file, line) = (self.file.clone(), self.line());
+        let name = self.word(b":=", "the name of an attribute or a group")?;
+        let mut statement =
+            Statement { name, values: Vec::new(), members: Vec::new(), number: None, file, line };
+        let is_variable = self.take(b'=')?;
+        if is_variable || self.take(b':')? {
+            let value = self.simple_value()?;
+            statement.number = arithmetic::evaluate(&value, self.variables);
+            statement.values.push(value);
+            if is_variable {
+                let name = std::mem::take(&mut statement.name);
+                self.variables.insert(name, statement.number.unwrap_or(f64::NAN));
             }
-            libraries.push(self.statement(b"")?);
-        }
-        Ok(libraries)
-    }
-
-    fn statement(&mut self, holder: &[u8]) -> Result<Statement<'t>> {
-        let offset = self.at;
-        let name = self.word(b":", "the name of an attribute or a group")?;
-        let mut statement = Statement { name, values: Vec::new(), members: Vec::new(), offset };
-        if self.take(b':')? {
-            statement.values.push(self.simple_value()?);
         } else if self.take(b'(')? {
             while !self.take(b')')? {
-                statement.values.push(self.word(b"", "a value or ')'")?);
+                statement.values.push(self.argument()?);
                 self.take(b',')?;
             }
-            if self.take(b'{')? {
-                match is_needed(holder, name) {
-                    true => self.members(&mut statement)?,
-                    false => self.skip_members(&statement)?,
-                }
-            } else if is_needed(holder, name) {
-                return Err(self.expected("'{'"));
+            match (self.take(b'{')?, is_needed(holder, &statement.name)) {
+                (true, true) => self.members(&mut statement, false)?,
+                (true, false) => self.skip_members(&statement)?,
+                (false, true) => return Err(self.expected("'{'")),
+                (false, false) => {}
             }
         } else {
-            return Err(self.expected(&format!("':' or '(' after '{name}'")));
+            return Err(self.expected(&format!("':' or '(' after '{}'", statement.name)));
         }
         while self.take(b';')? {}
         Ok(statement)
     }
 
-    fn members(&mut self, group: &mut Statement<'t>) -> Result<()> {
-        while !self.take(b'}')? {
-            if self.at == self.text.len() {
-                return Err(self.unclosed(group));
+    /// Reads up to the group's `}`, or to the end of a file that the group includes.
+    fn members(&mut self, group: &mut Statement, is_included: bool) -> Result<()> {
+        while if is_included { self.peek()?.is_some() } else { !self.take(b'}')? } {
+            if self.rest().is_empty() {
+                return Err(unclosed(group));
             }
-            let member = self.statement(group.name)?;
-            if member.name == "cell" && group.name != "library" {
-                return Err(self.unclosed(group));
+            let member = self.statement(&group.name)?;
+            match &member.name[..] {
+                b"cell" if group.name != "library" => return Err(unclosed(group)),
+                b"include_file" => self.include(&member, group)?,
+                _ => group.members.push(member),
             }
-            group.members.push(member);
         }
         Ok(())
     }
 
-    fn skip_members(&mut self, group: &Statement<'t>) -> Result<()> {
+    /// The file is sought beside this one, and then in the working folder.
+    fn include(&mut self, include: &Statement, group: &mut Statement) -> Result<()> {
+        if self.depth == limits::LIBERTY_INCLUDES {
+            return Err(include.error(format!("files include each other {} deep", self.depth)));
+        }
+        let name = include.value().to_path_lossy();
+        let beside = self.file.parent().unwrap_or(Path::new("")).join(&name);
+        let path = if beside.exists() || !name.exists() { &*beside } else { &*name };
+        let text = read_file(path).map_err(|message| include.error(message))?;
+        Reader::new(path, &text, self.variables, self.depth + 1).members(group, true)
+    }
+
+    fn skip_members(&mut self, group: &Statement) -> Result<()> {
         let mut depth = 1usize;
         while depth > 0 {
-            let rest = &self.text[self.at..];
-            let found = rest.iter().position(|byte| matches!(byte, b'{' | b'}' | b'"' | b'/'));
-            self.at += found.ok_or_else(|| self.unclosed(group))?;
-            match self.text[self.at..] {
+            let found =
+                self.rest().iter().position(|byte| matches!(byte, b'{' | b'}' | b'"' | b'/'));
+            self.at += found.ok_or_else(|| unclosed(group))?;
+            match self.rest() {
                 [b'"', ..] => drop(self.string()?),
                 [b'/', b'*' | b'/', ..] => drop(self.peek()?),
                 [b'{', ..] => (depth, self.at) = (depth + 1, self.at + 1),
@@ -127,56 +206,93 @@ impl<'t> Reader<'t> {
     }
 
     /// The value after a colon. It may be an expression, and many libraries leave out the `;`.
-    fn simple_value(&mut self) -> Result<&'t BStr> {
-        if self.peek()? == Some(b'"') {
-            return self.string();
-        }
-        let rest = &self.text[self.at..];
-        let line = &rest[..rest.find_byteset(b";}\r\n").unwrap_or(rest.len())];
-        let value = &line[..line.find("/*").or(line.find("//")).unwrap_or(line.len())];
-        self.at += value.len();
-        Ok(value.trim_ascii().as_bstr())
-    }
-
-    fn word(&mut self, also_ended_by: &[u8], what: &str) -> Result<&'t BStr> {
-        if self.peek()? == Some(b'"') {
-            return self.string();
-        }
-        let rest = &self.text[self.at..];
-        let ends = |byte: &u8| {
-            byte.is_ascii_whitespace() || b"(){},;\"".contains(byte) || also_ended_by.contains(byte)
-        };
-        match rest.iter().position(ends).unwrap_or(rest.len()) {
-            0 => Err(self.expected(what)),
-            length => {
-                self.at += length;
-                Ok(rest[..length].as_bstr())
+    fn simple_value(&mut self) -> Result<BString> {
+        let mut value = BString::default();
+        self.peek()?;
+        loop {
+            let from = self.at;
+            let next = self.peek()?;
+            let gap = &self.text[from..self.at];
+            let is_operator = |byte: Option<&u8>| byte.is_some_and(|b| b"+-*/&|^!(".contains(b));
+            let is_new_line = gap.find_byteset(b"\r\n").is_some() && !gap.contains(&b'\\');
+            let is_joined =
+                value.is_empty() || is_operator(value.last()) || is_operator(next.as_ref());
+            if matches!(next, None | Some(b';' | b'{' | b'}'))
+                || !is_joined && (is_new_line || !gap.is_empty() && starts_statement(self.rest()))
+            {
+                return Ok(value);
+            }
+            value.extend((!gap.is_empty()).then_some(b' '));
+            match next {
+                Some(b'(' | b')' | b',') => (_, self.at) = (value.extend(next), self.at + 1),
+                _ => value.extend_from_slice(&self.word(b"", "a value")?),
             }
         }
     }
 
-    fn string(&mut self) -> Result<&'t BStr> {
-        let rest = &self.text[self.at + 1..];
+    /// One value in round brackets, or a part of an expression in brackets of its own.
+    fn argument(&mut self) -> Result<BString> {
+        let (mut value, mut depth) = (BString::default(), 0usize);
+        loop {
+            if self.take(b'(')? {
+                depth += 1;
+            } else if depth > 0 && self.take(b')')? {
+                depth -= 1;
+            } else {
+                value.extend_from_slice(&self.word(b"", "a value or ')'")?);
+            }
+            if depth == 0 {
+                return Ok(value);
+            }
+        }
+    }
+
+    fn word(&mut self, also_ended_by: &[u8], what: &str) -> Result<BString> {
+        if self.peek()? == Some(b'"') {
+            let (mut rest, mut joined) = (self.string()?, BString::default());
+            while let Some(at) = rest.find_byte(b'\\') {
+                let length = continuation(&rest[at..]);
+                joined.extend_from_slice(&rest[..at + usize::from(length.is_none())]);
+                rest = &rest[at + length.unwrap_or(1)..];
+            }
+            joined.extend_from_slice(rest);
+            return Ok(joined);
+        }
+        let rest = self.rest();
+        let ends = |&at: &usize| match rest[at..] {
+            [b'(' | b')' | b'{' | b'}' | b',' | b';' | b'"', ..] | [b'/', b'*' | b'/', ..] => true,
+            [b'\\', next, ..] => next.is_ascii_whitespace(),
+            _ => rest[at].is_ascii_whitespace() || also_ended_by.contains(&rest[at]),
+        };
+        match (0..rest.len()).find(ends).unwrap_or(rest.len()) {
+            0 => Err(self.expected(what)),
+            length => {
+                self.at += length;
+                Ok(rest[..length].into())
+            }
+        }
+    }
+
+    fn string(&mut self) -> Result<&'t [u8]> {
+        let rest = &self.rest()[1..];
         let is_unescaped = |&end: &usize| {
             rest[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
         };
         let length = memchr::memchr_iter(b'"', rest).find(is_unescaped);
-        let length = length.ok_or_else(|| self.error(self.at, "this string is never closed"))?;
+        let length = length.ok_or_else(|| self.error("this string is never closed"))?;
         self.at += length + 2;
-        Ok(rest[..length].as_bstr())
+        Ok(&rest[..length])
     }
 
     /// Steps over white space, comments and continued lines, and gives the byte after them.
     fn peek(&mut self) -> Result<Option<u8>> {
         loop {
-            self.at += match &self.text[self.at..] {
+            self.at += match self.rest() {
                 [byte, ..] if byte.is_ascii_whitespace() => 1,
                 [b'\\', next, ..] if next.is_ascii_whitespace() => 1,
                 [b'/', b'/', rest @ ..] => 2 + rest.find_byteset(b"\r\n").unwrap_or(rest.len()),
                 [b'/', b'*', rest @ ..] => {
-                    4 + rest
-                        .find("*/")
-                        .ok_or_else(|| self.error(self.at, "this comment is never closed"))?
+                    4 + rest.find("*/").ok_or_else(|| self.error("this comment is never closed"))?
                 }
                 rest => return Ok(rest.first().copied()),
             };
@@ -189,15 +305,15 @@ impl<'t> Reader<'t> {
         Ok(is_next)
     }
 
-    fn expected(&self, what: &str) -> Error {
-        let found = match self.text.get(self.at) {
+    fn expected(&mut self, what: &str) -> Error {
+        let found = match self.rest().first() {
             Some(byte) => format!("'{}'", byte.escape_ascii()),
             None => "the end of the file".to_owned(),
         };
-        self.error(self.at, format!("expected {what}, found {found}"))
+        self.error(format!("expected {what}, found {found}"))
     }
+}
 
-    fn unclosed(&self, group: &Statement<'t>) -> Error {
-        self.error(group.offset, format!("this '{}' group is never closed", group.name))
-    }
+fn unclosed(group: &Statement) -> Error {
+    group.error(format!("this '{}' group is never closed", group.name))
 }

@@ -20,6 +20,8 @@ impl<'a> Circuit<'a> {
         let definition =
             self.definition_named(instance.cell()).filter(|_| !instance.is_primitive());
         let interface = definition.map(|definition| self.interface(definition));
+        let count = instance.connections().len();
+        let has_wildcard = instance.connections().any(|connection| connection.is_wildcard());
         let names: Vec<Option<&'a BStr>> = match (definition, liberty) {
             (Some(definition), _) => {
                 let ports = self.definitions[definition].module.ports();
@@ -28,10 +30,12 @@ impl<'a> Circuit<'a> {
                 };
                 ports.map(|port| port.pin().or_else(|| net_name(port.as_net()?))).collect()
             }
-            (None, Some(cell)) => cell.pins().iter().map(|pin| Some(pin.name.as_bstr())).collect(),
-            (None, None) => Vec::new(),
+            // The order of a library's pins means nothing, so they serve only `.*`.
+            (None, Some(cell)) if has_wildcard => {
+                cell.pins().iter().map(|pin| Some(pin.name.as_bstr())).collect()
+            }
+            (None, _) => Vec::new(),
         };
-        let count = instance.connections().len();
         let slot = |name: Option<&'a BStr>, position: usize| {
             let is_positional = name.is_none();
             let name = name.or_else(|| *names.get(position)?);
@@ -40,7 +44,8 @@ impl<'a> Circuit<'a> {
                 false => cell.position(name?),
             });
             let of_module = || Some(&interface?.pins()[port?]);
-            let pin: Option<&CellPin> = liberty.and_then(|cell| cell.pin(name?)).or_else(of_module);
+            let of_liberty = liberty.and_then(|cell| cell.pin(name?));
+            let pin: Option<&CellPin> = of_liberty.or_else(of_module);
             let is_gate = matches!(callee, Callee::Gate);
             Slot {
                 key: name.map_or(Key::Position(position), Key::Name),
@@ -54,14 +59,14 @@ impl<'a> Circuit<'a> {
                 width: if is_gate { Some(1) } else { pin.and_then(CellPin::width) },
                 span: pin.and_then(|pin| pin.span),
                 port: port.filter(|_| liberty.is_none()),
-                is_missing: pin.is_none() && (liberty.is_some() || interface.is_some()),
+                liberty: of_liberty,
+                is_missing: pin.is_none() && (liberty.and(name).is_some() || interface.is_some()),
             }
         };
         let listed =
             instance.connections().enumerate().filter(|(_, connection)| !connection.is_wildcard());
         let mut slots: Vec<Slot<'a>> =
             listed.map(|(position, connection)| slot(connection.pin(), position)).collect();
-        let has_wildcard = slots.len() < count;
         if has_wildcard {
             let mut taken: HashSet<Key<'a>> = slots.iter().map(|slot| slot.key).collect();
             let implied = names.iter().flatten().filter(|name| taken.insert(Key::Name(name)));

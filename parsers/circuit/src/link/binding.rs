@@ -1,7 +1,7 @@
 //! Which pin each connection of an instance goes to. That is worked out once for each shape.
 
 use crate::constant::Span;
-use crate::{Cell, PinDirection};
+use crate::{Cell, CellPin, PinDirection};
 use bstr::{BStr, BString};
 use gatebench_netlist::Instance;
 use std::fmt;
@@ -52,6 +52,8 @@ pub struct Slot<'a> {
     pub span: Option<Span>,
     /// Its place among the ports of the callee, if that is a module.
     pub port: Option<usize>,
+    /// The pin of the Liberty cell, which knows each bit's direction.
+    pub liberty: Option<&'a CellPin>,
     /// Whether the callee is known to have no such pin.
     pub is_missing: bool,
 }

@@ -18,7 +18,6 @@ fn each_fault_is_found_once_under_its_name() {
         ("BUF u (.A(a)), u (.A(a));", "duplicate u"),
         ("BUF u (.A(a), .A(a));", "duplicate u/A"),
         ("BUF u (.B(a));", "unknown-pin u/B"),
-        ("PAD u (a, a);", "unknown-pin u/1"),
         ("BUF u (.A(w));", "width u/A"),
         ("BUF u [2:0] (.A(w));", "width u/A"),
         ("BUF u (.A(w[4]));", "width w"),

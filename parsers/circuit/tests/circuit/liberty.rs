@@ -1,7 +1,7 @@
 //! Liberty files as foundries write them, and broken ones.
 
-use gatebench_circuit::Library;
 use gatebench_circuit::PinDirection::*;
+use gatebench_circuit::{Cell, Library};
 
 const ODD: &str = r#"/* a { comment */
 library ("odd") {
@@ -80,4 +80,127 @@ fn a_broken_library_is_refused_with_its_line() {
     assert!(
         error(&format!("library (x) {{ {}", "cell (c) {".repeat(100_000))).contains("never closed")
     );
+}
+
+fn parsed(cells: &str) -> Library {
+    let mut library = Library::default();
+    library.parse("x.lib", format!("library (x) {{ {cells} }}").as_bytes()).unwrap();
+    library
+}
+
+/// A cell whose output `Y` has `function`.
+fn gate(name: &str, inputs: &str, function: &str) -> String {
+    format!(
+        "cell ({name}) {{ pin ({inputs}) {{ direction : input; }}
+           pin (Y) {{ direction : output; function : {function}; }} }}"
+    )
+}
+
+#[test]
+fn a_function_is_read_exactly_or_not_at_all() {
+    let rows = |text: &str| {
+        let library = parsed(&gate("G", "C, B, A", text));
+        let function = library.cell("G").unwrap().pin("Y").unwrap().function()?;
+        let names: String = function.inputs().map(ToString::to_string).collect();
+        let rows: String = function.table().rows().map(|row| if row { '1' } else { '0' }).collect();
+        Some(format!("{names} {rows}"))
+    };
+    for (text, expected) in [
+        (r#""A B + C""#, "ABC 00011111"),
+        (r#""C | (B*A)""#, "ABC 00011111"),
+        ("A & B \\\n | C", "ABC 00011111"),
+        ("\"A & \\\r\n B | C\"", "ABC 00011111"),
+        (r#""A & B ^ C""#, "ABC 00010100"),
+        (r#""(A+B)'C""#, "ABC 00001000"),
+        (r#""!A'""#, "A 01"),
+        (r#""B + A !A""#, "B 01"),
+        ("1", " 1"),
+    ] {
+        assert_eq!(rows(text).as_deref(), Some(expected), "{text}");
+    }
+    let deep = format!("{}A{}", "(".repeat(100_000), ")".repeat(100_000));
+    for text in ["A B ^ C", "A +", "A ? B : C", "D", "Y", "(A", "A)", "", "~A", &deep] {
+        assert_eq!(rows(&format!("\"{text}\"")), None, "{text}");
+    }
+}
+
+#[test]
+fn cells_are_told_by_their_functions() {
+    let library = parsed(
+        &[
+            gate("BUF", "A", "A"),
+            gate("INV", "A", "\"A'\""),
+            gate("TRIM", "A, S", "A"),
+            gate("TRI", "A, E", "A; three_state : E"),
+            gate("MUX", "A, B, S", "\"A !S + B S\""),
+            gate("MX", "SEL, A, I0", "\"(!SEL + A) (SEL + I0)\""),
+            gate("AO", "A, B, C, D, E, F, G, H, I", "\"A B C + D E F + G H I\""),
+            gate("AO2", "P, Q, R, S, T, U, V, W, X", "\"P S V + Q T W + R U X\""),
+            "cell (HI) { pin (H) { direction : output; driver_type : open_drain; function : 1 } }
+             cell (FF) { ff (S, N) { clocked_on : CK; next_state : D; }
+               pin (CK, D) { direction : input; } pin (Q) { direction : output; function : S; } }
+             cell (FD) { ff (I, J) { clocked_on : C; next_state : X; }
+               pin (X, C) { direction : input; } pin (O) { direction : output; function : \"!J\"; } }
+             cell (LD) { latch (S, N) { enable : CK; data_in : D; }
+               pin (CK, D) { direction : input; } pin (Q) { direction : output; function : S; } }"
+                .to_owned(),
+        ]
+        .concat(),
+    );
+    let cell = |name: &str| library.cell(name).unwrap();
+    let having = |trait_of: fn(&Cell) -> bool| -> Vec<&str> {
+        let all = ["BUF", "INV", "TRIM", "TRI", "HI", "FF", "LD"];
+        all.into_iter().filter(|name| trait_of(cell(name))).collect()
+    };
+    assert_eq!(having(Cell::is_buffer), ["BUF"]);
+    assert_eq!(having(Cell::is_inverter), ["INV"]);
+    assert_eq!(having(Cell::is_sequential), ["FF", "LD"]);
+    assert_eq!(having(|cell| cell.tie_pin(true).is_some()), ["HI"]);
+    assert_eq!(having(|cell| !cell.has_known_function()), ["TRIM"]);
+    let renaming = |from, to| {
+        let pairs = cell(from).pin_renaming(cell(to))?;
+        Some(pairs.iter().map(|(from, to)| format!("{from}={to}")).collect::<Vec<_>>().join(" "))
+    };
+    assert_eq!(renaming("MUX", "MX").unwrap(), "A=I0 B=A S=SEL Y=Y");
+    assert_eq!(renaming("FF", "FD").unwrap(), "CK=C D=X Q=O");
+    assert_eq!(renaming("AO", "AO2").unwrap(), "A=P B=S C=V D=Q E=T F=W G=R H=U I=X Y=Y");
+    assert_eq!(renaming("BUF", "INV").or(renaming("FF", "LD")).or(renaming("TRIM", "TRIM")), None);
+}
+
+#[test]
+fn variables_continuations_repeated_pins_and_bit_directions_are_read() {
+    let library = parsed(
+        "UNIT = 1.5; type (two) { bit_from : 1; bit_to : 0; }
+         cell\\\n (M) { area : (UNIT + 5e-1) * 3;
+           pin (A, B) { direction : input\\\n; } pin\\\n(A) { capacitance : 1 direction : inout }
+           bus (S) { bus_type : two; pin (S[1]) { direction : output; function : \"!S[0]\" }
+                     pin (S[0]) { direction : input; } } }",
+    );
+    let cell = library.cell("M").unwrap();
+    let bits = cell.pins().iter().flat_map(|pin| pin.bits());
+    assert_eq!(bits.map(|bit| bit.direction()).collect::<Vec<_>>(), [Inout, Input, Input, Output]);
+    assert!(cell.pin("S").unwrap().bits()[1].function().unwrap().inputs().eq(["S[0]"]));
+    assert_eq!(cell.area(), Some(6.0));
+}
+
+#[test]
+fn included_files_are_followed() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("liberty_includes");
+    std::fs::create_dir_all(&folder).unwrap();
+    let read = |included: &str| {
+        std::fs::write(folder.join("pins.inc"), included).unwrap();
+        let (mut library, text) =
+            (Library::default(), b"library (x) { cell (C) { include_file (pins.inc); } }");
+        library
+            .parse(folder.join("x.lib"), text)
+            .map(|()| library)
+            .map_err(|error| error.to_string())
+    };
+    assert!(read("pin (A) { direction : input; }").unwrap().cell("C").unwrap().pin("A").is_some());
+    assert!(
+        read("\ninclude_file (pins.inc);")
+            .unwrap_err()
+            .contains("pins.inc:2: error: files include")
+    );
+    assert!(read("include_file (absent);").unwrap_err().contains("pins.inc:1: error: cannot read"));
 }
