@@ -58,7 +58,7 @@ impl EditArgs {
             before => before.transpose()?,
         };
         let mut loosened = self.drop_paths(&mut editor, &mut report)?;
-        loosened.extend(self.drop_patterns(editor.netlist(), &mut report));
+        loosened.extend(self.drop_patterns(editor.netlist(), &mut report)?);
         self.bypass(&mut editor, &mut report)?;
         self.swap(&mut editor, &mut report)?;
 
@@ -95,9 +95,9 @@ impl EditArgs {
         Ok(removed.loosened_nets)
     }
 
-    fn drop_patterns(&self, netlist: &mut Netlist, report: &mut Report) -> Vec<NetId> {
+    fn drop_patterns(&self, netlist: &mut Netlist, report: &mut Report) -> Result<Vec<NetId>> {
         if self.drop_cell.is_empty() && self.drop_instance.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let cells = self
             .drop_cell
@@ -117,9 +117,10 @@ impl EditArgs {
                 globs.iter().map(|glob| format!("warning: --drop-{flag} '{glob}' matched nothing")),
             );
         }
+        removed.refusal.clone().map_or(Ok(()), Err)?;
         report.removal(&removed);
         report.lines.extend(named);
-        removed.loosened_nets
+        Ok(removed.loosened_nets)
     }
 
     fn bypass(&self, editor: &mut CircuitEditor<'_>, report: &mut Report) -> Result<()> {

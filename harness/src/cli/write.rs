@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use gatebench_netlist::{Diagnostic, Netlist, Style};
+use gatebench_netlist::{Diagnostic, Drafts, Netlist, Style};
 
 use super::edit_args::EditArgs;
 use super::parse_args::ParseArgs;
@@ -73,10 +73,12 @@ impl Args {
             }),
             (None, folder) => {
                 let (folder, mut watched) = (folder.clone().unwrap_or_default(), Vec::new());
-                let files = netlist.write_files_announced(&folder, |draft| {
-                    janitor::watch(draft).map(|it| watched.push(it))
-                });
-                files.map(drop).with_context(|| format!("cannot write into {}", folder.display()))
+                let files = netlist
+                    .draft_files(&folder, |draft| janitor::watch(draft).map(|it| watched.push(it)));
+                files
+                    .and_then(Drafts::commit)
+                    .map(drop)
+                    .with_context(|| format!("cannot write into {}", folder.display()))
             }
         };
         // A fault of the input is shown as reading shows one.

@@ -12,6 +12,7 @@ mod design;
 mod diagnostic;
 mod digest;
 mod edit;
+mod index;
 mod keywords;
 mod limits;
 mod memory;
@@ -20,7 +21,6 @@ mod outline;
 mod output;
 mod pool;
 mod read;
-mod remove;
 mod unpack;
 mod write;
 
@@ -29,14 +29,19 @@ pub use bstr::{BStr, BString};
 pub use design::{Design, RelativeTo};
 pub use diagnostic::Diagnostic;
 pub use digest::{Difference, Digest};
-pub use edit::{EditError, Editor, PinKey, Removed, Wires};
+#[doc(hidden)]
+pub use edit::{AssignmentSketch, InstanceSketch, NetSketch, Value};
+pub use edit::{EditError, Editor, Glob, Matches, PinKey, Removal, Removed, Wires};
+pub use index::{NetUse, Site};
+pub use model::indexes::Root;
+#[doc(hidden)]
+pub use model::indexes::{Part, Parts};
 pub use model::{
-    Assignment, Connection, Counts, DataType, Declaration, DeclarationKind, Direction, Expr,
-    ExprKind, Instance, InstanceId, Item, Module, ModuleId, NamedValue, Net, NetId, Netlist,
+    Assignment, Connection, Counts, DataType, Declaration, DeclarationKind, Direction, EntryId,
+    Expr, ExprKind, Instance, InstanceId, Item, Module, ModuleId, NamedValue, Net, NetId, Netlist,
     Operator, Pin, PinIndex, Range, Shape, ShapeId, Text, TextKind,
 };
-pub use output::OutputFile;
+pub use output::{Drafts, OutputFile};
 pub use read::{Options, Source, read};
-pub use remove::Removal;
 pub use unpack::Unpacked;
 pub use write::Style;

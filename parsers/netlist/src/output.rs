@@ -59,12 +59,8 @@ impl OutputFile {
 
     /// Puts the file in its place.
     pub fn commit(self) -> io::Result<()> {
-        self.close()?.map_or(Ok(()), |(draft, target)| Ok(draft.persist(target)?))
-    }
-
-    /// Gives the finished draft, which holds no file open, and the path that it is to take.
-    pub(crate) fn close(mut self) -> io::Result<Option<(TempPath, PathBuf)>> {
-        self.out.flush().map(|()| self.draft)
+        let mut drafts = Drafts::default();
+        drafts.add(self).and_then(|()| drafts.commit()).map(drop)
     }
 }
 
@@ -75,6 +71,26 @@ impl Write for OutputFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
+    }
+}
+
+/// Files that are written, but not yet in their places. They are deleted if this is dropped.
+#[derive(Debug, Default)]
+pub struct Drafts {
+    drafts: Vec<(TempPath, PathBuf)>,
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+impl Drafts {
+    /// Adds a file that has all its bytes.
+    pub fn add(&mut self, mut file: OutputFile) -> io::Result<()> {
+        file.out.flush().map(|()| self.drafts.extend(file.draft))
+    }
+
+    /// Puts the files in their places. For those of a design it gives the paths.
+    pub fn commit(self) -> io::Result<Vec<PathBuf>> {
+        self.drafts.into_iter().try_for_each(|(draft, target)| draft.persist(target))?;
+        Ok(self.paths)
     }
 }
 

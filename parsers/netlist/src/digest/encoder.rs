@@ -82,10 +82,12 @@ impl<'a> Encoder<'a> {
     }
 
     fn header(&mut self, module: Module<'a>) {
-        let (context, header) = module.header();
+        let (context, attributes) = module.attribute_tree();
+        // A copy shares its declarations with its original, but not the names in them.
+        self.detail = None;
         self.begin(b'm', context);
         self.word(module.name());
-        self.tree(context, header.attributes);
+        self.tree(context, attributes);
         // Parameters in a header make those of the body local, so their place has a meaning.
         self.count(module.header_declarations().filter(|entry| entry.net().is_none()).count());
         self.count(module.ports().len());
@@ -178,10 +180,16 @@ impl<'a> Encoder<'a> {
 
     /// Postfix order and the size of each branch fix a tree's shape.
     fn nodes(&mut self, context: Context<'a>, tree: Tree) {
-        let nodes = &context.segment.nodes;
-        let first = tree.start(nodes);
-        self.count(tree.index() - first);
-        for (index, node) in (first..).zip(&nodes[first..=tree.index()]) {
+        let all = &context.segment.nodes;
+        let settled;
+        let first = tree.start(all);
+        let mut nodes = &all[first..=tree.index()];
+        if context.segment.source.is_none() {
+            settled = tree.settled(all);
+            nodes = &settled;
+        }
+        self.count(nodes.len() - 1);
+        for (index, node) in (first..).zip(nodes) {
             match *node {
                 Node::Leaf(Leaf::Scoped, id) => {
                     self.bytes.push(b'n');

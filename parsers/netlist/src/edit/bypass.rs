@@ -1,12 +1,17 @@
 //! Takes a buffer out, and joins the nets on its two sides.
 
-use super::instances::listed_pin;
-use super::sketch::Sketch;
-use super::uses::{BUS, INITIALISED, PORT, SPECIAL, User};
+use super::assigns::is_assignable;
+use super::editor::Editor;
+use super::error::{Edit, EditError};
+use super::key::PinKey;
+use super::removal::{Removed, Wires};
+use super::sketch::AssignmentSketch;
 use super::value::{Part, Value};
-use super::{Edit, EditError, Editor, PinKey, Removed, Wires};
+use crate::index::{BUS, Change, INITIALISED, PORT, READ, SPECIAL, User, for_each_use};
+use crate::model::indexes::UserEntry;
 use crate::model::link::Target;
-use crate::{InstanceId, Module, ModuleId, Netlist};
+use crate::model::segment::{Form, Leaf, Node};
+use crate::{Declaration, Expr, InstanceId, Module, ModuleId, Netlist};
 
 impl Editor<'_> {
     /// Removes an instance, and joins what its `output` drove to what its `input` took.
@@ -14,14 +19,25 @@ impl Editor<'_> {
     /// The output's net gives way to the input's or, if it must keep its name, the other way round.
     /// Where neither can, as between two ports, an `assign` joins them.
     pub fn bypass(&mut self, id: InstanceId, input: PinKey<'_>, output: PinKey<'_>) -> Edit {
-        let [from, to] = self.sides(id, input, output)?;
-        let loosened = self.netlist.take_out(&[id], Wires::Keep).loosened_nets;
+        self.bypass_copies(id, [input, output], None)
+    }
+
+    /// [`Self::bypass`], for a caller that has measured how many `copies` of the input make up the output.
+    #[doc(hidden)]
+    pub fn bypass_copies(
+        &mut self,
+        id: InstanceId,
+        pins: [PinKey<'_>; 2],
+        copies: Option<u64>,
+    ) -> Edit {
+        let [from, to] = self.sides(id, pins, copies)?;
+        let loosened = self.netlist.remove_instances(&[id], Wires::Keep)?.loosened_nets;
         if let Some((from, to)) = from.zip(to).filter(|(from, to)| from != to) {
             let module = self.module(id.module)?;
-            match (yielding_net(module, &to, &from), yielding_net(module, &from, &to)) {
-                (Some(net), _) => self.netlist.substitute(id.module, net, &from),
-                (None, Some(net)) => self.netlist.substitute(id.module, net, &to),
-                (None, None) => self.netlist.assign(id.module, &to, &from),
+            let forwards = yielding_net(module, &to, &from).map(|net| (net, &from));
+            match forwards.or_else(|| yielding_net(module, &from, &to).map(|net| (net, &to))) {
+                Some((net, other)) => self.netlist.substitute(id.module, net, other),
+                None => AssignmentSketch::assign(to, from).append_to(self.netlist, id.module),
             }
         }
         let nets = loosened.into_iter().map(|net| net.index).collect();
@@ -31,74 +47,136 @@ impl Editor<'_> {
 
     /// Refuses what [`Self::bypass`] would, and changes nothing.
     pub fn check_bypass(&self, id: InstanceId, input: PinKey<'_>, output: PinKey<'_>) -> Edit {
-        self.sides(id, input, output).map(drop)
+        self.sides(id, [input, output], None).map(drop)
+    }
+
+    /// Refuses what [`Self::bypass_copies`] would.
+    #[doc(hidden)]
+    pub fn check_bypass_copies(
+        &self,
+        id: InstanceId,
+        pins: [PinKey<'_>; 2],
+        copies: Option<u64>,
+    ) -> Edit {
+        self.sides(id, pins, copies).map(drop)
     }
 
     fn sides(
         &self,
         id: InstanceId,
-        input: PinKey<'_>,
-        output: PinKey<'_>,
+        [input, output]: [PinKey<'_>; 2],
+        copies: Option<u64>,
     ) -> Edit<[Option<Value>; 2]> {
         let (instance, module) = (self.instance(id)?, self.module(id.module)?);
         let refuse =
             |cause: &str| EditError::of_instance(instance, format!("cannot bypass it: {cause}"));
         self.check_removable(id)?;
-        let positions = [listed_pin(instance, input)?, listed_pin(instance, output)?];
+        let positions = [instance.listed_pin(input)?, instance.listed_pin(output)?];
         if positions[0] == positions[1] {
             return Err(refuse("its input and its output are one pin"));
         }
-        if instance.range().is_some() {
-            return Err(refuse("it is an array"));
-        }
         let [from, to] = positions
             .map(|at| Value::of_target(instance.context, instance.connection(at).wide.target));
-        if to.as_ref().is_some_and(|to| !super::nets::is_assignable(module, to)) {
+        if to.as_ref().is_some_and(|to| !is_assignable(module, to)) {
             return Err(refuse("its output is on no net"));
         }
-        Ok([from, to])
+        let is_unclear = |(from, to)| twin_bus(module, to, from).is_none();
+        if copies.is_none()
+            && instance.range().is_some()
+            && from.as_ref().zip(to.as_ref()).is_some_and(is_unclear)
+        {
+            return Err(refuse("it is an array, and its two sides are not buses of one range"));
+        }
+        Ok([from.map(|from| from.repeated(copies.unwrap_or(1))), to])
     }
+}
+
+/// The bus that `side` is, if `other` is a bus with the same range and sign.
+fn twin_bus(module: Module<'_>, side: &Value, other: &Value) -> Option<[u32; 2]> {
+    let (&[Part::Scoped(net)], &[Part::Scoped(other)]) = (&side.0[..], &other.0[..]) else {
+        return None;
+    };
+    let form = |net| {
+        let net = module.entry.scope.net(net)?;
+        let all = || module.declarations_of(net);
+        let range = all().find_map(Declaration::range)?;
+        let is_array = all().any(|it| it.dimensions().next().is_some());
+        (!is_array).then(|| {
+            ([range.left, range.right].map(Expr::to_verilog), all().any(Declaration::is_signed))
+        })
+    };
+    (form(net)? == form(other)?).then_some([net, other])
 }
 
 /// The net that `side` is, if `other` can stand wherever it does.
 fn yielding_net(module: Module<'_>, side: &Value, other: &Value) -> Option<u32> {
-    let (uses, scope) = (module.uses(), &module.entry.scope);
+    let (facts, scope) = (module.net_facts(), &module.entry.scope);
     let [Part::Scoped(net)] = side.0[..] else { return None };
-    let is_one_bit = match other.as_net_or_bit()? {
-        Target::Net(other) => scope.net(other).is_some() && !uses.knows(other, BUS | SPECIAL),
-        Target::Bit(other, _) => scope.net(other).is_some() && !uses.knows(other, SPECIAL),
-        _ => false,
+    let is_signed = |net| module.declarations_of(net).any(Declaration::is_signed);
+    let is_array = |net| module.declarations_of(net).any(|it| it.dimensions().next().is_some());
+    let is_scalar = |net| !facts.knows(net, BUS) && !scope.net(net).is_some_and(is_signed);
+    let (source, fits) = match other.0[..] {
+        [Part::Scoped(source)] => {
+            (source, is_scalar(net) && is_scalar(source) || twin_bus(module, side, other).is_some())
+        }
+        [Part::Scoped(bus), Part::Word(Leaf::Number, _), Part::Branch(Form::Index, _)] => {
+            (bus, is_scalar(net) && !is_array(scope.net(bus)?))
+        }
+        _ => return None,
     };
-    let is_plain = !uses.knows(net, PORT | INITIALISED | BUS | SPECIAL)
+    let is_plain = !facts.knows(net, PORT | INITIALISED | SPECIAL)
         && module.hidden_user_of_net(scope.net(net)?.name()).is_none();
-    (is_one_bit && is_plain).then_some(net)
+    // A variable cannot take the place of a net that something drives.
+    let is_net = scope.net(source).is_some() && !facts.knows(source, SPECIAL);
+    (fits && is_plain && is_net).then_some(net)
 }
 
 impl Netlist {
+    /// Puts `other` wherever `net` stands. That costs the same in a wide instance or concatenation.
     fn substitute(&mut self, module: ModuleId, net: u32, other: &Value) {
-        let users = self.module(module).map(|module| module.users().on(net));
-        for user in users.unwrap_or_default() {
-            match user {
-                User::Instance(id) => {
-                    let Some(mut sketch) = self.instance(id).map(Sketch::of) else { continue };
-                    let values = sketch.pins.iter_mut().filter_map(|pin| pin.value.as_mut());
-                    let values = values.filter(|value| value.nets().any(|named| named == net));
-                    if values.map(|value| value.substitute(net, other)).count() > 0 {
-                        sketch.replace(self, id);
-                    }
+        let entries = |netlist: &Self| Vec::from_iter(netlist.any_module(module).entries_of(net));
+        for entry in entries(self) {
+            match User::of(module, &entry) {
+                User::Instance(id) => self.move_aside(id),
+                User::Assign(id) => {
+                    let read = self.assignment(id).filter(|it| it.context.segment.source.is_some());
+                    read.map(AssignmentSketch::of).into_iter().for_each(|it| it.replace(self, id));
                 }
-                User::Assign(segment, index) => {
-                    let Some(assign) = self.assignment(module, segment, index) else { continue };
-                    let mut sides = [assign.entry.target, assign.entry.value]
-                        .map(|tree| Value::of_tree(assign.context, tree));
-                    sides.iter_mut().for_each(|side| side.substitute(net, other));
-                    self.count_user(module, user, -1);
-                    self.change_assignment(segment, index, |entry, segment| {
-                        [entry.target, entry.value] = sides.map(|side| side.store(segment));
-                    });
-                    self.count_user(module, user, 1);
-                }
+                User::Port(..) | User::Initialiser(_) => unreachable!("such a net does not yield"),
             }
         }
+        for entry in entries(self) {
+            match User::of(module, &entry) {
+                User::Instance(id) if entry.node == 0 => {
+                    let Some(instance) = self.instance(id) else { continue };
+                    let value = match entry.select.checked_sub(1).map(i64::from) {
+                        Some(bit) if other.0.len() == 1 => other.clone().select(bit, bit),
+                        _ => other.clone(),
+                    };
+                    self.set_pin(id, instance.shape().position(entry.serial), Some(value));
+                }
+                _ => self.replace_leaf(module, entry, other),
+            }
+        }
+    }
+
+    fn replace_leaf(&mut self, module: ModuleId, entry: UserEntry, other: &Value) {
+        let side = self.side_segment(module);
+        let tree = other.store(side);
+        side.nodes[entry.node as usize] = match side.nodes[tree.index()] {
+            leaf @ Node::Leaf(..) => leaf,
+            Node::Branch(..) => Node::Leaf(Leaf::Moved, tree.index() as u32),
+        };
+        let number = side.number;
+        self.update(module, |netlist, indexes| {
+            indexes.count_use(entry, Change::Goes);
+            let context = netlist.any_module(module).context(number);
+            for_each_use(context, Target::Expression(tree), entry, &mut |new| {
+                // A select that stood on the old net now stands on the new one.
+                let select = if other.0.len() == 1 { entry.select } else { new.select };
+                indexes.count_use(UserEntry { select, ..new }, Change::Comes);
+                indexes.nets.get_mut().into_iter().for_each(|nets| nets.note(new.net, READ));
+            });
+        });
     }
 }

@@ -36,13 +36,15 @@ impl EditError {
         Self::new(format!("this {what} has been removed"))
     }
 
-    pub(super) fn in_module(module: Module<'_>, cause: String) -> Self {
+    #[doc(hidden)]
+    pub fn in_module(module: Module<'_>, cause: String) -> Self {
         Self::new(format!("{cause} (module {})", quoted(module.name())))
             .at(module.file(), module.line())
     }
 
-    pub(super) fn of_instance(instance: Instance<'_>, cause: String) -> Self {
-        let (name, module) = (quoted(instance.name()), quoted(instance.context.module().name()));
+    #[doc(hidden)]
+    pub fn of_instance(instance: Instance<'_>, cause: String) -> Self {
+        let (name, module) = (quoted(instance.name()), quoted(instance.module().name()));
         Self::new(format!("{cause} (instance {name}, module {module})"))
             .at(instance.file(), instance.line())
     }
@@ -63,3 +65,5 @@ impl fmt::Display for EditError {
 }
 
 impl std::error::Error for EditError {}
+
+pub(super) type Edit<T = ()> = Result<T, EditError>;

@@ -1,11 +1,13 @@
-//! Adds and changes instances.
+//! Adds instances, renames them and changes their cells.
 
-use super::mentions::has_wildcard;
-use super::sketch::{Entry, Sketch, place_of};
-use super::value::{Names, Value};
-use super::{Edit, EditError, Editor, PinKey, Wires, check_spelling, ports};
+use super::editor::{Editor, check_spelling};
+use super::error::{Edit, EditError};
+use super::key::PinKey;
+use super::removal::{Removed, Wires};
+use super::sketch::{InstanceSketch, ListEntry};
 use crate::diagnostic::quoted;
-use crate::{Instance, InstanceId, ModuleId};
+use crate::index::{User, has_wildcard};
+use crate::{BStr, DeclarationKind, Instance, InstanceId, Module, ModuleId, TextKind};
 use hashbrown::HashSet;
 
 impl Editor<'_> {
@@ -17,8 +19,9 @@ impl Editor<'_> {
         name: impl AsRef<[u8]>,
         connections: &[(PinKey<'_>, &[u8])],
     ) -> Edit<InstanceId> {
-        let mut sketch = Sketch::new(cell.as_ref(), name.as_ref());
+        let mut sketch = InstanceSketch::new(cell.as_ref(), name.as_ref());
         self.check_new_name(module, &sketch.name)?;
+        let parent = self.module(module)?;
         let by_name = matches!(connections, [(PinKey::Name(_), _), ..]);
         let mut seen = HashSet::new();
         for (position, &(key, text)) in connections.iter().enumerate() {
@@ -30,15 +33,20 @@ impl Editor<'_> {
                 let cause = format!(
                     "the pin {key} is out of place: give each pin once, all by name or all in order"
                 );
-                return Err(EditError::in_module(self.module(module)?, cause));
+                return Err(EditError::in_module(parent, cause));
             }
-            sketch.pins.push(Entry { value: self.connection(module, text)?, ..Entry::new(key) });
+            sketch.pins.push(ListEntry::new(key, self.connection(module, text)?));
         }
         check_spelling(&sketch.cell)?;
-        let parent = self.module(module)?;
-        self.check_not_recursive(module, &sketch.cell)
-            .and_then(|()| self.check_pins(&sketch))
-            .map_err(|cause| EditError::in_module(parent, cause))?;
+        if let Some(child) = self.netlist.find_module(&sketch.cell) {
+            check_not_recursive(parent, child)
+                .and_then(|()| check_ports(child, &sketch))
+                .map_err(|cause| EditError::in_module(parent, cause))?;
+            // Some readers refuse a list by position that is shorter than the ports.
+            if !by_name && !connections.is_empty() {
+                sketch.pins.resize_with(child.ports().len(), ListEntry::default);
+            }
+        }
         Ok(sketch.append_to(self.netlist, module))
     }
 
@@ -50,166 +58,155 @@ impl Editor<'_> {
         }
         self.check_new_name(id.module, name)?;
         let encrypted =
-            module.mentions().has_encrypted_text.then_some("encrypted text may mention it");
-        if let Some(cause) = module.hidden_user_of_instance(instance.name()).or(encrypted) {
+            module.has_text(TextKind::Protected).then_some("encrypted text may mention it");
+        let hidden = module.hidden_word(instance.name()).or(encrypted);
+        if let Some(cause) = hidden.or(module.hidden_user_of_instance(instance.name())) {
             return Err(EditError::of_instance(instance, format!("cannot rename it: {cause}")));
         }
-        let mut sketch = Sketch::of(instance);
+        let mut sketch = InstanceSketch::of(instance);
         sketch.name = name.into();
-        self.netlist.rename_in_defparams(id, name);
+        let defparams = instance.near_defparams().into_iter().chain(instance.far_defparams());
+        let steps: Vec<_> = defparams.map(|it| (it.assignment.id(), it.step)).collect();
         sketch.replace(self.netlist, id);
+        self.netlist.rename_steps(&steps, name);
         Ok(())
     }
 
     /// Makes it an instance of another cell or module. Its connections and parameters stay.
     pub fn set_cell(&mut self, id: InstanceId, cell: impl AsRef<[u8]>) -> Edit {
-        let Some(sketch) = self.with_cell(id, cell.as_ref())? else { return Ok(()) };
-        let cells = [self.instance(id)?.cell(), cell.as_ref()];
-        if cells.iter().any(|cell| self.netlist.find_module(cell).is_some()) {
-            self.netlist.forget_defparams();
-        }
-        sketch.replace(self.netlist, id);
-        Ok(())
+        self.set_cell_and_pins(id, cell.as_ref(), None)
     }
 
     /// Refuses what [`Self::set_cell`] would, and changes nothing.
     pub fn check_set_cell(&self, id: InstanceId, cell: impl AsRef<[u8]>) -> Edit {
-        self.with_cell(id, cell.as_ref()).map(drop)
+        self.check_set_cell_and_pins(id, cell.as_ref(), None)
     }
 
-    /// There is none if the instance has that cell already.
-    fn with_cell(&self, id: InstanceId, cell: &[u8]) -> Edit<Option<Sketch>> {
-        let instance = self.instance(id)?;
+    /// [`Self::set_cell`], where `pins` gives each connection its new name, or none to remove it.
+    pub fn set_cell_and_pins(
+        &mut self,
+        id: InstanceId,
+        cell: &[u8],
+        pins: Option<&[Option<&BStr>]>,
+    ) -> Edit {
+        let (sketch, mut nets) = (self.with_cell(id, cell, pins)?, Vec::new());
+        if self.instance(id)?.cell() == cell && pins.is_none() {
+            return Ok(());
+        }
+        if pins.is_some_and(|pins| pins.contains(&None)) {
+            self.netlist.for_each_use_by(User::Instance(id), &mut |entry| nets.push(entry.net));
+        }
+        self.netlist.abandon(id);
+        sketch.replace(self.netlist, id);
+        self.netlist.release(id.module, nets, Wires::Keep, &mut Removed::default());
+        Ok(())
+    }
+
+    /// Refuses what [`Self::set_cell_and_pins`] would, and changes nothing.
+    pub fn check_set_cell_and_pins(
+        &self,
+        id: InstanceId,
+        cell: &[u8],
+        pins: Option<&[Option<&BStr>]>,
+    ) -> Edit {
+        self.with_cell(id, cell, pins).map(drop)
+    }
+
+    fn with_cell(
+        &self,
+        id: InstanceId,
+        cell: &[u8],
+        pins: Option<&[Option<&BStr>]>,
+    ) -> Edit<InstanceSketch> {
+        let (instance, holder) = (self.instance(id)?, self.module(id.module)?);
         let refuse = |cause: String| EditError::of_instance(instance, cause);
-        if instance.cell() == cell {
-            return Ok(None);
+        let mut sketch = InstanceSketch::of(instance);
+        if instance.cell() == cell && pins.is_none() {
+            return Ok(sketch);
         }
         check_spelling(cell)?;
         if instance.is_primitive() {
             return Err(refuse("a gate primitive has no cell to change".into()));
         }
+        sketch.cell = cell.into();
+        if let Some(pins) = pins {
+            let changed = instance.shape().pins().zip(pins).filter(|(old, new)| old != *new);
+            if let Some(pin) =
+                changed.filter_map(|(old, _)| old).find(|it| holder.has_untaken_pin(it))
+            {
+                let pin = quoted(pin);
+                return Err(refuse(format!(
+                    "an `ifdef branch that is not taken may connect {pin}"
+                )));
+            }
+            let renamed = |(pin, name): (ListEntry, &Option<&BStr>)| {
+                Some(ListEntry { name: Some((*name)?.to_vec().into()), ..pin })
+            };
+            sketch.pins = sketch.pins.into_iter().zip(pins).filter_map(renamed).collect();
+        }
         let [old, new] = [instance.cell(), cell].map(|cell| self.netlist.find_module(cell));
         let has_same_ports = old.zip(new).is_some_and(|(old, new)| {
-            old.ports().map(ports::name_of).eq(new.ports().map(ports::name_of))
+            old.ports().map(|port| port.port_name()).eq(new.ports().map(|port| port.port_name()))
         });
-        let mut sketch = Sketch::of(instance);
-        sketch.cell = cell.into();
-        self.check_not_recursive(id.module, cell).map_err(refuse)?;
         if has_wildcard(&instance) && !has_same_ports {
             return Err(refuse("its '.*' might connect other pins of another cell".into()));
         }
-        if !has_same_ports {
-            self.check_pins(&sketch).map_err(refuse)?;
+        if old.zip(new).is_none_or(|(old, new)| old.original() != new.original()) {
+            check_insides(instance, old, new).map_err(refuse)?;
         }
-        Ok(Some(sketch))
-    }
-
-    /// Connects a pin, which is added if the instance does not list it. Empty text leaves it open.
-    /// A net that is left without any connection stays.
-    pub fn connect(&mut self, id: InstanceId, pin: PinKey<'_>, text: impl AsRef<[u8]>) -> Edit {
-        let (instance, value) = (self.instance(id)?, self.connection(id.module, text.as_ref())?);
-        let refuse = |cause: String| EditError::of_instance(instance, cause);
-        let position = place_of_pin(instance, pin)?;
-        if instance.is_primitive() && value.is_none() {
-            return Err(refuse("a terminal of a gate primitive cannot be open".into()));
+        if let Some(new) = new {
+            check_not_recursive(holder, new).map_err(refuse)?;
+            (!has_same_ports).then(|| check_ports(new, &sketch)).transpose().map_err(refuse)?;
         }
-        if position < instance.connections().len() {
-            self.reconnect(id, position, value);
-            return Ok(());
-        }
-        if let PinKey::Name(name) = pin {
-            check_spelling(name)?;
-        }
-        let mut sketch = Sketch::of(instance);
-        sketch.pins.push(Entry { value, ..Entry::new(pin) });
-        self.check_pins(&sketch).map_err(refuse)?;
-        sketch.replace(self.netlist, id);
-        Ok(())
-    }
-
-    /// Leaves a pin open, as `.A()`.
-    pub fn disconnect(&mut self, id: InstanceId, pin: PinKey<'_>) -> Edit {
-        let instance = self.instance(id)?;
-        if !has_wildcard(&instance) {
-            listed_pin(instance, pin)?;
-        }
-        self.connect(id, pin, "")
-    }
-
-    fn connection(&self, module: ModuleId, text: &[u8]) -> Edit<Option<Value>> {
-        let is_open = text.trim_ascii().is_empty();
-        (!is_open).then(|| self.value(module, text, Names::NetsAndParameters)).transpose()
-    }
-
-    /// The instance is copied only for its first change, so wide ones are as cheap as narrow ones.
-    fn reconnect(&mut self, id: InstanceId, position: usize, value: Option<Value>) {
-        let Some(instance) = self.netlist.instance(id) else { return };
-        let connection = instance.connection(position);
-        let old = Value::of_target(connection.context, connection.wide.target);
-        if old == value {
-            return;
-        }
-        let [from, to]: [Vec<u32>; 2] =
-            [&old, &value].map(|side| side.iter().flat_map(Value::nets).collect());
-        let is_in_side =
-            instance.context.module().entry.side == Some(instance.context.segment.number);
-        if is_in_side && instance.connections().len() > 1 {
-            let (index, mut link) = (instance.index, connection.wide);
-            let side = self.netlist.side_segment(id.module);
-            link.target = Value::store_target(value.as_ref(), side);
-            let start = side.instances.link_starts.get(index) as usize;
-            side.links[start + position] = side.overflow.pack(link);
-            self.netlist.count_move(id, &from, &to);
-        } else {
-            let mut sketch = Sketch::of(instance);
-            sketch.pins[position].value = value;
-            sketch.replace(self.netlist, id);
-        }
-        self.netlist.release(id.module, from, Wires::Keep, &mut super::Removed::default());
-    }
-
-    fn check_not_recursive(&self, parent: ModuleId, cell: &[u8]) -> Result<(), String> {
-        let mut pending = Vec::from_iter(self.netlist.find_module(cell));
-        let mut seen = HashSet::new();
-        while let Some(module) = pending.pop() {
-            if module.id() == parent {
-                return Err(format!(
-                    "with {} in it, the module would contain itself",
-                    quoted(cell)
-                ));
-            }
-            let children = module.cells().names().filter_map(|cell| self.netlist.find_module(cell));
-            pending.extend(children.filter(|child| seen.insert(child.id())));
-        }
-        Ok(())
-    }
-
-    /// Only a module of the netlist has pins that are known here.
-    fn check_pins(&self, sketch: &Sketch) -> Result<(), String> {
-        let module = self.netlist.find_module(&sketch.cell).filter(|_| !sketch.is_primitive);
-        let Some(module) = module else { return Ok(()) };
-        let ports: HashSet<&[u8]> = module.ports().filter_map(ports::name_of).collect();
-        let mut keys = sketch.pins.iter().enumerate().map(|(position, pin)| {
-            pin.name.as_deref().map_or(PinKey::Position(position), PinKey::Name)
-        });
-        let is_unknown = |key: &PinKey<'_>| match *key {
-            PinKey::Name(name) => !name.is_empty() && !ports.contains(name),
-            PinKey::Position(position) => position >= module.ports().len(),
-        };
-        keys.find(is_unknown)
-            .map_or(Ok(()), |key| Err(format!("{} has no port {key}", quoted(&sketch.cell))))
+        Ok(sketch)
     }
 }
 
-fn place_of_pin(instance: Instance<'_>, pin: PinKey<'_>) -> Edit<usize> {
-    place_of(pin, instance.shape().pins().map(|pin| pin.map(|pin| &**pin))).map_err(|cause| {
-        EditError::of_instance(instance, format!("it can have no pin {pin}: {cause}"))
+fn check_not_recursive(parent: Module<'_>, child: Module<'_>) -> Result<(), String> {
+    match !child.is_library() && child.contains(parent.id()) {
+        true => {
+            Err(format!("with {} in it, the module would contain itself", quoted(child.name())))
+        }
+        false => Ok(()),
+    }
+}
+
+/// Only a module of the netlist has pins that are known here.
+fn check_ports(module: Module<'_>, sketch: &InstanceSketch) -> Result<(), String> {
+    sketch.pins.iter().enumerate().try_for_each(|(position, pin)| {
+        module.check_port(pin.name.as_deref().map_or(PinKey::Position(position), PinKey::Name))
     })
 }
 
-/// The position of a pin that the instance lists.
-pub(super) fn listed_pin(instance: Instance<'_>, pin: PinKey<'_>) -> Edit<usize> {
-    Some(place_of_pin(instance, pin)?)
-        .filter(|&position| position < instance.connections().len())
-        .ok_or_else(|| EditError::of_instance(instance, format!("it has no pin {pin}")))
+/// What names the parameters or the contents of the `old` cell must hold for the `new` one.
+fn check_insides(
+    instance: Instance<'_>,
+    old: Option<Module<'_>>,
+    new: Option<Module<'_>>,
+) -> Result<(), String> {
+    let deeper = instance.far_defparams().iter().any(|it| it.step + 2 < it.assignment.path().len());
+    if deeper || old.is_some() && instance.context.netlist.is_step(instance.name()) {
+        return Err("a defparam or a hierarchical name leads into its module".into());
+    }
+    let Some(new) = new else { return Ok(()) };
+    let (old_names, new_names) = (old.map(open_parameters), open_parameters(new));
+    let set = instance.defparams().map(|(name, _)| Some(name));
+    let far = instance.far_defparams().into_iter().map(|it| it.assignment.path().pop());
+    let given = instance.parameters().map(|parameter| parameter.name).chain(set).chain(far);
+    for (position, name) in given.enumerate() {
+        let was = old_names.as_ref().map(|names| names.get(position));
+        let (key, fits) = match name {
+            Some(name) => (PinKey::Name(name), new_names.contains(&name)),
+            None => (position.into(), was.is_none_or(|was| was == new_names.get(position))),
+        };
+        if !fits {
+            return Err(format!("{} has no such parameter {key}", quoted(new.name())));
+        }
+    }
+    Ok(())
+}
+
+fn open_parameters(module: Module<'_>) -> Vec<&BStr> {
+    let open = module.parameters().filter(|it| it.kind() == DeclarationKind::Parameter);
+    open.map(|parameter| parameter.name()).collect()
 }

@@ -1,20 +1,15 @@
-//! Trees that belong to no segment: made from text or from a stored tree, and stored anew.
+//! Trees that belong to no segment: made anew or from a stored tree, and stored again.
 
-use super::{Edit, EditError, Editor};
-use crate::backend::read_in_chunks;
-use crate::diagnostic::quoted;
-use crate::keywords::{is_reserved, is_space};
 use crate::model::link::Target;
 use crate::model::names::Name;
 use crate::model::segment::{Form, Leaf, Node, Segment, Tree};
-use crate::model::{Context, bit_digits};
-use crate::write::is_identifier;
-use crate::{Backend, Module, ModuleId, Options, Source, limits};
+use crate::model::{Context, Stored, bit_digits};
+use crate::{Expr, NetId, Operator};
 use bstr::ByteSlice;
 
-/// The nodes of a tree, in postfix order.
+/// An expression or a list, as the nodes of its tree in postfix order.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Value(pub Vec<Part>);
+pub struct Value(pub(super) Vec<Part>);
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Part {
@@ -25,37 +20,147 @@ pub(super) enum Part {
     Branch(Form, usize),
 }
 
+/// Gives what is to stand for a name or a select, if anything.
+pub(super) type Rewrite<'r, 'a> = &'r mut dyn FnMut(Expr<'a>) -> Option<Value>;
+
 impl Value {
-    pub fn word(leaf: Leaf, text: &[u8]) -> Self {
+    /// A whole net.
+    pub fn net(id: NetId) -> Self {
+        Self(vec![Part::Scoped(id.index)])
+    }
+
+    /// A name that is no net.
+    pub fn name(name: &[u8]) -> Self {
+        Self::word(Leaf::Name, name)
+    }
+
+    /// A number or a string, as it is spelled.
+    pub fn literal(text: &[u8]) -> Self {
+        Self::word(if text.starts_with(b"\"") { Leaf::String } else { Leaf::Number }, text)
+    }
+
+    /// `-self`
+    #[must_use]
+    pub fn negated(self) -> Self {
+        Self::branch(Form::Unary(Operator::Minus), [self])
+    }
+
+    /// `self[left]`, or `self[left:right]` if the two differ.
+    #[must_use]
+    pub fn select(self, left: i64, right: i64) -> Self {
+        match left == right {
+            true => Self::branch(Form::Index, [self, Self::integer(left)]),
+            false => {
+                Self::branch(Form::PartSelect, [self, Self::integer(left), Self::integer(right)])
+            }
+        }
+    }
+
+    /// `{parts}`, or the only one.
+    pub fn concatenation(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { Self::branch(Form::Concatenation, parts) }
+    }
+
+    /// `{count{self}}`, or itself.
+    pub(super) fn repeated(self, count: u64) -> Self {
+        if count == 1 {
+            return self;
+        }
+        let parts = [Self::integer(count as i64), Self::branch(Form::Concatenation, [self])];
+        Self::branch(Form::Replication, parts)
+    }
+
+    /// A copy of `expr`, in which `rewrite` may replace each name and select, the outermost first.
+    pub fn rewritten<'a>(expr: Expr<'a>, rewrite: Rewrite<'_, 'a>) -> Self {
+        let (context, part) = (expr.context, |stored| Expr { stored, ..expr });
+        match expr.stored {
+            Stored::Tree(tree) => Self::rewritten_tree(context, tree, rewrite),
+            Stored::Scoped(id) => rewrite(expr).unwrap_or(Self(vec![Part::Scoped(id)])),
+            Stored::Bit(id, bit) => rewrite(expr).unwrap_or_else(|| {
+                Self::rewritten(part(Stored::Scoped(id)), rewrite).select(bit.into(), bit.into())
+            }),
+            Stored::BitNumber(bit) => Self::integer(bit.into()),
+        }
+    }
+
+    pub(super) fn rewritten_tree<'a>(
+        context: Context<'a>,
+        tree: Tree,
+        rewrite: Rewrite<'_, 'a>,
+    ) -> Self {
+        use Form::{Index, PartSelect, PartSelectDown, PartSelectUp};
+        let Segment { nodes, symbols, .. } = context.segment;
+        // From the root down: the parts in reverse, and the branches that still lack some.
+        let (mut parts, mut open, mut at) =
+            (Vec::new(), Vec::<(usize, usize)>::new(), tree.index());
+        loop {
+            let is_label = open.last().is_some_and(|&(branch, start)| {
+                start == at && matches!(parts[branch], Part::Branch(Form::Named | Form::Call, _))
+            });
+            let new = match nodes[at] {
+                Node::Leaf(Leaf::Moved, _) => {
+                    Some(Self::rewritten_tree(context, Tree::at(at).resolved(nodes), rewrite))
+                }
+                Node::Leaf(Leaf::Scoped | Leaf::Name, _)
+                | Node::Branch(Index | PartSelect | PartSelectUp | PartSelectDown, _)
+                    if !is_label =>
+                {
+                    rewrite(Expr::of(context, Tree::at(at)))
+                }
+                _ => None,
+            };
+            match (new, nodes[at]) {
+                (Some(new), _) => {
+                    parts.extend(new.0.into_iter().rev());
+                    at = Tree::at(at).start(nodes);
+                }
+                (_, Node::Leaf(Leaf::Scoped, id)) => parts.push(Part::Scoped(id)),
+                (_, Node::Leaf(leaf, symbol)) => {
+                    parts.push(Part::Word(leaf, symbols.get(symbol).into()))
+                }
+                (_, Node::Branch(form, start)) => {
+                    open.push((parts.len(), start as usize));
+                    parts.push(Part::Branch(form, 0));
+                }
+            }
+            while let Some((branch, _)) = open.pop_if(|(_, start)| *start == at) {
+                let below = parts.len() - branch - 1;
+                if let Part::Branch(_, size) = &mut parts[branch] {
+                    *size = below;
+                }
+            }
+            if open.is_empty() {
+                parts.reverse();
+                return Self(parts);
+            }
+            at -= 1;
+        }
+    }
+
+    pub(super) fn of_tree(context: Context<'_>, tree: Tree) -> Self {
+        Self::rewritten_tree(context, tree, &mut |_| None)
+    }
+
+    pub(super) fn word(leaf: Leaf, text: &[u8]) -> Self {
         Self(vec![Part::Word(leaf, text.into())])
     }
 
-    pub fn branch(form: Form, children: impl IntoIterator<Item = Self>) -> Self {
+    pub(super) fn branch(form: Form, children: impl IntoIterator<Item = Self>) -> Self {
         let mut parts: Vec<Part> = children.into_iter().flat_map(|child| child.0).collect();
         parts.push(Part::Branch(form, parts.len()));
         Self(parts)
     }
 
-    pub fn range((left, right): (i64, i64)) -> Self {
-        let bound = |bound: i64| {
-            let digits = Self::word(Leaf::Number, bound.unsigned_abs().to_string().as_bytes());
-            let minus = Form::Unary(crate::Operator::Minus);
-            if bound < 0 { Self::branch(minus, [digits]) } else { digits }
-        };
-        Self::branch(Form::Range, [bound(left), bound(right)])
+    fn integer(number: i64) -> Self {
+        let digits = Self::literal(number.unsigned_abs().to_string().as_bytes());
+        if number < 0 { digits.negated() } else { digits }
     }
 
-    pub fn of_tree(context: Context<'_>, tree: Tree) -> Self {
-        let Segment { nodes, symbols, .. } = context.segment;
-        let part = |at: usize| match nodes[at] {
-            Node::Leaf(Leaf::Scoped, id) => Part::Scoped(id),
-            Node::Leaf(leaf, symbol) => Part::Word(leaf, symbols.get(symbol).into()),
-            Node::Branch(form, start) => Part::Branch(form, at - start as usize),
-        };
-        Self((tree.start(nodes)..=tree.index()).map(part).collect())
+    pub(super) fn range((left, right): (i64, i64)) -> Self {
+        Self::branch(Form::Range, [left, right].map(Self::integer))
     }
 
-    pub fn of_target(context: Context<'_>, target: Target) -> Option<Self> {
+    pub(super) fn of_target(context: Context<'_>, target: Target) -> Option<Self> {
         let net = |id| Self(vec![Part::Scoped(id)]);
         Some(match target {
             Target::Open => return None,
@@ -67,7 +172,7 @@ impl Value {
         })
     }
 
-    pub fn store(&self, segment: &mut Segment) -> Tree {
+    pub(super) fn store(&self, segment: &mut Segment) -> Tree {
         for part in &self.0 {
             let node = match part {
                 Part::Scoped(id) => Node::Leaf(Leaf::Scoped, *id),
@@ -84,12 +189,12 @@ impl Value {
     }
 
     /// Stores it as the reader would, since the digest tells the forms apart.
-    pub fn store_target(value: Option<&Self>, segment: &mut Segment) -> Target {
+    pub(super) fn store_target(value: Option<&Self>, segment: &mut Segment) -> Target {
         let Some(value) = value else { return Target::Open };
         value.as_net_or_bit().unwrap_or_else(|| Target::Expression(value.store(segment)))
     }
 
-    pub fn as_net_or_bit(&self) -> Option<Target> {
+    pub(super) fn as_net_or_bit(&self) -> Option<Target> {
         match &self.0[..] {
             [Part::Scoped(net)] => Some(Target::Net(*net)),
             [Part::Scoped(net), Part::Word(Leaf::Number, digits), Part::Branch(Form::Index, _)] => {
@@ -100,12 +205,12 @@ impl Value {
         }
     }
 
-    pub fn nets(&self) -> impl Iterator<Item = u32> {
+    pub(super) fn nets(&self) -> impl Iterator<Item = u32> {
         self.0.iter().filter_map(|part| if let Part::Scoped(id) = part { Some(*id) } else { None })
     }
 
     /// The children of its root, from the first to the last.
-    pub fn children(&self) -> Vec<Self> {
+    pub(super) fn children(&self) -> Vec<Self> {
         let (mut rest, mut children) = (&self.0[..self.0.len() - 1], Vec::new());
         while let Some(last) = rest.last() {
             let size = if let Part::Branch(_, below) = last { below + 1 } else { 1 };
@@ -115,128 +220,4 @@ impl Value {
         children.reverse();
         children
     }
-
-    /// Puts `other` wherever `net` stands.
-    pub fn substitute(&mut self, net: u32, other: &Self) {
-        // For each old part, where it starts among the new ones.
-        let (mut parts, mut starts) = (Vec::new(), Vec::new());
-        for (at, part) in std::mem::take(&mut self.0).into_iter().enumerate() {
-            starts.push(parts.len());
-            match part {
-                Part::Scoped(id) if id == net => parts.extend_from_slice(&other.0),
-                Part::Branch(form, size) => {
-                    parts.push(Part::Branch(form, parts.len() - starts[at - size]));
-                }
-                part => parts.push(part),
-            }
-        }
-        self.0 = parts;
-    }
-}
-
-/// What a value may name.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Names {
-    NetsAndParameters,
-    Parameters,
-}
-
-impl Editor<'_> {
-    /// The expression that `text` spells in `module`.
-    pub(super) fn value(&self, module: ModuleId, text: &[u8], names: Names) -> Edit<Value> {
-        let module = self.module(module)?;
-        let mut value = match common_value(text.trim_ascii()) {
-            Some(value) => value,
-            None => parsed_value(self.parser, text).map_err(|cause| {
-                EditError::new(format!("{} is not a Verilog expression: {cause}", quoted(text)))
-            })?,
-        };
-        value.0.iter_mut().try_for_each(|part| resolve(part, module, names))?;
-        Ok(value)
-    }
-}
-
-fn resolve(part: &mut Part, module: Module<'_>, names: Names) -> Edit {
-    let scope = &module.entry.scope;
-    let cause = match part {
-        Part::Branch(Form::Member, _) => "an edit cannot bring in a hierarchical name".into(),
-        Part::Word(Leaf::Name, name) => match (scope.find(name), names) {
-            (Some(id), Names::NetsAndParameters) => {
-                *part = Part::Scoped(id);
-                return Ok(());
-            }
-            (Some(id), Names::Parameters) if scope.net(id).is_none() => return Ok(()),
-            (None, Names::NetsAndParameters) => {
-                format!("there is no net {}; add it first", quoted(name))
-            }
-            (_, Names::Parameters) => format!("there is no parameter {}", quoted(name)),
-        },
-        _ => return Ok(()),
-    };
-    Err(EditError::in_module(module, cause))
-}
-
-/// A name, one bit of it or a plain number, which are too common to start a parser for.
-fn common_value(text: &[u8]) -> Option<Value> {
-    let consists_of =
-        |text: &[u8], belongs: fn(&u8) -> bool| !text.is_empty() && text.iter().all(belongs);
-    let is_decimal = |text: &[u8]| consists_of(text, u8::is_ascii_digit);
-    let is_number = match text.split_once_str("'") {
-        Some((size, [b'b', bits @ ..])) => {
-            is_decimal(size) && consists_of(bits, |bit| b"01xz".contains(bit))
-        }
-        Some((size, [b'h', digits @ ..])) => {
-            is_decimal(size) && consists_of(digits, u8::is_ascii_hexdigit)
-        }
-        _ => is_decimal(text),
-    };
-    if text.len() > limits::TOKEN_BYTES {
-        return None;
-    }
-    if is_number {
-        return Some(Value::word(Leaf::Number, text));
-    }
-    let (name, select) = match text {
-        [b'\\', rest @ ..] => {
-            rest.split_at(rest.iter().take_while(|&&byte| !is_space(byte)).count())
-        }
-        _ => Some(text.split_at(text.find_byte(b'[').unwrap_or(text.len())))
-            .filter(|(name, _)| is_identifier(name) && !is_reserved(name))?,
-    };
-    let name = (!name.is_empty()).then(|| Value::word(Leaf::Name, name))?;
-    match select.trim_ascii_start() {
-        [] => Some(name),
-        [b'[', bit @ .., b']'] if is_decimal(bit) => {
-            Some(Value::branch(Form::Index, [name, Value::word(Leaf::Number, bit)]))
-        }
-        _ => None,
-    }
-}
-
-/// Reads `text` as the one connection of a netlist of its own.
-fn parsed_value(parser: &dyn Backend, text: &[u8]) -> Result<Value, String> {
-    let mut words = super::mentions::words(text);
-    if let Some(mark) = words.find(|word| matches!(*word, b";" | b"`")) {
-        return Err(format!("it holds a {}", quoted(mark)));
-    }
-    let whole = [b"module m; c u (.p(", text, b"\n)); endmodule"].concat();
-    let (length, options) = (whole.len(), Options { threads: 1, ..Options::default() });
-    let netlist = read_in_chunks(parser, &[Source::bytes("", whole)], &options, length + 1);
-    let netlist = netlist.map_err(|error| {
-        let message = error.message();
-        message.split_once(" (instance").map_or(message, |(cause, _)| cause).to_owned()
-    })?;
-    let instances = netlist.modules().flat_map(Module::instances);
-    let connection = instances.flat_map(|instance| instance.connections()).next();
-    let connection = connection
-        .filter(|_| matches!((netlist.counts().instances, netlist.counts().connections), (1, 1)));
-    let connection = connection.ok_or("its brackets do not pair up")?;
-    let mut value =
-        Value::of_target(connection.context, connection.wide.target).ok_or("it is empty")?;
-    for part in &mut value.0 {
-        if let Part::Scoped(id) = *part {
-            *part = Part::Word(Leaf::Name, connection.context.scope.names.get(id).into());
-        }
-    }
-    Ok(value)
 }

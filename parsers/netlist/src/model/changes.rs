@@ -1,14 +1,14 @@
 //! The steps that edits are made of. They keep ids and indexes right, and check nothing else.
 //!
-//! What was read never moves. A removed entry gets a tombstone. What is new goes to its module's
-//! side segment, as does the new form of a changed instance, to which the old entry then points.
+//! What was read never changes. A removed entry gets a tombstone. What is new goes to its module's
+//! side segment, as does the new form of a changed entry, to which the old one then points.
 
 use super::link::WideLink;
 use super::names::Name;
 use super::segment::{
     AssignmentEntry, Changes, DeclarationDetail, InstanceDetail, Run, RunKind, Segment, tagged,
 };
-use super::{InstanceId, ModuleId, NetId, Netlist, ShapeId};
+use super::{EntryId, InstanceId, ModuleId, NetId, Netlist, ShapeId};
 
 /// An instance for a side segment. Its trees are in that segment, and its shape has a pin for each
 /// link.
@@ -30,10 +30,17 @@ impl Netlist {
         &mut self.segments[number as usize]
     }
 
-    /// For tombstones on declarators and assignments.
-    pub(crate) fn changes(&mut self, segment: u32) -> &mut Changes {
+    fn changes(&mut self, module: ModuleId, segment: u32) -> &mut Changes {
         self.is_edited = true;
-        self.segments[segment as usize].changes.get_or_insert_default()
+        let entry = &mut self.modules[module.index()];
+        let all = entry.scope.changes.get_or_insert_default();
+        all.first = entry.header.segment;
+        if entry.side == Some(segment) {
+            return all.side.get_or_insert_default();
+        }
+        let place = (segment - all.first) as usize;
+        all.read.resize(all.read.len().max(place + 1), None);
+        all.read[place].get_or_insert_default()
     }
 
     /// Adds an instance at the end of the module.
@@ -52,15 +59,15 @@ impl Netlist {
             self.index_instance(id, false);
         }
         let index = self.side_segment(id.module).push_instance(new);
-        self.changes(id.segment).replaced_instances.insert(id.index, index);
+        self.changes(id.module, id.segment).replaced_instances.insert(id.index, index);
         if is_renamed {
             self.index_instance(id, true);
         }
     }
 
-    pub(crate) fn remove_instance(&mut self, id: InstanceId) {
+    pub(crate) fn bury_instance(&mut self, id: InstanceId) {
         self.index_instance(id, false);
-        self.changes(id.segment).removed_instances.insert(id.index);
+        self.changes(id.module, id.segment).removed_instances.insert(id.index);
     }
 
     fn index_instance(&mut self, id: InstanceId, is_present: bool) {
@@ -75,31 +82,41 @@ impl Netlist {
     }
 
     /// Adds a declaration of one name, which stands right after the module's header.
-    pub(crate) fn append_declaration(&mut self, net: NetId, detail: DeclarationDetail) {
+    pub(crate) fn append_declaration(&mut self, net: NetId, detail: DeclarationDetail) -> EntryId {
         let side = self.side_segment(net.module);
         let index = side.push_declarator(net.index, detail);
         side.extend_runs(RunKind::Declarations, index);
+        EntryId { module: net.module, segment: side.number, index }
+    }
+
+    pub(crate) fn bury_declaration(&mut self, id: EntryId) {
+        self.changes(id.module, id.segment).removed_declarators.insert(id.index);
     }
 
     /// Adds an `assign` or a `defparam` at the end of the module.
-    pub(crate) fn append_assignment(&mut self, to: ModuleId, kind: RunKind, new: AssignmentEntry) {
-        let side = self.side_segment(to);
+    pub(crate) fn append_assignment(
+        &mut self,
+        module: ModuleId,
+        kind: RunKind,
+        new: AssignmentEntry,
+    ) -> EntryId {
+        let side = self.side_segment(module);
+        let id = EntryId { module, segment: side.number, index: side.assignments.len() as u32 };
         side.assignments.push(new);
-        side.extend_runs(kind, side.assignments.len() as u32 - 1);
+        side.extend_runs(kind, id.index);
+        id
     }
 
-    /// `change` gives the entry new trees, which it adds to the entry's own segment.
-    pub(crate) fn change_assignment(
-        &mut self,
-        segment: u32,
-        index: u32,
-        change: impl FnOnce(&mut AssignmentEntry, &mut Segment),
-    ) {
-        let mut entry = self.segments[segment as usize].assignments[index as usize];
-        self.changes(segment).first_assignments.entry(index).or_insert(entry);
-        let segment = &mut self.segments[segment as usize];
-        change(&mut entry, segment);
-        segment.assignments[index as usize] = entry;
+    /// The trees of `new` are in the side segment.
+    pub(crate) fn replace_assignment(&mut self, id: EntryId, new: AssignmentEntry) {
+        let all = &mut self.side_segment(id.module).assignments;
+        let index = all.len() as u32;
+        all.push(new);
+        self.changes(id.module, id.segment).replaced_assignments.insert(id.index, index);
+    }
+
+    pub(crate) fn bury_assignment(&mut self, id: EntryId) {
+        self.changes(id.module, id.segment).removed_assignments.insert(id.index);
     }
 
     /// Adds an implicit net. Its name must be new, not empty, and without white space.
@@ -114,7 +131,11 @@ impl Netlist {
 
     /// Renames a net wherever it is declared or connected.
     pub(crate) fn set_net_name(&mut self, net: NetId, name: &[u8]) {
-        self.is_edited = true;
+        let scope = &self.modules[net.module.index()].scope;
+        let first = (net.index < scope.first_added).then(|| scope.names.get(net.index).into());
+        if let Some(first) = first {
+            self.module_edits(net.module).first_names.entry(net.index).or_insert(first);
+        }
         let scope = &mut self.modules[net.module.index()].scope;
         scope.by_name.remove(net.index, |id| scope.names.get(id));
         scope.names.set(net.index, Name::of(name), name);

@@ -81,6 +81,11 @@ impl Column {
         low
     }
 
+    /// Changes a number that was pushed.
+    pub fn set(&mut self, index: u32, value: u32) {
+        self.bytes.as_chunks_mut().0[index as usize] = value.to_le_bytes();
+    }
+
     /// A column that grows has four bytes for each number.
     pub fn push(&mut self, value: u32) {
         if (self.width, self.base, self.step) != (4, 0, 0) {

@@ -2,7 +2,7 @@
 
 use super::segment::{RunKind, Segment};
 use super::{
-    Context, Item, Module, ModuleId, Netlist, Scope, Shape, ShapeId, Text, TextKind, TopLevel,
+    Context, Item, Module, ModuleEntry, Netlist, Scope, Shape, ShapeId, Text, TextKind, TopLevel,
 };
 use crate::Diagnostic;
 
@@ -29,10 +29,9 @@ pub struct Counts {
 impl Netlist {
     /// The modules, in the order of their definitions.
     pub fn modules(&self) -> impl ExactSizeIterator<Item = Module<'_>> {
-        let mut live = self.top_level.iter().filter_map(|item| match *item {
-            TopLevel::Module(index) => self.module(ModuleId(index as u32)),
-            TopLevel::Text(_) => None,
-        });
+        let mut live = self
+            .items()
+            .filter_map(|item| if let Item::Module(it) = item { Some(it) } else { None });
         let count = self.modules.len() - self.removed_modules;
         (0..count).map(move |_| live.next().expect("they are counted"))
     }
@@ -44,12 +43,35 @@ impl Netlist {
 
     /// What stands outside modules: each [`Item::Module`] and [`Item::Text`], in order.
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
-        self.top_level.iter().filter_map(|item| match *item {
-            TopLevel::Module(index) => self.module(ModuleId(index as u32)).map(Item::Module),
+        self.top_level_items().flat_map(|item| {
+            let module = if let Item::Module(module) = item { Some(module.id()) } else { None };
+            let modules = module.into_iter().flat_map(|id| self.with_copies(id));
+            modules.map(Item::Module).chain(module.is_none().then_some(item))
+        })
+    }
+
+    /// With the modules that edits removed, and without those that they added.
+    pub(crate) fn items_as_read(&self) -> impl Iterator<Item = Item<'_>> {
+        let count = self.read_modules().len();
+        self.top_level_items()
+            .filter(move |it| !matches!(it, Item::Module(it) if it.id().index() >= count))
+    }
+
+    pub(crate) fn read_modules(&self) -> &[ModuleEntry] {
+        let is_read = |entry: &ModuleEntry| {
+            self.segments[entry.header.segment as usize].source.is_some()
+                && entry.edits.as_ref().is_none_or(|edits| edits.original.is_none())
+        };
+        &self.modules[..self.modules.partition_point(is_read)]
+    }
+
+    fn top_level_items(&self) -> impl Iterator<Item = Item<'_>> {
+        self.top_level.iter().map(|item| match *item {
+            TopLevel::Module(index) => Item::Module(Module::new(self, &self.modules[index])),
             TopLevel::Text(at) => {
                 let segment = &self.segments[at.segment as usize];
                 let context = Context { netlist: self, segment, scope: Scope::empty() };
-                Some(Item::Text(Text::new(context, segment.runs[at.run as usize].entries.start)))
+                Item::Text(Text::new(context, segment.runs[at.run as usize].entries.start))
             }
         })
     }
@@ -61,7 +83,7 @@ impl Netlist {
 
     /// The number of each run of a segment that was read, in the context of its module if it has one.
     pub(crate) fn runs_of(&self, index: usize) -> impl Iterator<Item = (Context<'_>, usize)> {
-        let (segment, modules) = (&self.segments[index], &self.modules);
+        let (segment, modules) = (&self.segments[index], self.read_modules());
         let mut module = modules.partition_point(|module| (module.end.segment as usize) < index);
         segment.runs.iter().enumerate().map(move |(number, run)| {
             let entry = modules.get(module).filter(|entry| {

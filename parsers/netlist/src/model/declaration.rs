@@ -1,7 +1,9 @@
 //! Declarations of ports, nets and parameters.
 
 use super::segment::DeclarationDetail;
-use super::{Context, DataType, DeclarationKind, Expr, NamedValue, Net, Range, debug_as, expr};
+use super::{
+    Context, DataType, DeclarationKind, EntryId, Expr, NamedValue, Net, Range, debug_as, expr,
+};
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
 
@@ -21,8 +23,13 @@ impl<'a> Declaration<'a> {
         let Context { segment, scope, .. } = context;
         let name_id = scope.names.original(segment.declarators.names.get(index));
         let is_removed = scope.is_removed(name_id)
-            || segment.changes.as_ref().is_some_and(|to| to.removed_declarators.contains(index));
+            || context.changes().is_some_and(|to| to.removed_declarators.contains(index));
         (!is_removed).then_some(Self { context, index, name_id })
+    }
+
+    pub(crate) fn id(self) -> EntryId {
+        let Self { context, index, .. } = self;
+        EntryId { module: context.scope.module, segment: context.segment.number, index }
     }
 
     /// The name that is declared.

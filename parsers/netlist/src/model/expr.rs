@@ -70,7 +70,9 @@ impl<'a> Expr<'a> {
     pub fn kind(self) -> ExprKind<'a> {
         let symbol = |id| self.context.segment.symbols.get(id).as_bstr();
         let node = match self.stored {
-            Stored::Tree(tree) => self.context.segment.nodes[tree.index()],
+            Stored::Tree(tree) => {
+                self.context.segment.nodes[tree.resolved(&self.context.segment.nodes).index()]
+            }
             Stored::Scoped(id) => Node::Leaf(Leaf::Scoped, id),
             Stored::Bit(..) => return ExprKind::Index,
             Stored::BitNumber(bit) => return ExprKind::Number(bit_digits(bit).as_bstr()),
@@ -81,6 +83,7 @@ impl<'a> Expr<'a> {
                 None => ExprKind::Name(self.context.scope.names.get(id).as_bstr()),
             },
             Node::Leaf(Leaf::Name | Leaf::Label, id) => ExprKind::Name(symbol(id)),
+            Node::Leaf(Leaf::Moved, _) => unreachable!("a tree moves only once"),
             Node::Leaf(Leaf::SystemName, id) => ExprKind::SystemName(symbol(id)),
             Node::Leaf(Leaf::Number, id) => ExprKind::Number(symbol(id)),
             Node::Leaf(Leaf::String, id) => ExprKind::String(symbol(id)),
@@ -130,16 +133,41 @@ impl<'a> Expr<'a> {
             Stored::Scoped(id) | Stored::Bit(id, _) => (Some(id), &[][..]),
             Stored::BitNumber(_) => (None, &[][..]),
         };
-        let in_nodes = nodes.iter().filter_map(|node| match node {
-            Node::Leaf(Leaf::Scoped, id) => Some(*id),
+        // A tree that a leaf has moved to is a select of one net.
+        let all = &self.context.segment.nodes;
+        let first_leaf = move |node: &Node| match *node {
+            Node::Leaf(Leaf::Moved, root) => all[Tree::at(root as usize).start(all)],
+            other => other,
+        };
+        let in_nodes = nodes.iter().map(first_leaf).filter_map(|node| match node {
+            Node::Leaf(Leaf::Scoped, id) => Some(id),
             _ => None,
         });
         single.into_iter().chain(in_nodes).filter_map(move |id| self.context.scope.net(id))
     }
 
+    /// Whether a hierarchical name stands in it.
+    pub fn is_hierarchical(self) -> bool {
+        let nodes = &self.context.segment.nodes;
+        let own = self.tree().map_or(&[][..], |tree| &nodes[tree.start(nodes)..=tree.index()]);
+        own.iter().any(|node| matches!(node, Node::Branch(Form::Member, _)))
+    }
+
+    /// Its place in the whole connection or side that it is a part of. That is greater than those of
+    /// its operands and of all that stands to its left, or 0 if the whole is a net or a bit.
+    pub fn place(self) -> u32 {
+        if let Stored::Tree(tree) = self.stored { tree.index() as u32 } else { 0 }
+    }
+
+    /// The part of the same whole that has this [`Self::place`].
+    #[doc(hidden)]
+    pub fn part_at(self, place: u32) -> Self {
+        if place == 0 { self } else { Self::of(self.context, Tree::at(place as usize)) }
+    }
+
     fn tree(self) -> Option<Tree> {
         match self.stored {
-            Stored::Tree(tree) => Some(tree),
+            Stored::Tree(tree) => Some(tree.resolved(&self.context.segment.nodes)),
             _ => None,
         }
     }

@@ -31,6 +31,15 @@ impl InstanceId {
     }
 }
 
+/// An `assign`, a `defparam` or a declaration, as its `id` gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId {
+    pub(crate) module: ModuleId,
+    pub(crate) segment: u32,
+    /// Among the entries of its kind in that segment.
+    pub(crate) index: u32,
+}
+
 /// A net, as [`Net::id`](crate::Net::id) gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NetId {

@@ -21,14 +21,19 @@ impl<'a> Instance<'a> {
     /// The instance at `index` as edits have left it, unless they have removed it.
     #[inline]
     pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
-        let as_read @ Self { id, .. } = Self::as_read(context, index);
-        let Some(changes) = &context.segment.changes else { return Some(as_read) };
-        if changes.removed_instances.contains(index) {
-            return None;
+        match context.changes() {
+            None => Some(Self::as_read(context, index)),
+            Some(changes) if changes.removed_instances.contains(index) => None,
+            Some(_) => Some(Self::last_form(context, index)),
         }
-        let Some(&index) = changes.replaced_instances.get(&index) else { return Some(as_read) };
-        let module = context.module();
-        Some(Self { context: module.context(module.entry.side?), index, id })
+    }
+
+    /// The instance at `index` as edits have left it, even if they have removed it.
+    #[inline]
+    pub(crate) fn last_form(context: Context<'a>, index: u32) -> Self {
+        let as_read @ Self { id, .. } = Self::as_read(context, index);
+        let replaced = context.changes().and_then(|changes| changes.replaced_instances.get(&index));
+        replaced.map_or(as_read, |&index| Self { context: context.side(), index, id })
     }
 
     /// The instance at `index` as its text has it, whatever edits have done.
@@ -114,8 +119,9 @@ impl<'a> Instance<'a> {
         (self.id.segment, self.id.index) != (self.context.segment.number, self.index)
     }
 
+    /// The entry of its connection list at `position`, which must be there.
     #[inline]
-    pub(crate) fn connection(self, position: usize) -> Connection<'a> {
+    pub fn connection(self, position: usize) -> Connection<'a> {
         let word = self.shape().pin_words().start + position;
         Connection::of_pin(self.context, word, self.links()[position])
     }

@@ -1,7 +1,10 @@
 //! The items of a netlist or a module, and the two smallest kinds: assignments and kept text.
 
+use super::places::Places;
 use super::segment::{AssignmentEntry, RunKind, TextEntry};
-use super::{Context, Declaration, Expr, Instance, Module, NamedValue, TextKind, debug_as, expr};
+use super::{
+    Context, Declaration, EntryId, Expr, Instance, Module, NamedValue, TextKind, debug_as, expr,
+};
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
 
@@ -51,27 +54,42 @@ impl<'a> Module<'a> {
 pub struct Assignment<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) entry: &'a AssignmentEntry,
-    pub(crate) index: u32,
+    /// Where it was first. After a change `context` and `entry` are elsewhere.
+    id: EntryId,
 }
 
 impl<'a> Assignment<'a> {
-    /// The assignment at `index`, unless an edit has removed it.
+    /// The assignment at `index` as edits have left it, unless they have removed it.
     pub(crate) fn live(context: Context<'a>, index: u32) -> Option<Self> {
-        let changes = context.segment.changes.as_ref();
-        let entry = &context.segment.assignments[index as usize];
-        let is_live = changes.is_none_or(|changes| !changes.removed_assignments.contains(index));
-        is_live.then_some(Self { context, entry, index })
+        let as_read = Self::as_read(context, index);
+        let Some(changes) = context.changes() else { return Some(as_read) };
+        let aside = |&index| Self { id: as_read.id, ..Self::as_read(context.side(), index) };
+        let now = changes.replaced_assignments.get(&index).map_or(as_read, aside);
+        (!changes.removed_assignments.contains(index)).then_some(now)
+    }
+
+    pub(crate) fn as_read(context: Context<'a>, index: u32) -> Self {
+        let id = EntryId { module: context.scope.module, segment: context.segment.number, index };
+        Self { context, entry: &context.segment.assignments[index as usize], id }
+    }
+
+    /// An id that [`Netlist::assignment`](crate::Netlist::assignment) turns back into this one.
+    pub fn id(self) -> EntryId {
+        self.id
     }
 
     /// The file that it stands in.
     pub fn file(self) -> &'a Path {
-        let file = self.context.segment.assignment_places.file(self.index);
-        file.unwrap_or_else(|| self.context.file())
+        self.places().file(self.id.index).unwrap_or_else(|| self.context.file())
     }
 
     /// The line of its left side, or 0 if an edit added it.
     pub fn line(self) -> u64 {
-        self.context.segment.assignment_places.line(self.index)
+        self.places().line(self.id.index)
+    }
+
+    fn places(self) -> &'a Places {
+        &self.context.netlist.segments[self.id.segment as usize].assignment_places
     }
 
     /// The left side.

@@ -20,6 +20,10 @@ impl DeclarationKind {
         matches!(self, Self::Port(_))
     }
 
+    pub(crate) fn is_parameter(self) -> bool {
+        matches!(self, Self::Parameter | Self::LocalParameter)
+    }
+
     /// The keyword that starts such a declaration. That of a net starts with its type.
     pub(crate) fn keyword(self) -> Option<&'static str> {
         match self {

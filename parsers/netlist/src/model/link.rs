@@ -21,14 +21,6 @@ impl Target {
     pub const BITS: u16 = 10_000;
 
     #[inline(always)]
-    pub fn net(self) -> Option<u32> {
-        match self {
-            Self::Net(net) | Self::Bit(net, _) => Some(net),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
     pub fn map_net(self, map: impl FnOnce(u32) -> u32) -> Self {
         match self {
             Self::Net(net) => Self::Net(map(net)),

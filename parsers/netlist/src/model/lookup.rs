@@ -1,6 +1,8 @@
 //! Finding modules, instances and nets by id and by name.
 
-use super::{Assignment, Instance, InstanceId, Module, ModuleId, Net, NetId, Netlist};
+use super::{
+    Assignment, Declaration, EntryId, Instance, InstanceId, Module, ModuleId, Net, NetId, Netlist,
+};
 
 impl Netlist {
     /// The module with this id, unless it has been removed.
@@ -36,16 +38,28 @@ impl Netlist {
         self.module(self.modules_by_name.find(name.as_ref(), all, name_of)?)
     }
 
-    pub(crate) fn assignment(
-        &self,
-        module: ModuleId,
-        segment: u32,
-        index: u32,
-    ) -> Option<Assignment<'_>> {
-        Assignment::live(self.module(module)?.context(segment), index)
+    /// The `assign` or `defparam` with this id, unless it has been removed.
+    pub fn assignment(&self, id: EntryId) -> Option<Assignment<'_>> {
+        Assignment::live(self.module(id.module)?.context(id.segment), id.index)
     }
 
-    pub(super) fn instance_name(&self, id: InstanceId) -> &[u8] {
+    pub(crate) fn declaration(&self, id: EntryId) -> Option<Declaration<'_>> {
+        Declaration::live(self.any_module(id.module).context(id.segment), id.index)
+    }
+
+    /// The module with this id, even if it has been removed.
+    pub(crate) fn any_module(&self, id: ModuleId) -> Module<'_> {
+        Module::new(self, &self.modules[id.index()])
+    }
+
+    /// A module and its copies, unless they have been removed.
+    pub(crate) fn with_copies(&self, id: ModuleId) -> impl Iterator<Item = Module<'_>> {
+        let edits = self.modules.get(id.index()).and_then(|entry| entry.edits.as_deref());
+        let copies = edits.into_iter().flat_map(|edits| &edits.copies).copied();
+        [id].into_iter().chain(copies).filter_map(|id| self.module(id))
+    }
+
+    pub(crate) fn instance_name(&self, id: InstanceId) -> &[u8] {
         self.instance(id).map_or(&[], |instance| instance.name())
     }
 }
@@ -61,5 +75,13 @@ impl<'a> Module<'a> {
     /// The net with this name. The first call indexes the module's names.
     pub fn find_net(self, name: impl AsRef<[u8]>) -> Option<Net<'a>> {
         self.entry.scope.net(self.entry.scope.find(name.as_ref())?)
+    }
+}
+
+impl<'a> Instance<'a> {
+    /// The module that holds it.
+    #[inline]
+    pub fn module(self) -> Module<'a> {
+        self.context.module()
     }
 }

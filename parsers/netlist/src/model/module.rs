@@ -1,9 +1,10 @@
 //! Modules.
 
-use super::segment::{Header, Run, RunKind};
+use super::indexes::ModuleIndexes;
+use super::segment::{Header, Run, RunKind, Tree};
 use super::{
-    Connection, Context, Declaration, Instance, ModuleEntry, ModuleId, NamedValue, Net, Netlist,
-    debug_as, expr,
+    Connection, Context, Declaration, Instance, ModuleEdits, ModuleEntry, ModuleId, NamedValue,
+    Net, Netlist, debug_as, expr,
 };
 use bstr::{BStr, ByteSlice};
 use std::path::Path;
@@ -29,7 +30,8 @@ impl<'a> Module<'a> {
     /// The module's name.
     pub fn name(self) -> &'a BStr {
         let (context, header) = self.header();
-        context.segment.symbols.get(header.name).as_bstr()
+        let new = self.edits().and_then(|edits| edits.name.as_deref());
+        new.unwrap_or_else(|| context.segment.symbols.get(header.name)).as_bstr()
     }
 
     /// The file that holds its header.
@@ -49,15 +51,53 @@ impl<'a> Module<'a> {
 
     /// The attributes before the word `module`.
     pub fn attributes(self) -> impl Iterator<Item = NamedValue<'a>> {
+        let (context, tree) = self.attribute_tree();
+        expr::named_values(context, tree)
+    }
+
+    pub(crate) fn attribute_tree(self) -> (Context<'a>, Option<Tree>) {
         let (context, header) = self.header();
-        expr::named_values(context, header.attributes)
+        match self.edits().and_then(|edits| edits.attributes) {
+            Some(Some(tree)) => (context.side(), Some(tree)),
+            Some(None) => (context, None),
+            None => (context, header.attributes),
+        }
     }
 
     /// The entries of the header's port list. Only `.name(...)` has a [`Connection::pin`].
     pub fn ports(self) -> impl ExactSizeIterator<Item = Connection<'a>> {
+        let edited = self.edits().and_then(|edits| edits.ports.as_ref());
+        let count = edited.map_or(self.header().1.ports.len(), |ports| ports.len());
+        (0..count).map(move |position| self.port(position))
+    }
+
+    /// The port at `position`, which must be there.
+    pub fn port(self, position: usize) -> Connection<'a> {
         let (context, header) = self.header();
-        let ports = &context.segment.ports[header.ports.start as usize..header.ports.end as usize];
-        ports.iter().map(move |&link| Connection::of_port(context, link))
+        match self.edits().and_then(|edits| edits.ports.as_ref()) {
+            Some(ports) => Connection { context, pin_word: None, wide: ports[position].1 },
+            None => {
+                let ports = header.ports.start as usize..header.ports.end as usize;
+                Connection::of_port(context, context.segment.ports[ports][position])
+            }
+        }
+    }
+
+    /// A number that a port keeps when others go.
+    pub(crate) fn port_serial(self, position: usize) -> u32 {
+        let edited = self.edits().and_then(|edits| edits.ports.as_ref());
+        edited.map_or(position as u32, |ports| ports[position].0)
+    }
+
+    pub(crate) fn port_position(self, serial: u32) -> Option<usize> {
+        match self.edits().and_then(|edits| edits.ports.as_ref()) {
+            Some(ports) => ports.binary_search_by_key(&serial, |port| port.0).ok(),
+            None => Some(serial as usize),
+        }
+    }
+
+    pub(crate) fn port_by_serial(self, serial: u32) -> Option<Connection<'a>> {
+        self.port_position(serial).map(|position| self.port(position))
     }
 
     /// What the header itself declares: parameters, then the ports of an ANSI header.
@@ -84,6 +124,11 @@ impl<'a> Module<'a> {
         scope.names.ids().filter_map(|id| scope.net(id))
     }
 
+    /// The number of those.
+    pub fn net_count(self) -> usize {
+        self.entry.scope.net_count()
+    }
+
     /// A number above the [`Net::index`] of every net. Some numbers below it are no net's.
     #[inline]
     pub fn net_bound(self) -> usize {
@@ -95,6 +140,27 @@ impl<'a> Module<'a> {
     pub fn net_at(self, index: usize) -> Option<Net<'a>> {
         let scope = &self.entry.scope;
         scope.net(index as u32).filter(|_| scope.names.contains(index))
+    }
+
+    /// The module whose text it has: itself, unless it is a copy.
+    pub fn original(self) -> ModuleId {
+        self.edits().and_then(|edits| edits.original).unwrap_or(self.id())
+    }
+
+    /// Whether the header itself declares the ports.
+    pub(crate) fn is_ansi(self) -> bool {
+        let (context, header) = self.header();
+        let last = header.declarators.clone().next_back();
+        last.is_some_and(|last| context.segment.declarators.detail(last).head.kind.is_port())
+    }
+
+    #[inline]
+    pub(crate) fn edits(self) -> Option<&'a ModuleEdits> {
+        self.entry.edits.as_deref()
+    }
+
+    pub(crate) fn indexes(self) -> &'a ModuleIndexes {
+        self.entry.indexes.get_or_init(Box::default)
     }
 
     pub(crate) fn header(self) -> (Context<'a>, &'a Header) {

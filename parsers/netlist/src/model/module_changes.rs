@@ -1,11 +1,12 @@
 //! The steps that change headers and whole modules. Like those of `changes`, they check nothing.
 
-use super::link::Target;
+use super::link::{Target, WideLink};
 use super::names::Name;
 use super::segment::{DeclarationDetail, Header, Run, RunKind, Segment};
 use super::{
-    Module, ModuleEdits, ModuleEntry, ModuleId, NetId, Netlist, RunIndex, Scope, TopLevel,
+    EntryId, Module, ModuleEdits, ModuleEntry, ModuleId, NetId, Netlist, RunIndex, Scope, TopLevel,
 };
+use std::collections::VecDeque;
 use std::path::Path;
 
 impl Netlist {
@@ -32,54 +33,43 @@ impl Netlist {
         let [header, end] = [0, 1].map(|run| RunIndex { segment: segment.number, run });
         self.segments.push(segment);
         let id = ModuleId(self.modules.len() as u32);
-        self.push_module(ModuleEntry::new(header, end, Scope::new(id)), self.top_level.len());
+        self.top_level.push(TopLevel::Module(id.index()));
+        self.push_module(ModuleEntry::new(header, end, Scope::new(id)));
         id
     }
 
-    /// The copy has clones of the module's segments, so its entries have the indices of the original's.
+    /// The copy shares what was read, and has its own clone of what edits have done so far.
     pub(crate) fn append_copy(&mut self, of: ModuleId, name: &[u8]) -> ModuleId {
-        let (id, first) = (ModuleId(self.modules.len() as u32), self.segments.len() as u32);
-        let from = &self.modules[of.index()];
-        let numbers = (from.header.segment..=from.end.segment).chain(from.side);
-        let clones: Vec<Segment> = (numbers.zip(first..))
-            .map(|(old, number)| Segment {
-                number,
-                source: None,
-                ..self.segments[old as usize].clone()
-            })
-            .collect();
-        let moved =
-            |at: RunIndex| RunIndex { segment: at.segment - from.header.segment + first, ..at };
-        let mut scope = from.scope.clone();
-        scope.module = id;
+        let (id, from) = (ModuleId(self.modules.len() as u32), &mut self.modules[of.index()]);
+        let copies = from.edits.as_mut().map(|edits| std::mem::take(&mut edits.copies));
         let mut edits = from.edits.clone().unwrap_or_default();
+        from.edits.iter_mut().zip(copies).for_each(|(own, copies)| own.copies = copies);
         let original = *edits.original.get_or_insert(of);
-        edits.copies.clear();
-        let entry = ModuleEntry {
-            side: from.side.map(|_| first + clones.len() as u32 - 1),
-            edits: Some(edits),
-            is_library: from.is_library,
-            ..ModuleEntry::new(moved(from.header), moved(from.end), scope)
-        };
-        self.segments.extend(clones);
-        let (segment, header) = header_of(&mut self.segments, entry.header);
-        segment.headers[header].name = segment.symbols.push(Name::of(name), name);
-
-        let copies = &mut self.module_edits(original).copies;
-        let before = copies.last().unwrap_or(&original).index();
-        copies.push(id);
-        let is_before =
-            |item: &TopLevel| matches!(*item, TopLevel::Module(index) if index == before);
-        let place = self.top_level.iter().rposition(is_before).expect("a module keeps its place");
-        self.push_module(entry, place + 1);
+        edits.name = Some(name.into());
+        let mut entry = ModuleEntry::new(from.header, from.end, from.scope.clone());
+        (entry.scope.module, entry.edits) = (id, Some(edits));
+        if let Some(side) = from.side {
+            let mut side = self.segments[side as usize].clone();
+            side.number = self.segments.len() as u32;
+            side.instances.shape_ids.iter_mut().for_each(|id| *id = self.shapes.for_copy(*id));
+            entry.side = Some(side.number);
+            self.segments.push(side);
+        }
+        self.module_edits(original).copies.push(id);
+        self.push_module(entry);
         id
     }
 
-    fn push_module(&mut self, entry: ModuleEntry, place: usize) {
+    fn push_module(&mut self, entry: ModuleEntry) {
         let id = entry.scope.module;
         self.is_edited = true;
-        self.top_level.insert(place, TopLevel::Module(id.index()));
         self.modules.push(entry);
+        self.index_module(id, true);
+    }
+
+    pub(crate) fn set_module_name(&mut self, id: ModuleId, name: &[u8]) {
+        self.index_module(id, false);
+        self.module_edits(id).name = Some(name.into());
         self.index_module(id, true);
     }
 
@@ -98,53 +88,51 @@ impl Netlist {
             index.remove(id, name_of)
         }
         self.modules_by_name = index;
+        let key = [self.any_module(id).original(), id];
+        if let Some(all) = self.indexes.modules.get_mut() {
+            if is_present {
+                all.insert(key)
+            } else {
+                all.remove(&key)
+            };
+        }
     }
 
     /// Declares a port at the end of an ANSI header.
-    pub(crate) fn append_header_declaration(&mut self, net: NetId, detail: DeclarationDetail) {
-        let index = self.side_segment(net.module).push_declarator(net.index, detail);
+    pub(crate) fn append_header_declaration(
+        &mut self,
+        net: NetId,
+        detail: DeclarationDetail,
+    ) -> EntryId {
+        let side = self.side_segment(net.module);
+        let (segment, index) = (side.number, side.push_declarator(net.index, detail));
         self.module_edits(net.module).header_declarators.push(index);
+        EntryId { module: net.module, segment, index }
     }
 
-    pub(crate) fn append_port(&mut self, net: NetId) {
-        let (segment, header) = self.free_ports(net.module);
-        segment.ports.push(segment.overflow.pack(Target::Net(net.index).into()));
-        segment.headers[header].ports.end += 1;
+    /// Gives its serial number.
+    pub(crate) fn append_port(&mut self, net: NetId) -> u32 {
+        let read = self.any_module(net.module).header().1.ports.len() as u32;
+        let ports = self.edited_ports(net.module);
+        let serial = ports.back().map_or(read, |last| read.max(last.0 + 1));
+        ports.push_back((serial, Target::Net(net.index).into()));
+        serial
     }
 
-    pub(crate) fn remove_port(&mut self, module: ModuleId, position: usize) {
-        let (segment, header) = self.free_ports(module);
-        let ports = &mut segment.headers[header].ports;
-        segment.ports.remove(ports.start as usize + position);
-        ports.end -= 1;
+    pub(crate) fn bury_port(&mut self, module: ModuleId, position: usize) {
+        let ports = self.edited_ports(module);
+        ports.remove(position);
         // `()` has no port, so one empty one cannot be written.
-        if let [only] = segment.ports[ports.start as usize..]
-            && segment.overflow.unpack(only) == Target::Open.into()
-        {
-            segment.ports.pop();
-            ports.end -= 1;
+        if ports.len() == 1 && ports[0].1 == Target::Open.into() {
+            ports.clear();
         }
     }
 
-    /// Has the module's ports stand last in their segment, apart from those that were read.
-    fn free_ports(&mut self, module: ModuleId) -> (&mut Segment, usize) {
-        self.module_edits(module);
-        let entry = &mut self.modules[module.index()];
-        let (segment, header) = header_of(&mut self.segments, entry.header);
-        let ports = &mut segment.headers[header].ports;
-        let read_ports = &mut entry.edits.get_or_insert_default().read_ports;
-        if read_ports.is_none() || ports.end as usize != segment.ports.len() {
-            read_ports.get_or_insert(ports.clone());
-            let start = segment.ports.len() as u32;
-            segment.ports.extend_from_within(ports.start as usize..ports.end as usize);
-            *ports = start..segment.ports.len() as u32;
+    fn edited_ports(&mut self, id: ModuleId) -> &mut VecDeque<(u32, WideLink)> {
+        if self.module_edits(id).ports.is_none() {
+            let read = (0..).zip(self.any_module(id).ports().map(|port| port.wide)).collect();
+            self.module_edits(id).ports = Some(read);
         }
-        (segment, header)
+        self.module_edits(id).ports.get_or_insert_default()
     }
-}
-
-fn header_of(segments: &mut [Segment], at: RunIndex) -> (&mut Segment, usize) {
-    let segment = &mut segments[at.segment as usize];
-    let header = segment.runs[at.run as usize].entries.start as usize;
-    (segment, header)
 }

@@ -1,14 +1,18 @@
 //! What a netlist holds. Users see it through the views, which stand in files of their own.
 
 use super::by_name::ByName;
-use super::segment::{Header, Segment};
+use super::indexes::{ModuleIndexes, NetlistIndexes};
+use super::link::WideLink;
+use super::pragmas::Pragmas;
+use super::segment::{Changes, Header, Segment, Tree};
 use super::shapes::Shapes;
 use super::{InstanceId, ModuleId, Scope};
 use crate::cpu::Cpu;
 use crate::{Diagnostic, Options, Source};
 use hashbrown::HashMap;
-use std::ops::Range;
-use std::path::Path;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// A design: its modules, and the directives and primitives between them.
 #[derive(Default)]
@@ -17,7 +21,7 @@ pub struct Netlist {
     pub(crate) segments: Vec<Segment>,
     pub(crate) shapes: Shapes,
     pub(crate) modules: Vec<ModuleEntry>,
-    /// What stands outside modules, in order.
+    /// What stands outside modules, in order. A copy of a module has no place of its own here.
     pub(crate) top_level: Vec<TopLevel>,
     pub(crate) warnings: Vec<Diagnostic>,
     /// What it was read from, and how.
@@ -26,9 +30,13 @@ pub struct Netlist {
     pub(crate) cpu: Cpu,
     /// Of the text that the preprocessor took out.
     pub(crate) removed_hash: u64,
+    /// Whether an `ifdef` branch was not taken.
+    pub(crate) has_untaken: bool,
+    /// The working folder at that time.
+    pub(crate) folder: PathBuf,
     pub(crate) is_edited: bool,
     pub(crate) removed_modules: usize,
-    pub(crate) edit_index: crate::edit::Index,
+    pub(crate) indexes: NetlistIndexes,
     pub(crate) modules_by_name: ByName<ModuleId>,
 }
 
@@ -45,7 +53,6 @@ pub(crate) struct RunIndex {
     pub run: u32,
 }
 
-#[derive(Debug)]
 pub(crate) struct ModuleEntry {
     pub header: RunIndex,
     pub end: RunIndex,
@@ -55,6 +62,7 @@ pub(crate) struct ModuleEntry {
     pub instances_by_name: ByName<InstanceId>,
     pub is_library: bool,
     pub edits: Option<Box<ModuleEdits>>,
+    pub indexes: OnceLock<Box<ModuleIndexes>>,
 }
 
 impl ModuleEntry {
@@ -67,6 +75,7 @@ impl ModuleEntry {
             instances_by_name: ByName::default(),
             is_library: false,
             edits: None,
+            indexes: OnceLock::new(),
         }
     }
 
@@ -85,8 +94,11 @@ pub(crate) struct ModuleEdits {
     pub copies: Vec<ModuleId>,
     /// For each net that was read and then renamed, the name that the text gives it.
     pub first_names: HashMap<u32, Box<[u8]>>,
-    /// The header's ports as they were read, once they have changed.
-    pub read_ports: Option<Range<u32>>,
+    /// What takes the place of each part of the header. The attributes are in the side segment.
+    pub name: Option<Box<[u8]>>,
+    pub attributes: Option<Option<Tree>>,
+    /// Each with its serial number, which for one that was read is the position that it had.
+    pub ports: Option<VecDeque<(u32, WideLink)>>,
     /// The declarators of the side segment that stand in the header.
     pub header_declarators: Vec<u32>,
 }
@@ -100,12 +112,32 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// What edits of the module did to the entries of the segment.
+    #[inline(always)]
+    pub fn changes(self) -> Option<&'a Changes> {
+        self.scope.changes.as_ref()?.of(self.segment)
+    }
+
+    /// The context of the module's side segment, which it must have.
+    pub fn side(self) -> Self {
+        let side = self.netlist.modules[self.scope.module.index()].side.expect("it was edited");
+        Self { segment: &self.netlist.segments[side as usize], ..self }
+    }
+
     /// The module's header, and the context of the segment that holds it.
     pub fn header(self) -> (Self, &'a Header) {
         let at = self.netlist.modules[self.scope.module.index()].header;
         let segment = &self.netlist.segments[at.segment as usize];
         let run = &segment.runs[at.run as usize];
         (Self { segment, ..self }, &segment.headers[run.entries.start as usize])
+    }
+
+    /// The comments that tools act on in one run of the segment.
+    pub fn pragmas(self, run: usize) -> &'a [Pragmas] {
+        let all = &self.segment.pragmas[..];
+        let [start, end] =
+            [run, run + 1].map(|run| all.partition_point(|one| (one.run as usize) < run));
+        &all[start..end]
     }
 
     /// The file of the module's header, which stands for that of what edits added.

@@ -4,6 +4,7 @@ use super::ModuleId;
 use super::bits::Bits;
 use super::by_name::ByName;
 use super::names::Names;
+use super::segment::ModuleChanges;
 use std::sync::LazyLock;
 
 #[derive(Clone, Debug)]
@@ -17,12 +18,13 @@ pub(crate) struct Scope {
     pub(super) by_name: ByName<u32>,
     /// The id of the first net that an edit added.
     pub first_added: u32,
+    pub changes: Option<Box<ModuleChanges>>,
 }
 
 impl Scope {
     pub fn new(module: ModuleId) -> Self {
         let (names, non_nets, removed, by_name) = Default::default();
-        Self { module, names, non_nets, removed, by_name, first_added: u32::MAX }
+        Self { module, names, non_nets, removed, by_name, first_added: u32::MAX, changes: None }
     }
 
     /// `repeats` pairs each id whose name a lower id has too with such an id.

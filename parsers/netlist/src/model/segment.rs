@@ -55,15 +55,9 @@ pub(crate) struct Segment {
     /// Literals, and the names that are neither nets nor in shapes.
     pub symbols: Names,
     pub pragmas: Vec<Pragmas>,
-    pub changes: Option<Box<Changes>>,
 }
 
 impl Segment {
-    /// Whether each instance is a statement of its own, has no details, and is as it was read.
-    pub fn has_only_plain_instances(&self) -> bool {
-        self.changes.is_none() && self.instances.tags.is_all_zeros()
-    }
-
     pub fn empty(number: u32) -> Self {
         Self { number, nodes: vec![Node::PLACEHOLDER], ..Self::default() }
     }
@@ -75,10 +69,28 @@ pub(crate) struct Changes {
     pub removed_instances: Bits,
     pub removed_declarators: Bits,
     pub removed_assignments: Bits,
-    /// For an instance that was changed, its index in the side segment.
+    /// For an entry that was changed, its index in the side segment.
     pub replaced_instances: HashMap<u32, u32>,
-    /// An assignment changes where it is. This is what it was at first.
-    pub first_assignments: HashMap<u32, AssignmentEntry>,
+    pub replaced_assignments: HashMap<u32, u32>,
+}
+
+/// What edits did to the entries of one module. Copies of a module share its segments, but not this.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ModuleChanges {
+    /// The segment of its header, which `read` starts with.
+    pub first: u32,
+    pub read: Vec<Option<Box<Changes>>>,
+    pub side: Option<Box<Changes>>,
+}
+
+impl ModuleChanges {
+    #[inline]
+    pub fn of(&self, segment: &Segment) -> Option<&Changes> {
+        match segment.source {
+            Some(_) => self.read.get((segment.number - self.first) as usize)?.as_deref(),
+            None => self.side.as_deref(),
+        }
+    }
 }
 
 /// The text that a segment was read from.

@@ -3,7 +3,8 @@
 use super::by_name::{hash_of, widen};
 use super::{ShapeId, debug_as};
 use bstr::{BStr, ByteSlice};
-use hashbrown::HashTable;
+use hashbrown::{HashMap, HashTable};
+use std::collections::VecDeque;
 use std::ops::Range;
 
 const CELL: u8 = b'c';
@@ -33,28 +34,49 @@ impl ShapeKey {
     }
 }
 
-/// Each distinct shape, once.
-#[derive(Debug)]
+/// From this many pins on, an instance is changed in place and its pins are indexed by name.
+pub(crate) const MANY_PINS: usize = 32;
+
+/// Each distinct shape once, and then those that belong to one instance.
+#[derive(Debug, Default)]
 pub(crate) struct Shapes {
     /// The keys, end to end.
     text: Vec<u8>,
-    /// Where each word starts, and where the last one ends.
-    word_bounds: Vec<usize>,
-    /// The first word of each shape, and then the number of words.
-    shape_bounds: Vec<usize>,
+    words: Vec<Word>,
+    /// The words of each shape.
+    shapes: Vec<Range<usize>>,
     ids: HashTable<(ShapeId, u32)>,
+    own: HashMap<ShapeId, OwnShape>,
 }
 
-impl Default for Shapes {
-    fn default() -> Self {
-        let ids = HashTable::new();
-        Self { text: Vec::new(), word_bounds: vec![0], shape_bounds: vec![0], ids }
+/// A start in the text above a length, which the limit on tokens keeps within 24 bits.
+#[derive(Clone, Copy, Debug)]
+struct Word(u64);
+
+impl Word {
+    fn new(span: Range<usize>) -> Self {
+        Self((span.start as u64) << 24 | span.len() as u64)
     }
+
+    #[inline(always)]
+    fn span(self) -> Range<usize> {
+        let start = (self.0 >> 24) as usize;
+        start..start + (self.0 % (1 << 24)) as usize
+    }
+}
+
+/// A shape that changes with its one instance.
+#[derive(Debug)]
+struct OwnShape {
+    /// For each pin, a number that it keeps when others go.
+    serials: VecDeque<u32>,
+    /// The words after its last that it may grow into.
+    room: usize,
 }
 
 impl Shapes {
     pub fn len(&self) -> usize {
-        self.shape_bounds.len() - 1
+        self.shapes.len()
     }
 
     #[inline]
@@ -75,8 +97,10 @@ impl Shapes {
         }
         let (id, start) = (ShapeId(self.len() as u32), self.text.len());
         self.text.extend_from_slice(key);
-        self.word_bounds.extend(memchr::memchr_iter(b' ', key).map(|space| start + space + 1));
-        self.shape_bounds.push(self.word_bounds.len() - 1);
+        let (first, mut next) = (self.words.len(), start);
+        let ends = memchr::memchr_iter(b' ', key).map(|space| start + space + 1);
+        self.words.extend(ends.map(|end| Word::new(std::mem::replace(&mut next, end)..end)));
+        self.shapes.push(first..self.words.len());
         self.ids.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id
     }
@@ -84,28 +108,94 @@ impl Shapes {
     #[inline]
     fn key(&self, id: ShapeId) -> &[u8] {
         let words = self.words(id);
-        &self.text[self.word_bounds[words.start]..self.word_bounds[words.end]]
+        &self.text[self.words[words.start].span().start..self.words[words.end - 1].span().end]
     }
 
     /// The cell's word, then one for each pin.
     #[inline(always)]
     pub fn words(&self, id: ShapeId) -> Range<usize> {
-        self.shape_bounds[id.index()]..self.shape_bounds[id.index() + 1]
+        self.shapes[id.index()].clone()
     }
 
     /// The name in each word of all shapes, for tables that [`Self::words`] then indexes.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Option<&[u8]>> {
-        (0..self.word_bounds.len() - 1).map(|word| self.name(word))
+        (0..self.words.len()).map(|word| self.name(word))
     }
 
     #[inline(always)]
     pub fn name(&self, word: usize) -> Option<&[u8]> {
-        self.text.get(self.word_bounds[word] + 1..self.word_bounds[word + 1] - 1)
+        let span = self.words[word].span();
+        self.text.get(span.start + 1..span.end - 1)
     }
 
     #[inline(always)]
     pub fn get(&self, id: ShapeId) -> Shape<'_> {
         Shape { shapes: self, id }
+    }
+}
+
+/// Shapes that belong to one instance.
+impl Shapes {
+    /// `id` if it is such a shape, or else one like it.
+    pub(super) fn own(&mut self, id: ShapeId) -> ShapeId {
+        if self.own.contains_key(&id) { id } else { self.duplicate(id) }
+    }
+
+    /// The shape for a copy of an instance.
+    pub(super) fn for_copy(&mut self, id: ShapeId) -> ShapeId {
+        if self.own.contains_key(&id) { self.duplicate(id) } else { id }
+    }
+
+    fn duplicate(&mut self, of: ShapeId) -> ShapeId {
+        let (id, words, first) = (ShapeId(self.len() as u32), self.words(of), self.words.len());
+        self.own.insert(id, OwnShape { serials: (0..words.len() as u32 - 1).collect(), room: 0 });
+        self.words.extend_from_within(words);
+        self.shapes.push(first..self.words.len());
+        id
+    }
+
+    fn word(&mut self, pin: Option<&[u8]>) -> Word {
+        let (mut key, start) = (ShapeKey::default(), self.text.len());
+        key.push_pin(pin);
+        self.text.extend(key.0);
+        Word::new(start..self.text.len())
+    }
+
+    /// If it had to move for that, gives the room that it then had, with the new pin's.
+    pub(super) fn push_pin(&mut self, id: ShapeId, pin: Option<&[u8]>) -> usize {
+        let (word, words) = (self.word(pin), &mut self.shapes[id.index()]);
+        let own = self.own.get_mut(&id).expect("it is its own");
+        let added = if own.room == 0 { words.len() } else { 0 };
+        if added > 0 {
+            self.words.extend_from_within(words.clone());
+            *words = self.words.len() - added..self.words.len();
+            self.words.resize(words.end + added, word);
+        }
+        self.words[words.end] = word;
+        (words.end, own.room) = (words.end + 1, own.room + added - 1);
+        own.serials.push_back(own.serials.back().map_or(0, |last| last + 1));
+        added
+    }
+
+    /// Says whether the pins before it moved up, and not those after it down.
+    pub(super) fn remove_pin(&mut self, id: ShapeId, position: usize) -> bool {
+        let (own, range) =
+            (self.own.get_mut(&id).expect("it is its own"), &mut self.shapes[id.index()]);
+        let (words, is_early) = (&mut self.words[range.clone()], position < own.serials.len() / 2);
+        own.serials.remove(position);
+        if is_early {
+            words[..=position + 1].rotate_right(1);
+            range.start += 1;
+        } else {
+            words[position + 1..].rotate_left(1);
+            (range.end, own.room) = (range.end - 1, own.room + 1);
+        }
+        is_early
+    }
+
+    pub(super) fn rename_pin(&mut self, id: ShapeId, position: usize, name: &[u8]) {
+        let at = self.words(id).start + 1 + position;
+        self.words[at] = self.word(Some(name));
     }
 }
 
@@ -119,10 +209,16 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    /// The shape's id. Instances with equal cells and pins have equal ones.
+    /// The shape's id. Instances with equal cells and pins have equal ones, unless they have dozens
+    /// of pins and edits have changed those.
     #[inline]
     pub fn id(self) -> ShapeId {
         self.id
+    }
+
+    /// Whether it has so many pins that edits may change those in place.
+    pub fn may_change(self) -> bool {
+        self.pins().len() >= MANY_PINS
     }
 
     /// The shape's place in [`Netlist::shapes`](crate::Netlist::shapes).
@@ -140,13 +236,28 @@ impl<'a> Shape<'a> {
     /// Whether the cell is a built-in gate or switch, such as `nand`.
     #[inline]
     pub fn is_primitive(self) -> bool {
-        self.shapes.text[self.shapes.word_bounds[self.words().start]] == PRIMITIVE
+        self.shapes.text[self.shapes.words[self.words().start].span().start] == PRIMITIVE
     }
 
     /// The [`Connection::pin`](crate::Connection::pin) of each connection.
     #[inline]
     pub fn pins(self) -> impl ExactSizeIterator<Item = Option<&'a BStr>> {
         self.pin_words().map(move |word| self.shapes.name(word).map(ByteSlice::as_bstr))
+    }
+
+    pub(crate) fn pin(self, position: usize) -> Option<&'a BStr> {
+        self.shapes.name(self.pin_words().start + position).map(ByteSlice::as_bstr)
+    }
+
+    /// A number that a pin keeps when others go.
+    #[inline]
+    pub(crate) fn serial(self, position: usize) -> u32 {
+        self.shapes.own.get(&self.id).map_or(position as u32, |own| own.serials[position])
+    }
+
+    pub(crate) fn position(self, serial: u32) -> usize {
+        let own = self.shapes.own.get(&self.id);
+        own.map_or(serial as usize, |own| own.serials.partition_point(|&other| other < serial))
     }
 
     #[inline(always)]

@@ -27,6 +27,35 @@ impl Tree {
         }
     }
 
+    /// The tree itself, or the one that it has moved to.
+    #[inline(always)]
+    pub(crate) fn resolved(self, nodes: &[Node]) -> Self {
+        match nodes[self.index()] {
+            Node::Leaf(Leaf::Moved, root) => Self::at(root as usize),
+            _ => self,
+        }
+    }
+
+    /// Its nodes as if none had moved, for the place where its first one is.
+    pub(crate) fn settled(self, nodes: &[Node]) -> Vec<Node> {
+        let (first, mut all, mut starts) = (self.start(nodes), Vec::new(), Vec::new());
+        for at in first..=self.index() {
+            starts.push((first + all.len()) as u32);
+            let tree = Self::at(at).resolved(nodes);
+            let own = if tree.index() == at { at } else { tree.start(nodes) };
+            all.extend(nodes[own..=tree.index()].iter().map(|&node| match node {
+                Node::Branch(form, start) if own == at => {
+                    Node::Branch(form, starts[start as usize - first])
+                }
+                Node::Branch(form, start) => {
+                    Node::Branch(form, starts[at - first] + start - own as u32)
+                }
+                leaf => leaf,
+            }));
+        }
+        all
+    }
+
     /// The children of this tree's root, from the last to the first.
     pub(crate) fn children_reversed(self, nodes: &[Node]) -> impl Iterator<Item = Tree> {
         let start = self.start(nodes);
@@ -57,6 +86,8 @@ pub(crate) enum Leaf {
     Name,
     /// A name that is no net wherever its expression stands, such as that of a function.
     Label,
+    /// What an edit put in the place of one leaf: the index of the root of another tree.
+    Moved,
     SystemName,
     Number,
     String,

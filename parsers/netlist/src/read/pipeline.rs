@@ -89,6 +89,8 @@ pub(super) fn run(
         netlist.warnings.extend(warnings::of_repeated_modules(&netlist));
         netlist.warnings.extend(libraries.warnings);
         netlist.removed_hash = preprocessor.removed_hash();
+        netlist.folder = std::env::current_dir().unwrap_or_default();
+        netlist.has_untaken = preprocessor.has_untaken;
         netlist.sources = preprocessor.sources;
         Ok(Some(netlist))
     })

@@ -18,16 +18,23 @@ pub(crate) struct Replay<'a> {
 pub(crate) struct Piece<'a> {
     pub text: &'a [u8],
     pub anchors: &'a [Anchor],
+    /// The text of the branches that were not taken, each after its offset, if it was asked for.
+    pub untaken: Vec<(usize, Vec<u8>)>,
     pub ends_source: bool,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(netlist: &'a Netlist) -> Result<Self, Diagnostic> {
         let tap = Tap::default();
-        let sources = netlist.sources.iter().map(|source| source.tapped(&tap));
+        let sources = netlist.sources.iter().map(|source| source.tapped(&tap, &netlist.folder));
         let sources = sources.collect::<Result<Vec<Source>, _>>()?;
         let preprocessor = Preprocessor::new(&sources, &netlist.options, CHUNK_BYTES);
         Ok(Self { preprocessor, chunk: Chunk::default(), tap })
+    }
+
+    pub fn with_untaken(mut self) -> Self {
+        self.preprocessor.untaken = Some(Vec::new());
+        self
     }
 
     /// Also adds the source's own bytes to `raw`, at least as far as the piece reaches.
@@ -39,7 +46,8 @@ impl<'a> Replay<'a> {
             Ending::Failure(failure) => return Err(failure.clone()),
             ending => matches!(ending, Ending::File { .. }),
         };
-        Ok(Piece { text: self.chunk.text(), anchors: &self.chunk.anchors, ends_source })
+        let untaken = self.preprocessor.untaken.as_mut().map(std::mem::take).unwrap_or_default();
+        Ok(Piece { text: self.chunk.text(), anchors: &self.chunk.anchors, untaken, ends_source })
     }
 
     /// What [`Netlist::removed_hash`] would be for the text so far.

@@ -14,6 +14,8 @@ pub struct Source {
     pub(crate) name: Arc<Path>,
     origin: Origin,
     pub(crate) role: Role,
+    /// What a relative name starts from, if not from the working folder.
+    folder: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,21 +55,22 @@ impl Read for Tapped {
 impl Source {
     /// The file at `path`.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { name: path.into().into(), origin: Origin::File, role: Role::Design }
+        Self {
+            name: path.into().into(),
+            origin: Origin::File,
+            role: Role::Design,
+            folder: PathBuf::new(),
+        }
     }
 
     /// Standard input, which diagnostics call `<stdin>`.
     pub fn stdin() -> Self {
-        Self { name: Path::new("<stdin>").into(), origin: Origin::Stdin, role: Role::Design }
+        Self { origin: Origin::Stdin, ..Self::file("<stdin>") }
     }
 
     /// `bytes`, as if they were the file `name`.
     pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self {
-            name: name.into().into(),
-            origin: Origin::Bytes(bytes.into().into()),
-            role: Role::Design,
-        }
+        Self { origin: Origin::Bytes(bytes.into().into()), ..Self::file(name) }
     }
 
     /// Marks the source as one of cell models: see [`Module::is_library`](crate::Module::is_library).
@@ -88,12 +91,22 @@ impl Source {
     }
 
     /// The source for a second reading, which a stream does not allow.
-    pub(super) fn tapped(&self, tap: &Tap) -> Result<Self, Diagnostic> {
-        if self.is_stream() {
+    pub(super) fn tapped(&self, tap: &Tap, folder: &Path) -> Result<Self, Diagnostic> {
+        let source = Self { folder: folder.into(), ..self.clone() };
+        if source.is_stream() {
             let message = "a stream cannot be read again, as the original style must";
             return Err(Diagnostic::error(Location::start_of(self.name.clone()), message));
         }
-        Ok(Self { origin: Origin::Tapped(Box::new(self.clone()), tap.clone()), ..self.clone() })
+        Ok(Self { origin: Origin::Tapped(Box::new(source.clone()), tap.clone()), ..source })
+    }
+
+    /// A file whose name starts from the same folder as this one's.
+    pub(super) fn beside(&self, name: PathBuf) -> Self {
+        Self { folder: self.folder.clone(), ..Self::file(name) }
+    }
+
+    pub(super) fn path(&self) -> PathBuf {
+        self.folder.join(&self.name)
     }
 
     /// The source itself or, for standard input or a pipe, all its bytes in memory. It can then be
@@ -117,7 +130,7 @@ impl Source {
     pub(super) fn is_stream(&self) -> bool {
         match self.origin {
             Origin::File => {
-                self.name.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+                self.path().metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
             }
             Origin::Stdin => true,
             Origin::Bytes(_) | Origin::Tapped(..) => false,
@@ -132,7 +145,7 @@ impl Source {
         let mut stamp = None;
         let (reader, random) = match &self.origin {
             Origin::File => {
-                let file = Arc::new(File::open(&self.name)?);
+                let file = Arc::new(File::open(self.path())?);
                 stamp = Stamp::of(&file);
                 (Unpacked::new(file.clone())?, Some(RandomAccess::File(file)))
             }

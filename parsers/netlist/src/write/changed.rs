@@ -13,9 +13,9 @@ pub(super) fn may_have_changed(context: Context<'_>, kind: RunKind) -> bool {
     entry.edits.is_some()
         || match kind {
             RunKind::Header | RunKind::EndModule => entry.side.is_some(),
-            RunKind::Declarations => context.segment.changes.is_some() || entry.scope.has_removed(),
+            RunKind::Declarations => context.changes().is_some() || entry.scope.has_removed(),
             RunKind::Text => false,
-            _ => context.segment.changes.is_some(),
+            _ => context.changes().is_some(),
         }
 }
 
@@ -26,8 +26,9 @@ pub(super) fn has_changed(context: Context<'_>, kind: RunKind, mut entries: Rang
     let names_one = |expr: Expr<'_>| renamed.is_some() && expr.nets().any(|net| is_renamed(net.id));
     match kind {
         RunKind::Header => edits.is_some_and(|edits| {
-            edits.read_ports.is_some()
-                || edits.original.is_some()
+            edits.ports.is_some()
+                || edits.name.is_some()
+                || edits.attributes.is_some()
                 || context.module().ports().filter_map(|port| port.expr()).any(names_one)
                 || context
                     .module()
@@ -48,9 +49,9 @@ pub(super) fn has_changed(context: Context<'_>, kind: RunKind, mut entries: Rang
             })
         }),
         RunKind::Assigns | RunKind::Defparams => entries.any(|index| {
-            let changes = context.segment.changes.as_ref();
+            let changes = context.changes();
             Assignment::live(context, index).is_none_or(|entry| {
-                changes.is_some_and(|changes| changes.first_assignments.contains_key(&index))
+                changes.is_some_and(|changes| changes.replaced_assignments.contains_key(&index))
                     || names_one(entry.target())
                     || names_one(entry.value())
             })

@@ -3,28 +3,29 @@
 use super::printer::Printer;
 use super::trees::Place;
 use crate::model::Context;
-use crate::model::segment::{DeclarationDetail, DeclarationHead, Header};
-use crate::{Connection, Declaration, DeclarationKind};
+use crate::model::segment::{DeclarationDetail, DeclarationHead};
+use crate::{Declaration, DeclarationKind};
 use std::ops::Range;
 
 impl<'a> Printer<'a> {
-    pub fn header(&mut self, header: &Header) {
-        let declarators: Vec<_> = self.context.module().header_declarations().collect();
+    pub fn header(&mut self) {
+        let module = self.context.module();
+        let declarators: Vec<_> = module.header_declarations().collect();
         let is_port = |entry: &Declaration<'_>| matches!(entry.kind(), DeclarationKind::Port(_));
         let (parameters, ports) =
             declarators.split_at(declarators.partition_point(|entry| !is_port(entry)));
 
         self.either("", "\n\n");
-        self.attributes(header.attributes);
+        self.module_attributes();
         self.put("module ");
-        self.symbol(header.name);
+        self.name(module.name());
         if !parameters.is_empty() {
             self.either(" #", " #\n");
             self.header_declarations(parameters);
         }
         self.either(" ", "\n");
         if ports.is_empty() {
-            self.port_list(header);
+            self.port_list();
         } else {
             self.header_declarations(ports);
         }
@@ -47,17 +48,23 @@ impl<'a> Printer<'a> {
         self.context = home;
     }
 
-    fn port_list(&mut self, header: &Header) {
-        let ports = header.ports.start as usize..header.ports.end as usize;
+    pub fn module_attributes(&mut self) {
+        let (context, attributes) = self.context.module().attribute_tree();
+        let home = std::mem::replace(&mut self.context, context);
+        self.attributes(attributes);
+        self.context = home;
+    }
+
+    fn port_list(&mut self) {
         let mut line_start = self.out.len();
         self.either("(", "(\n");
-        for (index, &port) in self.context.segment.ports[ports].iter().enumerate() {
+        for (index, port) in self.context.module().ports().enumerate() {
             match (index, self.pyverilog) {
                 (0, _) => self.either("", "  "),
                 (_, true) => self.put(",\n  "),
                 (_, false) => self.wrapping_comma(&mut line_start),
             }
-            self.connection(Connection::of_port(self.context, port));
+            self.connection(port);
         }
         self.either(")", "\n)");
     }

@@ -2,7 +2,7 @@
 
 use super::Style;
 use super::original::Original;
-use crate::{Netlist, OutputFile};
+use crate::{Drafts, Netlist, OutputFile};
 use hashbrown::HashSet;
 use std::fs;
 use std::io::{self, Write};
@@ -47,36 +47,36 @@ impl Netlist {
     /// # Errors
     /// As for [`Self::write`]. No file is replaced before all are written.
     pub fn write_files(&self, folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
-        self.write_files_announced(folder, |_| Ok(()))
+        self.draft_files(folder, |_| Ok(()))?.commit()
     }
 
-    /// Likewise, with `announce` as in [`OutputFile::create_announced`].
+    /// All of that but putting the files in their places, with `announce` as in
+    /// [`OutputFile::create_announced`].
     ///
     /// # Errors
     /// As for [`Self::write_files`].
-    pub fn write_files_announced(
+    pub fn draft_files(
         &self,
         folder: impl AsRef<Path>,
         mut announce: impl FnMut(&Path) -> io::Result<()>,
-    ) -> io::Result<Vec<PathBuf>> {
+    ) -> io::Result<Drafts> {
         let own = self.sources.iter().filter(|source| source.is_design());
-        let paths = paths_in(folder.as_ref(), own.map(|source| &*source.name))?;
-        let (mut original, mut drafts) = (Original::new(self)?, Vec::new());
+        let paths = paths_in(folder.as_ref(), own.map(|source| self.folder.join(&source.name)))?;
+        let (mut original, mut drafts) = (Original::new(self)?, Drafts::default());
         for path in &paths {
             fs::create_dir_all(path.parent().unwrap_or(folder.as_ref()))?;
             let mut file = OutputFile::create_announced(path, &mut announce)?;
             packed(path, &mut file, |out| original.next_file(out, false))?;
-            drafts.push(file.close()?);
+            drafts.add(file)?;
         }
-        original.finish()?;
-        drafts.into_iter().flatten().try_for_each(|(draft, target)| draft.persist(target))?;
-        Ok(paths)
+        drafts.paths = paths;
+        original.finish().map(|()| drafts)
     }
 }
 
-fn paths_in<'a>(folder: &Path, files: impl Iterator<Item = &'a Path>) -> io::Result<Vec<PathBuf>> {
+fn paths_in(folder: &Path, files: impl Iterator<Item = PathBuf>) -> io::Result<Vec<PathBuf>> {
     // The folder's own path is made plain, so that no `..` leads out of `folder`.
-    let plain = |file: &Path| {
+    let plain = |file: PathBuf| {
         let (file, refusal) =
             (std::path::absolute(file)?, || io::Error::other("a file has no name"));
         let (parent, name) = file.parent().zip(file.file_name()).ok_or_else(refusal)?;

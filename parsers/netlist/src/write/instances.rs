@@ -13,7 +13,9 @@ impl<'a> Printer<'a> {
     /// The style is a constant here, so that all punctuation is copied in fixed sizes.
     pub fn instances<const PYVERILOG: bool>(&mut self, indices: Range<u32>) {
         let home = self.context;
-        if let Some(spellings) = self.glue().filter(|_| home.segment.has_only_plain_instances()) {
+        // Each instance is a statement of its own, has no details, and is as it was read.
+        let is_plain = home.changes().is_none() && home.segment.instances.tags.is_all_zeros();
+        if let Some(spellings) = self.glue().filter(|_| is_plain) {
             return home.netlist.cpu.run(
                 #[inline(always)]
                 || self.plain_instances::<PYVERILOG>(spellings, indices),

@@ -13,9 +13,10 @@ mod trees;
 pub(crate) use printer::snippet;
 pub(crate) use spelling::is_identifier;
 
+use crate::diagnostic::{Location, quoted};
 use crate::model::Scope;
 use crate::outline::pragmas::Pragmas;
-use crate::{ModuleId, Netlist};
+use crate::{Diagnostic, ModuleId, Netlist, Root};
 use printer::Printer;
 use spelling::Spellings;
 use std::io::{self, Write};
@@ -67,6 +68,30 @@ impl Netlist {
         }?;
         out.write_all(&printer::added_modules(self, style))?;
         out.flush()
+    }
+
+    /// What a reader of the written text might not expect: that `style` drops comments that tools act
+    /// on, and that modules whose last instance has gone are now tops.
+    pub fn write_warnings(&self, style: Style) -> Vec<Diagnostic> {
+        self.dropped_pragmas(style).into_iter().chain(self.new_tops()).collect()
+    }
+
+    fn new_tops(&self) -> Option<Diagnostic> {
+        if self.indexes.abandoned.is_empty() {
+            return None;
+        }
+        let mut orphans = self.roots(Root::Orphan);
+        let (first, count) = (orphans.next()?, 1 + orphans.count());
+        let (header, name) = (first.header().1, quoted(first.name()));
+        let (line, column) = (header.line.into(), header.column.into());
+        let message = format!(
+            "module {name} has lost its last instance, and will be read as a top ({count} in all)"
+        );
+        let warning =
+            Diagnostic::error(Location { file: header.file.clone(), line, column }, message);
+        Some(
+            warning.with_hint("--drop-dead, or remove_dead, removes unused modules").into_warning(),
+        )
     }
 }
 

@@ -3,15 +3,15 @@
 use super::Style;
 use super::changed::has_changed;
 use super::printer::Printer;
+use crate::model::Item;
 use crate::model::segment::{Run, RunKind};
-use crate::model::{Context, Item};
 use crate::outline::pragmas::Pragmas;
 use crate::{Diagnostic, Module, Netlist};
 use bstr::ByteSlice;
 
 impl<'a> Printer<'a> {
     pub fn pragmas_of(&self, run: usize) -> &'a [Pragmas] {
-        if self.pyverilog { &[] } else { of_run(self.context, run) }
+        if self.pyverilog { &[] } else { self.context.pragmas(run) }
     }
 
     #[cold]
@@ -63,18 +63,10 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn of_run(context: Context<'_>, run: usize) -> &[Pragmas] {
-    let all = &context.segment.pragmas[..];
-    let [start, end] =
-        [run, run + 1].map(|run| all.partition_point(|one| (one.run as usize) < run));
-    &all[start..end]
-}
-
 impl Netlist {
-    /// A warning if writing in `style` drops comments that tools act on.
-    pub fn write_warnings(&self, style: Style) -> Vec<Diagnostic> {
+    pub(super) fn dropped_pragmas(&self, style: Style) -> Option<Diagnostic> {
         let (dropped, cause): (Vec<(&Pragmas, u32)>, _) = match style {
-            Style::Original => return Vec::new(),
+            Style::Original => return None,
             Style::Compact => {
                 (self.modules().flat_map(inside_changed).collect(), "inside a changed statement")
             }
@@ -85,14 +77,13 @@ impl Netlist {
             }
         };
         let count: u32 = dropped.iter().map(|(_, count)| count).sum();
-        let warning = dropped.first().map(|(first, _)| {
+        dropped.first().map(|(first, _)| {
             let message =
                 format!("a comment that tools act on is dropped {cause} ({count} in all)");
             Diagnostic::error(first.location.clone(), message)
                 .with_hint("the original style keeps every comment")
                 .into_warning()
-        });
-        warning.into_iter().collect()
+        })
     }
 }
 
@@ -107,7 +98,8 @@ fn inside_changed(module: Module<'_>) -> impl Iterator<Item = (&Pragmas, u32)> {
                 && (kind == RunKind::Header
                     || entries.any(|at| Item::new(context, kind, at).is_some()))
         };
-        of_run(context, number)
+        context
+            .pragmas(number)
             .iter()
             .filter(is_dropped)
             .map(|pragmas| (pragmas, pragmas.inner_count))

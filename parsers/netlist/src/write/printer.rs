@@ -5,7 +5,7 @@ use super::Style;
 use super::spelling::{Spellings, push_name};
 use super::trees::{Place, Step};
 use crate::model::link::Target;
-use crate::model::segment::{AssignmentEntry, RunKind, TextEntry};
+use crate::model::segment::{RunKind, TextEntry};
 use crate::model::{Context, Stored, bit_digits};
 use crate::outline::pragmas::is_guard;
 use crate::{Assignment, BString, Expr, Item, Module, Netlist, TextKind};
@@ -81,7 +81,7 @@ impl<'a> Printer<'a> {
         let (context, first) = (self.context, entries.start as usize);
         match kind {
             _ if entries.is_empty() => {}
-            RunKind::Header => self.header(&context.segment.headers[first]),
+            RunKind::Header => self.header(),
             RunKind::EndModule => {
                 self.added_runs(false);
                 self.either("endmodule\n\n", "\nendmodule\n\n");
@@ -92,7 +92,7 @@ impl<'a> Printer<'a> {
             RunKind::Assigns | RunKind::Defparams => {
                 let keyword = if kind == RunKind::Assigns { "assign " } else { "defparam " };
                 let live = entries.filter_map(|index| Assignment::live(context, index));
-                live.for_each(|assignment| self.assignment(keyword, assignment.entry));
+                live.for_each(|assignment| self.assignment(keyword, assignment));
             }
             RunKind::Text => self.text(&context.segment.texts[first]),
         }
@@ -126,7 +126,7 @@ impl<'a> Printer<'a> {
     }
 
     #[inline(never)]
-    fn name(&mut self, name: &[u8]) {
+    pub fn name(&mut self, name: &[u8]) {
         push_name(&mut self.out, name, name.len());
     }
 
@@ -135,8 +135,9 @@ impl<'a> Printer<'a> {
         self.name(self.context.segment.symbols.get(id));
     }
 
-    fn assignment(&mut self, keyword: &str, entry: &AssignmentEntry) {
-        let line_start = self.out.len();
+    fn assignment(&mut self, keyword: &str, assignment: Assignment<'a>) {
+        let (entry, line_start) = (assignment.entry, self.out.len());
+        let home = std::mem::replace(&mut self.context, assignment.context);
         self.put("  ");
         self.attributes(entry.modifiers.attributes);
         self.put(keyword);
@@ -147,7 +148,7 @@ impl<'a> Printer<'a> {
         let indent = (self.out.len() - line_start).min(2 * WRAP_COLUMN);
         let usual_indent = std::mem::replace(&mut self.hanging_indent, indent);
         self.tree(entry.value, if keyword == "assign " { Place::EXPRESSION } else { Place::VALUE });
-        self.hanging_indent = usual_indent;
+        (self.hanging_indent, self.context) = (usual_indent, home);
         self.put(";\n");
     }
 
@@ -221,13 +222,13 @@ pub(crate) fn snippet(item: Item<'_>) -> String {
     };
     let mut printer = Printer::new(Vec::new(), context, Style::Compact);
     match item {
-        Item::Module(module) => printer.header(module.header().1),
+        Item::Module(_) => printer.header(),
         Item::Declaration(declaration) => {
             printer.declarations(declaration.index..declaration.index + 1)
         }
         Item::Instance(instance) => printer.instances::<false>(instance.index..instance.index + 1),
-        Item::Assign(assignment) => printer.assignment("assign ", assignment.entry),
-        Item::Defparam(assignment) => printer.assignment("defparam ", assignment.entry),
+        Item::Assign(assignment) => printer.assignment("assign ", assignment),
+        Item::Defparam(assignment) => printer.assignment("defparam ", assignment),
         Item::Text(text) => printer.text(text.entry),
     }
     let line = bstr::join(" ", printer.out.fields_with(char::is_whitespace));

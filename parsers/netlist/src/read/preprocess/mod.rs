@@ -60,6 +60,9 @@ pub(super) struct Preprocessor<'a> {
     /// The files that the outermost `include` has led to so far.
     included_files: usize,
     has_directives: bool,
+    /// Whether a branch was not taken and, if it is wanted, the text of those with its offset.
+    pub has_untaken: bool,
+    pub untaken: Option<Vec<(usize, Vec<u8>)>>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -82,6 +85,8 @@ impl<'a> Preprocessor<'a> {
             removed: Xxh3Default::new(),
             included_files: 0,
             has_directives: false,
+            has_untaken: false,
+            untaken: None,
         }
     }
 
@@ -209,6 +214,12 @@ impl<'a> Preprocessor<'a> {
         if self.conditionals.is_active() {
             chunk.padded.extend_from_slice(self.input().take(length));
         } else {
+            self.has_untaken = true;
+            if let Some((untaken, input)) = self.untaken.as_mut().zip(self.inputs.last()) {
+                // A directive has parted this text from what came before.
+                let gap = if self.skipped_bytes == 0 { &b"\n"[..] } else { &[] };
+                untaken.push((chunk.padded.len(), [gap, &input.rest()[..length]].concat()));
+            }
             // What comes of a branch that is not taken must not depend on the pieces that it is read in.
             let blanked = length.min(BLANKED_BYTES.saturating_sub(self.skipped_bytes));
             self.skipped_bytes += length;
@@ -287,8 +298,10 @@ impl<'a> Preprocessor<'a> {
         let including = self.input().location().file;
         let folders = including.parent().into_iter().chain([Path::new("")]);
         let folders = folders.chain(self.include_dirs.iter().map(PathBuf::as_path));
-        match folders.map(|folder| folder.join(name.to_path_lossy())).find(|path| path.is_file()) {
-            Some(path) => Input::open(&Source::file(path), self.read_bytes(), Vec::new()),
+        let file =
+            |folder: &Path| self.sources[self.finished].beside(folder.join(name.to_path_lossy()));
+        match folders.map(file).find(|file| file.path().is_file()) {
+            Some(file) => Input::open(&file, self.read_bytes(), Vec::new()),
             None => Err(self
                 .input()
                 .error(format!("cannot find the included file {}", quoted(name)))

@@ -11,7 +11,7 @@ use crate::outline::{List, Span, atoms, declared_name};
 use crate::write::changed::has_changed;
 use crate::write::printer::Printer;
 use crate::write::spelling::spelled;
-use crate::{Connection, Declaration, Instance, Item, Module};
+use crate::{Declaration, Item, Module};
 use bstr::ByteSlice;
 
 impl<'a> Planner<'a, '_> {
@@ -21,6 +21,9 @@ impl<'a> Planner<'a, '_> {
             let parts: Vec<Span> = atoms(text, span.start..span.end - 1)
                 .skip_while(|atom| text[atom.start] == b'(')
                 .collect();
+            let new = Printer::fragment(context, Printer::module_attributes);
+            let old = Printer::fragment(context, |it| it.attributes(module.header().1.attributes));
+            self.replace_attributes(span.start..parts[0].start, &old, &new)?;
             self.name_module(module, &parts[1])?;
             let ports = match &parts[2..] {
                 [hash, _] if text[hash.start] == b'#' => None,
@@ -29,8 +32,9 @@ impl<'a> Planner<'a, '_> {
             let list = ports.map(|group| List::in_brackets(text, group));
             self.ports(context, list, parts[parts.len() - 1].end)?;
         }
-        let lines = added_statements(module, true, &Layout::default());
-        if lines.is_empty() { Ok(()) } else { self.lines_after(span.end, &lines) }
+        let fallback = Layout::default();
+        let mut lines = added_statements(module, true, &fallback).peekable();
+        if lines.peek().is_none() { Ok(()) } else { self.lines_after(span.end, lines) }
     }
 
     pub fn end_module(&mut self, context: Context<'a>, span: &Span) -> Planned {
@@ -39,8 +43,8 @@ impl<'a> Planner<'a, '_> {
             self.name_module(module, &label)?;
         }
         let layout = self.memory.layouts.of_module(module.id()).unwrap_or(&fallback);
-        let lines = added_statements(module, false, layout);
-        if lines.is_empty() {
+        let mut lines = added_statements(module, false, layout).peekable();
+        if lines.peek().is_none() {
             return Ok(());
         }
         let at = self.window.positions(&(span.start..span.start + 1))?.start;
@@ -48,17 +52,16 @@ impl<'a> Planner<'a, '_> {
         let blanks = before.iter().rev().take_while(|&&byte| is_blank(byte)).count();
         let (at, text) = match before[..before.len() - blanks].last() {
             Some(&last) if is_line_end(last) => {
-                (at - blanks as u64, whole_lines(&lines, &layout.indent))
+                (at - blanks as u64, self.joined(lines, &layout.indent, b"\n"))
             }
-            _ => (at, [bstr::join(" ", &lines), b" ".into()].concat()),
+            _ => (at, self.joined(lines, b"", b" ")),
         };
-        self.insert_at(at, &text);
+        self.insert_at(at, text);
         Ok(())
     }
 
-    /// Only a copy has another name than its text gives it.
     fn name_module(&mut self, module: Module<'_>, name: &Span) -> Planned {
-        match module.entry.edits.as_ref().is_some_and(|edits| edits.original.is_some()) {
+        match module.edits().is_some_and(|edits| edits.name.is_some()) {
             true => self.replace(name, &spelled(module.name())),
             false => Ok(()),
         }
@@ -70,14 +73,10 @@ impl<'a> Planner<'a, '_> {
         let declares_port =
             |&index: &u32| context.segment.declarators.detail(index).head.kind.is_port();
         let declarators: Vec<u32> = header.declarators.clone().filter(declares_port).collect();
-        let read = module.entry.edits.as_ref().and_then(|edits| edits.read_ports.clone());
-        let read = read
-            .unwrap_or(header.ports.clone())
-            .map(|at| Connection::of_port(context, context.segment.ports[at as usize]));
         // Ports keep their order, and new ones come last.
-        let mut rest = module.ports().peekable();
-        let kept: Vec<bool> =
-            read.map(|port| rest.next_if(|next| next.wide == port.wide).is_some()).collect();
+        let read = 0..header.ports.len() as u32;
+        let kept: Vec<bool> = read.map(|serial| module.port_position(serial).is_some()).collect();
+        let rest = module.ports().skip(kept.iter().filter(|&&stays| stays).count());
         let mut declared = module
             .header_declarations()
             .filter(|entry| entry.context.segment.number != context.segment.number);
@@ -120,7 +119,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Puts lines after the header that ends at `end`, and outside the `ifdef` that chose that header.
-    fn lines_after(&mut self, end: usize, lines: &[Vec<u8>]) -> Planned {
+    fn lines_after(&mut self, end: usize, lines: impl Iterator<Item = Vec<u8>>) -> Planned {
         let header_end = self.window.positions(&(end - 1..end))?.end;
         let rest = self.window.raw().from(header_end);
         let mut at = 0;
@@ -146,18 +145,25 @@ impl<'a> Planner<'a, '_> {
                 let indent = first.map_or(&b"  "[..], |line| &line[..end_of(line, 0, is_blank)]);
                 self.insert_at(
                     header_end + (line_end + length) as u64,
-                    &whole_lines(lines, indent),
+                    self.joined(lines, indent, b"\n"),
                 );
             }
-            None => self
-                .insert_at(header_end + at as u64, &[b" ".into(), bstr::join(" ", lines)].concat()),
+            None => self.insert_at(header_end + at as u64, self.joined(lines, b" ", b"")),
         }
         Ok(())
     }
 
-    fn insert_at(&mut self, position: u64, text: &[u8]) {
-        let change = Change::Replace(text.replace("\n", self.window.line_end()));
-        self.patches.push(Patch { range: position..position, change });
+    fn insert_at(&mut self, position: u64, text: Vec<u8>) {
+        self.patches.push(Patch { range: position..position, change: Change::Replace(text) });
+    }
+
+    /// Each line between `before` and `after`, with the file's own line ends.
+    fn joined(&self, lines: impl Iterator<Item = Vec<u8>>, before: &[u8], after: &[u8]) -> Vec<u8> {
+        let mut text = Vec::new();
+        for line in lines {
+            [before, &line, after].concat().replace_into("\n", self.window.line_end(), &mut text);
+        }
+        text
     }
 }
 
@@ -173,28 +179,19 @@ fn branch_end(text: &[u8]) -> Option<usize> {
     directives(text).find(closes).map(|(_, end)| end)
 }
 
-fn whole_lines(lines: &[Vec<u8>], indent: &[u8]) -> Vec<u8> {
-    lines.iter().flat_map(|line| [indent, line, b"\n"]).collect::<Vec<_>>().concat()
-}
-
 /// The declarations that edits added, or all else. None has an indent or a line end.
-fn added_statements(module: Module<'_>, declarations: bool, layout: &Layout) -> Vec<Vec<u8>> {
-    let mut lines = Vec::new();
-    for (context, run) in module.added_runs(declarations) {
-        for index in
-            run.entries.clone().filter(|&index| Item::new(context, run.kind, index).is_some())
-        {
-            lines.push(match run.kind {
-                RunKind::Instances => Instance::live(context, index)
-                    .map(|new| layout.instance(new))
-                    .unwrap_or_default(),
-                kind => {
-                    Printer::fragment(context, |printer| printer.entries(kind, index..index + 1))
-                        .trim_ascii()
-                        .into()
-                }
-            });
-        }
-    }
-    lines
+fn added_statements(
+    module: Module<'_>,
+    declarations: bool,
+    layout: &Layout,
+) -> impl Iterator<Item = Vec<u8>> {
+    module.added_runs(declarations).flat_map(move |(context, run)| {
+        run.entries.clone().filter_map(move |index| match Item::new(context, run.kind, index)? {
+            Item::Instance(instance) if Layout::suits(instance) => Some(layout.instance(instance)),
+            _ => {
+                let print = |printer: &mut Printer<'_>| printer.entries(run.kind, index..index + 1);
+                Some(Printer::fragment(context, print).trim_ascii().into())
+            }
+        })
+    })
 }

@@ -13,22 +13,22 @@ use std::ops::Range;
 
 /// A connection or a parameter, with the present names of its nets.
 #[derive(PartialEq)]
-struct Entry<'a> {
+struct PrintedEntry<'a> {
     name: Option<&'a [u8]>,
     value: BString,
     attributes: Vec<u8>,
 }
 
-fn entry<'a>(name: Option<&'a crate::BStr>, value: Option<Expr<'a>>) -> Entry<'a> {
-    Entry {
+fn entry<'a>(name: Option<&'a crate::BStr>, value: Option<Expr<'a>>) -> PrintedEntry<'a> {
+    PrintedEntry {
         name: name.map(|name| &**name),
         value: value.map(Expr::to_verilog).unwrap_or_default(),
         attributes: Vec::new(),
     }
 }
 
-fn pins<'a>(instance: Instance<'a>) -> Vec<Entry<'a>> {
-    let of_pin = |pin: Connection<'a>| Entry {
+fn pins<'a>(instance: Instance<'a>) -> Vec<PrintedEntry<'a>> {
+    let of_pin = |pin: Connection<'a>| PrintedEntry {
         attributes: Printer::fragment(pin.context, |printer| {
             printer.attributes(pin.wide.attributes)
         }),
@@ -37,7 +37,7 @@ fn pins<'a>(instance: Instance<'a>) -> Vec<Entry<'a>> {
     instance.connections().map(of_pin).collect()
 }
 
-fn parameters(instance: Instance<'_>) -> Vec<Entry<'_>> {
+fn parameters(instance: Instance<'_>) -> Vec<PrintedEntry<'_>> {
     instance.parameters().map(|parameter| entry(parameter.name, parameter.value)).collect()
 }
 
@@ -71,7 +71,7 @@ impl<'a> Planner<'a, '_> {
         {
             let InstanceParts { name, connections, .. } = &parts[index];
             match previous.replace((index, new)) {
-                None => self.head(context, &parts[0], read[0], new)?,
+                None => self.head(context, span.start, &parts[0], read[0], new)?,
                 // An instance whose cell or parameters part from its neighbour's needs a statement of its own.
                 Some((before, other)) if head(other) != head(new) => {
                     self.replace(&(list.commas[before]..list.commas[before] + 1), b";")?;
@@ -90,11 +90,18 @@ impl<'a> Planner<'a, '_> {
     fn head(
         &mut self,
         context: Context<'a>,
+        start: usize,
         parts: &InstanceParts,
         read: Instance<'a>,
         new: Instance<'a>,
     ) -> Planned {
         let cell = parts.cell.as_ref().expect("the first entry has the cell");
+        let [old_attributes, new_attributes] = [read, new].map(|it| {
+            Printer::fragment(it.context, |printer| {
+                printer.attributes(it.detail().modifiers.attributes)
+            })
+        });
+        self.replace_attributes(start..cell.start, &old_attributes, &new_attributes)?;
         if new.cell() != read.cell() {
             self.replace(cell, &spelled(new.cell()))?;
         }
@@ -125,17 +132,17 @@ impl<'a> Planner<'a, '_> {
         &mut self,
         context: Context<'a>,
         group: &Span,
-        old: &[Entry<'_>],
-        new: &[Entry<'_>],
+        old: &[PrintedEntry<'_>],
+        new: &[PrintedEntry<'_>],
         has_nets: bool,
     ) -> Planned {
         let list = List::in_brackets(self.text, group);
-        let names = |entries: &[Entry<'_>]| -> HashSet<Vec<u8>> {
+        let names = |entries: &[PrintedEntry<'_>]| -> HashSet<Vec<u8>> {
             entries.iter().filter_map(|entry| Some(entry.name?.to_vec())).collect()
         };
         let (mut known, mut rest, mut kept) = (None, new, Vec::new());
         for (span, old_entry) in list.entries.iter().zip(old) {
-            let is_heir = |next: &&Entry<'_>| match (old_entry.name, next.name) {
+            let is_heir = |next: &&PrintedEntry<'_>| match (old_entry.name, next.name) {
                 _ if old_entry.attributes != next.attributes => false,
                 (was, is) if was == is => true,
                 (Some(was), Some(is)) => {
@@ -163,8 +170,8 @@ impl<'a> Planner<'a, '_> {
         &mut self,
         context: Context<'a>,
         span: &Span,
-        old: &Entry<'_>,
-        new: &Entry<'_>,
+        old: &PrintedEntry<'_>,
+        new: &PrintedEntry<'_>,
         has_nets: bool,
     ) -> Planned {
         let (text, has_renames) = (self.text, has_nets && !self.renames(context).is_empty());

@@ -182,6 +182,12 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// Whether it has only the parts that a layout knows.
+    pub fn suits(instance: Instance<'_>) -> bool {
+        let is_plain = instance.connections().all(|pin| pin.wide.attributes.is_none());
+        is_plain && instance.range().is_none() && !instance.name().is_empty()
+    }
+
     /// A whole statement, without its indent.
     pub fn instance(&self, instance: Instance<'_>) -> Vec<u8> {
         let entries = instance.connections().map(|connection| {

@@ -1,12 +1,14 @@
 //! Patches for lists: entries that go, entries that come, and the commas between them.
 
-use super::planner::{Planned, Planner};
+use super::planner::{Planned, Planner, directives};
 use super::splicer::{Change, comment_end};
 use crate::backend::lexical::end_of;
 use crate::keywords::is_space;
 use crate::outline::pragmas::is_guard;
 use crate::outline::{List, Span};
 use bstr::ByteSlice;
+
+const CONDITIONALS: [&[u8]; 5] = [b"ifdef", b"ifndef", b"elsif", b"else", b"endif"];
 
 impl Planner<'_, '_> {
     /// Deletes the entries that are not `kept`, and puts `added` after the rest.
@@ -20,6 +22,16 @@ impl Planner<'_, '_> {
                 true => [Some(entry.clone()), comma(index)],
                 false => [index.checked_sub(1).and_then(comma), Some(entry.clone())],
             };
+            // Under other macros, a comma beyond a conditional belongs to another entry.
+            let (between, fences): (_, &[&[u8]]) = match &pieces {
+                [Some(first), Some(second)] => (first.end..second.start, &CONDITIONALS),
+                _ => (list.inside.start.min(entry.start)..entry.start, &[b"endif"]),
+            };
+            let own = Some(&between).filter(|gap| !gap.is_empty()).and_then(|gap| self.gap(gap));
+            if directives(own.unwrap_or_default()).any(|(word, _)| fences.contains(&word)) {
+                let place = "that leaves a comma too many or too few for another `ifdef branch";
+                return Err(self.window.refusal(entry.start, place));
+            }
             for piece in pieces.into_iter().flatten() {
                 match &mut open {
                     Some(span) if self.is_white(span.end..piece.start) => span.end = piece.end,
@@ -55,9 +67,8 @@ impl Planner<'_, '_> {
             comments.push(at..end);
             at = end_of(self.text, end, is_space);
         }
-        let is_fenced =
-            self.gap(&gap).is_some_and(|own| super::planner::directives(own).next().is_some())
-                || comments.iter().any(|comment| is_guard(&self.text[comment.clone()]));
+        let is_fenced = self.gap(&gap).is_some_and(|own| directives(own).next().is_some())
+            || comments.iter().any(|comment| is_guard(&self.text[comment.clone()]));
         match comments.last() {
             _ if is_fenced => self.replace(&(gap.end..gap.end + 1), &[b", ", added, b")"].concat()),
             Some(comment) => {

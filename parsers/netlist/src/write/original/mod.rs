@@ -134,7 +134,8 @@ impl<'a> Original<'a> {
 
     /// The segments to handle next, once they and the one after them are loaded.
     fn next_unit(&self, loaded: u64, is_complete: bool) -> Option<Range<usize>> {
-        let (first, Netlist { segments, modules, .. }) = (self.next_segment, self.netlist);
+        let (first, segments) = (self.next_segment, &self.netlist.segments);
+        let modules = self.netlist.read_modules();
         let is_loaded = |segment: usize| {
             self.ranges.get(segment).is_some_and(|range| range.bytes.end <= loaded)
         };

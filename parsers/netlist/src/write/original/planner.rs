@@ -7,7 +7,7 @@ use crate::backend::lexical::tokens;
 use crate::keywords::is_space;
 use crate::model::segment::RunKind;
 use crate::model::{Context, ModuleId};
-use crate::outline::{Cursor, Span, net_names};
+use crate::outline::{Cursor, Span, atoms, net_names};
 use crate::write::changed::{has_changed, may_have_changed};
 use crate::write::spelling::spelled;
 use crate::{Diagnostic, Module};
@@ -156,6 +156,20 @@ impl<'a, 'w> Planner<'a, 'w> {
         }
         self.patches.push(Patch { range, change: Change::Replace(text) });
         Ok(())
+    }
+
+    /// `span` is all before the word that follows the attributes. What stands between those stays.
+    pub fn replace_attributes(&mut self, span: Span, old: &[u8], new: &[u8]) -> Planned {
+        match atoms(self.text, span.clone()).last() {
+            _ if old == new => Ok(()),
+            Some(last) if new.is_empty() => self.delete(&(span.start..last.end), Change::Delete),
+            Some(last) => self.replace(&(span.start..last.end), new.trim_ascii_end()),
+            None => {
+                let at = self.window.positions(&(span.end..span.end + 1))?.start;
+                self.patches.push(Patch { range: at..at, change: Change::Replace(new.into()) });
+                Ok(())
+            }
+        }
     }
 
     fn patch(&mut self, span: &Span, change: Change) -> Planned {

@@ -98,6 +98,10 @@ impl<'a> Splicer<'a> {
         let bytes = raw.get(self.position..end.max(self.position));
         self.keep_apart_from(bytes);
         self.position += bytes.len() as u64;
+        self.put(bytes)
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
         let last = without_last_blanks(bytes).saturating_sub(1);
         if last > 0 && self.pending.len() + last >= DIRECT_BYTES {
             if last < DIRECT_BYTES {
@@ -124,7 +128,7 @@ impl<'a> Splicer<'a> {
                     self.is_at_patch = true;
                     self.keep_apart_from(&text);
                     self.is_in_name |= ends_in_escaped_name(&text);
-                    self.pending.extend(text);
+                    self.put(&text)?;
                 }
                 Change::Delete => self.close_gap(raw),
                 Change::DeleteStatement => {

@@ -78,13 +78,10 @@ impl<'a> Planner<'a, '_> {
         for (entry, now) in
             list.entries.iter().zip(&live).filter_map(|(entry, now)| Some((entry, (*now)?)))
         {
-            let changes = context.segment.changes.as_ref();
-            let first = changes
-                .and_then(|changes| changes.first_assignments.get(&now.index))
-                .unwrap_or(now.entry);
-            let trees = [(first.target, now.entry.target), (first.value, now.entry.value)];
-            for (side, (old, new)) in sides(self.text, entry).iter().zip(trees) {
-                let [old, new] = [old, new].map(|tree| Expr::of(context, tree).to_verilog());
+            let first = Assignment::as_read(context, now.id().index);
+            let exprs = [(first.target(), now.target()), (first.value(), now.value())];
+            for (side, (old, new)) in sides(self.text, entry).iter().zip(exprs) {
+                let [old, new] = [old, new].map(Expr::to_verilog);
                 if old != new {
                     self.replace(side, &new)?;
                 } else if kind == RunKind::Assigns {

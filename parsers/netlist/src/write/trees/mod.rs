@@ -141,6 +141,11 @@ impl Printer<'_> {
     fn leaf(&mut self, leaf: Leaf, id: u32) {
         match leaf {
             Leaf::Scoped => self.scoped(id),
+            Leaf::Moved => {
+                let steps = std::mem::take(&mut self.steps);
+                self.tree(Tree::at(id as usize), Place::EXPRESSION);
+                self.steps = steps;
+            }
             Leaf::Name | Leaf::Label => self.symbol(id),
             Leaf::SystemName | Leaf::Number | Leaf::String => {
                 self.out.extend_from_slice(self.context.segment.symbols.get(id));

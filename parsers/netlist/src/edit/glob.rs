@@ -4,6 +4,33 @@ use bstr::{BString, ByteSlice};
 use hashbrown::HashMap;
 use std::collections::BTreeSet;
 
+/// A pattern for a whole name, without the backslash of an escaped one. `*` stands for any text and
+/// `?` for one character; all else, such as `[3]` and `/`, stands for itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Glob<'a>(pub &'a [u8]);
+
+impl Glob<'_> {
+    /// Whether it matches all of `name`.
+    pub fn matches(self, name: &[u8]) -> bool {
+        matches(self.0, name, |_, _| {})
+    }
+
+    /// If it matches `name`, gives `new` with each `*` replaced by what the same `*` here matched.
+    /// An earlier `*` takes as little as it can.
+    pub fn translate(self, name: &[u8], new: &[u8]) -> Option<BString> {
+        let mut taken = Vec::new();
+        let note = |star: usize, text| {
+            taken.truncate(star);
+            taken.push(text);
+        };
+        matches(self.0, name, note).then_some(())?;
+        let fills = taken.into_iter().chain(std::iter::repeat(&[][..]));
+        let mut pieces: Vec<_> = new.split_str("*").zip(fills).flat_map(<[_; 2]>::from).collect();
+        pieces.pop();
+        Some(pieces.concat().into())
+    }
+}
+
 /// The plain text that starts a pattern or, with `true`, ends it.
 type Affix<'a> = (bool, &'a [u8]);
 
@@ -34,7 +61,7 @@ impl<'a> Patterns<'a> {
         {
             let affix = if ends { &name[name.len() - length..] } else { &name[..length] };
             for &index in by_affix.get(&(ends, affix)).into_iter().flatten() {
-                if !(any && self.has_matched[index]) && matches(&self.patterns[index], name) {
+                if !(any && self.has_matched[index]) && Glob(&self.patterns[index]).matches(name) {
                     (any, self.has_matched[index]) = (true, true);
                 }
             }
@@ -48,22 +75,38 @@ impl<'a> Patterns<'a> {
     }
 }
 
-/// Whether `pattern` matches all of `name`. `?` is one character, or one byte that is not UTF-8.
+/// `?` is one character, or one byte that is not UTF-8. `note` learns each try of each `*`.
 ///
 /// Only the last `*` is ever tried again, so the time is at most the product of the two lengths.
-fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
-    let mut after_star = None;
+fn matches<'n>(
+    mut pattern: &[u8],
+    mut name: &'n [u8],
+    mut note: impl FnMut(usize, &'n [u8]),
+) -> bool {
+    // What follows the last `*`, and the rest of the name from its start and from its end.
+    let (mut last_star, mut stars) = (None::<(_, _, &[u8])>, 0);
     loop {
-        (pattern, name) = match (pattern, name) {
-            ([], []) | ([b'*'], _) => return true,
-            ([b'*', rest @ ..], _) => *after_star.insert((rest, name)),
-            ([b'?', rest @ ..], [_, ..]) => (rest, skip_character(name)),
-            ([wanted, rest @ ..], [found, tail @ ..]) if wanted == found => (rest, tail),
-            _ => match after_star {
-                Some((rest, tail @ [_, ..])) => *after_star.insert((rest, skip_character(tail))),
+        let (rest, from, tail) = match (pattern, name) {
+            ([], []) => return true,
+            ([b'*', rest @ ..], _) => {
+                stars += 1;
+                (rest, name, if rest.is_empty() { &[] } else { name })
+            }
+            ([b'?', rest @ ..], [_, ..]) => {
+                (pattern, name) = (rest, skip_character(name));
+                continue;
+            }
+            ([wanted, rest @ ..], [found, tail @ ..]) if wanted == found => {
+                (pattern, name) = (rest, tail);
+                continue;
+            }
+            _ => match last_star {
+                Some((rest, from, tail @ &[_, ..])) => (rest, from, skip_character(tail)),
                 _ => return false,
             },
         };
+        note(stars - 1, &from[..from.len() - tail.len()]);
+        (pattern, name, last_star) = (rest, tail, Some((rest, from, tail)));
     }
 }
 
@@ -75,7 +118,7 @@ fn skip_character(text: &[u8]) -> &[u8] {
 #[cfg(test)]
 mod tests {
     fn matches(pattern: &str, name: &str) -> bool {
-        super::matches(pattern.as_bytes(), name.as_bytes())
+        super::Glob(pattern.as_bytes()).matches(name.as_bytes())
     }
 
     #[test]
@@ -86,6 +129,13 @@ mod tests {
         assert!(!matches("r[3]", "r3"));
         assert!(!matches("INV", "INVX1"));
         assert!(!matches("INV?", "INV"));
+    }
+
+    #[test]
+    fn each_star_carries_over_what_it_matched() {
+        let new = super::Glob(b"*_?x*").translate(b"A_B_2x4_SL", b"*_9x*!");
+        assert_eq!(new.unwrap(), "A_B_9x4_SL!");
+        assert_eq!(super::Glob(b"A*").translate(b"AB", b"C").unwrap(), "C");
     }
 
     #[test]

@@ -1,0 +1,19 @@
+//! Gathers the indexes of `model::indexes`, answers questions from them, and keeps them up to date.
+
+mod defparams;
+mod former;
+mod hierarchy;
+mod mentions;
+mod nets;
+mod parts;
+mod pins;
+mod summary;
+mod tracking;
+mod untaken;
+mod users;
+
+pub(crate) use defparams::Defparam;
+pub(crate) use mentions::{has_wildcard, words};
+pub(crate) use nets::{BUS, DECLARED, INITIALISED, PORT, READ, SPECIAL, WIRE};
+pub(crate) use users::{Change, User, for_each_use};
+pub use users::{NetUse, Site};
