@@ -104,6 +104,8 @@ impl Results {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
 
     #[test]
@@ -119,8 +121,25 @@ mod tests {
     }
 
     #[test]
-    fn a_newer_format_is_refused_whatever_its_shape() {
-        let error = Results::parse(r#"{"format": 2, "results": 7}"#).unwrap_err();
-        assert!(error.to_string().contains("format 2"), "{error}");
+    fn every_field_that_a_release_stored_is_read() {
+        fn assert_kept(stored: &Value, read: &Value, path: &str) {
+            match stored {
+                Value::Object(fields) => fields.iter().for_each(|(name, field)| {
+                    assert_kept(field, &read[name], &format!("{path}.{name}"));
+                }),
+                Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| {
+                    assert_kept(item, &read[index], &format!("{path}[{index}]"));
+                }),
+                _ => assert_eq!(read, stored, "{path}"),
+            }
+        }
+        for json in [
+            include_str!("../../tests/samples/0f3cf89/reproduce.json"),
+            include_str!("../../tests/samples/eaae8c1/reproduce.json"),
+            include_str!("../../tests/samples/eaae8c1/accepts.json"),
+        ] {
+            let read = serde_json::to_value(Results::parse(json).unwrap()).unwrap();
+            assert_kept(&serde_json::from_str(json).unwrap(), &read, "");
+        }
     }
 }

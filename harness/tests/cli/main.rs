@@ -20,6 +20,7 @@ mod resume;
 mod run;
 mod splice;
 mod splits;
+mod stored;
 mod studies;
 mod support;
 mod timing;
