@@ -24,13 +24,13 @@ const FAR_PERCENT: u64 = 53;
 
 /// A tree of modules, numbered from the top in breadth-first order.
 #[derive(Clone, Copy)]
-pub(crate) struct Design {
+pub(crate) struct ModuleTree {
     seed: u64,
     instances: u64,
     modules: u64,
 }
 
-impl Design {
+impl ModuleTree {
     /// Flat unless there is a number of instances for each module.
     pub fn new(instances: u64, module_instances: Option<u64>, seed: u64) -> Self {
         let instances = instances.max(1);
@@ -45,7 +45,7 @@ impl Design {
     }
 
     /// Every module, children before their parents.
-    pub fn modules(self) -> impl Iterator<Item = Module> {
+    pub fn modules(self) -> impl Iterator<Item = ModulePlan> {
         (0..self.modules).rev().map(move |index| {
             let instances =
                 self.instances / self.modules + u64::from(index < self.instances % self.modules);
@@ -53,12 +53,12 @@ impl Design {
             let children = first_child(index)..first_child(index + 1);
             let blocks = children.end - children.start + instances / INSTANCES_PER_MEMORY;
             let seed = Random::at(self.seed, Purpose::Module, index).next();
-            Module { index, seed, cells: instances - blocks, blocks, children }
+            ModulePlan { index, seed, cells: instances - blocks, blocks, children }
         })
     }
 }
 
-pub(crate) struct Module {
+pub(crate) struct ModulePlan {
     pub index: u64,
     pub seed: u64,
     /// How many library cells it holds.
@@ -92,7 +92,7 @@ pub(crate) struct Register {
     pub name: u64,
 }
 
-impl Module {
+impl ModulePlan {
     pub fn stages(&self) -> u64 {
         self.cells.div_ceil(STAGE)
     }
@@ -195,7 +195,7 @@ mod tests {
     use super::*;
 
     /// Every (reader, driver) pair of cells.
-    fn edges(module: &Module) -> impl Iterator<Item = (u64, u64)> {
+    fn edges(module: &ModulePlan) -> impl Iterator<Item = (u64, u64)> {
         (0..module.cells).flat_map(move |cell| {
             module.inputs(cell).take(module.cell_type(cell).inputs.len()).filter_map(move |bit| {
                 match bit {
@@ -208,7 +208,7 @@ mod tests {
 
     #[test]
     fn a_fifth_of_connections_reach_evenly_across_the_module() {
-        let module = Design::new(40_000, None, 1).modules().next().unwrap();
+        let module = ModuleTree::new(40_000, None, 1).modules().next().unwrap();
         let connections: u64 = (0..module.cells).map(|cell| module.cell_type(cell).pins()).sum();
         let mut far_by_quarter = [0.0; 4];
         for (_, driver) in
@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn every_input_is_driven_and_no_gates_form_a_loop() {
         for module in (1..400).chain([5000]).flat_map(|instances| {
-            Design::new(instances, Some(MODULE_INSTANCES), instances).modules()
+            ModuleTree::new(instances, Some(MODULE_INSTANCES), instances).modules()
         }) {
             let depth = |cell| if module.register_of(cell).is_some() { 0 } else { 1 + cell % WORD };
             for (cell, driver) in edges(&module) {
@@ -237,7 +237,7 @@ mod tests {
 
     #[test]
     fn every_module_but_the_top_is_instantiated_once() {
-        let mut children: Vec<u64> = Design::new(1_000_000, Some(MODULE_INSTANCES), 1)
+        let mut children: Vec<u64> = ModuleTree::new(1_000_000, Some(MODULE_INSTANCES), 1)
             .modules()
             .flat_map(|module| (0..module.blocks).filter_map(move |block| module.child(block)))
             .collect();

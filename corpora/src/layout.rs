@@ -9,7 +9,7 @@ use crate::text::{Text, append};
 const DC_COLUMNS: usize = 72;
 const BUFFER_BYTES: usize = 1 << 18;
 
-pub(crate) struct Layout<'a> {
+pub(crate) struct LineWriter<'a> {
     style: Style,
     out: &'a mut dyn Write,
     text: Vec<u8>,
@@ -20,7 +20,7 @@ pub(crate) struct Layout<'a> {
     in_wire_list: bool,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> LineWriter<'a> {
     pub fn new(style: Style, out: &'a mut dyn Write) -> Self {
         Self { style, out, text: Vec::new(), line_start: 0, in_list: false, in_wire_list: false }
     }

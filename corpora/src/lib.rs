@@ -20,9 +20,12 @@ mod manifest;
 mod names;
 mod random;
 mod spec;
+mod style;
 mod text;
 mod verilog;
 
 pub use error::Error;
 pub use manifest::{Corpus, Entry, Manifest, Public};
-pub use spec::{Counts, Size, Spec, Style};
+pub use spec::{Size, Spec};
+pub use style::Style;
+pub use verilog::Counts;

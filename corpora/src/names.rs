@@ -1,7 +1,7 @@
 //! What each tool would call a design's modules, instances and nets.
 
 use crate::Style;
-use crate::design::{Bit, Module, Register, STAGE, WORD};
+use crate::design::{Bit, ModulePlan, Register, STAGE, WORD};
 use crate::text::{Text, append, join};
 
 const UNITS: [&str; 8] = ["fetch", "decode", "issue", "alu", "lsu", "dcache", "mmu", "dma"];
@@ -21,12 +21,12 @@ pub(crate) fn block_output(block: u64) -> impl Text {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Names<'a> {
+pub(crate) struct Namer<'a> {
     pub style: Style,
-    pub module: &'a Module,
+    pub module: &'a ModulePlan,
 }
 
-impl Names<'_> {
+impl Namer<'_> {
     pub fn instance(self, cell: u64) -> impl Text {
         move |text: &mut Vec<u8>| match (self.style, self.module.register_of(cell)) {
             (Style::Dc, None) => append!(text, "U", cell + 1),

@@ -1,64 +1,15 @@
 //! What to generate, and the search for the design that has a given size.
 
 use std::io::{self, Write};
-use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
-
-use crate::design::{Design, MODULE_INSTANCES, Module};
+use crate::design::{MODULE_INSTANCES, ModulePlan, ModuleTree};
 use crate::random::{Purpose, Random};
-use crate::{Error, verilog};
+use crate::{Counts, Style, verilog};
 
 /// Part of every cached file's name. Raise it with any change to what a spec generates.
 const GENERATOR_VERSION: u32 = 2;
 /// A larger design's size is estimated from about this many of its instances.
 const SAMPLED_INSTANCES: u64 = 120_000;
-
-/// The tool whose way of writing a netlist is imitated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Style {
-    /// Design Compiler: long lists of wires, and wrapped lines.
-    #[default]
-    Dc,
-    /// yosys: one declaration and one pin per line, attributes and long escaped names.
-    Yosys,
-    /// OpenROAD: power pins on every cell, and as many fillers as cells.
-    OpenRoad,
-}
-
-impl Style {
-    /// Every style.
-    pub const ALL: &[Self] = &[Self::Dc, Self::Yosys, Self::OpenRoad];
-
-    /// Its name on the command line and in a manifest.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Dc => "dc",
-            Self::Yosys => "yosys",
-            Self::OpenRoad => "openroad",
-        }
-    }
-}
-
-impl fmt::Display for Style {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-impl FromStr for Style {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|style| style.name() == name)
-            .ok_or_else(|| Error::UnknownStyle(name.into()))
-    }
-}
 
 /// How large a netlist to generate. The smallest has one instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,24 +34,6 @@ pub struct Spec {
     pub module_instances: u64,
     /// Chooses among the designs of this size.
     pub seed: u64,
-}
-
-/// What a reader must find in a netlist.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Counts {
-    /// Module definitions.
-    pub modules: u64,
-    /// Entries in module headers.
-    pub ports: u64,
-    /// Instances of cells and modules, fillers included.
-    pub instances: u64,
-    /// Entries in connection lists.
-    pub connections: u64,
-    /// Continuous assignments.
-    pub assigns: u64,
-    /// Distinct net names per module, ports included. A bus counts once.
-    pub nets: u64,
 }
 
 impl Spec {
@@ -140,12 +73,12 @@ impl Spec {
         format!("{}-{size}-{shape}-seed{}-v{GENERATOR_VERSION}.v", self.style, self.seed)
     }
 
-    fn design(&self) -> Design {
+    fn design(&self) -> ModuleTree {
         self.design_of(self.instances())
     }
 
-    fn design_of(&self, instances: u64) -> Design {
-        Design::new(instances, (!self.flat).then_some(self.module_instances), self.seed)
+    fn design_of(&self, instances: u64) -> ModuleTree {
+        ModuleTree::new(instances, (!self.flat).then_some(self.module_instances), self.seed)
     }
 
     fn instances(&self) -> u64 {
@@ -171,7 +104,7 @@ impl Spec {
     fn estimate_bytes(&self, instances: u64) -> u64 {
         let design = self.design_of(instances);
         let one_in = instances.div_ceil(SAMPLED_INSTANCES);
-        let sampled = |module: &Module, stage| {
+        let sampled = |module: &ModulePlan, stage| {
             Random::at(module.seed, Purpose::Sample, stage).below(one_in) == 0
         };
         let (mut cells, mut sampled_cells) = (0, 0);
@@ -180,7 +113,7 @@ impl Spec {
             let stages = (0..module.stages()).filter(|&stage| sampled(&module, stage));
             sampled_cells += stages.map(|stage| module.cells_of(stage).count() as u64).sum::<u64>();
         }
-        let bytes_with = |keep: &dyn Fn(&Module, u64) -> bool| {
+        let bytes_with = |keep: &dyn Fn(&ModulePlan, u64) -> bool| {
             let mut counter = ByteCounter(0);
             verilog::write(design, self.style, keep, &mut counter)
                 .expect("counting bytes cannot fail");

@@ -2,13 +2,31 @@
 
 use std::io::{self, Write};
 
-use crate::design::{Bit, Design, Module, STAGE, WORD};
-use crate::layout::Layout;
+use crate::Style;
+use crate::design::{Bit, ModulePlan, ModuleTree, STAGE, WORD};
+use crate::layout::LineWriter;
 use crate::library::{self, FILLERS, POWER_PINS};
-use crate::names::{self, Names};
+use crate::names::{self, Namer};
 use crate::random::{Purpose, Random};
 use crate::text::join;
-use crate::{Counts, Style};
+
+/// What a reader must find in a netlist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Module definitions.
+    pub modules: u64,
+    /// Entries in module headers.
+    pub ports: u64,
+    /// Instances of cells and modules, fillers included.
+    pub instances: u64,
+    /// Entries in connection lists.
+    pub connections: u64,
+    /// Continuous assignments.
+    pub assigns: u64,
+    /// Distinct net names per module, ports included. A bus counts once.
+    pub nets: u64,
+}
 
 /// Direction, width and name.
 type Port = (&'static str, Option<u64>, &'static str);
@@ -24,19 +42,19 @@ const PINS_PER_BLOCK: u64 = 4;
 
 /// Writes the design with only those stages that `keep` accepts. Leaving any out serves to estimate a size.
 pub(crate) fn write(
-    design: Design,
+    design: ModuleTree,
     style: Style,
-    keep: &dyn Fn(&Module, u64) -> bool,
+    keep: &dyn Fn(&ModulePlan, u64) -> bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut layout = Layout::new(style, out);
+    let mut layout = LineWriter::new(style, out);
     layout.banner();
     for module in design.modules() {
         let stages = (0..module.stages()).filter(|&stage| keep(&module, stage));
         ModuleWriter {
             layout: &mut layout,
             module: &module,
-            names: Names { style, module: &module },
+            names: Namer { style, module: &module },
             cell_prefix: library::prefix(design.is_flat()),
         }
         .write(stages)?;
@@ -45,7 +63,7 @@ pub(crate) fn write(
 }
 
 /// What [`write`] states when it keeps every stage.
-pub(crate) fn count(design: Design, style: Style) -> Counts {
+pub(crate) fn count(design: ModuleTree, style: Style) -> Counts {
     let mut counts = Counts::default();
     let supplies = power_ports(style).len() as u64;
     let ports = SIGNAL_PORTS.len() as u64 + supplies;
@@ -78,9 +96,9 @@ fn power_ports(style: Style) -> &'static [Port] {
 }
 
 struct ModuleWriter<'a, 'out> {
-    layout: &'a mut Layout<'out>,
-    module: &'a Module,
-    names: Names<'a>,
+    layout: &'a mut LineWriter<'out>,
+    module: &'a ModulePlan,
+    names: Namer<'a>,
     cell_prefix: &'static str,
 }
 

@@ -1,7 +1,7 @@
 //! Generated netlists in a cache. The hash beside each shows that it is whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
@@ -59,11 +59,7 @@ fn generate<Guard>(
 }
 
 fn hash(path: &Path) -> io::Result<String> {
-    let (mut text, mut hash) = (BufReader::with_capacity(1 << 20, File::open(path)?), Xxh3::new());
-    while let block @ [_, ..] = text.fill_buf()? {
-        hash.update(block);
-        let length = block.len();
-        text.consume(length);
-    }
+    let mut hash = Xxh3::new();
+    io::copy(&mut File::open(path)?, &mut hash)?;
     Ok(format!("{:032x}", hash.digest128()))
 }

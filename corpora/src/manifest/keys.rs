@@ -2,16 +2,25 @@
 
 use serde::Deserialize;
 
-use super::{Entry, Origin, Public};
-use crate::{Error, Size, Spec, Style};
+use super::Public;
+use crate::{Size, Spec, Style};
+
+/// Where an entry's netlist comes from.
+#[derive(Clone, Debug)]
+pub(super) enum CorpusSource {
+    Generated(Spec),
+    Files(Vec<String>),
+    Public(Public),
+    Case,
+}
 
 /// An entry as it is written.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Keys {
-    name: String,
+    pub name: String,
     #[serde(default)]
-    default: bool,
+    pub default: bool,
     files: Option<Vec<String>>,
     size: Option<String>,
     instances: Option<u64>,
@@ -24,26 +33,11 @@ pub(super) struct Keys {
     licence: Option<String>,
     writer: Option<String>,
     #[serde(default)]
-    liberty: Vec<String>,
-}
-
-impl TryFrom<Keys> for Entry {
-    type Error = Error;
-
-    fn try_from(keys: Keys) -> Result<Self, Error> {
-        match keys.origin() {
-            Ok(origin) => Ok(Self {
-                default: keys.default,
-                liberty: keys.liberty,
-                ..Self::new(keys.name, origin)
-            }),
-            Err(problem) => Err(Error::Entry { corpus: keys.name, problem }),
-        }
-    }
+    pub liberty: Vec<String>,
 }
 
 impl Keys {
-    fn origin(&self) -> Result<Origin, String> {
+    pub fn origin(&self) -> Result<CorpusSource, String> {
         let is_generated = self.size.is_some() || self.instances.is_some();
         if !is_generated && (self.style.is_some() || self.flat.is_some() || self.seed.is_some()) {
             return Err("`style`, `flat` and `seed` are for generated corpora".into());
@@ -55,8 +49,8 @@ impl Keys {
             (Some(patterns), None, None, None) if patterns.is_empty() => {
                 return Err("`files` is empty".into());
             }
-            (Some(patterns), None, None, None) => return Ok(Origin::Files(patterns.clone())),
-            (None, Some(url), None, None) => return self.public(url).map(Origin::Public),
+            (Some(patterns), None, None, None) => return Ok(CorpusSource::Files(patterns.clone())),
+            (None, Some(url), None, None) => return self.public(url).map(CorpusSource::Public),
             (None, None, Some(size), None) => {
                 let bytes: bytesize::ByteSize =
                     size.parse().map_err(|_| format!("`{size}` is not a size such as 340MB"))?;
@@ -66,7 +60,7 @@ impl Keys {
             _ => return Err("give exactly one of `files`, `url`, `size` and `instances`".into()),
         };
         let plain = Spec::new(self.style.unwrap_or_default(), size);
-        Ok(Origin::Generated(Spec {
+        Ok(CorpusSource::Generated(Spec {
             flat: self.flat.unwrap_or(plain.flat),
             seed: self.seed.unwrap_or(plain.seed),
             ..plain

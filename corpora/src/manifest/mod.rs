@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use self::files::find;
-use self::keys::Keys;
+use self::keys::{CorpusSource, Keys};
 pub use self::public::Public;
 use crate::{Counts, Error, Size, Spec};
 
@@ -31,7 +31,7 @@ impl Manifest {
 
     /// The language cases: small legal netlists, each with one kind of syntax.
     pub fn cases() -> Self {
-        let entry = |name| Entry::new(name, Origin::Case);
+        let entry = |name| Entry::new(name, CorpusSource::Case);
         Self { entries: cases::names().map(entry).collect() }
     }
 
@@ -66,18 +66,25 @@ impl Manifest {
 pub struct Entry {
     name: String,
     default: bool,
-    origin: Origin,
+    origin: CorpusSource,
     liberty: Vec<String>,
     /// Where its relative paths start.
     folder: PathBuf,
 }
 
-#[derive(Clone, Debug)]
-enum Origin {
-    Generated(Spec),
-    Files(Vec<String>),
-    Public(Public),
-    Case,
+impl TryFrom<Keys> for Entry {
+    type Error = Error;
+
+    fn try_from(keys: Keys) -> Result<Self, Error> {
+        match keys.origin() {
+            Ok(origin) => Ok(Self {
+                default: keys.default,
+                liberty: keys.liberty,
+                ..Self::new(keys.name, origin)
+            }),
+            Err(problem) => Err(Error::Entry { corpus: keys.name, problem }),
+        }
+    }
 }
 
 /// A corpus that is ready to be read.
@@ -93,14 +100,14 @@ pub struct Corpus {
 }
 
 impl Entry {
-    fn new(name: impl Into<String>, origin: Origin) -> Self {
+    fn new(name: impl Into<String>, origin: CorpusSource) -> Self {
         let (liberty, folder) = Default::default();
         Self { name: name.into(), default: false, origin, liberty, folder }
     }
 
     /// An entry for a generated netlist.
     pub fn generated(name: impl Into<String>, spec: Spec) -> Self {
-        Self::new(name, Origin::Generated(spec))
+        Self::new(name, CorpusSource::Generated(spec))
     }
 
     /// Its name.
@@ -110,12 +117,12 @@ impl Entry {
 
     /// What it is generated from, unless it names files.
     pub fn spec(&self) -> Option<&Spec> {
-        if let Origin::Generated(spec) = &self.origin { Some(spec) } else { None }
+        if let CorpusSource::Generated(spec) = &self.origin { Some(spec) } else { None }
     }
 
     /// Where it is published, if it is a public netlist.
     pub fn public(&self) -> Option<&Public> {
-        if let Origin::Public(public) = &self.origin { Some(public) } else { None }
+        if let CorpusSource::Public(public) = &self.origin { Some(public) } else { None }
     }
 
     /// Whether it is used when no corpus is named.
@@ -149,13 +156,15 @@ impl Entry {
         announce: impl FnOnce(&Path) -> io::Result<Guard>,
     ) -> Result<Corpus, Error> {
         let (files, counts) = match &self.origin {
-            Origin::Generated(spec) => {
+            CorpusSource::Generated(spec) => {
                 (vec![generated::prepare(spec, cache, announce)?], Some(spec.counts()))
             }
-            Origin::Files(patterns) => (self.find(patterns)?, None),
-            Origin::Public(public) if public.is_cached(cache) => (vec![public.path(cache)], None),
-            Origin::Public(_) => return Err(Error::NotCached(self.name.clone())),
-            Origin::Case => {
+            CorpusSource::Files(patterns) => (self.find(patterns)?, None),
+            CorpusSource::Public(public) if public.is_cached(cache) => {
+                (vec![public.path(cache)], None)
+            }
+            CorpusSource::Public(_) => return Err(Error::NotCached(self.name.clone())),
+            CorpusSource::Case => {
                 let path = cache.join("cases");
                 let file = cases::unpack(&self.name, &path);
                 (vec![file.map_err(|source| Error::Cache { path, source })?], None)
@@ -168,14 +177,14 @@ impl Entry {
 impl std::fmt::Display for Entry {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match &self.origin {
-            Origin::Files(patterns) => formatter.write_str(&patterns.join(", ")),
-            Origin::Case => formatter.write_str("a language case"),
-            Origin::Public(Public { writer, licence, .. }) => {
+            CorpusSource::Files(patterns) => formatter.write_str(&patterns.join(", ")),
+            CorpusSource::Case => formatter.write_str("a language case"),
+            CorpusSource::Public(Public { writer, licence, .. }) => {
                 formatter.write_str("a public netlist")?;
                 writer.iter().try_for_each(|writer| write!(formatter, " by {writer}"))?;
                 licence.iter().try_for_each(|licence| write!(formatter, ", {licence}"))
             }
-            Origin::Generated(spec) => {
+            CorpusSource::Generated(spec) => {
                 match spec.size {
                     Size::Bytes(bytes) => {
                         write!(formatter, "{}", bytesize::ByteSize(bytes).display().si())?

@@ -29,12 +29,11 @@ mod track;
 mod verify;
 mod write;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::corpus::linked;
 use crate::process::{launcher, observer};
@@ -44,7 +43,11 @@ use crate::support::terminal::say;
 
 /// Compares, profiles and tracks readers of gate-level Verilog netlists.
 #[derive(Parser)]
-#[command(name = "gatebench", version, after_help = "Example:\n  gatebench run --setup")]
+#[command(
+    name = "gatebench",
+    version,
+    after_help = "Start with `gatebench run --setup`. Each command has --help, with an example."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -84,16 +87,41 @@ enum Command {
     Examine {
         question: PathBuf,
     },
-    #[command(hide = true)]
-    Worker {
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        arguments: Vec<OsString>,
-    },
+}
+
+/// The commands by job, since clap has one heading for them all.
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("Comparing readers", &["run", "accepts", "profile", "report", "reproduce"]),
+    ("Catching regressions", &["compare", "bisect", "track", "history"]),
+    ("Working on netlists", &["stats", "inspect", "check", "diff", "write", "generate"]),
+    ("Upkeep", &["setup", "list", "verify", "bench", "survey", "splice", "completions"]),
+];
+
+fn command_with_grouped_help() -> clap::Command {
+    let command = Cli::command();
+    let (heading, literal) =
+        (command.get_styles().get_header(), command.get_styles().get_literal());
+    let mut help = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (title, names) in GROUPS {
+        help += &format!("\n{heading}{title}:{heading:#}\n");
+        for name in names {
+            let about = command.find_subcommand(name).and_then(|it| it.get_about());
+            help +=
+                &format!("  {literal}{name:12}{literal:#} {}\n", about.expect("it is described"));
+        }
+    }
+    help += &format!("\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+    command.help_template(help)
 }
 
 /// Runs the subcommand that the arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    // A backend's whole process is timed too, so it does not wait for clap.
+    if env::args_os().nth(1).is_some_and(|word| word == "worker") {
+        return gatebench_worker::serve(env::args_os().skip(2));
+    }
+    let cli = Cli::from_arg_matches(&command_with_grouped_help().get_matches());
+    let outcome = match cli.unwrap_or_else(|error| error.exit()).command {
         Command::Run(args) => run::run(args),
         Command::Accepts(args) => accepts::run(args),
         Command::Survey(args) => survey::run(args),
@@ -116,7 +144,6 @@ pub fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),
-        Command::Worker { .. } => Ok(gatebench_worker::serve(env::args_os().skip(2))),
         Command::Tidy => janitor::run(),
         Command::Launch(args) => launcher::run(args),
         Command::Observe(args) => observer::run(args),
@@ -145,5 +172,19 @@ fn fail(error: &anyhow::Error) -> ExitCode {
         ExitCode::from(130)
     } else {
         ExitCode::FAILURE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_lists_every_command_once() {
+        let mut command = command_with_grouped_help();
+        let help = command.render_help().to_string();
+        for shown in Cli::command().get_subcommands().filter(|it| !it.is_hide_set()) {
+            assert_eq!(help.matches(&format!("\n  {} ", shown.get_name())).count(), 1, "{shown}");
+        }
     }
 }

@@ -13,6 +13,8 @@ use gatebench_worker::backends::{self, BACKENDS};
 use crate::support::errors::UsageError;
 use crate::support::terminal::say;
 
+const RARE: &str = "Rarely needed";
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parsing")]
 pub struct ParseArgs {
@@ -42,13 +44,13 @@ pub struct ReadArgs {
     #[arg(long)]
     strict: bool,
     /// The parser to use
-    #[arg(long, default_value = "hand", value_parser = backend_names())]
+    #[arg(long, default_value = "hand", value_parser = backend_names(), help_heading = RARE)]
     pub backend: String,
     /// The most threads to use [default: one per core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = RARE)]
     threads: Option<NonZero<usize>>,
     /// The CPU variant of `hand`, from `gatebench list` [default: the best that is supported]
-    #[arg(long, value_name = "VARIANT")]
+    #[arg(long, value_name = "VARIANT", help_heading = RARE)]
     pub cpu: Option<String>,
 }
 

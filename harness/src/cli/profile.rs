@@ -22,7 +22,7 @@ use crate::support::terminal::{printable, say};
 use crate::tools::{self, Site, Tool, Toolbox};
 
 /// After this long, no further profiles are taken to check a difference.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// Show where one tool spends its time or its memory
 #[derive(clap::Args)]
@@ -121,6 +121,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             site,
             limits: &limits,
             expected_seconds: None,
+            repeat_seconds: Request::USUAL_REPEAT_SECONDS,
             out,
             subfolder: "",
         };
@@ -155,7 +156,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut difference = None;
     if let Some(mut before) = before {
         let mut after = side(&record)?;
-        while after.needs_another_take(&before) && start.elapsed() < PATIENCE {
+        while after.needs_another_take(&before) && start.elapsed() < TIME_LIMIT {
             say!("Checking that the difference repeats");
             if let Some(other) = &other_tool {
                 before.add(side(&take(other)?.0)?);

@@ -13,6 +13,7 @@ use crate::measure::{Pace, Plan};
 use crate::studies::profiles::take_profiles;
 use crate::studies::stages::{begin, conclude};
 use crate::studies::sweep;
+use crate::support::terminal::say;
 use crate::tools::Site;
 
 /// Compare the tools: measure, verify, profile and report
@@ -22,7 +23,7 @@ use crate::tools::Site;
     gatebench run chip.v --tools hand,hand@all,yosys --workloads parse,write --out reports/chip"
 )]
 pub struct Args {
-    /// Each is one corpus [default: the default corpora, which `list` shows]
+    /// Each is one corpus [default: dc-tiny; with --runs, --budget, --sweep or --config, the default corpora]
     #[arg(value_name = "CORPUS or FILE")]
     corpora: Vec<PathBuf>,
     /// One more corpus: the design in this file list, whose paths are relative to the working folder
@@ -43,7 +44,7 @@ pub struct Args {
     /// Finish the run in --out, keeping the samples that it has
     #[arg(long, requires = "out")]
     resume: bool,
-    /// Stop sampling a row that is not yet tight after this long [default: 3, and 1 on the default corpora]
+    /// Stop sampling a row that is not yet tight after this long [default: 3, or 0.3 for a first look]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
     budget: Option<Duration>,
     /// Also measure how time and memory grow with size, on hierarchical and flat netlists
@@ -56,18 +57,21 @@ pub struct Args {
     measure: MeasureArgs,
 }
 
-/// The default corpora are small, and a first run should be quick.
-const FIRST_RUN_PACE: Pace = Pace::Budget(1.0);
+/// What a run that is told nothing measures, so that a newcomer soon has a whole report.
+const FIRST_LOOK_CORPUS: &str = "dc-tiny";
+const FIRST_LOOK_BUDGET: Duration = Duration::from_millis(300);
 
 impl Args {
+    fn is_first_look(&self) -> bool {
+        [&self.corpora, &self.lists, &self.relative_lists].iter().all(|it| it.is_empty())
+            && self.measure.config.is_none()
+            && self.measure.runs.is_none()
+            && self.budget.is_none()
+            && !self.sweep
+    }
+
     fn pace(&self) -> Pace {
-        let names_none =
-            [&self.corpora, &self.lists, &self.relative_lists].iter().all(|it| it.is_empty());
-        match self.budget {
-            Some(budget) => Pace::Budget(budget.as_secs_f64()),
-            None if names_none && self.measure.runs.is_none() => FIRST_RUN_PACE,
-            None => self.measure.pace(),
-        }
+        self.budget.map_or(self.measure.pace(), |budget| Pace::Budget(budget.as_secs_f64()))
     }
 
     fn corpora(&self) -> Result<Vec<Corpus>> {
@@ -90,7 +94,13 @@ impl Args {
     }
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    if args.is_first_look() {
+        say!(
+            "This is a first look. For steadier times, name a corpus such as `dc-small`, or a netlist."
+        );
+        (args.corpora, args.budget) = (vec![FIRST_LOOK_CORPUS.into()], Some(FIRST_LOOK_BUDGET));
+    }
     let out = args.measure.out_folder()?;
     let tools = args.measure.select_tools(&[])?;
     let corpora = args.corpora()?;

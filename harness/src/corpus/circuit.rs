@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -27,7 +27,9 @@ impl Corpus {
 
     /// Whether the netlist in `written` is this circuit.
     pub fn judge(&self, written: &Path, terms: Terms) -> Result<Judgement> {
-        let hash = hash_of(written)?;
+        let mut hash = Xxh3::new();
+        io::copy(&mut File::open(written)?, &mut hash)?;
+        let hash = hash.digest128();
         let mut known = self.answers.judgements.lock().expect("no judging panicked");
         if let Some((.., judgement)) = known.iter().find(|it| (it.0, &it.1) == (hash, &terms)) {
             return Ok(judgement.clone());
@@ -48,14 +50,4 @@ impl Corpus {
             liberty: paths(liberty),
         }
     }
-}
-
-fn hash_of(file: &Path) -> io::Result<u128> {
-    let (mut file, mut hash) = (BufReader::with_capacity(1 << 20, File::open(file)?), Xxh3::new());
-    while let block @ [_, ..] = file.fill_buf()? {
-        hash.update(block);
-        let length = block.len();
-        file.consume(length);
-    }
-    Ok(hash.digest128())
 }

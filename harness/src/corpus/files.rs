@@ -71,6 +71,14 @@ fn each_block(text: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Res
     Ok(())
 }
 
+/// One hash for several files: that of those before, and this one's text.
+fn chained_hash(before: Option<String>, file: &Path) -> io::Result<String> {
+    let mut hash = Xxh3::new();
+    hash.update(before.unwrap_or_default().as_bytes());
+    io::copy(&mut File::open(file)?, &mut hash)?;
+    Ok(format!("{:016x}", hash.digest()))
+}
+
 impl Corpus {
     /// One design made of `files`. Compressed ones are unpacked, so that every tool reads the same.
     pub fn from_files(name: &str, files: &[PathBuf]) -> Result<Self> {
@@ -129,13 +137,7 @@ impl Corpus {
             let mut add = || -> Result<()> {
                 let (file, text) = (path::absolute(library)?, Unpacked::open(library)?);
                 let file = if text.is_compressed() { self.unpack(text, &file)? } else { file };
-                let mut hash = Xxh3::new();
-                hash.update(self.info.liberty_hash.as_deref().unwrap_or_default().as_bytes());
-                each_block(File::open(&file)?, |block| {
-                    hash.update(block);
-                    Ok(())
-                })?;
-                self.info.liberty_hash = Some(format!("{:016x}", hash.digest()));
+                self.info.liberty_hash = Some(chained_hash(self.info.liberty_hash.take(), &file)?);
                 self.liberty.push(file);
                 Ok(())
             };
@@ -152,6 +154,15 @@ impl Corpus {
         let reference = Reference::establish(self.job(""), &self.info, &self.text_features)?;
         self.ensure_unchanged()?;
         Ok(self.reference.get_or_init(|| reference))
+    }
+
+    /// Its facts, with the hash of the files that it includes. Finding those takes a read.
+    pub fn info_with_includes(&self) -> Result<CorpusInfo> {
+        let mut info = self.info.clone();
+        if self.text_features.contains(&Feature::Macros) {
+            info.includes_hash.clone_from(&self.reference()?.includes_hash);
+        }
+        Ok(info)
     }
 
     /// Fails if a file is no longer the one that was surveyed, which voids what was just measured.

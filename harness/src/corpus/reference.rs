@@ -22,6 +22,7 @@ pub struct Reference {
     /// A backend reads the corpus, and no other reads it alike.
     pub disputed: bool,
     commonest_cell: Option<(String, u64)>,
+    pub(super) includes_hash: Option<String>,
 }
 
 impl Reference {
@@ -35,9 +36,17 @@ impl Reference {
         for backend in BACKENDS {
             let vote = describe(&Job { backend: backend.name.into(), ..job.clone() })?.ok();
             if let Some(agreed) = vote.clone().filter(|_| votes.contains(&vote)) {
-                let Description { counts, digest, features, commonest_cell } = agreed;
+                let Description { counts, digest, features, commonest_cell, includes_hash } =
+                    agreed;
                 let digest = Some(digest);
-                reference = Self { counts, digest, features, commonest_cell, disputed: false };
+                reference = Self {
+                    counts,
+                    digest,
+                    features,
+                    commonest_cell,
+                    includes_hash,
+                    disputed: false,
+                };
                 break;
             }
             // A file that one backend reads and the others refuse is in dispute too.

@@ -109,7 +109,8 @@ impl Run<'_> {
     }
 
     fn add_corpus(&mut self, corpus: &Corpus) -> Result<()> {
-        let CorpusInfo { name, hash, options_hash, liberty_hash, .. } = &corpus.info;
+        let info = corpus.info_with_includes()?;
+        let CorpusInfo { name, hash, options_hash, includes_hash, liberty_hash, .. } = &info;
         match self.results.corpus(name) {
             Some(stored) => {
                 ensure!(stored.hash == *hash, "`{name}` has changed since it was measured");
@@ -118,11 +119,15 @@ impl Run<'_> {
                     "`{name}` was measured with other -D or -I options"
                 );
                 ensure!(
+                    stored.includes_hash == *includes_hash,
+                    "a file that `{name}` includes has changed since it was measured"
+                );
+                ensure!(
                     stored.liberty_hash == *liberty_hash,
                     "`{name}` was measured with other Liberty files"
                 );
             }
-            None => self.results.corpora.push(corpus.info.clone()),
+            None => self.results.corpora.push(info),
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ const TOO_LONG: &str =
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
     pub argv: Vec<OsString>,
-    /// Added to this process's environment.
+    /// Added to this process's environment. A later value replaces an earlier one.
     pub env: Vec<(String, OsString)>,
     /// Taken out of this process's environment, before `env` is added.
     pub env_remove: Vec<OsString>,
@@ -127,10 +127,10 @@ fn launcher(invocation: &Invocation, limits: &Limits) -> duct::Expression {
     let closely = invocation.watch_closely.to_string();
     let args = ["launch", &timeout, &memory, &closely, "--"].map(OsString::from);
     let mut launcher = duct::cmd(sys::own_executable(), args.iter().chain(&invocation.argv));
-    for (name, value) in &invocation.env {
+    // Of two settings of one variable, duct keeps the earlier.
+    for (name, value) in invocation.env.iter().rev() {
         launcher = launcher.env(name, value);
     }
-    // Of two words on one variable, duct lets the earlier stand.
     launcher = invocation.env_remove.iter().fold(launcher, |all, name| all.env_remove(name));
     if let Some(folder) = &invocation.folder {
         launcher = launcher.dir(folder);

@@ -1,26 +1,17 @@
-//! A profile on disk: its flamegraph, its folded stacks, their scale, and its protobuf.
+//! The names of a profile's files, and reading its stacks back.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use gatebench_worker::profile::{Owner, Stacks};
 use serde::{Deserialize, Serialize};
 
-use super::analyse::hottest::functions;
-use super::analyse::phases::phases;
-use super::flamegraph::{self, Flamegraph};
-use super::protobuf;
-use super::recording::{Extent, Recording};
-use super::request::{Request, View};
-use crate::store::ProfileRecord;
+use super::request::View;
+use super::stacks::Stacks;
+use crate::store::versioned;
 use crate::support::output;
-use crate::support::units::several;
 
-pub const HOTTEST_KEPT: usize = 20;
-pub const CPROFILE: &str = "cProfile";
-const SCALE_EXTENSION: &str = "scale.json";
+pub const SCALE_EXTENSION: &str = "scale.json";
 const SCALE_FORMAT: u32 = 1;
 
 /// Stored beside folded stacks, whose format has no place for it.
@@ -34,86 +25,9 @@ pub struct Scale {
     pub view: View,
 }
 
-/// Writes a profile's files, and fills in its record.
-pub(super) fn save(recording: &Recording, view: View, request: &Request) -> Result<ProfileRecord> {
-    let (tool, corpus) = (&request.tool.name, &request.corpus.info.name);
-    let stacks = recording.stacks(view.lines);
-    let mut record = ProfileRecord {
-        profiler: recording.profiler.into(),
-        samples: stacks.samples(),
-        parses: 1,
-        hottest: functions(&stacks).into_iter().take(HOTTEST_KEPT).collect(),
-        caveat: recording.caveat.map(str::to_owned),
-        ..ProfileRecord::default()
-    };
-    let mut scale = Scale { format: SCALE_FORMAT, seconds_per_parse: None, view };
-    if let Extent::Time { seconds, parses } = recording.extent {
-        (record.rate_hz, record.parses) = (record.samples as f64 / seconds, parses);
-        scale.seconds_per_parse = Some(seconds / parses as f64);
-        if request.tool.is_ours() {
-            record.phases = phases(&recording.traces);
-        }
-    }
-
-    let stem = stem(&[tool, corpus]);
-    let write = |extension, contents: &[u8]| {
-        write(request.out, request.subfolder, &format!("{stem}.{extension}"), contents)
-    };
-    write(SCALE_EXTENSION, &serde_json::to_vec(&scale)?)?;
-    let summary = recording.heap_summary().unwrap_or_else(|| record.summary());
-    Ok(ProfileRecord {
-        svg: Some(write("svg", draw(recording, &stacks, &summary, request)?.as_bytes())?),
-        folded: Some(write("folded", stacks.to_string().as_bytes())?),
-        protobuf: Some(write("pb.gz", &protobuf::encode(&stacks, recording.extent)?)?),
-        ..record
-    })
-}
-
-/// The flamegraph, coloured by whose code each frame is.
-fn draw(
-    recording: &Recording,
-    stacks: &Stacks,
-    summary: &str,
-    request: &Request,
-) -> Result<String> {
-    let (tool, corpus) = (&request.tool.name, &request.corpus.info.name);
-    let (title, unit) = match recording.extent {
-        Extent::Time { .. } => (format!("{tool} parsing {corpus}"), "samples"),
-        Extent::Heap { .. } => (format!("The heap of {tool} parsing {corpus}"), "bytes"),
-    };
-    let owners = recording.owners();
-    let frames = stacks.iter().flat_map(|(stack, _)| stack.split(';'));
-    let shown: BTreeSet<Owner> = frames.filter_map(|name| owners.get(name).copied()).collect();
-    let name = |owner| match owner {
-        Owner::Tool if request.tool.is_ours() => "backend",
-        Owner::Tool => "the tool and its packages",
-        Owner::Model => "shared model",
-        Owner::Library if request.tool.is_ours() => "library",
-        Owner::Library => "standard library and runtime",
-        Owner::Kernel => "kernel",
-    };
-    let graph = Flamegraph {
-        title: &title,
-        subtitle: summary,
-        unit,
-        legend: shown.into_iter().map(|owner| (name(owner), flamegraph::of_owner(owner))).collect(),
-        colour: &|name| Some(flamegraph::of_owner(owners.get(name).copied().unwrap_or_default())),
-        shaped_like_before: false,
-    };
-    graph.draw(&stacks.to_string())
-}
-
-impl ProfileRecord {
-    /// How the profile was taken, in a line.
-    pub fn summary(&self) -> String {
-        let Self { profiler, samples, rate_hz, parses, .. } = self;
-        let parses = several(*parses, "parse");
-        if profiler == CPROFILE {
-            format!("{profiler}: {samples} ms in one parse")
-        } else {
-            let caveat = self.caveat.as_ref().map_or(String::new(), |caveat| format!(", {caveat}"));
-            format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses}{caveat}")
-        }
+impl Scale {
+    pub fn new(seconds_per_parse: Option<f64>, view: View) -> Self {
+        Self { format: SCALE_FORMAT, seconds_per_parse, view }
     }
 }
 
@@ -127,9 +41,7 @@ pub fn load(folded: &Path) -> Result<(Stacks, Option<Scale>)> {
     if !path.exists() {
         return Ok((stacks, None));
     }
-    let read = || anyhow::Ok(serde_json::from_slice::<Scale>(&fs::read(&path)?)?);
-    let scale = read().with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(scale.format <= SCALE_FORMAT, "{} is from a newer gatebench", path.display());
+    let scale: Scale = versioned::load(&path, |json| versioned::parse(json, SCALE_FORMAT))?;
     let is_timed = scale.seconds_per_parse.is_some_and(|seconds| seconds > 0.0);
     ensure!(is_timed || scale.view.heap, "{} gives no time per parse", path.display());
     Ok((stacks, Some(scale)))
@@ -186,6 +98,6 @@ mod tests {
         let stored = load(&folded).unwrap().1.unwrap();
         assert_eq!((stored.seconds_per_parse, stored.view), (Some(0.5), View::default()));
         fs::write(&scale, r#"{"format":2}"#).unwrap();
-        assert!(load(&folded).unwrap_err().to_string().contains("newer"));
+        assert!(format!("{:#}", load(&folded).unwrap_err()).contains("newer"));
     }
 }

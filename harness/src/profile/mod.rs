@@ -10,6 +10,8 @@ mod protobuf;
 mod record;
 mod recording;
 mod request;
+mod save;
+mod stacks;
 mod take;
 
 pub use self::analyse::difference::{ProfileDifference, difference};

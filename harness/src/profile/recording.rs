@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use gatebench_worker::profile::{Frame, Owner, Stacks, Trace};
+use gatebench_worker::profile::{Frame, Owner, Trace};
 
+use super::stacks::Stacks;
 use crate::support::units::{bytes, count, percent};
 
 const SPOTS_KEPT: usize = 20;

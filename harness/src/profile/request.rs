@@ -27,6 +27,8 @@ pub struct Request<'a> {
     pub limits: &'a Limits,
     /// How long one parse takes, if it has been measured. It sets the rate and the time-out.
     pub expected_seconds: Option<f64>,
+    /// For how long an outside tool is started again, while it has too few samples.
+    pub repeat_seconds: f64,
     /// The folder that the record's file names are relative to.
     pub out: &'a Path,
     /// Where in `out` the files go, such as `profiles`. May be empty. Files are named after the
@@ -50,6 +52,8 @@ pub struct View {
 pub(super) struct Missing(pub String);
 
 impl Request<'_> {
+    pub const USUAL_REPEAT_SECONDS: f64 = 6.0;
+
     pub(super) fn record(
         &self,
         take: impl FnOnce() -> Result<ProfileRecord>,

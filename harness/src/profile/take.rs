@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 
-use super::files;
 use super::record::{backend, cprofile, heap, perf, py_spy};
 use super::recording::Recording;
 use super::request::{Missing, Request, View};
+use super::save::save;
 use crate::store::ProfileRecord;
 use crate::tools::Profiler;
 
@@ -30,7 +30,7 @@ pub fn take_view(request: &Request, view: View) -> Result<(ProfileRecord, Option
         };
         let nothing = if view.heap { "saw no allocation" } else { "took no samples" };
         ensure!(recording.weight() > 0, Missing(format!("{} {nothing}", recording.profiler)));
-        files::save(kept.insert(recording), view, request)
+        save(kept.insert(recording), view, request)
     })?;
     Ok((record, kept))
 }

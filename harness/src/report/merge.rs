@@ -45,7 +45,8 @@ fn renamed(run: &Results, group: &[Results]) -> Results {
     let rename_corpus = |name: &mut String| {
         let old = name.clone();
         let hash = |run: &Results| {
-            run.corpus(&old).map(|corpus| (corpus.hash.clone(), corpus.options_hash.clone()))
+            let corpus = run.corpus(&old)?.clone();
+            Some((corpus.hash, corpus.options_hash, corpus.includes_hash))
         };
         numbered(name, hash(run), group.iter().filter_map(hash));
     };

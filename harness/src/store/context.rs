@@ -108,6 +108,9 @@ pub struct CorpusInfo {
     /// Of the macros and include folders that it was read with, if there were any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub options_hash: Option<String>,
+    /// Of the text of the files that it includes, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub includes_hash: Option<String>,
     /// Of the text of the Liberty files that it was linked with, if there were any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub liberty_hash: Option<String>,

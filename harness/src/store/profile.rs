@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::units::several;
+
 /// The profile of one tool parsing one corpus, or the reason why there is none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,6 +38,23 @@ pub struct ProfileRecord {
     /// The profile as pprof's protobuf.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protobuf: Option<String>,
+}
+
+impl ProfileRecord {
+    pub const HOTTEST_KEPT: usize = 20;
+    pub const CPROFILE: &str = "cProfile";
+
+    /// How the profile was taken, in a line.
+    pub fn summary(&self) -> String {
+        let Self { profiler, samples, rate_hz, parses, .. } = self;
+        let parses = several(*parses, "parse");
+        if profiler == Self::CPROFILE {
+            format!("{profiler}: {samples} ms in one parse")
+        } else {
+            let caveat = self.caveat.as_ref().map_or(String::new(), |caveat| format!(", {caveat}"));
+            format!("{profiler}: {samples} samples at {rate_hz:.0} Hz over {parses}{caveat}")
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::corpus::Corpus;
-use crate::measure::Plan;
+use crate::measure::{Pace, Plan};
 use crate::process::interrupt;
 use crate::profile;
 use crate::store::Results;
@@ -16,6 +16,10 @@ const QUICK_PARSE_SECONDS: f64 = 30.0;
 /// Profiles each tool on one corpus: the largest that it reads quickly, or else its quickest.
 pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<()> {
     let _deferral = interrupt::defer()?;
+    let repeat_seconds = match plan.pace {
+        Pace::Budget(seconds) => profile::Request::USUAL_REPEAT_SECONDS.min(2.0 * seconds),
+        _ => profile::Request::USUAL_REPEAT_SECONDS,
+    };
     for tool in plan.tools {
         if results.profiles.iter().any(|done| done.tool == tool.name) {
             continue;
@@ -38,6 +42,7 @@ pub fn take_profiles(plan: &Plan, results: &mut Results, out: &Path) -> Result<(
             site: &plan.site,
             limits: &plan.limits,
             expected_seconds: Some(seconds),
+            repeat_seconds,
             out,
             subfolder: "profiles",
         })?);

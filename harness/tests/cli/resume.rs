@@ -65,6 +65,19 @@ fn samples_under_other_macros_or_include_folders_are_not_mixed() {
 }
 
 #[test]
+fn samples_from_before_an_included_file_changed_are_not_mixed() {
+    let folder = Folder::new();
+    folder.write("top.v", format!("`include \"outer.vh\"\n{NETLIST}"));
+    folder.write("outer.vh", "`include \"inner.vh\"\n");
+    folder.write("inner.vh", "// A comment takes time to read too.\n");
+    let run = |args: &str| folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert();
+    run("").success();
+    run("--resume").success();
+    folder.write("inner.vh", "");
+    assert!(stderr(&run("--resume").code(1)).contains("a file that `top.v` includes has changed"));
+}
+
+#[test]
 fn samples_under_other_cell_libraries_are_not_mixed() {
     let folder = Folder::new();
     let library = |area| format!("library (l) {{ cell (INV) {{ area : {area}; }} }}");

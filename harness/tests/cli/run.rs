@@ -1,7 +1,5 @@
 //! The comparison of our own backends, and what it stores.
 
-use std::fs;
-
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
@@ -78,26 +76,11 @@ fn files_of_one_name_stay_apart_and_no_folder_is_stored() {
 }
 
 #[test]
-fn the_stored_sample_of_each_format_still_renders() {
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/results-format-1.json");
-    let table = stdout(&gatebench().args(["report", sample]).assert().success());
-    assert!(table.contains("pyverilog") && table.contains("unavailable"), "{table}");
-
-    let folder = Folder::new();
-    let newer = fs::read_to_string(sample).unwrap().replace("\"format\": 1", "\"format\": 2");
-    folder.write("newer/results.json", newer);
-    assert!(stderr(&folder.command("report newer").assert().code(1)).contains("format 2"));
-}
-
-#[test]
 fn every_command_has_an_example_and_completes() {
     let help = stdout(&gatebench().arg("--help").assert().success());
-    let listed =
-        help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let groups = help.split_once("Comparing readers:").unwrap().1.split_once("Options:").unwrap().0;
     let completions = stdout(&gatebench().args(["completions", "bash"]).assert().success());
-    for name in
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help")
-    {
+    for name in groups.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()) {
         let help = stdout(&gatebench().args([name, "--help"]).assert().success());
         assert!(help.contains("Example") && completions.contains(name), "{name}");
     }

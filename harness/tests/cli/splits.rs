@@ -50,7 +50,9 @@ impl Program {
 
     fn python() -> Self {
         install_peers();
-        Self::new(PYTHON, "'{python}', '-u', 'split.py'", "profiler = 'py-spy'")
+        // memray is started through `PYTHONPATH` too.
+        let keys = "profiler = 'py-spy'\nenv = { PYTHONPATH = '.' }";
+        Self::new(PYTHON, "'{python}', '-u', 'split.py'", keys)
     }
 
     fn profile(&self, tool_and_flags: &str) -> Command {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gatebench_netlist::{Backend, Diagnostic, Netlist, Options, Source};
 
-pub struct Entry {
+pub struct BackendEntry {
     pub name: &'static str,
     /// Takes the CPU variant that was asked for, if one was.
     build: fn(Option<&str>) -> Result<Built>,
@@ -18,9 +18,9 @@ pub struct Built {
 }
 
 /// Fastest first.
-pub const BACKENDS: &[Entry] = &[
+pub const BACKENDS: &[BackendEntry] = &[
     #[cfg(feature = "hand")]
-    Entry {
+    BackendEntry {
         name: "hand",
         build: |cpu| {
             use gatebench_hand::Hand;
@@ -30,12 +30,12 @@ pub const BACKENDS: &[Entry] = &[
         variants: || gatebench_hand::cpu_variants().map(|cpu| (cpu.name, cpu.supported)).collect(),
     },
     #[cfg(feature = "lalr")]
-    Entry::portable::<gatebench_lalr::Lalr>("lalr"),
+    BackendEntry::portable::<gatebench_lalr::Lalr>("lalr"),
     #[cfg(feature = "regex")]
-    Entry::portable::<gatebench_regex::Regex>("regex"),
+    BackendEntry::portable::<gatebench_regex::Regex>("regex"),
 ];
 
-impl Entry {
+impl BackendEntry {
     /// A backend that is the same on every CPU.
     pub const fn portable<B: Backend + Default + 'static>(name: &'static str) -> Self {
         let build = |_: Option<&str>| Ok(Built { backend: Box::new(B::default()), cpu: None });

@@ -1,8 +1,11 @@
 //! What the harness needs to know of a netlist to check other tools' answers.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::File;
+use std::io;
 
 use gatebench_netlist::{Expr, ExprKind, Item, Module, Netlist, TextKind};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::protocol::{Counts, Description, Feature, named_counts};
 
@@ -65,7 +68,7 @@ fn computes(expr: Expr) -> bool {
     }
 }
 
-pub fn describe(netlist: &Netlist) -> Description {
+pub fn describe(netlist: &Netlist) -> io::Result<Description> {
     let mut features: BTreeSet<Feature> = features(netlist).flat_map(|(_, found)| found).collect();
     features.remove(&Feature::Opaque);
     features.extend((netlist.counts().opaque > 0).then_some(Feature::Opaque));
@@ -80,10 +83,15 @@ pub fn describe(netlist: &Netlist) -> Description {
         |cell: &[u8]| cell.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let plain = cells.into_iter().filter(|(cell, _)| is_plain(cell));
     let commonest = plain.max_by_key(|&(cell, count)| (count, cell));
-    Description {
+    let (mut includes, has_includes) = (Xxh3::new(), !netlist.included_files().is_empty());
+    for file in netlist.included_files() {
+        io::copy(&mut File::open(file)?, &mut includes)?;
+    }
+    Ok(Description {
         counts: counts(netlist),
         digest: netlist.digest().to_string(),
         features,
         commonest_cell: commonest.map(|(cell, count)| (cell.to_string(), count)),
-    }
+        includes_hash: has_includes.then(|| format!("{:016x}", includes.digest())),
+    })
 }

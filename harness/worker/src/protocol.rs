@@ -26,7 +26,7 @@ pub struct Job {
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
     pub files: Vec<PathBuf>,
-    /// Names more files, with a NUL between them. Older workers lack this, so it is for need only.
+    /// Names more files, with a NUL between them. For more than a command line can hold.
     pub files_from: Option<PathBuf>,
 }
 
@@ -129,6 +129,8 @@ pub struct Description {
     pub features: BTreeSet<Feature>,
     /// The cell that `edit` removes, and the number of its instances.
     pub commonest_cell: Option<(String, u64)>,
+    /// Of the text of the files that it includes, if there are any.
+    pub includes_hash: Option<String>,
 }
 
 /// Something in a netlist that makes some tools count differently, without being wrong.

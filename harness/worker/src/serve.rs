@@ -33,7 +33,7 @@ fn answer(reader: &Reader, args: &Arguments) -> Result<()> {
     } else if let Some(file) = &args.heap {
         Ok(fs::write(file, serde_json::to_vec(&profile::weigh(|| reader.parse())?)?)?)
     } else if args.describe {
-        say(&describe(&reader.parse()?))
+        say(&describe(&reader.parse()?)?)
     } else {
         say(&workload::time(reader, args)?)
     }

@@ -13,7 +13,9 @@ use super::growth::Scaled;
 use super::hottest::without_kernel;
 use super::side::Side;
 use crate::profile::files;
-use crate::profile::flamegraph::{Flamegraph, GREW, SHRANK, UNCHANGED};
+use crate::profile::flamegraph::Flamegraph;
+use crate::profile::flamegraph::colour::{self, GREW, SHRANK, UNCHANGED};
+use crate::profile::stacks::Stacks;
 use crate::support::units;
 
 const GROWN_KEPT: usize = 10;
@@ -63,32 +65,48 @@ pub fn difference(
     let timed = before.is_timed() && after.is_timed();
     let [old, new] = after.beside(before);
 
-    // inferno counts in whole units, and its `factor` would falsify the percentages.
+    // Stacks count in whole units.
     let (unit, factor) = match old.size(1).min(new.size(1)) {
         _ if is_heap => ("bytes", 1.0),
         ..1e-4 => ("ns", 1e9),
         _ => ("µs", 1e6),
     };
-    let totals = |show: fn(f64) -> String| {
-        format!("{} before, {} after", show(old.total()), show(new.total()))
-    };
+    let show = if is_heap { units::bytes } else { units::seconds };
+    let sizes = |before, after| format!("{} before, {} after", show(before), show(after));
+    let totals = sizes(old.total(), new.total());
     let (scale, more, less) = match (is_heap, timed) {
-        (true, _) => {
-            (format!("Live at the peak: {}", totals(units::bytes)), "more memory", "less memory")
-        }
-        (false, true) => {
-            (format!("Per parse: {}", totals(units::seconds)), "more time", "less time")
-        }
+        (true, _) => (format!("Live at the peak: {totals}"), "more memory", "less memory"),
+        (false, true) => (format!("Per parse: {totals}"), "more time", "less time"),
         (false, false) => {
             ("Shares only: one side has no timing".into(), "larger share", "smaller share")
         }
     };
     let (grew, shrank) = (after.grown_since(before), before.grown_since(after));
-    let changed: BTreeSet<&str> = grew.iter().chain(&shrank).map(|change| &*change.name).collect();
+    let changes: BTreeMap<&str, (f64, f64)> = grew
+        .iter()
+        .map(|change| (&*change.name, (change.before, change.after)))
+        .chain(shrank.iter().map(|change| (&*change.name, (change.after, change.before))))
+        .collect();
+    let largest =
+        changes.values().map(|(before, after)| (after - before).abs()).fold(0.0, f64::max);
+    // Both graphs say the same of a function, since the figures are its own.
+    let describe = |function: &str| {
+        let Some(&(before, after)) = changes.get(function) else { return (UNCHANGED, None) };
+        let mut note = if is_heap || timed {
+            format!("The function itself: {}", sizes(before, after))
+        } else {
+            let [before, after] = [before, after].map(|size| units::percent(size / new.total()));
+            format!("The function's own share: {before} before, {after} after")
+        };
+        if before > 0.0 {
+            note += &format!(" ({:+.0}%)", 100.0 * (after / before - 1.0));
+        }
+        (colour::of_change((after - before) / largest), Some(note))
+    };
 
     let title = format!("{} against {}", after.label, before.label);
     let stem = files::stem(&[&after.label, "against", &before.label]);
-    let draw = |shape: Scaled, other: Scaled, side: &Side, name: &str| {
+    let draw = |shape: Scaled, side: &Side, name: &str| {
         let graph = Flamegraph {
             title: &title,
             subtitle: &format!(
@@ -97,10 +115,9 @@ pub fn difference(
             ),
             unit,
             legend: vec![(more, GREW), (less, SHRANK), ("no change beyond noise", UNCHANGED)],
-            colour: &|function| (!changed.contains(function)).then_some(UNCHANGED),
-            shaped_like_before: name == "before",
+            describe: &describe,
         };
-        let svg = graph.draw(&folded_against(shape, other, factor))?;
+        let svg = graph.draw(&in_units(shape, factor))?;
         files::write(out, subfolder, &format!("{stem}.{name}.svg"), svg.as_bytes())
     };
     let kept = || {
@@ -119,24 +136,21 @@ pub fn difference(
         after_bytes: after as u64,
     });
     Ok(ProfileDifference {
-        after_svg: draw(new, old, after, "after")?,
-        before_svg: draw(old, new, before, "before")?,
+        after_svg: draw(new, after, "after")?,
+        before_svg: draw(old, before, "before")?,
         grown: if is_heap { Vec::new() } else { in_time.collect() },
         heap: is_heap.then(|| in_bytes.collect()),
         timed,
     })
 }
 
-/// Lines of `stack other own`. inferno takes widths from the last column.
-fn folded_against(own: Scaled, other: Scaled, factor: f64) -> String {
-    let mut sizes = BTreeMap::<&str, [u64; 2]>::new();
-    for (column, side) in [other, own].into_iter().enumerate() {
-        for (stack, count) in side.stacks.iter() {
-            sizes.entry(without_kernel(stack)).or_default()[column] +=
-                (side.size(count) * factor).round() as u64;
-        }
+/// Counts of `1 / factor` seconds per parse, or of bytes.
+fn in_units(side: Scaled, factor: f64) -> Stacks {
+    let mut stacks = Stacks::default();
+    for (stack, count) in side.stacks.iter() {
+        stacks.add(without_kernel(stack).split(';'), (side.size(count) * factor).round() as u64);
     }
-    sizes.iter().map(|(stack, [other, own])| format!("{stack} {other} {own}\n")).collect()
+    stacks
 }
 
 #[cfg(test)]
@@ -165,14 +179,16 @@ mod tests {
     }
 
     #[test]
-    fn a_uniform_slowdown_shows() {
-        let (difference, [_, after]) =
+    fn a_uniform_slowdown_shows_with_one_figure_in_both_graphs() {
+        let (difference, [before, after]) =
             compare([("main;a 768\nmain;b 256", 1.0), ("main;a 768\nmain;b 256", 2.0)]);
         assert_eq!(
             difference.grown[0],
             Growth { name: "a".into(), before_seconds: 0.75, after_seconds: 1.5 }
         );
-        assert!(after.contains("a (1,500,000 µs, 75.00%; +37.50%)"));
+        assert!(after.contains("a (1,500,000 µs, 75.00%)"));
+        let note = "The function itself: 750 ms before, 1.50 s after (+100%)";
+        assert!(before.contains(note) && after.contains(note));
     }
 
     #[test]
@@ -181,9 +197,7 @@ mod tests {
             ("main;gone 500\nmain;same 500", 1.0),
             ("main;fresh 490\nmain;same 510", 1.0),
         ]);
-        assert!(
-            before.contains("gone (500,000 µs, 50.00%; -50.00%)") && !before.contains("fresh (")
-        );
+        assert!(before.contains("gone (500,000 µs, 50.00%)") && !before.contains("fresh ("));
         assert!(after.contains("fresh (") && !after.contains("gone ("));
         assert_eq!(
             difference.grown.iter().map(|growth| &growth.name).collect::<Vec<_>>(),

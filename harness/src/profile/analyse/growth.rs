@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gatebench_worker::profile::Stacks;
-
 use super::hottest::functions;
+use crate::profile::stacks::Stacks;
 
 /// Standard errors of sampling. A profile has dozens of functions, and each is a chance to be wrong.
 const ERRORS: f64 = 3.5;
@@ -21,18 +20,18 @@ const HEAP_DRIFT: f64 = 0.01;
 #[derive(Clone, Copy)]
 pub struct Scaled<'a> {
     pub stacks: &'a Stacks,
-    pub unit: Unit,
+    pub unit: CountUnit,
 }
 
 #[derive(Clone, Copy)]
-pub enum Unit {
+pub enum CountUnit {
     /// A sample is this many seconds of one parse.
     Sample(f64),
     Byte,
 }
 
 /// A function's own seconds per parse, or its own bytes, on both sides.
-pub struct Change {
+pub struct SizeChange {
     pub name: String,
     pub before: f64,
     pub after: f64,
@@ -41,8 +40,8 @@ pub struct Change {
 impl Scaled<'_> {
     pub fn size(&self, count: u64) -> f64 {
         match self.unit {
-            Unit::Sample(seconds) => count as f64 * seconds,
-            Unit::Byte => count as f64,
+            CountUnit::Sample(seconds) => count as f64 * seconds,
+            CountUnit::Byte => count as f64,
         }
     }
 
@@ -52,16 +51,16 @@ impl Scaled<'_> {
 }
 
 /// The functions that grew beyond noise, most first.
-pub fn grown(old: Scaled, new: Scaled) -> Vec<Change> {
+pub fn grown(old: Scaled, new: Scaled) -> Vec<SizeChange> {
     let earlier: BTreeMap<_, _> =
         functions(old.stacks).into_iter().map(|old| (old.name, old.self_samples)).collect();
-    let changes = functions(new.stacks).into_iter().map(|function| Change {
+    let changes = functions(new.stacks).into_iter().map(|function| SizeChange {
         before: old.size(earlier.get(&function.name).copied().unwrap_or(0)),
         after: new.size(function.self_samples),
         name: function.name,
     });
     let totals = (old.total(), new.total());
-    let mut grown: Vec<Change> = changes
+    let mut grown: Vec<SizeChange> = changes
         .filter(|change| change.after > ceiling(change, (old.unit, new.unit), totals))
         .collect();
     grown.sort_by(|a, b| (b.after - b.before).total_cmp(&(a.after - a.before)));
@@ -69,8 +68,12 @@ pub fn grown(old: Scaled, new: Scaled) -> Vec<Change> {
 }
 
 /// The most that a function may take afterwards without having changed.
-fn ceiling(&Change { before, after, .. }: &Change, units: (Unit, Unit), totals: (f64, f64)) -> f64 {
-    let (Unit::Sample(old_sample), Unit::Sample(new_sample)) = units else {
+fn ceiling(
+    &SizeChange { before, after, .. }: &SizeChange,
+    units: (CountUnit, CountUnit),
+    totals: (f64, f64),
+) -> f64 {
+    let (CountUnit::Sample(old_sample), CountUnit::Sample(new_sample)) = units else {
         return before + HEAP_DRIFT * totals.0;
     };
     let (old_rest, new_rest) = (totals.0 - before, totals.1 - after);
@@ -88,7 +91,7 @@ mod tests {
 
     /// A thousand samples of 40 functions with falling shares, on a machine of uneven speed. The
     /// third function takes `factor` times its usual time.
-    fn simulated(random: &mut fastrand::Rng, factor: f64) -> (Stacks, Unit) {
+    fn simulated(random: &mut fastrand::Rng, factor: f64) -> (Stacks, CountUnit) {
         let time = |rank: usize| {
             (0.95 + 0.1 * random.f64()) * if rank == 3 { factor } else { 1.0 } / rank as f64
         };
@@ -102,7 +105,7 @@ mod tests {
             });
             stacks.add([format!("f{}", index.unwrap_or(0) + 1)], 1);
         }
-        (stacks, Unit::Sample(total * (1.0 + 0.4 * random.f64()) / 1000.0))
+        (stacks, CountUnit::Sample(total * (1.0 + 0.4 * random.f64()) / 1000.0))
     }
 
     #[test]

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatebench_worker::profile::{KERNEL, Stacks};
+use gatebench_worker::profile::KERNEL;
 
+use crate::profile::stacks::Stacks;
 use crate::store::HotFunction;
 
 /// Every function, hottest first. A recursive one counts once per sample.

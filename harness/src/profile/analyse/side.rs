@@ -7,11 +7,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use gatebench_worker::profile::Stacks;
 
-use super::growth::{Change, Scaled, Unit, grown};
+use super::growth::{CountUnit, Scaled, SizeChange, grown};
 use crate::profile::files::{self, Scale};
 use crate::profile::request::View;
+use crate::profile::stacks::Stacks;
 
 /// By chance alone, all of four takes exceed all of four others once in 70 times.
 const MOST_TAKES: usize = 4;
@@ -57,7 +57,7 @@ impl Side {
     }
 
     /// The functions that grew in every pair of takes, with their figures in the latest.
-    pub(super) fn grown_since(&self, before: &Self) -> Vec<Change> {
+    pub(super) fn grown_since(&self, before: &Self) -> Vec<SizeChange> {
         let pairs =
             before.takes.iter().flat_map(|old| self.takes.iter().map(move |new| [old, new]));
         let in_each = pairs.map(scaled).map(|[old, new]| grown(old, new));
@@ -79,7 +79,7 @@ fn scaled(takes: [&Take; 2]) -> [Scaled<'_>; 2] {
     let is_heap = takes.iter().flat_map(|take| &take.1).any(|scale| scale.view.heap);
     let either = takes.into_iter().find_map(seconds).unwrap_or(1.0);
     takes.map(|take| {
-        let sample = Unit::Sample(seconds(take).unwrap_or(either) / take.0.samples() as f64);
-        Scaled { stacks: &take.0, unit: if is_heap { Unit::Byte } else { sample } }
+        let sample = CountUnit::Sample(seconds(take).unwrap_or(either) / take.0.samples() as f64);
+        Scaled { stacks: &take.0, unit: if is_heap { CountUnit::Byte } else { sample } }
     })
 }

@@ -3,10 +3,15 @@
 use gatebench_worker::profile::Owner;
 pub use inferno::flamegraph::color::Color as Colour;
 
-/// The ends of inferno's scale for differences.
 pub const GREW: Colour = Colour::new(255, 100, 100);
 pub const SHRANK: Colour = Colour::new(100, 100, 255);
 pub const UNCHANGED: Colour = Colour::new(228, 231, 236);
+
+/// [`GREW`] or [`SHRANK`] for a change of 1 or -1, and paler for a smaller one.
+pub fn of_change(change: f64) -> Colour {
+    let pale = (200.0 - 100.0 * change.abs()) as u8;
+    if change > 0.0 { Colour::new(255, pale, pale) } else { Colour::new(pale, pale, 255) }
+}
 
 pub fn of_owner(owner: Owner) -> Colour {
     match owner {
@@ -24,13 +29,7 @@ pub(super) fn in_the_dark(Colour { r, g, b }: Colour) -> Colour {
     Colour::new(shifted(r), shifted(g), shifted(b))
 }
 
-pub(super) fn hex(Colour { r, g, b }: Colour) -> String {
-    format!("{r:02x}{g:02x}{b:02x}")
-}
-
-/// Reads `rgb(1,2,3)`.
-pub(super) fn parse(text: &str) -> Option<Colour> {
-    let mut channels = text.strip_prefix("rgb(")?.strip_suffix(')')?.split(',');
-    let mut next = || channels.next()?.parse().ok();
-    Some(Colour::new(next()?, next()?, next()?))
+/// As inferno writes it.
+pub(super) fn css(Colour { r, g, b }: Colour) -> String {
+    format!("rgb({r},{g},{b})")
 }

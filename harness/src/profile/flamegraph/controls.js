@@ -1,30 +1,32 @@
 "use strict";
 const svg = document.documentElement;
-const [area, search, unzoom, matched, details] =
-  ["frames", "search", "unzoom", "matched", "details"].map((id) => document.getElementById(id));
+const [search, unzoom, matched] = ["search", "unzoom", "matched"].map((id) => document.getElementById(id));
 const header = document.querySelector("header");
-const hint = details.textContent;
+// By the label that inferno drew: the full name, the shortest one, and a note.
+const functions = new Map(Object.entries(JSON.parse(document.getElementById("functions").textContent)));
+const tooltip = document.createElementNS(svg.namespaceURI, "foreignObject");
+const details = tooltip.appendChild(document.createElementNS(header.namespaceURI, "p"));
+let area, frames, root, zoomed, chosen;
 
-const frames = [...area.children].map((group) => {
+const setAll = (element, values) => Object.entries(values).forEach((pair) => element.setAttribute(...pair));
+
+function readFrame(group) {
   const [title, rect, text] = group.children;
   const [start, weight, y] = ["fg:x", "fg:w", "y"].map((name) => +rect.getAttribute(name));
-  const name = title.textContent.replace(/ \([^(]*\)$/, "");
-  const labels = [name, ...group.dataset.short.split(";")];
-  return { group, rect, text, name, labels, title: title.textContent, start, weight, y };
-});
-frames.sort((a, b) => a.start - b.start || a.y - b.y);
-const root = frames[0];
-let zoomed = root;
-let chosen = root;
+  const [, label, figures] = title.textContent.match(/^(.*)( \([^(]*\))$/);
+  const [name, shortest, note] = functions.get(label) ?? [label, label];
+  title.textContent = name + figures + (note ? `. ${note}` : "");
+  text.setAttribute("dx", 3);
+  return { group, rect, text, name, labels: [name, label, shortest], title: title.textContent, start, weight, y };
+}
 
 const holds = (outer, inner) =>
   outer.y <= inner.y && outer.start <= inner.start && inner.start < outer.start + outer.weight;
 const isShown = (frame) => holds(zoomed, frame) || holds(frame, zoomed);
 
-// As `labels::fit` does for viewers that run no script.
-function fit(labels, room) {
-  const cut = room < 3 ? "" : labels.at(-1).slice(0, room - 1) + "…";
-  return labels.find((label) => label.length <= room) ?? cut;
+function fit(labels, letters) {
+  const cut = letters < 3 ? "" : labels.at(-1).slice(0, letters - 1) + "…";
+  return labels.find((label) => label.length <= letters) ?? cut;
 }
 
 function draw() {
@@ -47,11 +49,20 @@ function draw() {
 }
 
 // The header wraps in a narrow window, and the frames make way.
-function makeRoom() {
-  const top = header.offsetHeight;
-  header.parentNode.setAttribute("height", top);
+function placeFrames() {
+  const top = header.offsetHeight - root.y;
+  header.parentNode.setAttribute("height", header.offsetHeight);
   area.setAttribute("y", top);
   svg.setAttribute("height", top + Math.max(...frames.map((frame) => frame.y)) + 28);
+}
+
+// The text stands just above its frame, and so is in view however tall the graph is.
+function describe(frame) {
+  details.textContent = frame?.title ?? "";
+  if (!frame) return;
+  setAll(tooltip, { y: area.y.baseVal.value + frame.y - 2, width: "100%", height: 1 });
+  const left = 10 + frame.rect.x.baseVal.value;
+  details.style.left = `${Math.max(4, Math.min(left, window.innerWidth - details.offsetWidth - 4))}px`;
 }
 
 // A name is searched for as it was pasted. Only text between slashes is a pattern.
@@ -89,13 +100,13 @@ function choose(frame) {
   chosen.group.classList.remove("chosen");
   chosen = frame;
   chosen.group.classList.add("chosen");
-  details.textContent = frame.title;
+  describe(frame);
 }
 
 function zoom(frame) {
   zoomed = frame;
-  choose(frame);
   draw();
+  choose(frame);
 }
 
 const widest = (list) => list.toSorted((a, b) => b.weight - a.weight)[0];
@@ -108,7 +119,7 @@ const moves = {
   ArrowRight: () => row(0).find((frame) => frame.start > chosen.start),
 };
 
-window.addEventListener("keydown", (event) => {
+function onKey(event) {
   const { key, target } = event;
   if (key === "Escape") {
     search.value = "";
@@ -127,29 +138,40 @@ window.addEventListener("keydown", (event) => {
   } else if (key in moves) {
     choose(moves[key]());
     area.focus({ preventScroll: true });
-    chosen.rect.scrollIntoView({ block: "nearest" });
+    for (const part of [chosen.rect, details]) part.scrollIntoView({ block: "nearest" });
   } else {
     return;
   }
   event.preventDefault();
-});
-
-for (const frame of frames) {
-  frame.group.addEventListener("click", () => zoom(frame));
-  frame.group.addEventListener("mouseenter", () => (details.textContent = frame.title));
 }
-area.addEventListener("mouseleave", () => (details.textContent = hint));
-area.addEventListener("focus", () => choose(chosen));
-unzoom.addEventListener("click", () => {
-  zoom(root);
-  area.focus({ preventScroll: true });
-});
-search.addEventListener("input", mark);
-window.addEventListener("resize", draw);
 
-svg.removeAttribute("viewBox");
-svg.setAttribute("width", "100%");
-for (const control of header.querySelectorAll(".hide")) control.classList.remove("hide");
-new ResizeObserver(makeRoom).observe(header);
-draw();
-makeRoom();
+// inferno's drawing calls this once it has loaded.
+function init() {
+  area = document.getElementById("frames");
+  frames = [...area.children].map(readFrame).sort((a, b) => a.start - b.start || a.y - b.y);
+  root = zoomed = chosen = frames[0];
+  setAll(area, { tabindex: 0, role: "application", "aria-labelledby": "title" });
+  setAll(details, { id: "details", "aria-live": "polite" });
+  svg.appendChild(tooltip).id = "tooltip";
+
+  for (const frame of frames) {
+    frame.group.addEventListener("click", () => zoom(frame));
+    frame.group.addEventListener("mousemove", () => describe(frame));
+  }
+  for (const event of ["mouseleave", "blur"]) area.addEventListener(event, () => describe(null));
+  area.addEventListener("focus", () => choose(chosen));
+  unzoom.addEventListener("click", () => {
+    zoom(root);
+    area.focus({ preventScroll: true });
+  });
+  search.addEventListener("input", mark);
+  window.addEventListener("keydown", onKey);
+  window.addEventListener("resize", draw);
+
+  svg.removeAttribute("viewBox");
+  svg.setAttribute("width", "100%");
+  for (const control of header.querySelectorAll(".hide")) control.classList.remove("hide");
+  new ResizeObserver(placeFrames).observe(header);
+  draw();
+  placeFrames();
+}

@@ -1,23 +1,21 @@
 //! From folded stacks to one SVG file that needs nothing else.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use inferno::flamegraph::color::PaletteMap;
 use inferno::flamegraph::{self, Direction, Options};
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, context};
-use quick_xml::escape::unescape;
-use quick_xml::events::Event;
-use serde::Serialize;
 
 use super::colour::{self, Colour};
 use super::labels;
+use crate::profile::stacks::Stacks;
 
 /// Narrow frames are left out until a graph fits, so that a report with a dozen stays easy to share.
 const LARGEST_BYTES: usize = 300_000;
-const ROW_PIXELS: usize = 18;
-/// How many characters span the picture where no script fits it to a window, as in Markdown.
-const CHARACTERS_ACROSS: f64 = 163.0;
+/// What inferno leaves free above the frames of a graph that has a subtitle.
+const HEADER_PIXELS: usize = 76;
 
 pub struct Flamegraph<'a> {
     pub title: &'a str,
@@ -25,133 +23,88 @@ pub struct Flamegraph<'a> {
     /// What the counts are of.
     pub unit: &'a str,
     pub legend: Vec<(&'a str, Colour)>,
-    /// A function's colour. Without one, it takes inferno's shade for its difference.
-    pub colour: &'a dyn Fn(&str) -> Option<Colour>,
-    /// In a differential graph, the counts that give the widths are the earlier ones.
-    pub shaped_like_before: bool,
-}
-
-/// One box, as inferno placed it.
-#[derive(Default, Serialize)]
-struct Frame {
-    name: String,
-    /// Such as ` (3 samples, 1.50%)`.
-    figures: String,
-    /// Per cent of the width.
-    x: f64,
-    width: f64,
-    /// The same in the stacks' unit.
-    start: u64,
-    weight: u64,
-    y: usize,
-    fill: String,
-    label: String,
-    short: Vec<String>,
+    /// A function's colour, and what is said of it besides its share.
+    pub describe: &'a dyn Fn(&str) -> (Colour, Option<String>),
 }
 
 impl Flamegraph<'_> {
-    /// Draws folded stacks with one count per line, or two for a differential graph.
-    pub fn draw(&self, folded: &str) -> Result<String> {
-        let mut options = Options::default();
-        options.direction = Direction::Inverted;
-        options.frame_height = ROW_PIXELS;
-        options.count_name = self.unit.into();
-        options.negate_differentials = self.shaped_like_before;
-        options.deterministic = true;
-        options.no_javascript = true;
-        options.min_width = 0.05;
-        let mut svg = Vec::new();
-        flamegraph::from_lines(&mut options, folded.lines(), &mut svg)?;
-        let mut frames = frames_of(str::from_utf8(&svg)?)?;
-        let shades = self.dress(&mut frames)?;
+    pub fn draw(&self, stacks: &Stacks) -> Result<String> {
+        let mut weights = BTreeMap::<&str, u64>::new();
+        for (stack, count) in stacks.iter() {
+            stack.split(';').for_each(|name| *weights.entry(name).or_default() += count);
+        }
+        // inferno cuts off a label's end, which is what tells Rust's and C++'s names apart. So it
+        // gets short names, and the script puts the full ones back where they fit.
+        let short = labels::shorten(&weights.keys().copied().collect());
+        let mut shortened = Stacks::default();
+        for (stack, count) in stacks.iter() {
+            shortened.add(stack.split(';').map(|name| short[name][0]), count);
+        }
+        let (folded, total) = (shortened.to_string(), stacks.samples() as f64);
+        let mut min_percent = 0.05;
         loop {
-            let svg = self.render(&frames, &shades)?;
-            if svg.len() <= LARGEST_BYTES || options.min_width > 5.0 {
+            weights.retain(|_, weight| 100.0 * *weight as f64 >= min_percent * total);
+            let (mut palette, mut functions) = (PaletteMap::default(), BTreeMap::new());
+            palette.insert("", colour::UNCHANGED);
+            for &name in weights.keys() {
+                let ([distinct, shortest], (colour, note)) = (short[name], (self.describe)(name));
+                palette.insert(distinct, colour);
+                functions.insert(distinct, (name, shortest, note));
+            }
+            let header = self.header(&palette, &serde_json::to_string(&functions)?)?;
+            let svg = self.frames_under(&header, &folded, &mut palette, min_percent)?;
+            if svg.len() <= LARGEST_BYTES || min_percent > 5.0 {
                 return Ok(svg);
             }
-            options.min_width *= 1.5;
-            frames.retain(|frame| frame.width >= options.min_width);
+            min_percent *= 1.5;
         }
     }
 
-    /// Gives each frame its label and colour, and returns each colour's dark twin.
-    fn dress(&self, frames: &mut [Frame]) -> Result<BTreeMap<String, String>> {
-        let names: BTreeSet<String> = frames.iter().map(|frame| frame.name.clone()).collect();
-        let short = labels::shorten(&names.iter().map(String::as_str).collect());
-        let top = frames.iter().map(|frame| frame.y).min().unwrap_or(0);
-        let mut colours: Vec<Colour> = self.legend.iter().map(|entry| entry.1).collect();
-        for frame in frames {
-            frame.y -= top;
-            let [distinct, shortest] = short[frame.name.as_str()];
-            let room = (frame.width / 100.0 * CHARACTERS_ACROSS - 0.7) as usize;
-            frame.label = labels::fit([&frame.name, distinct, shortest], room);
-            frame.short = vec![distinct.into(), shortest.into()];
-            frame.short.dedup();
-            let own =
-                if frame.y == 0 { Some(colour::UNCHANGED) } else { (self.colour)(&frame.name) };
-            let fill =
-                own.or_else(|| colour::parse(&frame.fill)).context("a frame has no colour")?;
-            frame.fill = colour::hex(fill);
-            colours.push(fill);
-        }
-        let twins = |light| (colour::hex(light), colour::hex(colour::in_the_dark(light)));
-        Ok(colours.into_iter().map(twins).collect())
+    /// inferno's drawing, with `header` in place of its own.
+    fn frames_under(
+        &self,
+        header: &str,
+        folded: &str,
+        palette: &mut PaletteMap,
+        min_percent: f64,
+    ) -> Result<String> {
+        let mut options = Options::default();
+        options.direction = Direction::Inverted;
+        options.frame_height = 18;
+        options.font_width = 0.62;
+        options.subtitle = Some(String::new());
+        options.count_name = self.unit.into();
+        options.min_width = min_percent;
+        options.palette_map = Some(palette);
+        let mut svg = Vec::new();
+        flamegraph::from_lines(&mut options, folded.lines(), &mut svg)?;
+        let mut svg = String::from_utf8(svg)?;
+        let own_header = svg.find("<defs>").zip(svg.find("<svg id=\"frames\""));
+        let (start, end) = own_header.context("inferno's drawing has an unknown form")?;
+        svg.replace_range(start..end, header);
+        Ok(svg)
     }
 
-    fn render(&self, frames: &[Frame], shades: &BTreeMap<String, String>) -> Result<String> {
+    fn header(&self, palette: &PaletteMap, functions: &str) -> Result<String> {
         // XML has no way to write most control characters.
         let text = |text: &str| text.replace(char::is_control, " ");
-        let legend = self.legend.iter().map(|&(name, fill)| (text(name), colour::hex(fill)));
+        let legend = self.legend.iter().map(|&(name, fill)| (text(name), colour::css(fill)));
+        let colours = palette.iter().chain(self.legend.iter().copied()).map(|(_, fill)| fill);
+        let shades =
+            colours.map(|fill| (colour::css(fill), colour::css(colour::in_the_dark(fill))));
         let mut templates = Environment::new();
         templates.set_auto_escape_callback(|_| AutoEscape::Html);
         let values = context! {
             title => text(self.title),
             subtitle => text(self.subtitle),
             legend => Serde(legend.collect::<Vec<_>>()),
-            frames => Serde(frames),
-            shades => Serde(shades),
-            row => ROW_PIXELS,
+            shades => Serde(shades.collect::<BTreeMap<_, _>>()),
+            functions,
+            height => HEADER_PIXELS,
             style => include_str!("style.css"),
             script => include_str!("controls.js"),
         };
-        Ok(templates.render_str(include_str!("template.svg"), values)?)
-    }
-}
-
-/// Each frame of inferno's drawing is a `title` and then a `rect`.
-fn frames_of(svg: &str) -> Result<Vec<Frame>> {
-    let mut reader = quick_xml::Reader::from_str(svg);
-    let mut frames = Vec::<Frame>::new();
-    loop {
-        match reader.read_event()? {
-            Event::Start(tag) if tag.name().as_ref() == b"title" => {
-                let title = unescape(&reader.read_text(tag.name())?.decode()?)?.into_owned();
-                let (name, figures) = title.split_at(title.rfind(" (").unwrap_or(title.len()));
-                frames.push(Frame {
-                    name: name.into(),
-                    figures: figures.into(),
-                    ..Frame::default()
-                });
-            }
-            Event::Empty(tag) if tag.name().as_ref() == b"rect" => {
-                let Some(frame) = frames.last_mut() else { continue };
-                for attribute in tag.attributes() {
-                    let attribute = attribute?;
-                    let value = str::from_utf8(&attribute.value)?.trim_end_matches('%');
-                    match attribute.key.as_ref() {
-                        b"x" => frame.x = value.parse()?,
-                        b"y" => frame.y = value.parse()?,
-                        b"width" => frame.width = value.parse()?,
-                        b"fg:x" => frame.start = value.parse()?,
-                        b"fg:w" => frame.weight = value.parse()?,
-                        b"fill" => frame.fill = value.into(),
-                        _ => {}
-                    }
-                }
-            }
-            Event::Eof => return Ok(frames),
-            _ => {}
-        }
+        Ok(templates.render_str(include_str!("header.svg"), values)?)
     }
 }
 
@@ -161,16 +114,9 @@ mod tests {
 
     fn draw(folded: &str, text: &str) -> String {
         let legend = vec![(text, colour::GREW)];
-        let colour = &|_: &str| Some(colour::GREW);
-        let graph = Flamegraph {
-            title: text,
-            subtitle: text,
-            unit: "samples",
-            legend,
-            colour,
-            shaped_like_before: false,
-        };
-        graph.draw(folded).unwrap()
+        let describe = &|_: &str| (colour::GREW, Some(text.to_owned()));
+        let graph = Flamegraph { title: text, subtitle: text, unit: "samples", legend, describe };
+        graph.draw(&Stacks::parse(folded).unwrap()).unwrap()
     }
 
     #[test]

@@ -14,15 +14,6 @@ pub fn shorten<'a>(names: &BTreeSet<&'a str>) -> HashMap<&'a str, [&'a str; 2]> 
     names.iter().map(short).collect()
 }
 
-/// The first of `labels` that has room, or else the start of the last. `controls.js` does the same.
-pub fn fit(labels: [&str; 3], room: usize) -> String {
-    match labels.iter().find(|label| label.chars().count() <= room) {
-        Some(label) => (*label).to_owned(),
-        None if room < 3 => String::new(),
-        None => labels[2].chars().take(room - 1).chain(['…']).collect(),
-    }
-}
-
 /// Shortest first: `parse`, `Lalr::parse`; or `token`, `Lexer.token`, `Lexer.token (lex.py)`.
 fn forms(name: &str) -> Vec<&str> {
     let mut forms = Vec::new();
@@ -63,10 +54,5 @@ mod tests {
             ("[libc.so.6]", ["[libc.so.6]", "[libc.so.6]"]),
         ];
         assert_eq!(shorten(&expected.iter().map(|pair| pair.0).collect()), HashMap::from(expected));
-        let labels = ["lalr::Lalr::parse", "Lalr::parse", "parse"];
-        assert_eq!(
-            [17, 11, 5, 4, 2].map(|room| fit(labels, room)),
-            [labels[0], labels[1], "parse", "par…", ""]
-        );
     }
 }

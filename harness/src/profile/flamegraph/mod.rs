@@ -1,8 +1,8 @@
-//! Flamegraphs. inferno lays the frames out; the labels, legend and controls are ours.
+//! Flamegraphs. inferno draws the frames. The header and the controls are ours, since inferno's
+//! have no legend, no keys, no dark mode, and do not fit a narrow window.
 
-mod colour;
+pub mod colour;
 mod draw;
 mod labels;
 
-pub use self::colour::{GREW, SHRANK, UNCHANGED, of_owner};
 pub use self::draw::Flamegraph;

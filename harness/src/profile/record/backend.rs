@@ -7,51 +7,37 @@ use gatebench_worker::profile::{Frame, Profile, Trace};
 use gatebench_worker::protocol;
 use serde::de::DeserializeOwned;
 
-use crate::process::{Ending, Failure, Invocation, run_limited};
+use crate::process::{Failure, Invocation, run_limited};
 use crate::profile::recording::{Extent, Recording};
 use crate::profile::request::{Missing, Request};
 use crate::store::{Limits, Status};
 use crate::support::{home, sys};
 
 const ATTEMPTS: usize = 3;
-/// What a worker exits with when it does not know a flag.
-const USAGE_ERROR: Ending = Ending::Exited(2);
 
 pub fn profile(request: &Request) -> Result<Recording> {
     // A deadlock in the unwinder should not cost the whole time-out. No backend is as slow as 1 MB/s.
     let parse_seconds = request.expected_seconds.unwrap_or(request.corpus.info.bytes as f64 / 1e6);
     let timeout_seconds = request.limits.timeout_seconds.min((30.0 + 5.0 * parse_seconds).ceil());
-    let profile = ask(request, "profile", &Limits { timeout_seconds, ..*request.limits })?;
-    let Profile { stacks, mut traces, seconds, parses } =
-        profile.context(Missing("the worker wrote no profile".into()))?;
-    // Older workers send the names of real functions, and no more.
-    if traces.is_empty() {
-        let frames = |stack: &str| stack.split(';').map(Frame::in_worker).collect();
-        traces.extend(stacks.iter().map(|(stack, weight)| Trace {
-            frames: frames(stack),
-            weight,
-            allocations: 0,
-        }));
-    }
+    let Profile { traces, seconds, parses } =
+        ask(request, "profile", &Limits { timeout_seconds, ..*request.limits })?;
     Ok(recording(request, "pprof", traces, Extent::Time { seconds, parses }))
 }
 
-/// The stacks at the heap's peak, or `None` from a worker that is too old to tell.
-pub fn heap(request: &Request) -> Result<Option<Vec<Trace>>> {
-    ask(request, "heap", request.limits)
+pub fn heap(request: &Request, extent: Extent) -> Result<Recording> {
+    let mut traces: Vec<Trace> = ask(request, "heap", request.limits)?;
+    // What the worker allocates for itself is not the backend's.
+    traces.retain(|trace| trace.frames.iter().any(Frame::is_own));
+    Ok(recording(request, "our allocator", traces, extent))
 }
 
 /// A recording of a worker, without the frames that lead to its parse: those differ between commits.
-pub fn recording(
+fn recording(
     request: &Request,
     profiler: &'static str,
     mut traces: Vec<Trace>,
     extent: Extent,
 ) -> Recording {
-    if matches!(extent, Extent::Heap { .. }) {
-        // What the worker allocates for itself is not the backend's.
-        traces.retain(|trace| trace.frames.iter().any(Frame::is_own));
-    }
     let is_reader = |frame: &Frame| !frame.is_own() && frame.function.ends_with("::Reader::parse");
     for Trace { frames, .. } in &mut traces {
         let reader = frames.iter().position(is_reader).unwrap_or(0);
@@ -63,8 +49,8 @@ pub fn recording(
     Recording { built, ..Recording::new(profiler, traces, extent) }
 }
 
-/// What the worker writes into the file that `flag` names, if it knows the flag.
-fn ask<T: DeserializeOwned>(request: &Request, flag: &str, limits: &Limits) -> Result<Option<T>> {
+/// What the worker writes into the file that `flag` names.
+fn ask<T: DeserializeOwned>(request: &Request, flag: &str, limits: &Limits) -> Result<T> {
     let scratch = home::scratch_folder()?;
     let result = scratch.path().join("profile.json");
     let job = request.tool.job(request.corpus).expect("it is one of our backends");
@@ -73,13 +59,9 @@ fn ask<T: DeserializeOwned>(request: &Request, flag: &str, limits: &Limits) -> R
         &job,
         [protocol::flag(flag, &result)],
     );
-    retry(|| {
-        let finished = run_limited(&worker, limits)?;
-        let is_unknown =
-            finished.ending == USAGE_ERROR && finished.stderr.contains(&format!("--{flag}"));
-        Ok(Failure::of(&finished, limits).filter(|_| !is_unknown))
-    })?;
-    Ok(fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok()))
+    retry(|| Ok(Failure::of(&run_limited(&worker, limits)?, limits)))?;
+    let written = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    written.context(Missing("the worker wrote no profile".into()))
 }
 
 /// Sampling can cause a hang or a crash. Any other failure would only happen again.

@@ -4,7 +4,6 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::profile::files::{CPROFILE, HOTTEST_KEPT};
 use crate::profile::request::{Missing, Request};
 use crate::store::{HotFunction, ProfileRecord, Workload};
 use crate::support::home;
@@ -36,9 +35,9 @@ pub fn profile(request: &Request) -> Result<ProfileRecord> {
     let own = hottest.iter().map(|function| function.self_samples).sum();
     let samples = hottest.iter().map(|function| function.total_samples).fold(own, u64::max);
     ensure!(samples > 0, Missing("the parse was too short for cProfile".into()));
-    hottest.truncate(HOTTEST_KEPT);
+    hottest.truncate(ProfileRecord::HOTTEST_KEPT);
     Ok(ProfileRecord {
-        profiler: CPROFILE.into(),
+        profiler: ProfileRecord::CPROFILE.into(),
         samples,
         rate_hz: 1000.0,
         parses: 1,

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use gatebench_worker::profile::ENOUGH_SAMPLES;
@@ -12,8 +12,6 @@ use crate::profile::recording::Extent;
 use crate::profile::request::Request;
 use crate::store::Workload;
 
-/// A quick tool is started again and again for more samples, but not after this long.
-const PATIENCE: Duration = Duration::from_secs(6);
 /// A slow tool is sampled at a lower rate, for about this many samples: perf stores 64 kB for each.
 const PLENTY_OF_SAMPLES: f64 = 2000.0;
 
@@ -32,7 +30,9 @@ pub fn repeat(
     mut collect: impl FnMut(Option<Answer>) -> Result<Round>,
 ) -> Result<Extent> {
     let (start, mut samples, mut seconds, mut parses) = (Instant::now(), 0, 0.0, 0);
-    while samples < ENOUGH_SAMPLES && start.elapsed() < PATIENCE {
+    while samples < ENOUGH_SAMPLES
+        && (parses == 0 || start.elapsed().as_secs_f64() < request.repeat_seconds)
+    {
         let mut prepared = request.tool.prepare(request.corpus, Workload::Parse, request.site)?;
         prepared.invocation.argv.splice(..0, profiler.iter().cloned().chain(["--".into()]));
         let finished = request.run(&prepared.invocation)?;

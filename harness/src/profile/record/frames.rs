@@ -61,9 +61,12 @@ pub fn python(function: &str, file: &str, line: u32) -> Option<Frame> {
     let is_standard =
         file.starts_with('<') || (file.contains("/python3.") && !file.contains("-packages/"));
     let owner = if is_standard { Owner::Library } else { Owner::Tool };
+    // Every package has an `__init__.py`, so that one is named with its folder.
+    let parts = if file_name(file).starts_with("__") { 2 } else { 1 };
+    let short = file.rmatch_indices('/').nth(parts - 1).map_or(file, |(at, _)| &file[at + 1..]);
     (!file.starts_with("<frozen importlib")).then(|| Frame {
         place: (line > 0).then(|| (file.to_owned(), line)),
-        ..Frame::new(format!("{function} ({})", file_name(file)), owner)
+        ..Frame::new(format!("{function} ({short})"), owner)
     })
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use gatebench_worker::profile::{Frame, Stacks, Trace};
+use gatebench_worker::profile::{Frame, Trace};
 use gatebench_worker::protocol;
 
 use super::external::{Round, rate, repeat, words};
@@ -13,6 +13,7 @@ use super::frames;
 use super::probe::{first_complaint, try_out};
 use crate::profile::recording::Recording;
 use crate::profile::request::{Missing, Request};
+use crate::profile::stacks::Stacks;
 use crate::support::home;
 use crate::tools::python;
 
@@ -101,9 +102,15 @@ fn traces_within(raw: &Stacks, root: Option<&str>) -> Vec<Trace> {
     traces.filter(|trace| !trace.frames.is_empty()).collect()
 }
 
-/// Newer Pythons put a method's class before its name.
+/// `root` may leave out the class that newer Pythons put before a method, and the file's package.
 fn is_root(frame: &str, root: &str) -> bool {
-    frame.strip_suffix(root).is_some_and(|class| class.is_empty() || class.ends_with('.'))
+    let ends_with = |whole: &str, end: &str, separator: char| {
+        whole.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with(separator))
+    };
+    let both = frame.split_once(" (").zip(root.split_once(" ("));
+    both.is_some_and(|(frame, root)| {
+        ends_with(frame.0, root.0, '.') && ends_with(frame.1, root.1, '/')
+    })
 }
 
 #[cfg(test)]
@@ -120,5 +127,13 @@ mod tests {
         let names: Vec<_> = trace.frames.iter().map(|frame| &frame.function).collect();
         assert_eq!(names, ["Parser.parse (parser.py)", "token (lex.py)"]);
         assert_eq!(trace.frames[1].place, Some(("my (old) ply/lex.py".into(), 5)));
+
+        let raw = Stacks::parse("main (d.py:1);parse (/lib/mine/__init__.py:2) 5").unwrap();
+        for root in ["parse (__init__.py)", "parse (mine/__init__.py)"] {
+            assert_eq!(
+                traces_within(&raw, Some(root))[0].frames[0].function,
+                "parse (mine/__init__.py)"
+            );
+        }
     }
 }

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import cProfile
 import json
+import re
 import runpy
 import sys
 from collections import Counter
@@ -17,13 +18,21 @@ from typing import Any
 def label(code: Any) -> str:
     if isinstance(code, str):
         return code
-    return f"{code.co_name} ({Path(code.co_filename).name})"
+    file = Path(code.co_filename)
+    # Every package has an `__init__.py`, so that one is named with its folder.
+    short = "/".join(file.parts[-2:]) if file.name.startswith("__") else file.name
+    return f"{code.co_name} ({short})"
+
+
+def is_root(name: str, root: str) -> bool:
+    """`root` may leave out the file's package."""
+    return root in ("", name, re.sub(r"\(.*/", "(", name))
 
 
 def milliseconds(entries: list[Any], root: str) -> list[dict[str, Any]]:
     """Adds up only the calls that `root` leads to, which leaves start-up out."""
     callees = {entry.code: entry.calls or [] for entry in entries}
-    calls = [entry for entry in entries if not root or label(entry.code) == root]
+    calls = [entry for entry in entries if is_root(label(entry.code), root)]
     reached = {call.code for call in calls}
     pending = list(reached) if root else []
     roots = set(reached)

@@ -146,6 +146,7 @@ fn draw(
             site: &trial.sites[side],
             limits: &runner.settings.limits,
             expected_seconds: trial.pairs.medians(SECONDS).map(|seconds| seconds[side]),
+            repeat_seconds: Request::USUAL_REPEAT_SECONDS,
             out,
             subfolder: &format!("{subfolder}/{}", commit.short()),
         };

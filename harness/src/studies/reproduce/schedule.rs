@@ -115,8 +115,16 @@ impl<'a> Schedule<'a> {
             && taken == 1
         {
             let (site, limits, subfolder) = (&plan.site, &plan.limits, "");
-            let request =
-                Request { tool, corpus, site, limits, expected_seconds: None, out, subfolder };
+            let request = Request {
+                tool,
+                corpus,
+                site,
+                limits,
+                expected_seconds: None,
+                repeat_seconds: Request::USUAL_REPEAT_SECONDS,
+                out,
+                subfolder,
+            };
             results.profiles.push(profile::take_cprofile(&request)?);
         }
         Ok(())

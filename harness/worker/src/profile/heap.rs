@@ -11,15 +11,15 @@ use super::symbols::{Symbols, profiled_call};
 use super::trace::Trace;
 use crate::sys::{self, HeapChange};
 
-static LEDGER: Mutex<Option<Ledger>> = Mutex::new(None);
+static LIVE_HEAP: Mutex<Option<LiveHeap>> = Mutex::new(None);
 
 thread_local! {
-    /// The ledger's own allocations are not entered in it.
-    static IN_LEDGER: Cell<bool> = const { Cell::new(false) };
+    /// What the recording itself allocates is not recorded.
+    static IS_RECORDING: Cell<bool> = const { Cell::new(false) };
 }
 
 #[derive(Default)]
-struct Ledger {
+struct LiveHeap {
     /// The number of each stack of return addresses.
     sites: HashMap<Vec<usize>, usize>,
     /// The site and size of the block at each address.
@@ -29,10 +29,10 @@ struct Ledger {
 
 /// The stacks that had allocated what was live when `parse` held the most.
 pub fn weigh<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Vec<Trace>> {
-    sys::watch_heap(enter);
-    with_ledger(|ledger| *ledger = Some(Ledger::default()));
+    sys::watch_heap(record);
+    with_live_heap(|heap| *heap = Some(LiveHeap::default()));
     let parsed = profiled_call(&mut parse);
-    let Ledger { sites, peak, .. } = with_ledger(Option::take).flatten().unwrap_or_default();
+    let LiveHeap { sites, peak, .. } = with_live_heap(Option::take).flatten().unwrap_or_default();
     parsed?;
     let stacks: HashMap<usize, Vec<usize>> =
         sites.into_iter().map(|(stack, site)| (site, stack)).collect();
@@ -45,9 +45,9 @@ pub fn weigh<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Vec<Trace>> {
     Ok(traces.collect())
 }
 
-fn enter(change: HeapChange) {
-    with_ledger(|ledger| {
-        let Some(Ledger { sites, blocks, peak }) = ledger else { return };
+fn record(change: HeapChange) {
+    with_live_heap(|heap| {
+        let Some(LiveHeap { sites, blocks, peak }) = heap else { return };
         match change {
             HeapChange::Allocated { address, bytes } => {
                 let next = sites.len();
@@ -64,13 +64,13 @@ fn enter(change: HeapChange) {
     });
 }
 
-/// `None` if this thread is already at work on the ledger.
-fn with_ledger<T>(work: impl FnOnce(&mut Option<Ledger>) -> T) -> Option<T> {
-    if IN_LEDGER.replace(true) {
+/// `None` if this thread is already recording.
+fn with_live_heap<T>(work: impl FnOnce(&mut Option<LiveHeap>) -> T) -> Option<T> {
+    if IS_RECORDING.replace(true) {
         return None;
     }
-    let result = work(&mut LEDGER.lock().unwrap_or_else(PoisonError::into_inner));
-    IN_LEDGER.set(false);
+    let result = work(&mut LIVE_HEAP.lock().unwrap_or_else(PoisonError::into_inner));
+    IS_RECORDING.set(false);
     Some(result)
 }
 

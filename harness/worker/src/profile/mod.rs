@@ -4,7 +4,6 @@ mod heap;
 pub mod names;
 mod peak;
 mod sampler;
-mod stacks;
 mod symbols;
 #[cfg(test)]
 mod tests;
@@ -13,5 +12,4 @@ mod trace;
 pub use self::heap::weigh;
 pub use self::peak::Peak;
 pub use self::sampler::{ENOUGH_SAMPLES, Profile, sample};
-pub use self::stacks::Stacks;
 pub use self::trace::{Frame, KERNEL, Owner, Trace};

@@ -3,7 +3,7 @@
 /// Follows allocations and frees in one pass, at a constant cost for each.
 #[derive(Default)]
 pub struct Peak {
-    sites: Vec<Site>,
+    sites: Vec<SiteUsage>,
     live_bytes: u64,
     most_bytes: u64,
     /// How many times `most_bytes` has been passed.
@@ -17,7 +17,7 @@ pub struct Held {
 }
 
 #[derive(Clone, Default)]
-struct Site {
+struct SiteUsage {
     now: Held,
     /// What it held at record number `record`. If there was a later record, the site has not
     /// changed since, and held `now`.
@@ -47,13 +47,14 @@ impl Peak {
 
     /// The sites that held anything at the peak.
     pub fn sites(&self) -> impl Iterator<Item = (usize, Held)> {
-        let held = |site: &Site| if site.record == self.records { site.then } else { site.now };
+        let held =
+            |site: &SiteUsage| if site.record == self.records { site.then } else { site.now };
         self.sites.iter().map(held).enumerate().filter(|(_, held)| held.bytes > 0)
     }
 
     fn change(&mut self, site: usize) -> &mut Held {
         if site >= self.sites.len() {
-            self.sites.resize(site + 1, Site::default());
+            self.sites.resize(site + 1, SiteUsage::default());
         }
         let site = &mut self.sites[site];
         if site.record != self.records {

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::stacks::Stacks;
 use super::symbols::{Symbols, profiled_call};
 use super::trace::{Frame, KERNEL, Owner, Trace};
 use crate::sys::{self, Thread};
@@ -22,21 +21,23 @@ pub const ENOUGH_SAMPLES: u64 = 1000;
 const PERIOD: Duration = Duration::from_millis(1);
 /// How long a thread is watched before it is signalled. That also spaces the signals out: pprof drops
 /// a sample that comes while it is busy with another thread's.
-const GLANCE: Duration = Duration::from_micros(50);
+const WATCH_TIME: Duration = Duration::from_micros(50);
 /// On a machine too busy to sample, settle for what there is after this long.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIME_LIMIT: Duration = Duration::from_secs(20);
 
-/// Samples, and what it takes to turn them into time. Workers of any age send this, so it may
-/// only gain fields.
+/// Samples, and what it takes to turn them into time. It is part of the protocol.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Profile {
-    /// The real functions of `traces`, which is all that older commits know of.
-    pub stacks: Stacks,
-    #[serde(default)]
     pub traces: Vec<Trace>,
     /// The time that the samples cover.
     pub seconds: f64,
     pub parses: u64,
+}
+
+impl Profile {
+    pub fn samples(&self) -> u64 {
+        self.traces.iter().map(|trace| trace.weight).sum()
+    }
 }
 
 /// Repeats `parse` until there are enough samples of it. Dropping what it returns is not sampled.
@@ -48,14 +49,14 @@ pub fn sample<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Profile> {
     sys::number_samples()?;
     let (start, ticker) = (Instant::now(), Ticker::default());
     let (mut profile, mut symbols) = (Profile::default(), Symbols::default());
-    while profile.stacks.samples() < ENOUGH_SAMPLES && start.elapsed() < PATIENCE {
+    while profile.samples() < ENOUGH_SAMPLES && start.elapsed() < TIME_LIMIT {
         // A few signals are lost, so ask for a few more than are lacking.
-        let signals = ticker.signals.load(SeqCst) + ENOUGH_SAMPLES - profile.stacks.samples() + 30;
+        let signals = ticker.signals.load(SeqCst) + ENOUGH_SAMPLES - profile.samples() + 30;
         ticker.finished.store(false, SeqCst);
         thread::scope(|scope| {
             let clock = scope.spawn(|| ticker.run());
             let stop = StopOnDrop(&ticker);
-            while ticker.signals.load(SeqCst) < signals && start.elapsed() < PATIENCE {
+            while ticker.signals.load(SeqCst) < signals && start.elapsed() < TIME_LIMIT {
                 let before = ticker.others_cpu_seconds();
                 ticker.parsing.store(true, SeqCst);
                 let parsed = profiled_call(&mut parse);
@@ -68,11 +69,6 @@ pub fn sample<T>(mut parse: impl FnMut() -> Result<T>) -> Result<Profile> {
             clock.join().expect("the ticker does not panic")
         })?;
         profile.traces = resolve(&guard.report().build_unresolved()?, &mut symbols);
-        profile.stacks = Stacks::default();
-        for Trace { frames, weight, .. } in &profile.traces {
-            let real = frames.iter().filter(|frame| !frame.inlined && frame.owner != Owner::Kernel);
-            profile.stacks.add(real.map(|frame| &frame.function), *weight);
-        }
     }
     Ok(profile)
 }
@@ -133,7 +129,7 @@ impl Ticker {
 /// A thread that only waits for a core has mostly stopped in a system call, which a sample would blame.
 fn is_at_work(thread: Thread) -> bool {
     let (start, before) = (Instant::now(), thread.cpu_time());
-    thread::sleep(GLANCE);
+    thread::sleep(WATCH_TIME);
     let worked = thread.cpu_time().zip(before).map(|(after, before)| after.saturating_sub(before));
     worked.is_some_and(|worked| worked > start.elapsed() / 2) && thread.is_running()
 }

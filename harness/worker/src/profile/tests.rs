@@ -59,7 +59,7 @@ fn one_quarter() {
 }
 
 fn is_three_to_one(profile: &Profile) {
-    assert!(profile.stacks.samples() >= ENOUGH_SAMPLES);
+    assert!(profile.samples() >= ENOUGH_SAMPLES);
     let (large, small) = (share(profile, &["three_quarters"]), share(profile, &["one_quarter"]));
     assert!((large - 75.0).abs() < 5.0 && (small - 25.0).abs() < 5.0, "{large} and {small}");
 }
@@ -86,7 +86,8 @@ fn a_known_split_between_inlined_functions_is_found_with_its_line() {
     };
     alone(workload, |profile| {
         is_three_to_one(profile);
-        assert!(!profile.stacks.to_string().contains("inlined_three"), "it was not inlined");
+        let is_real = |frame: &Frame| !frame.inlined && frame.function.contains("inlined_three");
+        assert_eq!(share_under(&profile.traces, is_real), 0.0, "it was not inlined");
         let line = inlined_three_quarters(0);
         let is_there = |frame: &Frame| {
             frame.place.as_ref().is_some_and(|place| place.0.ends_with(file!()) && place.1 == line)
@@ -113,7 +114,7 @@ fn time_in_the_allocator_is_not_lost() {
     let workload = || (0..1000).for_each(|_| drop(black_box(vec![0_u8; 60_000])));
     alone(workload, |profile| {
         let share = share(profile, &["calloc", "memset", "free", "[libc.so.6]"]);
-        assert!(share > 50.0, "{share}%:\n{}", profile.stacks);
+        assert!(share > 50.0, "{share}%:\n{profile:?}");
     });
 }
 
@@ -124,7 +125,7 @@ fn a_system_call_is_the_kernels_time() {
         let mut block = vec![0; 1 << 20];
         (0..50).for_each(|_| std::io::Read::read_exact(&mut &zeros, &mut block).unwrap());
     };
-    alone(workload, |profile| assert!(share(profile, &[KERNEL]) > 50.0, "{}", profile.stacks));
+    alone(workload, |profile| assert!(share(profile, &[KERNEL]) > 50.0, "{profile:?}"));
 }
 
 #[inline(never)]

@@ -11,14 +11,14 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 const LINES: usize = 1024;
 
 #[repr(align(64))]
-struct Line(AtomicU64);
+struct CacheLine(AtomicU64);
 
-static COUNTS: [Line; LINES] = [const { Line(AtomicU64::new(0)) }; LINES];
+static COUNTS: [CacheLine; LINES] = [const { CacheLine(AtomicU64::new(0)) }; LINES];
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 static WATCHER: OnceLock<fn(HeapChange)> = OnceLock::new();
 
 thread_local! {
-    static OWN_LINE: Cell<Option<&'static Line>> = const { Cell::new(None) };
+    static OWN_LINE: Cell<Option<&'static CacheLine>> = const { Cell::new(None) };
 }
 
 /// How often any thread has asked for memory so far.
@@ -61,12 +61,12 @@ fn freeing(block: *mut u8) {
 
 #[inline(always)]
 fn count() {
-    let Line(count) = OWN_LINE.get().unwrap_or_else(take_line);
+    let CacheLine(count) = OWN_LINE.get().unwrap_or_else(take_line);
     count.store(count.load(Relaxed) + 1, Relaxed);
 }
 
 #[cold]
-fn take_line() -> &'static Line {
+fn take_line() -> &'static CacheLine {
     let line = &COUNTS[THREADS.fetch_add(1, Relaxed) % LINES];
     OWN_LINE.set(Some(line));
     line

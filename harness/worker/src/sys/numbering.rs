@@ -3,6 +3,7 @@
 //! pprof takes two stacks for one if they pass through the same real functions, and keeps the
 //! addresses of the first alone. All of a function's time would fall on one line. So its handler is
 //! called through a chain of functions that spells the sample's number, and no two stacks match.
+//! That rests on how pprof works inside, so `Cargo.toml` pins its version.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};

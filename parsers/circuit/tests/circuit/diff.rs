@@ -16,7 +16,10 @@ fn spellings_of_one_circuit_are_the_same() {
             "X #(.P(6), .Q(\"a\"), .R(-3), .S(2.0)) u ();",
             "X #(.S(2), .R(-32'sd3), .Q(8'h61)) u (); defparam u.P = 4'h6;",
         ),
-        ("BUF u [1:0] (.A(w[3:2]), .Y({y, z}));", r"BUF \u[0] (.A(w[2]), .Y(z)), \u[1] (.A(w[3]), .Y(y));"),
+        (
+            "BUF u [1:0] (.A(w[3:2]), .Y({y, z}));",
+            r"BUF \u[0] (.A(w[2]), .Y(z)), \u[1] (.A(w[3]), .Y(y));",
+        ),
         ("X u (.A(~a));", "assign n = ~a; X u (.A(n));"),
         ("nand (n, a, b); not (y, n); not (dead, n);", "not (d, m), (y, m); nand (m, a, b);"),
         ("X u (.a, .b);", "X u (.b(b), .a(a));"),

@@ -81,6 +81,11 @@ impl Netlist {
         self.sources.iter().map(|source| &*source.name)
     }
 
+    /// The files that `` `include `` opened, each once.
+    pub fn included_files(&self) -> &[std::path::PathBuf] {
+        &self.includes
+    }
+
     /// The number of each run of a segment that was read, in the context of its module if it has one.
     pub(crate) fn runs_of(&self, index: usize) -> impl Iterator<Item = (Context<'_>, usize)> {
         let (segment, modules) = (&self.segments[index], self.read_modules());

@@ -26,6 +26,7 @@ pub struct Netlist {
     pub(crate) warnings: Vec<Diagnostic>,
     /// What it was read from, and how.
     pub(crate) sources: Vec<Source>,
+    pub(crate) includes: Vec<std::path::PathBuf>,
     pub(crate) options: Options,
     pub(crate) cpu: Cpu,
     /// Of the text that the preprocessor took out.

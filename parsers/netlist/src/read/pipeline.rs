@@ -92,6 +92,7 @@ pub(super) fn run(
         netlist.folder = std::env::current_dir().unwrap_or_default();
         netlist.has_untaken = preprocessor.has_untaken;
         netlist.sources = preprocessor.sources;
+        netlist.includes = preprocessor.includes.into_iter().collect();
         Ok(Some(netlist))
     })
 }

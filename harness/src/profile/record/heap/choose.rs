@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use gatebench_worker::profile::{Frame, Trace};
+use gatebench_worker::profile::Trace;
 use gatebench_worker::protocol::{self, Answer};
 
 use super::{dhat, heaptrack, memray};
@@ -28,25 +28,16 @@ pub fn profile(request: &Request) -> Result<Recording> {
         answer.and_then(|answer| answer.peak_rss_bytes).unwrap_or(alone.usage.peak_rss_bytes);
     let extent = Extent::Heap { peak_rss_bytes };
 
+    if request.tool.is_ours() {
+        return backend::heap(request, extent);
+    }
     let prepared = request.tool.prepare(request.corpus, Workload::Parse, request.site)?;
     let command = prepared.invocation.clone();
-    match request.tool.profiler() {
-        Profiler::PySpy => Ok(Recording::new("memray", memray::profile(request, command)?, extent)),
-        Profiler::Pprof => {
-            if let Some(traces) = backend::heap(request)? {
-                return Ok(backend::recording(request, "our allocator", traces, extent));
-            }
-            let (profiler, mut traces) = native(request, command)?;
-            for frame in traces.iter_mut().flat_map(|trace| &mut trace.frames) {
-                frame.owner = Frame::in_worker(&frame.function).owner;
-            }
-            Ok(backend::recording(request, profiler, traces, extent))
-        }
-        Profiler::Perf | Profiler::None => {
-            let (profiler, traces) = native(request, command)?;
-            Ok(Recording::new(profiler, traces, extent))
-        }
-    }
+    let (profiler, traces) = match request.tool.profiler() {
+        Profiler::PySpy => ("memray", memray::profile(request, command)?),
+        _ => native(request, command)?,
+    };
+    Ok(Recording::new(profiler, traces, extent))
 }
 
 /// heaptrack is many times faster, but sees only the first process.

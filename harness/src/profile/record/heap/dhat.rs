@@ -16,16 +16,16 @@ use crate::profile::request::{Missing, Request};
 use crate::support::home;
 
 #[derive(Deserialize)]
-struct Output {
+struct DhatProfile {
     #[serde(rename = "pps")]
-    sites: Vec<Site>,
+    sites: Vec<AllocationSite>,
     /// Each is `address: function (file:line)`, or `address: function (in module)`.
     #[serde(rename = "ftbl")]
     frames: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct Site {
+struct AllocationSite {
     #[serde(rename = "gb")]
     bytes_at_peak: u64,
     #[serde(rename = "gbk")]
@@ -58,7 +58,7 @@ pub fn profile(valgrind: &Path, request: &Request, mut command: Invocation) -> R
     request.run(&command)?;
     largest_process(scratch.path(), |file| {
         let json = String::from_utf8_lossy(&fs::read(file)?).into_owned();
-        let output: Output = serde_json::from_str(&json)
+        let output: DhatProfile = serde_json::from_str(&json)
             .context(Missing("valgrind's profile cannot be read".into()))?;
         Ok(output
             .sites
@@ -69,7 +69,7 @@ pub fn profile(valgrind: &Path, request: &Request, mut command: Invocation) -> R
     })
 }
 
-fn trace(site: &Site, table: &[String]) -> Trace {
+fn trace(site: &AllocationSite, table: &[String]) -> Trace {
     let (mut frames, mut outer_address) = (Vec::new(), "");
     for (address, text) in
         site.frames.iter().rev().filter_map(|&index| table.get(index)?.split_once(": "))

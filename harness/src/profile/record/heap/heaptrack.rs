@@ -75,7 +75,7 @@ impl Heaptrack {
 /// The tables in heaptrack's data. Its lines refer to strings, addresses and stacks from 1, with 0
 /// for none.
 #[derive(Default)]
-struct Data {
+struct HeaptrackTables {
     strings: Vec<String>,
     /// A module, and then a function, file and line for each frame, innermost first.
     addresses: Vec<Vec<u64>>,
@@ -87,7 +87,7 @@ struct Data {
 }
 
 fn read(mut text: impl BufRead) -> Result<Vec<Trace>> {
-    let (mut data, mut line) = (Data::default(), Vec::new());
+    let (mut data, mut line) = (HeaptrackTables::default(), Vec::new());
     while text.read_until(b'\n', &mut line)? > 0 {
         let entered = data.enter(String::from_utf8_lossy(&line).trim_end_matches('\n'));
         entered.context(Missing(
@@ -104,7 +104,7 @@ fn read(mut text: impl BufRead) -> Result<Vec<Trace>> {
     Ok(traces.collect())
 }
 
-impl Data {
+impl HeaptrackTables {
     fn enter(&mut self, line: &str) -> Option<()> {
         let (kind, rest) = line.split_once(' ').unwrap_or_default();
         let mut numbers = rest.split(' ').map_while(|number| u64::from_str_radix(number, 16).ok());

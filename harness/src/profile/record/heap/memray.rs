@@ -22,7 +22,7 @@ type Call = (String, String, i64);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Output {
+enum MemrayAnswer {
     /// Bytes, allocations, and the stack, innermost first.
     Sites(Vec<(u64, u64, Vec<Call>)>),
     /// The version of an interpreter that cannot import memray.
@@ -46,7 +46,7 @@ pub fn profile(request: &Request, mut command: Invocation) -> Result<Vec<Trace>>
     request.run(&command)?;
     let traces = largest_process(scratch.path(), |file| {
         match serde_json::from_slice(&fs::read(file)?)? {
-            Output::Sites(sites) => Ok(sites
+            MemrayAnswer::Sites(sites) => Ok(sites
                 .into_iter()
                 .map(|(weight, allocations, stack)| Trace {
                     frames: frames_of(&stack),
@@ -54,7 +54,7 @@ pub fn profile(request: &Request, mut command: Invocation) -> Result<Vec<Trace>>
                     allocations,
                 })
                 .collect()),
-            Output::Lacking(version) => {
+            MemrayAnswer::Lacking(version) => {
                 check()?;
                 bail!(Missing(format!(
                     "the tool's Python {version} has no memray; install it there with `pip install memray`"

@@ -23,6 +23,7 @@ use conditionals::Conditionals;
 use directive::Directive;
 use input::Input;
 use macros::Macros;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use versions::Versions;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -59,6 +60,8 @@ pub(super) struct Preprocessor<'a> {
     removed: Xxh3Default,
     /// The files that the outermost `include` has led to so far.
     included_files: usize,
+    /// Every file that an `include` has opened.
+    pub includes: BTreeSet<PathBuf>,
     has_directives: bool,
     /// Whether a branch was not taken and, if it is wanted, the text of those with its offset.
     pub has_untaken: bool,
@@ -84,6 +87,7 @@ impl<'a> Preprocessor<'a> {
             versions: Versions::default(),
             removed: Xxh3Default::new(),
             included_files: 0,
+            includes: BTreeSet::new(),
             has_directives: false,
             has_untaken: false,
             untaken: None,
@@ -301,7 +305,10 @@ impl<'a> Preprocessor<'a> {
         let file =
             |folder: &Path| self.sources[self.finished].beside(folder.join(name.to_path_lossy()));
         match folders.map(file).find(|file| file.path().is_file()) {
-            Some(file) => Input::open(&file, self.read_bytes(), Vec::new()),
+            Some(file) => {
+                self.includes.insert(file.path());
+                Input::open(&file, self.read_bytes(), Vec::new())
+            }
             None => Err(self
                 .input()
                 .error(format!("cannot find the included file {}", quoted(name)))
