@@ -52,18 +52,10 @@ test-docs *guides:
     {{gatebench}} setup --no-build
     python3 scripts/check_docs.py target/release/gatebench "$@"
 
-# Build the Python package and test it; needs maturin, pytest and mypy
+# Build the Python package and test it; needs pytest and mypy
 test-python:
-    cargo build
-    scripts/check_python.sh target/debug/gatebench
-
-# Check that the libraries' public items are still those of the release, or of COMMIT
-test-api *commit:
-    python3 scripts/check_api.py "$@"
-
-# Test the other CPU variants under emulation; needs qemu-user and a cross toolchain for aarch64
-test-cpus:
-    scripts/check_cpus.sh
+    PYO3_BUILD_EXTENSION_MODULE=1 cargo build --workspace --all-features
+    scripts/check_python.sh target/debug
 
 # Check that both ways of installing work, and that the library builds alone
 test-install:

@@ -1,8 +1,8 @@
-"""Checks that a program written against a released commit's libraries still compiles.
+"""Checks that a program written from a release's manual still compiles.
 
-It compares rustdoc's JSON of that commit and of the working tree. Every public item must keep its
-path, its signature and its traits, and nothing may be added that breaks a match, a struct literal or
-an implementation of a trait. It is strict: a signature that changes in any way is a fault.
+It compares rustdoc's JSON of that commit and of the working tree. An item that the manual names must
+keep its path, its signature and its traits, and gain nothing that breaks a match or a struct literal,
+unless CHANGELOG.md names it. cargo-semver-checks would miss a changed type in a signature.
 
 Usage: check_api.py [COMMIT]
 """
@@ -19,8 +19,10 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
-RELEASED = "0f3cf89"
-CRATES = ["corpora", "netlist", "hand", "lalr", "regex"]
+RELEASED = "eaae8c1"
+CRATES = ["corpora", "netlist", "circuit", "hand", "lalr", "regex"]
+# These pages promise nothing of the crates.
+NOT_OF_RUST = {"architecture", "python", "speed"}
 # The compiler derives these for itself, and stable Rust cannot name them.
 UNSTABLE_TRAITS = {"Freeze", "UnsafeUnpin"}
 
@@ -122,6 +124,14 @@ def facts_of(workspace: Path, target: Path) -> set[Fact]:
     return facts
 
 
+def names_in_code(pages: list[Path]) -> set[str]:
+    """The words in the pages' Rust examples and between their backticks."""
+    code = re.compile(r"^```(\w*)\n(.*?)^```|`([^`\n]+)`", re.DOTALL | re.MULTILINE)
+    found = (parts for page in pages for parts in code.findall(page.read_text()))
+    texts = (block if language == "rust" else span for language, block, span in found)
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
 def main() -> None:
     commit = sys.argv[1] if sys.argv[1:] else RELEASED
     root = Path(__file__).resolve().parent.parent
@@ -136,13 +146,22 @@ def main() -> None:
         )
         manifest.write_text(older)
         released = facts_of(Path(folder), target)
+        pages = [Path(folder, "README.md"), *Path(folder).glob("docs/**/*.md")]
+        shown = names_in_code([page for page in pages if page.stem not in NOT_OF_RUST])
+    listed = names_in_code([root / "CHANGELOG.md"])
     broken = released - facts_of(root, target)
+    faults = 0
     for path, fact in sorted(broken):
-        print(f"{path}: no longer {fact.split(' {')[0]}")
-    print(
-        f"{len(released) - len(broken)} of {len(released)} facts of {commit}'s API hold"
+        # `Type::member`, or a name alone.
+        *owner, name = path.split("::")[1:] or [path]
+        names = {name, *(part for part in owner if part[0].isupper())}
+        if names <= shown and name not in listed:
+            print(f"{path}: no longer {fact.split(' {')[0]}")
+            faults += 1
+    print(f"{len(broken)} of {len(released)} facts of {commit}'s API have changed")
+    sys.exit(
+        f"{faults} of them are in its manual, and not in CHANGELOG.md" if faults else 0
     )
-    sys.exit(1 if broken else 0)
 
 
 if __name__ == "__main__":

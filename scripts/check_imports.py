@@ -1,24 +1,27 @@
-"""Checks that the harness's imports point one way, and that its code map is whole.
+"""Checks that imports point one way, and that the harness's code map is whole.
 
-Rooms may import only the rooms below them, and no files may import each other in a circle.
-A name that a `mod.rs` merely re-exports counts as an import of the file that defines it.
+In no crate may files import each other in a circle, and a layer of the harness may import only
+those below it. A name that a module merely re-exports counts as an import of the file that defines it.
 
-Usage: check_imports.py [REPOSITORY]
+Usage: check_imports.py [CRATE_FOLDER...]
 """
 
 from __future__ import annotations
 
-import graphlib
+import itertools
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
 # Lowest first.
-ROOMS = [
+LAYERS = [
     *("support", "statistics", "store", "process", "corpus", "tools", "measure"),
     *("profile", "regress", "report", "studies", "verify", "cli"),
 ]
+# These still have circles, and are checked only if they are named.
+EXEMPT = ["circuit", "netlist", "python"]
 USE = re.compile(r"^\s*(pub\S* )?use ([^;]+);", re.MULTILINE)
 INLINE_PATH = re.compile(r"\b(?:crate|super)(?:::\w+)+")
 
@@ -66,7 +69,9 @@ class Crate:
         """The module that defines what a path names."""
         length = max(n for n in range(len(path) + 1) if n == 0 or path[:n] in self.code)
         module, items = path[:length], path[length:]
-        for export in self.uses(module, public=True) if module and items else ():
+        for export in (
+            self.uses(module, public=True) if module in self.code and items else ()
+        ):
             source = self.code.get(export[:-1], "")
             defined = re.search(rf"pub \w+ {re.escape(items[0])}\b", source)
             if export[-1] == items[0] or (export[-1] == "*" and defined):
@@ -82,28 +87,43 @@ class Crate:
         return {self.home(path) for path in paths} - {module}
 
 
-def faults(repository: Path) -> Iterator[str]:
-    harness = Crate(repository / "harness/src")
-    for crate in (harness, Crate(repository / "harness/worker/src")):
-        try:
-            graph = {module: crate.imports(module) for module in crate.code}
-            graphlib.TopologicalSorter(graph).prepare()
-        except graphlib.CycleError as circle:
-            names = ("::".join(module) for module in reversed(circle.args[1]))
-            yield f"these import each other: {' -> '.join(names)}"
+def circles(crate: Crate) -> Iterator[str]:
+    """The imports within each group of files that can all reach one another."""
+    graph = {module: crate.imports(module) for module in crate.code}
+    reach = {module: set(imports) for module, imports in graph.items()}
+    for via, start in itertools.product(graph, graph):
+        if via in reach[start]:
+            reach[start] |= reach[via]
+    groups = {frozenset(b for b in reach[a] if a in reach[b]) for a in graph}
+    for group in filter(None, groups):
+        yield "".join(
+            f"\n  {show(module)} -> {', '.join(map(show, sorted(graph[module] & group)))}"
+            for module in sorted(group)
+        )
 
-    manual = (repository / "docs/internals/architecture.md").read_text()
-    rooms = {module[0] for module in harness.code} - {"main"}
-    for room in sorted(rooms):
-        if room not in ROOMS or f"`harness/src/{room}`" not in manual:
-            yield f"{room} is missing from ROOMS or from docs/internals/architecture.md"
-    for module in (module for module in harness.code if module[0] in ROOMS):
-        above = ROOMS[ROOMS.index(module[0]) + 1 :]
+
+def show(module: Name) -> str:
+    return "::".join(module) or "lib"
+
+
+def faults(crates: list[Path]) -> Iterator[str]:
+    for folder in crates:
+        for circle in sorted(circles(Crate(folder / "src"))):
+            yield f"in {folder.name}, these import each other:{circle}"
+
+    harness = Crate(ROOT / "harness/src")
+    manual = (ROOT / "docs/internals/architecture.md").read_text()
+    for layer in sorted({module[0] for module in harness.code} - {"main"}):
+        if layer not in LAYERS or f"`harness/src/{layer}`" not in manual:
+            yield f"{layer} is missing from LAYERS or from docs/internals/architecture.md"
+    for module in (module for module in harness.code if module[0] in LAYERS):
+        above = LAYERS[LAYERS.index(module[0]) + 1 :]
         for other in harness.imports(module):
             if other and other[0] in above:
-                yield f"{'::'.join(module)} imports {'::'.join(other)}, of a higher room"
+                yield f"{show(module)} imports {show(other)}, of a higher layer"
 
 
 if __name__ == "__main__":
-    found = list(faults(Path(sys.argv[1] if sys.argv[1:] else ".")))
-    sys.exit("\n".join(found) or None)
+    every = [ROOT / name for name in ("corpora", "harness", "harness/worker")]
+    every += [crate for crate in ROOT.glob("parsers/*") if crate.name not in EXEMPT]
+    sys.exit("\n".join(faults(list(map(Path, sys.argv[1:])) or every)) or None)

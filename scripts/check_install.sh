@@ -39,7 +39,7 @@ rm -rf "$checkout" crates "$CARGO_HOME"/git/{db,checkouts}/"$(basename "$scratch
 for installation in from-git from-package; do
     mkdir "$installation/empty"
     export GATEBENCH_HOME=$scratch/$installation/home
-    (cd "$installation/empty" && ../bin/gatebench run --setup --runs 1 --out report)
+    (cd "$installation/empty" && ../bin/gatebench run --setup --out report)
     python3 - "$installation/empty/report/results.json" <<'PYTHON'
 import json, sys
 rows = json.load(open(sys.argv[1]))["results"]

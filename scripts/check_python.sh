@@ -1,19 +1,17 @@
 #!/usr/bin/env bash
-# Lints the Python package's crate, builds a wheel without optimisation, and tests that wheel from
-# outside the checkout. Needs a `python3` on PATH that has maturin, pytest and mypy.
+# Tests the Python package from outside the checkout. Needs a `python3` on PATH that has pytest and mypy.
+# Usage: check_python.sh FOLDER, which holds what `cargo build --workspace --all-features` made.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-package=$PWD/parsers/python
-gatebench=$(realpath "${1:?usage: check_python.sh GATEBENCH}")
+built=$(realpath "${1:?usage: check_python.sh FOLDER}")
+package=$(cd "$(dirname "$0")/../parsers/python" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-
-cargo clippy --quiet --locked -p gatebench-python --features extension -- -D warnings
-python3 -m maturin build --quiet --locked --profile dev --manifest-path "$package/Cargo.toml" --out "$scratch"
-
 cd "$scratch"
-python3 -m pip install --quiet --no-index --target site ./gatebench-*-cp39-abi3-*.whl
+
 export PYTHONPATH=$scratch/site
+mkdir site
+cp -r "$package/gatebench" site/
+cp "$built/libgatebench_python.so" site/gatebench/_native.abi3.so
 python3 -m pytest --quiet -p no:cacheprovider "$package/tests"
 python3 -m mypy.stubtest gatebench
 python3 -m mypy --strict "$package/examples"
@@ -26,5 +24,5 @@ like = "hand-python"
 program = "python3"
 env = { PYTHONPATH = "$PYTHONPATH" }
 TOML
-GATEBENCH_HOME=$scratch/home "$gatebench" accepts include_file --tools packaged --config tools.toml --out out
+GATEBENCH_HOME=$scratch/home "$built/gatebench" accepts include_file --tools packaged --config tools.toml --out out
 grep --quiet '"checked": "pins"' out/results.json

@@ -155,7 +155,7 @@ def main() -> int:
     )
     args = parser.parse_args()
     binary = args.binary.resolve()
-    _, where = run(binary, "setup")
+    _, where = run(binary, "setup", "--no-build")
     python = Path(where.rpartition("tools are in ")[2].strip()) / "bin" / "python"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(passes, checks(binary, python, args.shared.resolve())))

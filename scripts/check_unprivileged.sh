@@ -10,7 +10,7 @@ echo "perf_event_paranoid is $(cat /proc/sys/kernel/perf_event_paranoid)"
 
 cd "$folder"
 env -u XDG_CACHE_HOME HOME="$folder" GATEBENCH_HOME="$folder/home" PATH=/usr/bin:/bin \
-    setpriv --reuid=nobody --regid=nogroup --clear-groups ./gatebench run --setup --runs 1 --out report
+    setpriv --reuid=nobody --regid=nogroup --clear-groups ./gatebench run --setup --out report
 
 python3 - <<'PYTHON'
 import json
