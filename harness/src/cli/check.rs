@@ -13,7 +13,7 @@ use super::circuit_args::{
 use super::parse_args::ParseArgs;
 use crate::support::units::several;
 
-/// Look for structural faults, such as a bit with no driver or with two
+/// Look for structural faults, such as a bit with no driver or with two, an open input or a loop
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gatebench check top.v --liberty cells.lib")]
 pub struct Args {
@@ -65,9 +65,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         if !undefined.is_empty() {
             let examples = strings(undefined.iter().take(3)).join(", ");
             lines.push(format!(
-                "Not checked: the pins of {} ({examples}{}), and whether their nets are driven. Give --liberty, -v or -y.",
+                "Not checked: the pins of {} ({examples}{}), and whether their nets are driven. {}",
                 several(undefined.len() as u64, "undefined cell"),
                 if undefined.len() > 3 { ", ..." } else { "" },
+                if library.is_empty() {
+                    "Give --liberty, -v or -y."
+                } else {
+                    "The libraries that were given lack them."
+                },
             ));
         }
         print_lines(&lines)?;

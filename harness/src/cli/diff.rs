@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use bstr::BString;
-use gatebench_circuit::{CellTotal, Compared, Difference, Verdict};
+use gatebench_circuit::{CellTotal, Compared, Difference, SeenThrough, Verdict, diff, diff_logic};
 use gatebench_netlist::RelativeTo;
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ use crate::support::units::several;
 /// Show how two netlists differ as circuits, whatever their order, layout and names of inner nets
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  gatebench diff before.v after.v\n  gatebench diff -f before.f after.f"
+    after_help = "Examples:\n  gatebench diff before.v after.v\n  gatebench diff -f before.f after.f\n  gatebench diff --logic synthesis.v layout.v --liberty cells.lib"
 )]
 pub struct Args {
     /// The first netlist, compressed or not; - is standard input
@@ -33,6 +33,9 @@ pub struct Args {
     /// OLD and NEW are file lists whose paths are relative to the list
     #[arg(short = 'F', conflicts_with = "lists")]
     relative_lists: bool,
+    /// Compare what the designs compute, whatever their buffers, sizes, fillers, power and hierarchy
+    #[arg(long)]
+    logic: bool,
     #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
@@ -47,6 +50,8 @@ struct Json {
     differences: Vec<JsonDifference>,
     totals: Vec<JsonTotal>,
     incomplete: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seen_through: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -91,16 +96,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
         circuit.with_context(|| format!("cannot link {}", path.display()))
     };
     let (old, new) = (link(&old, &args.old)?, link(&new, &args.new)?);
-    let compared = gatebench_circuit::diff(&old, &new)?;
+    let (compared, seen) = match args.logic {
+        true => diff_logic(&old, &new).map(|it| (it.compared, Some(it.seen_through)))?,
+        false => (diff(&old, &new)?, None),
+    };
     args.report.warn_of(&compared.gaps);
     match args.report.json {
-        true => print_json(&json(&compared))?,
-        false => print_lines(&lines(&compared, &args.report))?,
+        true => print_json(&json(&compared, seen))?,
+        false => print_lines(&lines(&compared, seen, &args.report))?,
     }
     Ok(if compared.verdict() == Verdict::Same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn json(compared: &Compared) -> Json {
+fn json(compared: &Compared, seen: Option<SeenThrough>) -> Json {
     let both = |names: &[Option<BString>; 2]| {
         names.each_ref().map(|name| name.as_ref().map(BString::to_string))
     };
@@ -124,10 +132,18 @@ fn json(compared: &Compared) -> Json {
         differences: compared.differences.iter().map(describe).collect(),
         totals: compared.cell_totals().iter().map(total).collect(),
         incomplete: strings(&compared.gaps),
+        seen_through: seen.map(
+            |SeenThrough { buffers, inverters, ties, fillers, power_ports, resized, .. }| {
+                serde_json::json!({
+                    "buffers": buffers, "inverters": inverters, "ties": ties, "fillers": fillers,
+                    "power_ports": power_ports, "resized": resized,
+                })
+            },
+        ),
     }
 }
 
-fn lines(compared: &Compared, report: &ReportArgs) -> Vec<String> {
+fn lines(compared: &Compared, seen: Option<SeenThrough>, report: &ReportArgs) -> Vec<String> {
     let (differences, totals) = (&compared.differences, compared.cell_totals());
     let kind = |difference: &Difference| difference.kind.name();
     let first_instance = differences.iter().position(|it| it.cells != [None, None]);
@@ -140,7 +156,9 @@ fn lines(compared: &Compared, report: &ReportArgs) -> Vec<String> {
     lines.extend(report.by_kind(after, kind));
     let count = several(differences.len() as u64, "difference");
     let summary = format!("{count}: {}.", tally(differences, kind));
+    lines.extend(seen.and_then(seen_through));
     lines.push(match compared.verdict() {
+        Verdict::Same if seen.is_some() => "The netlists have the same logic.".to_owned(),
         Verdict::Same if compared.gaps.is_empty() => {
             "The netlists are the same circuit.".to_owned()
         }
@@ -149,4 +167,21 @@ fn lines(compared: &Compared, report: &ReportArgs) -> Vec<String> {
         Verdict::NotShown(_) => format!("{summary} The netlists are not shown to be the same."),
     });
     lines
+}
+
+fn seen_through(seen: SeenThrough) -> Option<String> {
+    let change = |([old, new], noun): ([u64; 2], &str)| {
+        let way = if new > old { "more" } else { "fewer" };
+        (old != new).then(|| several(old.abs_diff(new), &format!("{way} {noun}")))
+    };
+    let counts = [
+        (seen.buffers, "buffer"),
+        (seen.inverters, "inverter"),
+        (seen.ties, "tie cell"),
+        (seen.fillers, "filler"),
+        (seen.power_ports, "power port"),
+    ];
+    let resized = (seen.resized > 0).then(|| several(seen.resized, "resized cell"));
+    let changes: Vec<String> = counts.into_iter().filter_map(change).chain(resized).collect();
+    (!changes.is_empty()).then(|| format!("Seen through: {}.", changes.join(", ")))
 }

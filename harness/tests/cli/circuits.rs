@@ -154,3 +154,22 @@ fn yosys_checks_systemverilog_too() {
     let said = stdout(&folder.command("verify top.sv").assert().success());
     assert!(said.contains("ok: yosys sees the same design"), "{said}");
 }
+
+#[test]
+fn the_logic_is_compared_through_buffers_and_fillers() {
+    let folder = Folder::new();
+    folder.write("cells.lib", include_str!("../../../corpora/cases/cells/cells.lib"));
+    let design = |body: &str| format!("module t (input a, b, output y);\n{body}\nendmodule\n");
+    folder.write("old.v", design("ND g (.P(a), .Q(b), .O(y));"));
+    let buffered = design("BF u (.I(a), .O(n)); ND g (.P(b), .Q(n), .O(y)); FILL f (), h ();");
+    folder.write("new.v", &buffered);
+    folder.write("wrong.v", buffered.replace("ND", "NR"));
+    let command = |new: &str| format!("diff --logic old.v {new} --liberty cells.lib");
+    assert_eq!(
+        stdout(&folder.command(&command("new.v")).assert().success()),
+        "Seen through: 1 more buffer, 2 more fillers.\nThe netlists have the same logic.\n"
+    );
+    let wrong = answer(&folder, &command("wrong.v"), 1);
+    assert_eq!(wrong["differences"][0]["message"], "g was ND and is now NR; y differs");
+    assert_eq!(wrong["seen_through"]["fillers"], json!([0, 2]));
+}

@@ -8,11 +8,13 @@ mod bits;
 mod cells;
 mod check;
 mod constant;
+mod cycles;
 mod diff;
 mod edit;
 mod error;
 mod limits;
 mod link;
+mod logic;
 mod path;
 mod stubs;
 mod trace;
@@ -25,6 +27,7 @@ pub use diff::{
 pub use edit::{CircuitEditor, Undriven};
 pub use error::{Error, Place};
 pub use link::{CellUsage, Circuit, Gap, ModuleUsage, Usage};
+pub use logic::{LogicCompared, SeenThrough, diff_logic};
 pub use trace::{Terminal, TerminalPin, Traced};
 
 /// A hash that is the same for both sides of a diff.

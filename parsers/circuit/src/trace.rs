@@ -330,7 +330,7 @@ impl<'a> Tracer<'_, 'a> {
         let name = is_named.then(|| pin.slot.key.text().into());
         let own = Some(TerminalPin { instance: instance.id(), name, position: slot });
         self.add(
-            pin.slot.direction,
+            pin.slot.direction_of(offset),
             Terminal { path, cell, pin: own, place: Place::of_instance(instance) },
         );
         self.last = Some(((unit, instance.id()), pins, lowered));

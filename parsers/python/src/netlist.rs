@@ -219,13 +219,21 @@ impl Netlist {
 
 /// How two netlists differ as circuits. The list is empty if they are the same circuit.
 ///
+/// With `logic`, what they compute is compared, as by `gatebench diff --logic`.
 /// If only one was read with `liberty` or `top`, that holds for both.
 #[pyfunction]
-pub fn diff(py: Python<'_>, old: &Netlist, new: &Netlist) -> PyResult<Vec<Difference>> {
+#[pyo3(signature = (old, new, *, logic = false))]
+pub fn diff(py: Python<'_>, old: &Netlist, new: &Netlist, logic: bool) -> PyResult<Vec<Difference>> {
     let (old, new) = (old.0.design(), new.0.design());
     let (old, new) = (old.or(&new), new.or(&old));
     let compared =
-        background::run(py, move |_| Ok(gatebench_circuit::diff(&old.link()?, &new.link()?)?))?;
+        background::run(py, move |_| {
+        let (old, new) = (old.link()?, new.link()?);
+        Ok(match logic {
+            true => gatebench_circuit::diff_logic(&old, &new)?.compared,
+            false => gatebench_circuit::diff(&old, &new)?,
+        })
+    })?;
     warn_of_gaps(py, &compared.gaps)?;
     Ok(compared.differences.into_iter().map(Difference).collect())
 }

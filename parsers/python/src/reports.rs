@@ -92,7 +92,7 @@ pub struct Finding(pub circuit::Finding);
 
 #[pymethods]
 impl Finding {
-    /// "duplicate", "undeclared", "unknown-pin", "width", "undriven", "multiple-drivers" or "cycle".
+    /// Such as "undriven", "multiple-drivers", "open-input" or "loop".
     #[getter]
     fn kind(&self) -> &'static str {
         self.0.kind.name()

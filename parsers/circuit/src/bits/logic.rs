@@ -1,7 +1,7 @@
 //! What joins bits and is neither wiring nor an instance: operators, and whatever is not understood.
 
 use super::Bit;
-use gatebench_netlist::Item;
+use gatebench_netlist::{ExprKind, Item};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,12 +20,22 @@ pub enum LogicKind {
     Wired,
 }
 
+#[derive(Clone, Copy)]
+pub enum Term<'a> {
+    /// The next `len` inputs, and one more that widens them.
+    Operand { len: usize, is_signed: bool },
+    /// With the number of its operands.
+    Operator(ExprKind<'a>, usize),
+}
+
 pub struct Logic<'a> {
     pub kind: LogicKind,
     /// Equal for equal functions of the inputs, whatever their nets are called.
     pub label: u64,
     pub inputs: Vec<Bit>,
     pub outputs: Range<Bit>,
+    /// Its expression, if it is one.
+    pub postfix: Vec<Term<'a>>,
     /// What it stands in.
     pub item: Item<'a>,
 }

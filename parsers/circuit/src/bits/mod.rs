@@ -3,6 +3,7 @@
 mod attachments;
 mod classes;
 mod connect;
+mod gates;
 mod interface;
 mod layout;
 mod logic;
@@ -13,8 +14,9 @@ mod wiring;
 
 pub use attachments::{Attachment, Index};
 pub use classes::Classes;
+pub use gates::{Gate, Gates};
 pub use layout::Layout;
-pub use logic::{Logic, LogicKind};
+pub use logic::{Logic, LogicKind, Term};
 pub use lower::{BadSelect, Lowerer, OWN_WIDTH, Run, Size};
 pub use pins::{Lowered, PinBits, Pins};
 pub use wiring::{Assigned, Joins, Statement, Wiring};

@@ -1,6 +1,6 @@
 //! From expressions that are more than wiring to logic.
 
-use super::{Bit, Logic, LogicKind, Lowerer, OPEN, Run, Size, ZERO};
+use super::{Bit, Logic, LogicKind, Lowerer, OPEN, Run, Size, Term, ZERO};
 use crate::error::Result;
 use crate::fingerprint;
 use gatebench_netlist::{Expr, ExprKind, Operator};
@@ -16,7 +16,14 @@ impl<'a> Lowerer<'_, 'a> {
             LogicKind::Vague => (outputs.start, Size::Unknown),
             _ => (ZERO, Size::Elastic),
         };
-        self.logic.push(Logic { kind, label, inputs, outputs, item: self.item });
+        self.logic.push(Logic {
+            kind,
+            label,
+            inputs,
+            outputs,
+            postfix: Vec::new(),
+            item: self.item,
+        });
         Run { start, len: width, extension, size, is_signed: false }
     }
 
@@ -55,7 +62,7 @@ impl<'a> Lowerer<'_, 'a> {
             Leave(Expr<'a>, usize),
         }
         let (start, mut label, mut kind) = (self.bits.len(), 0, LogicKind::Operators);
-        let (mut steps, mut widths) = (vec![Step::Open(expr)], Vec::new());
+        let (mut steps, mut widths, mut postfix) = (vec![Step::Open(expr)], Vec::new(), Vec::new());
         while let Some(step) = steps.pop() {
             match step {
                 Step::Enter(node) => match self.wiring(node)? {
@@ -67,6 +74,7 @@ impl<'a> Lowerer<'_, 'a> {
                         self.bits.push(run.extension);
                         self.within_limit(self.bits.len() - start)?;
                         widths.push(run.len);
+                        postfix.push(Term::Operand { len: run.len, is_signed: run.is_signed });
                     }
                     None => steps.push(Step::Open(node)),
                 },
@@ -86,6 +94,7 @@ impl<'a> Lowerer<'_, 'a> {
                     if own.is_none() {
                         kind = LogicKind::Vague;
                     }
+                    postfix.push(Term::Operator(node.kind(), widths.len() - first));
                     widths.truncate(first);
                     widths.push(own.unwrap_or(1));
                 }
@@ -95,7 +104,9 @@ impl<'a> Lowerer<'_, 'a> {
             kind = LogicKind::ThreeState;
         }
         let width = self.within_limit(if width == 0 { widths[0].max(1) } else { width })?;
-        Ok(self.make_logic(kind, label, start, width))
+        let run = self.make_logic(kind, label, start, width);
+        self.logic.last_mut().expect("one was made").postfix = postfix;
+        Ok(run)
     }
 }
 

@@ -11,6 +11,7 @@ mod truth_table;
 
 pub use cell::{Cell, CellPin, PinBit, PinDirection};
 pub use function::Function;
+pub(crate) use function::{Operand, Storage};
 pub(crate) use gates::{is_three_state_gate, terminal_direction};
 pub use truth_table::TruthTable;
 

@@ -1,7 +1,7 @@
 //! Nets and ports that are declared twice, or not at all.
 
 use super::FindingKind::{Duplicate, Undeclared};
-use super::Notes;
+use super::notes::Notes;
 use crate::link::HAS_DIRECTION;
 use gatebench_netlist::Item;
 use hashbrown::HashSet;

@@ -4,18 +4,17 @@
 //! its instances, so a bit is judged in the highest module that it reaches.
 
 use super::FindingKind::{MultipleDrivers, Undriven};
-use super::{Notes, instances};
+use super::instances::{self, Leaves};
+use super::notes::Notes;
 use crate::PinDirection;
 use crate::bits::{
     Bit, Classes, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Size, Wiring,
     constant_name, entry,
 };
-use crate::constant::nodes;
 use crate::error::Result;
-use crate::link::element_name;
+use crate::link::{Binding, Slot, element_name};
 use bstr::{BStr, BString};
-use gatebench_netlist::backend::words;
-use gatebench_netlist::{Expr, ExprKind, Item};
+use gatebench_netlist::{Instance, Item};
 use hashbrown::{HashMap, HashSet};
 
 /// What is known of a bit: a set of the flags below.
@@ -28,6 +27,8 @@ const EXCUSED: State = 8;
 /// Its type of net allows several drivers.
 const RESOLVED: State = 16;
 const ON_PORT: State = 32;
+/// It is on an input of a module that is no top.
+const ON_INPUT: State = 64;
 
 /// The most drivers that a finding names.
 const NAMED: usize = 3;
@@ -46,8 +47,15 @@ fn is_driven_twice(state: State) -> bool {
 }
 
 #[inline]
-fn effect(direction: PinDirection) -> State {
-    match direction {
+fn effect<'a>(
+    binding: &Binding<'a>,
+    instance: Instance<'a>,
+    slot: &Slot<'a>,
+    offset: usize,
+) -> State {
+    let bit = slot.liberty.and_then(|pin| pin.bits.get(offset));
+    match bit.map_or_else(|| binding.direction(instance, slot), |bit| bit.direction) {
+        _ if bit.is_some_and(|bit| bit.is_weak) => EXCUSED,
         PinDirection::Input => LOADED,
         PinDirection::Output => DRIVEN,
         PinDirection::Power => 0,
@@ -68,28 +76,40 @@ pub struct Summary {
 /// What a bit's state comes from. It is named only if it becomes part of a finding.
 type Cause<'n, 'a> = &'n dyn Fn() -> (BString, Item<'a>);
 
+/// An `assign`, or a way through an instance.
+#[derive(Clone, Copy)]
+struct Link<'a> {
+    target: Bit,
+    source: Bit,
+    item: Item<'a>,
+    /// Whether nothing flows back from the target.
+    is_directed: bool,
+}
+
 /// One pass over all that acts on the bits of a unit.
 struct Pass<'p, 'a, F> {
     wiring: &'p Wiring<'a>,
     summaries: &'p [Option<Summary>],
     act: F,
-    /// Pairs of bits that are joined inside an instance: the target, then the source.
-    joins: Vec<(Bit, Bit)>,
-    /// For each class of the instance at hand: the bit outside it, and its state.
-    outside: Vec<(Bit, State)>,
+    /// Those through instances.
+    links: Vec<Link<'a>>,
+    /// For each class of the instance at hand: the first bit outside it, its state, and the
+    /// direction of that bit's port.
+    outside: Vec<(Bit, State, PinDirection)>,
 }
 
 pub fn check<'a>(
     notes: &mut Notes<'_, 'a>,
     wiring: &mut Wiring<'a>,
+    leaves: &mut Leaves<'a>,
     summaries: &[Option<Summary>],
     excused: &HashSet<&BStr>,
 ) -> Result<Summary> {
     let unit = &notes.circuit.units[notes.unit];
     let mut states: Vec<State> = vec![0; wiring.end as usize];
     let act = |bit, state, _: Cause<'_, 'a>| merge(entry(&mut states, bit, 0), state);
-    let mut pass = Pass { wiring, summaries, act, joins: Vec::new(), outside: Vec::new() };
-    let (in_pins, joins) = (pass.run(notes)?, pass.joins);
+    let mut pass = Pass { wiring, summaries, act, links: Vec::new(), outside: Vec::new() };
+    let (in_pins, mut links) = (pass.run(notes, Some(leaves))?, pass.links);
     let (logic, bad_selects, end) =
         (in_pins.lowerer.logic, in_pins.lowerer.bad_selects, in_pins.lowerer.next_bit);
     states.resize(end as usize, 0);
@@ -105,14 +125,14 @@ pub fn check<'a>(
     for net in excused.iter().filter_map(|name| unit.module.find_net(name)) {
         wiring.layout.bits(net).for_each(|bit| states[bit as usize] |= EXCUSED);
     }
-    joins.into_iter().for_each(|(target, source)| wiring.classes.join(target, source));
-    wiring.classes.settle();
-    for (bit, root) in wiring.classes.joined() {
-        let state = std::mem::take(&mut states[bit as usize]);
-        merge(&mut states[root as usize], state);
-    }
+    let assigned = wiring.joins.assigned.iter().filter(|it| it.source >= FIRST_NET_BIT);
+    links.extend(assigned.map(|it| {
+        let item = wiring.joins.statements[it.statement as usize].item;
+        Link { target: it.target, source: it.source, item, is_directed: true }
+    }));
+    wiring.classes = follow(&mut links, &mut states);
     states[..FIRST_NET_BIT as usize].fill(EXCUSED);
-    report(notes, wiring, summaries, &states)?;
+    report(notes, wiring, summaries, &states, &links)?;
     if notes.circuit.judges_outputs_inside {
         states.iter_mut().filter(|state| is_undriven(**state)).for_each(|state| *state |= DRIVEN);
     }
@@ -121,13 +141,50 @@ pub fn check<'a>(
     Ok(summarise(&wiring.ports, &wiring.classes, &states))
 }
 
+/// A link is just another name for its source, unless something else may drive its target. Then it
+/// is one more driver. Gives the classes, with their states at their roots, and leaves the links
+/// that always drive.
+fn follow(links: &mut Vec<Link<'_>>, states: &mut [State]) -> Classes {
+    let (mut classes, mut sources) = (Classes::default(), HashMap::new());
+    for link in &*links {
+        sources.entry(link.target).and_modify(|it| *it = None).or_insert(Some(link.source));
+    }
+    links.retain(|link| {
+        let is_contested = sources[&link.target].is_none()
+            || states[link.target as usize] & (DRIVEN | EXCUSED | ON_INPUT) != 0;
+        if !(link.is_directed && is_contested) {
+            classes.join(link.target, link.source);
+        }
+        link.is_directed && is_contested
+    });
+    classes.settle();
+    for (bit, root) in classes.joined() {
+        let state = std::mem::take(&mut states[bit as usize]);
+        merge(&mut states[root as usize], state);
+    }
+    let (mut seen, mut effects) = (HashSet::new(), Vec::new());
+    links.retain(|link| {
+        let [target, source] = [link.target, link.source].map(|bit| classes.root(bit));
+        let effect = match states[source as usize] {
+            _ if target == source || !seen.insert((target, source)) => 0,
+            state if state & (DRIVEN | ON_INPUT) != 0 => DRIVEN,
+            state if state & EXCUSED != 0 || sources.contains_key(&source) => EXCUSED,
+            _ => 0,
+        };
+        effects.push((target, effect));
+        effect == DRIVEN
+    });
+    effects.into_iter().for_each(|(target, effect)| merge(&mut states[target as usize], effect));
+    classes
+}
+
 fn summarise(ports: &[Vec<Bit>], classes: &Classes, states: &[State]) -> Summary {
     let mut summary = Summary { ports: Vec::new(), states: Vec::new(), firsts: Vec::new() };
     let mut indices = HashMap::new();
     for (port, bits) in (0..).zip(ports) {
         let index = |(offset, &bit)| {
             *indices.entry(classes.root(bit)).or_insert_with_key(|&class| {
-                summary.states.push(states[class as usize] & !(DRIVEN_TWICE | ON_PORT));
+                summary.states.push(states[class as usize] & !(DRIVEN_TWICE | ON_PORT | ON_INPUT));
                 summary.firsts.push((port, offset));
                 summary.states.len() as u32 - 1
             })
@@ -144,6 +201,7 @@ fn report<'a>(
     wiring: &Wiring<'a>,
     summaries: &[Option<Summary>],
     states: &[State],
+    links: &[Link<'a>],
 ) -> Result<()> {
     if !states.iter().any(|&state| is_undriven(state) || is_driven_twice(state)) {
         return Ok(());
@@ -160,9 +218,18 @@ fn report<'a>(
             *count += 1;
         }
     };
-    let mut repeated =
-        Notes { findings: &mut Vec::new(), prefix: BString::default().into(), ..*notes };
-    Pass { wiring, summaries, act, joins: Vec::new(), outside: Vec::new() }.run(&mut repeated)?;
+    let mut pass = Pass { wiring, summaries, act, links: Vec::new(), outside: Vec::new() };
+    let mut repeated = Vec::new();
+    pass.run(&mut Notes::new(notes.circuit, notes.unit, &mut repeated), None)?;
+    for &Link { target, source, item, .. } in links {
+        let way = match item {
+            Item::Instance(instance) => format!("{} ", instance.name()),
+            _ => "an assign ".to_owned(),
+        };
+        (pass.act)(target, DRIVEN, &|| {
+            (format!("{way}from {}", wiring.layout.name(source)).into(), item)
+        });
+    }
     let mut causes: Vec<_> = causes.into_iter().collect();
     causes.sort_unstable_by_key(|(class, _)| *class);
     let on_nets = wiring.nets_of_logic();
@@ -185,7 +252,11 @@ fn report<'a>(
 }
 
 impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
-    fn run<'c: 'p>(&mut self, notes: &mut Notes<'c, 'a>) -> Result<Pins<'p, 'a>> {
+    fn run<'c: 'p>(
+        &mut self,
+        notes: &mut Notes<'c, 'a>,
+        mut leaves: Option<&mut Leaves<'a>>,
+    ) -> Result<Pins<'p, 'a>> {
         let (circuit, wiring) = (notes.circuit, self.wiring);
         let module = circuit.units[notes.unit].module;
         let is_top = circuit.units[notes.unit].parent.is_none();
@@ -202,7 +273,8 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                 }
                 PinDirection::Input if is_top => DRIVEN,
                 PinDirection::Output if is_top || circuit.judges_outputs_inside => LOADED,
-                PinDirection::Input | PinDirection::Output => ON_PORT,
+                PinDirection::Input => ON_PORT | ON_INPUT,
+                PinDirection::Output => ON_PORT,
                 _ => EXCUSED | ON_PORT,
             };
             for (offset, &bit) in wiring.ports[port].iter().enumerate() {
@@ -225,14 +297,17 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                 for (slot, &bit) in binding.slots.iter().zip(bits) {
                     let cause =
                         || (slot.path(&element_name(instance, None), 0), Item::Instance(instance));
-                    (self.act)(bit, effect(binding.direction(instance, slot)), &cause);
+                    (self.act)(bit, effect(binding, instance, slot, 0), &cause);
                 }
+                let connected =
+                    |slot: usize| Some(&bits[slot..=slot]).filter(|bits| bits[0] != OPEN);
+                leaves.iter_mut().for_each(|it| it.check(notes, instance, binding, connected));
                 return Ok(());
             }
             let lowered = pins.lower(instance)?;
-            if lowered.binding.is_faulty {
-                instances::report_pins(notes, &lowered);
-            }
+            let connected =
+                |slot| Some(pins.pin(&lowered, slot, 0).bits).filter(|bits| !bits.is_empty());
+            leaves.iter_mut().for_each(|it| it.check(notes, instance, lowered.binding, connected));
             let summary = lowered.callee.and_then(|callee| self.summaries[callee].as_ref());
             let is_endless = summary.is_none() && circuit.inside(lowered.binding.callee).is_some();
             for element in 0..lowered.elements {
@@ -257,7 +332,8 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
         let item = Item::Instance(lowered.instance);
         if let Some(summary) = summary {
             self.outside.clear();
-            self.outside.extend(summary.states.iter().map(|&state| (OPEN, state)));
+            self.outside
+                .extend(summary.states.iter().map(|&state| (OPEN, state, PinDirection::Unknown)));
         }
         for slot in 0..lowered.binding.slots.len() {
             let pin = pins.pin(lowered, slot, element);
@@ -267,27 +343,27 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
             }
             let inner = summary.zip(pin.slot.port).map(|(summary, port)| &summary.ports[port]);
             let is_clear = !is_misfit && !is_endless && pin.size != Size::Unknown;
-            let state = match inner {
-                Some(inner) if is_clear && pin.slot.width.is_some() => {
-                    for (offset, &class) in inner.iter().enumerate() {
-                        self.enter(class, pin.bit(offset), pin.slot.direction);
-                    }
-                    continue;
+            if let Some(inner) = inner.filter(|_| is_clear && pin.slot.width.is_some()) {
+                for (offset, &class) in inner.iter().enumerate() {
+                    self.enter(class, pin.bit(offset), pin.slot.direction, item);
                 }
-                None if is_clear => effect(lowered.binding.direction(lowered.instance, &pin.slot)),
-                _ => EXCUSED,
-            };
+                continue;
+            }
             inner
                 .into_iter()
                 .flatten()
                 .for_each(|&class| self.outside[class as usize].1 |= EXCUSED);
             for (offset, &bit) in pin.bits.iter().enumerate() {
+                let state = match is_clear && inner.is_none() {
+                    true => effect(lowered.binding, lowered.instance, &pin.slot, offset),
+                    false => EXCUSED,
+                };
                 (self.act)(bit, state, &|| (pin.path(&lowered.name(element), offset), item));
             }
         }
         if let (Some(summary), Some(callee)) = (summary, lowered.callee) {
             let ports = notes.circuit.interface(callee).pins();
-            for (&(bit, state), &(port, offset)) in self.outside.iter().zip(&summary.firsts) {
+            for (&(bit, state, _), &(port, offset)) in self.outside.iter().zip(&summary.firsts) {
                 let name = || -> BString {
                     let pin = &ports[port as usize];
                     let index = pin
@@ -317,14 +393,20 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
     }
 
     /// Joins `bit` to a class of the instance at hand, through a port that has `direction`.
-    fn enter(&mut self, class: u32, bit: Bit, direction: PinDirection) {
-        let (outer, state) = &mut self.outside[class as usize];
+    fn enter(&mut self, class: u32, bit: Bit, direction: PinDirection, item: Item<'a>) {
+        let (outer, state, first) = &mut self.outside[class as usize];
         match (bit, *outer) {
             (OPEN, _) => {}
             (..FIRST_NET_BIT, _) => merge(state, DRIVEN),
-            (_, OPEN) => *outer = bit,
-            _ if direction == PinDirection::Input => self.joins.push((*outer, bit)),
-            _ => self.joins.push((bit, *outer)),
+            (_, OPEN) => (*outer, *first) = (bit, direction),
+            (bit, outer) => {
+                let (target, source, way_out) = match direction {
+                    PinDirection::Input => (outer, bit, *first),
+                    _ => (bit, outer, direction),
+                };
+                let is_directed = way_out == PinDirection::Output;
+                self.links.push(Link { target, source, item, is_directed });
+            }
         }
     }
 
@@ -339,28 +421,5 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
         let cause = || ("an expression".into(), logic.item);
         logic.inputs.iter().for_each(|&bit| (self.act)(bit, on_inputs, &cause));
         logic.outputs.clone().for_each(|bit| (self.act)(bit, on_outputs, &cause));
-    }
-}
-
-/// Adds the last part of each hierarchical name by which `logic` might drive a net.
-pub fn note_far_names<'a>(logic: &Logic<'a>, names: &mut HashSet<&'a BStr>) {
-    let exprs: Vec<Expr<'a>> = match (logic.kind, logic.item) {
-        (LogicKind::Text, Item::Text(text)) => {
-            let tokens: Vec<&BStr> = words(text.text()).collect();
-            let is_member =
-                |three: &&[&BStr]| three[1] == "." && !matches!(**three[0], [b'(' | b',']);
-            return names.extend(tokens.windows(3).filter(is_member).map(|three| three[2]));
-        }
-        (LogicKind::Vague, Item::Assign(assign)) => vec![assign.target()],
-        (LogicKind::Vague, Item::Instance(instance)) => {
-            instance.connections().filter_map(|connection| connection.expr()).collect()
-        }
-        _ => return,
-    };
-    let members = exprs.into_iter().flat_map(nodes).filter(|node| node.kind() == ExprKind::Member);
-    for last in members.filter_map(|member| member.operands().last()) {
-        if let ExprKind::Name(name) = last.kind() {
-            names.insert(name);
-        }
     }
 }

@@ -1,12 +1,15 @@
-//! Instances that share a name, and connections that do not fit their pins.
+//! Instances that share a name, and connections that do not fit their pins or are missing.
 
-use super::FindingKind::{Duplicate, UnknownPin, Width};
-use super::Notes;
-use crate::bits::{Lowered, PinBits, Size};
-use crate::error::several;
-use crate::fingerprint;
-use crate::link::Key;
-use gatebench_netlist::Item;
+use super::FindingKind::{Duplicate, OpenInput, UnknownPin, Width};
+use super::notes::Notes;
+use super::power::Rails;
+use crate::bits::{Bit, Lowered, OPEN, PinBits, Size};
+use crate::error::{Result, several};
+use crate::link::{Binding, Callee, Circuit, Key, element_name};
+use crate::{PinDirection, fingerprint};
+use bstr::{BStr, BString};
+use gatebench_netlist::DataType::{Supply0, Supply1, Tri0, Tri1};
+use gatebench_netlist::{Instance, Item};
 use hashbrown::hash_table::Entry;
 use hashbrown::{HashMap, HashSet, HashTable};
 
@@ -42,22 +45,129 @@ pub fn check_names(notes: &mut Notes<'_, '_>) {
     }
 }
 
-#[cold]
-pub fn report_pins<'a>(notes: &mut Notes<'_, 'a>, lowered: &Lowered<'_, 'a>) {
-    let (Lowered { instance, binding, .. }, mut last) = (lowered, None);
-    for slot in binding.sorted.iter().map(|&slot| binding.slots[slot]) {
-        let (kind, message) = match slot.key {
-            key if last.replace(key) == Some(key) => (Duplicate, "is connected twice".to_owned()),
-            Key::Name(_) if slot.is_missing => {
-                (UnknownPin, format!("is no pin of {}", instance.cell()))
-            }
-            Key::Position(_) if slot.is_missing => {
-                (UnknownPin, format!("is past the last pin of {}", instance.cell()))
-            }
-            _ => continue,
-        };
-        notes.add(kind, &pin_name(lowered, slot.key), Item::Instance(*instance), message);
+/// How the names of power pins start, which stubs and old libraries declare as plain inputs.
+const POWER_NAMES: [&str; 10] =
+    ["vdd", "vss", "vcc", "gnd", "vpwr", "vgnd", "vpb", "vnb", "vnw", "vpw"];
+
+/// Checks the pins of instances against their cells.
+pub struct Leaves<'a> {
+    rails: Rails,
+    /// By shape.
+    shapes: Vec<Option<Needs>>,
+    /// The undefined cells that touch more than power.
+    pub undefined: HashSet<&'a BStr>,
+}
+
+#[derive(Clone)]
+struct Needs {
+    /// The inputs that need a driver, each with its slot if it has one.
+    inputs: Vec<(BString, Option<usize>)>,
+    /// Whether the cell is undefined, and was so far seen on rails only.
+    is_idle: bool,
+}
+
+impl<'a> Leaves<'a> {
+    pub fn new(circuit: &Circuit<'a>) -> Result<Self> {
+        let mut uses = circuit.bottom_up.iter().flat_map(|&index| &circuit.definitions[index].uses);
+        let has_strangers = uses.any(|used| {
+            matches!(used.callee, Callee::Undefined) || circuit.binding(used.first).is_faulty
+        });
+        let rails = if has_strangers { Rails::new(circuit)? } else { Rails::default() };
+        Ok(Self {
+            rails,
+            shapes: vec![None; circuit.netlist.shapes().len()],
+            undefined: HashSet::new(),
+        })
     }
+
+    /// `bits` gives what is connected to a slot.
+    #[inline]
+    pub fn check<'b>(
+        &mut self,
+        notes: &mut Notes<'_, 'a>,
+        instance: Instance<'a>,
+        binding: &Binding<'a>,
+        bits: impl Fn(usize) -> Option<&'b [Bit]>,
+    ) {
+        let (circuit, unit) = (notes.circuit, notes.unit);
+        let needs = self.shapes[instance.shape().index()].get_or_insert_with(|| Needs {
+            inputs: inputs(circuit, binding),
+            is_idle: matches!(binding.callee, Callee::Undefined),
+        });
+        let is_rail = |slot| {
+            bits(slot).is_some_and(|bits| bits.iter().all(|&bit| self.rails.holds(unit, bit)))
+        };
+        let is_signal = |slot| bits(slot).is_some_and(|bits| bits != [OPEN]) && !is_rail(slot);
+        if needs.is_idle && (binding.has_blind_wildcard || (0..binding.slots.len()).any(is_signal))
+        {
+            needs.is_idle = false;
+            self.undefined.insert(instance.cell());
+        }
+        let mut add = |kind, pin: &[u8], message| {
+            notes.add(kind, &pin_name(instance, pin), Item::Instance(instance), message);
+        };
+        for (name, _) in needs.inputs.iter().filter(|input| input.1.and_then(&bits).is_none()) {
+            add(
+                OpenInput,
+                name,
+                format!("is an input of {}, and is not connected", instance.cell()),
+            );
+        }
+        let mut last = None;
+        for &at in binding.sorted.iter().take_while(|_| binding.is_faulty) {
+            let (slot, cell) = (&binding.slots[at], instance.cell());
+            let (kind, message) = match slot.key {
+                key if last.replace(key) == Some(key) => {
+                    (Duplicate, "is connected twice".to_owned())
+                }
+                // Libraries often leave out the pins of wells.
+                _ if !slot.is_missing
+                    || matches!(binding.callee, Callee::Liberty(_)) && is_rail(at) =>
+                {
+                    continue;
+                }
+                Key::Name(_) => (UnknownPin, format!("is no pin of {cell}")),
+                Key::Position(_) => (UnknownPin, format!("is past the last pin of {cell}")),
+            };
+            add(kind, &slot.key.text(), message);
+        }
+    }
+}
+
+/// The inputs of a leaf that are neither power nor pulled to a level, with their slots.
+fn inputs<'a>(circuit: &Circuit<'a>, binding: &Binding<'a>) -> Vec<(BString, Option<usize>)> {
+    let slots: HashMap<Key<'_>, usize> =
+        binding.slots.iter().map(|slot| slot.key).zip(0..).collect();
+    let (cell, given) = match binding.callee {
+        Callee::Gate => {
+            let inputs =
+                binding.slots.iter().zip(0..).filter(|it| it.0.direction == PinDirection::Input);
+            return inputs.map(|(slot, at)| (slot.key.text().into(), Some(at))).collect();
+        }
+        _ if slots.keys().any(|key| matches!(key, Key::Position(_))) => return Vec::new(),
+        Callee::Liberty(cell) => (cell, HashSet::new()),
+        Callee::Module(index) if circuit.definitions[index].is_leaf => {
+            let definition = &circuit.definitions[index];
+            let has_value = definition.contents().declarations.iter().filter(|it| {
+                matches!(it.data_type(), Some(Supply0 | Supply1 | Tri0 | Tri1))
+                    || it.value().is_some()
+                    || definition.directives.open_inputs.is_some()
+            });
+            (circuit.interface(index), has_value.map(|it| it.name()).collect())
+        }
+        _ => return Vec::new(),
+    };
+    let needed = cell.pins().iter().filter(|pin| {
+        let name = pin.name.to_ascii_lowercase();
+        let is_input = match pin.bits() {
+            [] => pin.direction == PinDirection::Input && !name.is_empty(),
+            bits => bits.iter().any(|bit| bit.direction == PinDirection::Input && !bit.is_weak),
+        };
+        is_input
+            && !given.contains(pin.name())
+            && !POWER_NAMES.iter().any(|it| name.starts_with(it.as_bytes()))
+    });
+    needed.map(|pin| (pin.name.clone(), slots.get(&Key::Name(pin.name())).copied())).collect()
 }
 
 #[inline]
@@ -81,9 +191,14 @@ pub fn report_misfit<'a>(
         several(pin.width(), "bit"),
         pin.bits.len()
     );
-    notes.add(Width, &pin_name(lowered, pin.slot.key), Item::Instance(lowered.instance), message);
+    notes.add(
+        Width,
+        &pin_name(lowered.instance, &pin.slot.key.text()),
+        Item::Instance(lowered.instance),
+        message,
+    );
 }
 
-fn pin_name(lowered: &Lowered<'_, '_>, key: Key<'_>) -> Vec<u8> {
-    [&**crate::link::element_name(lowered.instance, None), b"/", &key.text()].concat()
+fn pin_name(instance: Instance<'_>, pin: &[u8]) -> Vec<u8> {
+    [&**element_name(instance, None), b"/", pin].concat()
 }

@@ -91,7 +91,7 @@ fn gather<'a>(
         }
         add(Subject::Gate, Item::Instance(gate), label, bits);
     }
-    for Logic { kind, label, inputs, outputs, item } in
+    for Logic { kind, label, inputs, outputs, item, .. } in
         side.wiring.logic.iter().chain(&pins.lowerer.logic)
     {
         let bits = || outputs.clone().chain(inputs.iter().copied()).collect();

@@ -59,6 +59,13 @@ pub struct Slot<'a> {
 }
 
 impl Slot<'_> {
+    /// The bits of a Liberty bus may differ.
+    pub fn direction_of(&self, offset: usize) -> PinDirection {
+        self.liberty
+            .and_then(|pin| pin.bits.get(offset))
+            .map_or(self.direction, |bit| bit.direction)
+    }
+
     /// `instance/pin`, with an index if the pin is a bus.
     pub fn path(&self, instance: &[u8], offset: usize) -> BString {
         let index =

@@ -1,6 +1,7 @@
 //! Each kind of finding, and what must not be one.
 
 use crate::with_circuit;
+use gatebench_circuit::{Checked, Circuit, Library};
 
 fn findings(text: &str) -> Vec<String> {
     let findings = with_circuit(text, |circuit| circuit.check().unwrap().findings);
@@ -17,7 +18,7 @@ fn each_fault_is_found_once_under_its_name() {
         ("wire n; wire n;", "duplicate n"),
         ("BUF u (.A(a)), u (.A(a));", "duplicate u"),
         ("BUF u (.A(a), .A(a));", "duplicate u/A"),
-        ("BUF u (.B(a));", "unknown-pin u/B"),
+        ("BUF u (.A(a), .B(a));", "unknown-pin u/B"),
         ("BUF u (.A(w));", "width u/A"),
         ("BUF u [2:0] (.A(w));", "width u/A"),
         ("BUF u (.A(w[4]));", "width w"),
@@ -32,7 +33,17 @@ fn each_fault_is_found_once_under_its_name() {
             "wire [0:1] n [2:3]; assign n[2] = w[1:0]; assign n[3][0] = a; REG u (.D({n[2], n[3]}));",
             "undriven n[3][1]",
         ),
-        ("BUF u (.A(a), .Y(y));", "multiple-drivers a"),
+        ("BUF u (.A(a), .Y(y));", "multiple-drivers y"),
+        ("assign a = w[0];", "multiple-drivers a"),
+        ("assign n = a, n = w[0];", "multiple-drivers n"),
+        ("BUF u (.A(a), .Y(m)), v (.A(n)); assign m = n;", "undriven n"),
+        ("assign n = u.y;", "undeclared u.y"),
+        ("BUF u (.A(v.n.m));", "undeclared v.n"),
+        ("BUF u (.Y(n));", "open-input u/A"),
+        ("REG u [1:0] (.D());", "open-input u/D"),
+        ("assign n = m, m = n;", "loop n"),
+        ("nand (n, a, m); not (m, n); not (k, m);", "loop n"),
+        ("wire [1:0] n = {n[0], ~n[1]} & w[1:0];", "loop n[0]"),
         ("assign n = 1'b0; not (n, a);", "multiple-drivers n"),
         ("assign n = ~a, n = a & a;", "multiple-drivers n"),
         ("BUF u [1:0] (.A(a), .Y(n));", "multiple-drivers n"),
@@ -55,7 +66,11 @@ fn what_could_be_explained_is_not_reported() {
         "OTHER u (.P(n)); BUF v (.A(n));",
         "OTHER u (.*); BUF v (.A(n));",
         "PAD u (.IO(n)); BUF v (.A(n));",
-        "TRI u (a, a, n), v (a, a, n); BUF x (.A(a), .Y(n));",
+        "TRI u (.A(a), .EN(a), .Y(n)), v (.A(a), .EN(a), .Y(m)); BUF x (.A(a), .Y(n)); assign n = m;",
+        "assign y = a;",
+        "wire [4:0] c; assign c[0] = a, c[4:1] = w | w & c[3:0];",
+        "supply1 well; BUF u (.A(a), .VNW(well));",
+        "BUF u (.A(a), .VDD(p)), v (.A(a), .VNW(q)); assign q = p;",
         "bufif1 (n, a, a), (n, a, a); pullup (n);",
         "assign n = a ? a : 1'bz, n = w[0] ? a : 1'bz;",
         "assign (weak0, weak1) n = 1'b0; not (n, a);",
@@ -81,6 +96,9 @@ fn bits_are_judged_across_the_hierarchy() {
     let modules = "module through (input i, output o); assign o = i; endmodule
         module reader (input i); BUF b (.A(i)); endmodule
         module mute (output o); BUF b (.A(1'b0)); endmodule
+        module crossed (input i, j, output o, p); not (o, i), (p, j); endmodule
+        module powered (input i, inout v); BUF b (.A(i), .VDD(v)); endmodule
+        module well (input i, inout v); BUF b (.A(i), .VNW(v)); endmodule
         module faulty; BUF b (.A(lost)); endmodule
         module wide #(parameter W = 1) (input [W-1:0] i); BUF b [W-1:0] (.A(i)); endmodule";
     let found = |body| {
@@ -98,7 +116,14 @@ fn bits_are_judged_across_the_hierarchy() {
         ("through t (a, n); reader r (n);", ""),
         ("through t (1'b1, n); reader r (n); reader s (1'b0);", ""),
         ("through t (m, n); reader r (n);", "undriven m"),
-        ("through t (a, n); not (n, a);", "multiple-drivers a"),
+        ("through t (a, n); not (n, a);", "multiple-drivers n"),
+        ("through t (m, n); not (n, a); reader r (m);", "undriven m"),
+        ("through t (m, n); not (m, n);", "loop m"),
+        ("crossed c (a, n, n, m);", ""),
+        ("crossed c (m, n, n, m);", "loop m"),
+        ("powered p (a, vdd); well w (a, vdd);", ""),
+        ("well w (a, a);", "unknown-pin w/b/VNW"),
+        ("reader r (a); assign n = r.i, m = r.j;", "undeclared r.j"),
         ("reader r ();", "undriven r/i"),
         ("mute m (n);", ""),
         ("mute m (n); reader r (n);", "undriven n"),
@@ -113,7 +138,8 @@ fn bits_are_judged_across_the_hierarchy() {
 
 #[test]
 fn a_finding_has_its_place_and_a_check_its_limits() {
-    let text = in_top("wire [1:0] n;\nBUF u (.A(n[1]));\nOTHER v ();\nalways @(a) begin end");
+    let text =
+        in_top("wire [1:0] n;\nBUF u (.A(n[1]));\nOTHER v (a); TAP t ();\nalways @(a) begin end");
     let checked = with_circuit(&text, |circuit| circuit.check().unwrap());
     assert_eq!(
         checked.findings[0].to_string(),
@@ -134,4 +160,87 @@ fn huge_widths_are_refused_and_long_chains_are_not() {
         assert_eq!(error.place().unwrap().line, 3, "{error}");
     }
     assert_eq!(findings(&in_top(&format!("assign n = a{};", " ^ a".repeat(50_000)))), [""; 0]);
+}
+
+fn case(name: &str, extension: &str) -> std::path::PathBuf {
+    let cases = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpora/cases/cells");
+    cases.join(name).with_extension(extension)
+}
+
+fn checked(text: &str, library: &Library) -> Checked {
+    Circuit::link(&crate::read(text), library, None).unwrap().check().unwrap()
+}
+
+fn said(checked: &Checked) -> Vec<String> {
+    checked.findings.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn the_cases_of_cells_give_their_findings() {
+    for (name, cells, expected) in [
+        ("well_pins", "well_pins", None),
+        ("continuation", "continuation", None),
+        ("bus_bit_direction", "bus_bit_direction", None),
+        ("variables", "variables", None),
+        (
+            "open_input",
+            "cells",
+            Some("test.v:2: open-input: g/Q is an input of ND, and is not connected"),
+        ),
+        ("loop", "cells", Some("test.v:3: loop: y feeds itself through g/O, h/O")),
+    ] {
+        let mut library = Library::default();
+        library.read(case(cells, "lib")).unwrap();
+        let checked = checked(&std::fs::read_to_string(case(name, "v")).unwrap(), &library);
+        assert_eq!(said(&checked), Vec::from_iter(expected), "{name}");
+        assert!(checked.undefined.is_empty() && checked.gaps.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn what_the_library_says_of_a_pin_is_heeded() {
+    let cells = "library (l) {
+      cell (PU) { pin (A, B) { direction : input; } pin (A) { driver_type : pull_up; } pg_pin (P) { } }
+      cell (HI) { pin (H) { direction : output; driver_type : open_drain; function : 1; } }
+      cell (LO) { pin (L) { direction : output; driver_type : open_source; function : 0; } }
+      cell (FF) { ff (S, N) { clocked_on : C; next_state : D; } pin (C, D) { direction : input; }
+                  pin (Q) { direction : output; function : N; } }
+      cell (TWO) { pin (A, B) { direction : input; } pin (X) { direction : output; function : A; }
+                   pin (Y) { direction : output; function : B; } } }";
+    let mut library = Library::default();
+    library.parse("l.lib", cells.as_bytes()).unwrap();
+    let check = |body| checked(&in_top(body), &library);
+    for body in [
+        "PU u (.A(n), .B(a)), v (.B(a));",
+        "FF f (.C(a), .D(q), .Q(q));",
+        "TWO t (.A(a), .X(n), .B(n), .Y(m));",
+        "PU u (.B(a), .P(vdd)); TAP t (.P(vdd)); FILL f (.P());",
+    ] {
+        let checked = check(body);
+        assert!(checked.findings.is_empty() && checked.undefined.is_empty(), "{body} {checked:?}");
+    }
+    assert_eq!(
+        said(&check("HI h (.H(n)); LO l (.L(n));")),
+        ["test.v:3: multiple-drivers: n is driven by h/H, l/L"]
+    );
+    let by_position = check("FF f (n, m, a);");
+    assert!(by_position.findings.is_empty());
+    assert!(by_position.gaps[0].message.contains("connects FF by position"));
+    let backwards = checked("module t (input a, output y); assign a = y; endmodule", &library);
+    assert_eq!(
+        said(&backwards),
+        ["test.v:1: undriven: y has no driver, and is read by the port y"]
+    );
+}
+
+#[test]
+fn a_loop_through_a_wide_module_is_found_where_it_is_closed() {
+    let design = |closing: &str| {
+        format!(
+            "module top (input [99:0] a); wide u ({{a[99:1], {closing}}}, y); endmodule
+             module wide (input [99:0] i, output o); assign o = ^i; endmodule"
+        )
+    };
+    assert_eq!(findings(&design("y")), ["loop y"]);
+    assert_eq!(findings(&design("a[0]")), [""; 0]);
 }

@@ -150,7 +150,8 @@ fn the_loads_that_moved_are_named_and_not_the_driver_that_stayed() {
 
 #[test]
 fn a_net_is_told_by_its_driver() {
-    let design = |net| in_top(&format!("BUF p (a, n), q (b, m), r (.A({net}), .Y(y));"));
+    let design =
+        |net| in_top(&format!("BUF p (.A(a), .Y(n)), q (.A(b), .Y(m)), r (.A({net}), .Y(y));"));
     let line =
         "test.v:2: connection: r/A in top was on n (driven by p/Y) and is now on m (driven by q/Y)";
     assert_eq!(differences(&design("n"), &design("m")), [line]);

@@ -4,6 +4,7 @@ mod check;
 mod diff;
 mod liberty;
 mod link;
+mod logic;
 mod properties;
 mod soundness;
 

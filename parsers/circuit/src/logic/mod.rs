@@ -1,0 +1,27 @@
+//! Whether two designs compute the same, whatever buffers, sizes and hierarchy they do it with.
+//!
+//! Each design is flattened into nodes. Ports, stored bits and cells of unknown function are paired
+//! by path, and what a pair drives is one variable. Every other node gets a value in one graph that
+//! both designs share, where the same function of the same values is the same value. So buffers,
+//! clones and swapped pins vanish without a rule for each, and no solver is needed.
+
+mod blame;
+mod compare;
+mod evaluate;
+mod flat;
+mod flatten;
+mod model;
+mod names;
+mod operators;
+mod pairing;
+mod parts;
+mod power;
+mod summary;
+mod values;
+
+pub use compare::{LogicCompared, diff_logic};
+pub use summary::SeenThrough;
+
+/// The index of the old side in pairs, and of the new.
+const OLD: usize = 0;
+const NEW: usize = 1;

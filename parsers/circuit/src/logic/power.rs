@@ -1,0 +1,67 @@
+//! Finds the rails of a flattened design, and drops what touches nothing else.
+
+use super::flat::{Action, Flat, Part, PartKind, Point, Role};
+use crate::bits::{Classes, FIRST_NET_BIT};
+
+impl Flat<'_, '_> {
+    /// The nodes that `assign`s join. The root of each class is the one that the others read.
+    pub fn aliases(&self) -> Classes {
+        let mut classes = Classes::default();
+        for node in self.nodes().filter(|&node| self.op(node).action == Action::Assign) {
+            let source = self.inputs_of(node)[0];
+            if source >= FIRST_NET_BIT {
+                classes.join(node, source);
+            }
+        }
+        classes.settle();
+        classes
+    }
+
+    pub fn is_power(&self, point: &Point) -> bool {
+        point.may_be_power && self.rails[point.node as usize] != 0
+    }
+
+    pub fn drop_power(&mut self, aliases: &Classes) {
+        aliases
+            .joined()
+            .for_each(|(node, root)| self.rails[root as usize] |= self.rails[node as usize]);
+        aliases
+            .joined()
+            .for_each(|(node, root)| self.rails[node as usize] = self.rails[root as usize]);
+        let mut parts = std::mem::take(&mut self.parts);
+        parts.retain(|part| {
+            let is_idle = part.kind == PartKind::Cell
+                && self.points_of(part).iter().all(|it| self.is_power(it));
+            let is_known = |cell| self.circuit.cell(cell).is_some_and(|cell| cell.has_output());
+            let is_filler =
+                is_idle && (part.index == 0 || !self.cell(part.origin).is_some_and(is_known));
+            self.counts.fillers += u64::from(is_filler);
+            !is_idle
+        });
+        self.parts = parts;
+    }
+
+    /// For the root of each class: whether anything but a power pin, or a port that leads in, is on it.
+    pub fn signal_nets(&self, aliases: &Classes) -> Vec<bool> {
+        let mut is_signal = vec![false; self.drivers.len()];
+        let mut mark = |node| is_signal[aliases.root(node) as usize] = true;
+        for node in self
+            .nodes()
+            .filter(|&node| !matches!(self.op(node).action, Action::Assign | Action::Floating))
+        {
+            self.inputs_of(node).iter().copied().chain([node]).for_each(&mut mark);
+        }
+        for part in &self.parts {
+            let counts = |it: &&Point| {
+                !self.is_power(it) && (part.kind != PartKind::Port || it.role == Role::Watches)
+            };
+            self.points_of(part).iter().filter(counts).for_each(|point| mark(point.node));
+        }
+        is_signal
+    }
+
+    pub fn is_on_rails(&self, port: &Part) -> bool {
+        let is_rail = |it: &Point| self.rails[it.node as usize] != 0 && it.role != Role::Watches;
+        self.points_of(port).iter().all(is_rail)
+    }
+}
