@@ -39,8 +39,8 @@ bench-python *args:
     cargo build --release
     python3 scripts/bench_python.py target/release/gatebench "$@"
 
-# Measure again what the README and the manual quote, or only the named steps, and splice it in
-figures *steps:
+# Measure again what the README and the manual quote, and splice it in; scripts/figures.sh lists the steps
+figures +steps:
     scripts/figures.sh "$@"
 
 # Run the tests

@@ -8,7 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from check_page import VIEWS, require, watch
+from check_page import check_layout, require, watch
 from playwright.sync_api import Page, sync_playwright
 
 STEPS = {
@@ -23,10 +23,8 @@ def check_marks(page: Page) -> None:
         mark = figure.locator(".mark", has_text=subject)
         require(figure.locator(".mark").count() == 1, f"{caption}: not one mark")
         require(mark.locator("text").is_visible(), f"{caption}: no mark at {subject}")
-        point = figure.locator("circle", has_text=subject)
-        is_placed = mark.locator("line").get_attribute("x1") == point.get_attribute(
-            "cx"
-        )
+        point = figure.locator("use", has_text=subject).get_attribute("x")
+        is_placed = mark.locator("line").first.get_attribute("x1") == point
         require(is_placed, f"{caption}: the mark is not at its commit")
 
 
@@ -49,12 +47,8 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
         watch(page, problems)
-        page.goto((folder / "temp/gatebench/out/history.html").as_uri())
-        for name, scheme, width in VIEWS:
-            page.emulate_media(color_scheme=scheme)
-            page.set_viewport_size({"width": width, "height": 900})
-            check_marks(page)
-            page.screenshot(path=folder / f"history-{name}.png", full_page=True)
+        check_layout(page, folder / "temp/gatebench/out/history.html", folder)
+        check_marks(page)
         check_order(page)
     require(not problems, "; ".join(problems))
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Open a report in headless Chromium, use it as a reader would, and save screenshots.
+"""Open reports in headless Chromium, use it as a reader would, and save screenshots.
 
 Needs `chromium` on PATH and `pip install playwright`.
 """
@@ -55,16 +55,15 @@ def sort_table(page: Page) -> None:
         require(shown[: len(figures)] == expected, f"sorting gave {shown}")
 
 
-def check_narrow_tables(page: Page) -> None:
-    """A first column is pinned whole or not at all, and sentences hide no figure."""
-    for table in page.locator(".table:visible").all():
-        positions = table.locator("tr > :first-child").evaluate_all(
-            "cells => cells.map(cell => getComputedStyle(cell).position)"
-        )
-        require(len(set(positions)) == 1, "only some first cells of a table are pinned")
-        if table.locator("td.long:first-child").count():
-            hidden = table.evaluate("table => table.scrollWidth - table.clientWidth")
-            require(hidden <= 0, f"a table of sentences hides {hidden} px of figures")
+def check_layout(page: Page, file: Path, screenshots: Path) -> None:
+    """Look for the faults of page_layout.js in each view."""
+    page.goto(file.as_uri())
+    for name, scheme, pixels in VIEWS:
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": pixels, "height": 900})
+        faults = page.evaluate(Path(__file__).with_name("page_layout.js").read_text())
+        page.screenshot(path=screenshots / f"{file.parent.name}-{file.stem}-{name}.png")
+        require(not faults, f"{file} at {pixels} px: {'; '.join(faults)}")
 
 
 def first_flamegraph(page: Page) -> tuple[Frame, Locator]:
@@ -203,35 +202,36 @@ def use_flamegraph(page: Page, screenshots: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=Path, help="a folder that holds index.html")
+    parser.add_argument(
+        "reports",
+        type=Path,
+        nargs="+",
+        help="folders that hold index.html; the first must have a flamegraph",
+    )
     parser.add_argument("--screenshots", type=Path, default=Path("target/screenshots"))
     args = parser.parse_args()
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     require(chromium, "there is no chromium on PATH")
-    index = args.report.resolve() / "index.html"
-    require(index.exists(), f"there is no {index}")
+    indexes = [folder.resolve() / "index.html" for folder in args.reports]
 
     problems: list[str] = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page()
         watch(page, problems)
-        for file in sorted(index.parent.glob("*.html")):
-            page.goto(file.as_uri())
-            for name, scheme, pixels in VIEWS:
-                page.emulate_media(color_scheme=scheme)
-                page.set_viewport_size({"width": pixels, "height": 900})
-                needed = page.evaluate("document.documentElement.scrollWidth")
-                require(needed <= pixels, f"{file.name} needs {needed} px of {pixels}")
-                picture = args.screenshots / f"{file.stem}-{name}.png"
-                page.screenshot(path=picture, full_page=True)
-            check_narrow_tables(page)
+        titles = set()
+        for index in indexes:
+            check_layout(page, index, args.screenshots)
+            require(page.title() not in titles, f"two pages are called {page.title()}")
+            titles.add(page.title())
+            last = page.locator("h2").last.inner_text()
+            require(last == "Glossary", f"{index} ends with {last}")
         page.set_viewport_size({"width": 1280, "height": 900})
-        page.goto(index.as_uri())
+        page.goto(indexes[0].as_uri())
         sort_table(page)
         use_flamegraph(page, args.screenshots)
     require(not problems, "; ".join(problems))
-    print(f"The page works, with no error. Screenshots: {args.screenshots}")
+    print(f"The pages work, with no error. Screenshots: {args.screenshots}")
 
 
 if __name__ == "__main__":

@@ -1,69 +1,98 @@
 #!/usr/bin/env bash
-# Measures again what the README and the manual quote, into reports/, and splices it into them.
-# Runs the named steps, or the usual ones. It needs a quiet machine, valgrind, and a clean checkout.
-# CORPORA_FROM names a folder that holds the public netlists, in place of a download.
+# Measures what the README and the manual quote, into reports/, and splices it into them.
+# It needs committed code, valgrind, opensta, verilator, iverilog, and 24 GB of memory.
+#
+#   figures.sh quiet    the steps that need the whole machine
+#   figures.sh slow     then the slow peers, in two lanes of one thread each: give it two idle cores
+#   figures.sh rest     the steps that need no quiet
+#   figures.sh STEP...  single steps, one after another
+#
+# A step that was stopped goes on when it is named again, as long as the code is the same.
+# CORPORA_FROM names a folder that holds the public netlists, and SVERILOGPARSE that tool's source
+# archive, in place of downloads. REHEARSE=1 measures small netlists, into target/, and splices nothing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-usual=(speed instructions bench python survey)
-# These take a quarter of an hour or more, and run only when they are named.
-slow=(real reference)
-# The first release.
-base=0f3cf89
+released=eaae8c1
 large=(brqrv_eb1_innovus iccad24_aes_256_asap7 iccad24_mempool_tile_asap7 linsorter_sky130_powered ophelia_openroad)
-gatebench=target/release/gatebench
+quick=hand,hand@all,lalr,regex,hand-python,sverilogparse
+# Steps that continue each other must use one binary, whatever is committed between them.
+work=target/figures/$(git rev-parse HEAD:{harness,parsers,corpora,Cargo.toml,Cargo.lock} | git hash-object --stdin)
+gatebench=$work/gatebench
+if [ -n "${REHEARSE:-}" ]; then
+    reports=$work/rehearsal size=400kB large=(wb_dma_top) real=(wb_dma_top multiplier_scuba)
+else
+    reports=reports size=340MB real=(real)
+fi
 
-compare() {
-    local out=reports/$1 corpora=("${large[@]}" dc-large dc-large-flat)
+# Runs a command into a report's folder, which is emptied when this binary first comes to it.
+resume() {
+    local out=$reports/$1 begun=$work/begun-$size-$1
     shift
-    rm -f "$out/compare.json"
-    # A regression is a result too.
-    $gatebench compare $base HEAD "${corpora[@]/#/--corpus=}" --no-profile --out "$out" "$@" ||
-        test -f "$out/compare.json"
+    [ -e "$begun" ] || { rm -rf "$out" && touch "$begun"; }
+    $gatebench "$@" --out "$out" --resume
 }
 
-step_speed() { compare speed --tools hand,hand@2 --runs 15; }
+reference() { resume reference reproduce --size $size --memory-limit 20GB --tools "$1"; }
+step_reference() { reference $quick,slang,opensta,python-regex,yosys,yosys-system; }
+step_pyverilog() { reference $quick,slang,opensta,python-regex,yosys,yosys-system,pyverilog; }
 
-# Apart from the times: valgrind takes long, needs no quiet, and has nothing to say about threads.
-step_instructions() { compare instructions --tools hand --metric instructions --budget 1; }
+# Its memory limit leaves room for pyverilog in the other lane.
+real() { resume real run "${real[@]}" --timeout 120 --memory-limit 12GB --budget 0.5 --give-up --no-profile --tools "$1"; }
+step_real() { real $quick; }
+step_real-peers() { real $quick,slang,opensta,verilator,python-regex,najaeda,yosys,pyverilog; }
 
-step_bench() { $gatebench bench "${large[@]}" --out reports/bench; }
+step_cases() { resume cases accepts; }
+
+# The release, the last three commits that changed how hand reads, and the newest.
+step_history() {
+    local changes
+    changes=$(git rev-list --first-parent --reverse -3 $released..HEAD -- parsers/hand/src)
+    $gatebench track --only "$(echo $released $changes HEAD | tr ' ' ,)" --out $reports \
+        --tools hand --corpus dc-medium --metric time,instructions --no-profile
+}
+
+step_bench() { $gatebench bench "${large[@]}" --size $size --out $reports/bench; }
 
 step_python() {
     local venv=target/figures-python
     python3 -m venv $venv
     $venv/bin/pip install --quiet "$(grep -o '^najaeda==[^ ;]*' harness/src/tools/requirements.txt)"
     $venv/bin/pip install --quiet --force-reinstall .
-    $venv/bin/python scripts/bench_python.py $gatebench --out reports/python
+    $venv/bin/python scripts/bench_python.py $gatebench --out $reports/python
 }
 
-step_survey() { $gatebench survey dc-medium yosys-small openroad-small "${large[@]}" --out reports/survey; }
+step_survey() { $gatebench survey dc-medium yosys-small openroad-small "${large[@]}" --out $reports/survey; }
 
-step_real() {
-    $gatebench run real --setup --timeout 15 --budget 1 --no-profile --out reports/real \
-        --tools hand,hand@all,lalr,regex,hand-python,opensta,slang,python-regex,najaeda,yosys,pyverilog
+step_setup() {
+    cargo build --release --locked
+    mkdir -p "$work"
+    cp target/release/gatebench "$gatebench.new"
+    "$gatebench.new" setup
+    "$gatebench.new" setup --build sverilogparse ${SVERILOGPARSE:+--source "$SVERILOGPARSE"}
+    "$gatebench.new" setup --corpora ${CORPORA_FROM:+--corpora-from "$CORPORA_FROM"}
+    mv "$gatebench.new" "$gatebench"
 }
 
-# With the default limit, pyverilog alone takes over an hour.
-step_reference() {
-    rm -rf reports/reference
-    $gatebench reproduce --setup --timeout 300 --out reports/reference
+steps() {
+    for step; do
+        echo "== [${SECONDS}s] $step"
+        "step_$step"
+    done
 }
 
-[ $# -gt 0 ] || set -- "${usual[@]}"
-for step; do
-    declare -F "step_$step" >/dev/null || { echo "the steps are: ${usual[*]} ${slow[*]}" >&2; exit 2; }
+step_quiet() { steps real reference; }
+step_rest() { steps cases history survey; }
+step_slow() {
+    steps pyverilog >"$work/pyverilog.log" 2>&1 &
+    steps real-peers
+    wait $! || { cat "$work/pyverilog.log"; return 1; }
+}
+
+for step in "${@:-none}"; do
+    declare -F "step_$step" >/dev/null ||
+        { echo "the steps are: $(compgen -A function step_ | cut -c6- | xargs)" >&2; exit 2; }
 done
-
-cargo build --release --locked
-$gatebench setup --no-build
-if [ -n "${CORPORA_FROM:-}" ]; then
-    $gatebench setup --corpora-from "$CORPORA_FROM"
-else
-    $gatebench setup --corpora
-fi
-for step; do
-    echo "== [${SECONDS}s] $step"
-    "step_$step"
-done
-$gatebench splice README.md docs/*/*.md
+[ -x "$gatebench" ] || [ "$1" = setup ] || steps setup
+steps "$@"
+[ -n "${REHEARSE:-}" ] || $gatebench splice README.md docs/*/*.md

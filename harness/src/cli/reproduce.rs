@@ -9,7 +9,7 @@ use super::measure_args::{MeasureArgs, size};
 use crate::measure::Plan;
 use crate::store::Workload;
 use crate::studies::rendering;
-use crate::studies::reproduce::{Schedule, TOOLS, drop_repeated_yosys, expected_seconds};
+use crate::studies::reproduce::{OLDER_YOSYS, Schedule, Scope, TOOLS, drop_repeated_yosys};
 use crate::studies::stages::{begin, conclude};
 use crate::support::terminal::say;
 use crate::tools::Site;
@@ -23,9 +23,12 @@ use crate::tools::Site;
     mut_arg("workloads", |workloads| workloads.default_value("parse,write"))
 )]
 pub struct Args {
-    /// The netlist's size. The default takes over 90 minutes, and 20MB over ten
+    /// The netlist's size. The default takes about 35 minutes, and 20MB about five
     #[arg(long, value_name = "SIZE", default_value = "340MB", value_parser = size)]
     size: u64,
+    /// Also time pyverilog at the size that fits yosys, and all tools in yosys's layout at full size
+    #[arg(long)]
+    thorough: bool,
     /// Finish the interrupted run in the folder of --out
     #[arg(long, requires = "out")]
     resume: bool,
@@ -34,15 +37,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let Args { size, resume, measure } = args;
+    let Args { size, thorough, resume, measure } = args;
     let (mut tools, out) = (measure.select_tools(&TOOLS)?, measure.out_folder()?);
     if measure.tools.is_empty() {
         drop_repeated_yosys(&mut tools);
     }
-    say!(
-        "With every tool and no limit in the way, this takes at least {}. A short sweep will tell more.",
-        minutes(expected_seconds(size))
-    );
+    let mut large = tools.clone();
+    large.retain(|tool| tool.name != OLDER_YOSYS || tools.iter().all(|it| it.name != "yosys"));
+    say!("First comes a short sweep, which tells how long the rest will take.");
     let mut workloads = [&[Workload::Parse], &measure.workloads[..]].concat();
     workloads.sort();
     workloads.dedup();
@@ -57,20 +59,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let mut results = begin(resume, &out, &plan)?;
     let mut take_all = || {
-        let schedule =
-            Schedule::pilot(plan.clone(), size, measure.runs.map(|_| plan.pace), &mut results)?;
+        let scope = Scope { size, tools: &large, pace: measure.runs.map(|_| plan.pace), thorough };
+        let schedule = Schedule::pilot(plan.clone(), &scope, &mut results)?;
         if !measure.no_profile {
             schedule.profile(&out, &mut results)?;
         }
-        schedule.measure(&mut results, |results| {
-            say!("About {} of measuring to go", minutes(schedule.seconds_left(results)));
+        schedule.measure(&mut results, |results, seconds| {
+            say!("At least {} min of measuring to go", (seconds / 60.0).ceil().max(1.0));
             results.save(&out)?;
             rendering::write(slice::from_ref(results), &out)
         })
     };
     conclude(take_all(), results, &out)
-}
-
-fn minutes(seconds: f64) -> String {
-    format!("{} min", (seconds / 60.0).ceil())
 }

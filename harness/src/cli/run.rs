@@ -12,7 +12,7 @@ use crate::corpus::Corpus;
 use crate::measure::{Pace, Plan};
 use crate::studies::profiles::take_profiles;
 use crate::studies::stages::{begin, conclude};
-use crate::studies::sweep;
+use crate::studies::{forecast, sweep};
 use crate::support::terminal::say;
 use crate::tools::Site;
 
@@ -47,6 +47,9 @@ pub struct Args {
     /// Stop sampling a row that is not yet tight after this long [default: 3, or 0.3 for a first look]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
     budget: Option<Duration>,
+    /// Do not start a tool on a corpus once it has passed a limit on a smaller one
+    #[arg(long)]
+    give_up: bool,
     /// Also measure how time and memory grow with size, on hierarchical and flat netlists
     #[arg(long)]
     sweep: bool,
@@ -115,7 +118,10 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     };
     let mut results = begin(args.resume, &out, &plan)?;
 
-    let mut measured = plan.measure(&mut results);
+    let mut measured = match args.give_up {
+        true => forecast::measure_until_a_limit(&plan, &mut results),
+        false => plan.measure(&mut results),
+    };
     if args.sweep && measured.is_ok() {
         let pace = if args.budget.is_some() || args.measure.runs.is_some() {
             plan.pace

@@ -10,12 +10,13 @@ use crate::process::interrupt;
 use crate::support::errors::UsageError;
 use crate::support::terminal::say;
 use crate::support::{home, suggest};
-use crate::tools::{self, own_package, setup};
+use crate::tools::{self, own_package, setup, sverilogparse};
 
 /// Install the pinned external tools into a private folder, without root, or repair them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   GATEBENCH_HOME=/scratch/gatebench gatebench setup --python python3.12
+  gatebench setup --build sverilogparse   # the fastest peer, from its source
   gatebench setup --corpora               # download the public netlists
   gatebench setup --save-wheels wheels    # on a machine with a network
   gatebench setup --wheels wheels         # on one without")]
@@ -28,6 +29,13 @@ pub struct Args {
     /// Do not build gatebench's own Python package, which hand-python needs
     #[arg(long)]
     no_build: bool,
+    /// Install no other tool, but build this one from a pinned commit of its repository, with cargo
+    #[arg(long, value_name = "TOOL", value_parser = [sverilogparse::TOOL])]
+    #[arg(conflicts_with_all = ["corpora", "corpora_from", "save_wheels", "wheels"])]
+    build: Option<String>,
+    /// Take that commit from this tar archive, in place of a download
+    #[arg(long, value_name = "ARCHIVE", requires = "build")]
+    source: Option<PathBuf>,
     /// Install no tool, but download these public netlists [default: all]
     #[arg(long, value_name = "NAME", num_args = 0.., default_missing_value = REAL)]
     corpora: Vec<PathBuf>,
@@ -42,6 +50,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     if !args.corpora.is_empty() || args.corpora_from.is_some() {
         return get_corpora(&args).map(|()| ExitCode::SUCCESS);
+    }
+    if let Some(tool) = &args.build {
+        say!("{tool} is {}", sverilogparse::build(args.source.as_deref())?.display());
+        return Ok(ExitCode::SUCCESS);
     }
     let folder = setup::install(&args.sources)?;
     if let Err(error) = setup::install_own_package(&args.sources, !args.no_build) {

@@ -19,9 +19,17 @@ impl Corpus {
         }
         let scratch = home::scratch_folder()?;
         let folder = scratch.path();
-        let Stubs { tops } = ask(self.design(&self.liberty), Question::Stubs(folder.into()))?;
+        let Stubs { tops, in_verilog, in_liberty } =
+            ask(self.design(&self.liberty), Question::Stubs(folder.into()))?;
         let liberty = [Stubs::liberty(folder)].into_iter().chain(self.liberty.clone()).collect();
-        let cells = Cells { liberty, verilog: Stubs::verilog(folder), tops, _folder: scratch };
+        let cells = Cells {
+            liberty,
+            verilog: Stubs::verilog(folder),
+            tops,
+            in_verilog,
+            in_liberty,
+            _folder: scratch,
+        };
         Ok(self.answers.cells.get_or_init(|| cells))
     }
 

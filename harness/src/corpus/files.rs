@@ -43,6 +43,8 @@ pub struct Corpus {
     pub include_dirs: Vec<PathBuf>,
     /// The libraries that define its cells, unpacked.
     pub liberty: Vec<PathBuf>,
+    /// A file of it was compressed.
+    pub is_unpacked: bool,
     pub(super) answers: Arc<Answers>,
     text_features: BTreeSet<Feature>,
     reference: OnceLock<Reference>,
@@ -88,6 +90,7 @@ impl Corpus {
             defines: Vec::new(),
             include_dirs: Vec::new(),
             liberty: Vec::new(),
+            is_unpacked: false,
             answers: Arc::default(),
             text_features: BTreeSet::new(),
             reference: OnceLock::new(),
@@ -198,6 +201,7 @@ impl Corpus {
             let beside = file.parent().map(Path::to_owned);
             self.include_dirs.extend(beside.filter(|folder| !self.include_dirs.contains(folder)));
             file = self.unpack(text, &file)?;
+            self.is_unpacked = true;
         }
         self.stamps.push(stamp(&file)?);
         self.survey(File::open(&file)?, hash)?;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gatebench_corpora::{Entry, Public};
 use walkdir::WalkDir;
 
@@ -21,26 +21,29 @@ fn lacking<'a>(entries: &[&'a Entry], cache: &Path) -> Vec<(&'a str, &'a Public)
     public.filter(|(_, public)| !public.is_cached(cache)).collect()
 }
 
-/// curl does it, since it knows a site's proxies and certificates.
+/// Downloads with curl, which knows a site's proxies and certificates. The inner error is curl's.
+pub fn curl(url: &str, file: &Path) -> Result<Result<(), String>> {
+    let options = "curl --fail --silent --show-error --location --globoff --proto =http,https \
+        --connect-timeout 20 --speed-limit 100 --speed-time 60";
+    let mut curl = Invocation::new(options.split(' '));
+    curl.argv.extend(["--output".into(), file.into(), "--url".into(), url.into()]);
+    let failure = Failure::of(&run_limited(&curl, &Limits::NONE)?, &Limits::NONE);
+    Ok(failure.map_or(Ok(()), |failure| Err(failure.cause)))
+}
+
 pub fn download(entries: &[&Entry]) -> Result<()> {
     let cache = home::folder("corpora")?;
     for (name, public) in lacking(entries, &cache) {
         say!("Downloading {name} from {}", public.url);
         let scratch = home::scratch_folder()?;
         let file = scratch.path().join("download");
-        let options = "curl --fail --silent --show-error --location --globoff --proto =http,https \
-            --connect-timeout 20 --speed-limit 100 --speed-time 60";
-        let mut curl = Invocation::new(options.split(' '));
-        curl.argv.extend(["--output".into(), file.clone().into()]);
-        curl.argv.extend(["--url".into(), public.url.clone().into()]);
-        if let Some(failure) = Failure::of(&run_limited(&curl, &Limits::NONE)?, &Limits::NONE) {
-            bail!(
-                "curl cannot download corpus `{name}` from {}: {}\nWithout a network, `gatebench \
-                 setup --corpora-from DIR` takes it from a folder.",
-                public.url,
-                failure.cause
-            );
-        }
+        curl(&public.url, &file)?.map_err(|cause| {
+            anyhow!(
+                "curl cannot download corpus `{name}` from {}: {cause}\nWithout a network, \
+                 `gatebench setup --corpora-from DIR` takes it from a folder.",
+                public.url
+            )
+        })?;
         let kept = public.keep(&file, &cache);
         kept.with_context(|| format!("cannot keep corpus `{name}` from {}", public.url))?;
     }

@@ -202,6 +202,7 @@ impl<'a> Schedule<'a> for Table<'a, '_> {
             rows.len() - 1
         });
         rows[index].record(outcome);
+        rows[index].given = tool.given(corpus)?;
         let is_first = !mem::replace(&mut self.started[turn.id], true);
         if is_first || self.run.saved.elapsed() > SAVE_INTERVAL {
             self.run.save()?;

@@ -132,7 +132,9 @@ fn complaint(lines: &[&str]) -> Option<String> {
         let place = pair[0].split_once(" panicked at ")?.1.strip_suffix(':')?;
         Some(format!("panicked at {place}: {}", pair[1]))
     });
-    let error = || tail(lines).iter().find(|line| line.to_lowercase().contains("error:"));
+    let is_error =
+        |line: &str| line.to_lowercase().contains("error:") || line.starts_with("%Error");
+    let error = || tail(lines).iter().find(|line| is_error(line));
     let line = panic.as_deref().or_else(|| error().or(lines.last()).copied())?;
     Some(printable(line.trim()))
 }

@@ -1,13 +1,16 @@
 //! The geometry of bars and line plots. The page draws them, so that they follow its colours and
 //! its width. Positions are shares of an axis, from 0 to 1.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
+use super::palette::Look;
 use crate::statistics::Interval;
 
 const MAX_TICKS: usize = 6;
+/// The lines of text that a plot of the least height holds.
+const PLOT_LINES: usize = 21;
+/// The share of the narrowest plot's width that the number of a mark takes.
+const MARK_WIDTH: f64 = 0.09;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Axis {
@@ -37,7 +40,13 @@ impl Axis {
         let powers = (low.floor() as i32..=high as i32).map(|power| 10f64.powi(power));
         let ticks = powers.flat_map(|power| factors.iter().map(move |factor| factor * power));
         let ticks: Vec<f64> = ticks.filter(|tick| (low..=high).contains(&tick.log10())).collect();
-        let label = |tick| show(tick).replace(".00 ", " ").replace(".0 ", " ");
+        // A tick is one digit and a power of ten, so its last zeros say nothing.
+        let label = |tick: f64| {
+            let text = show(tick);
+            let (number, unit) = text.split_at(text.find([' ', '×']).unwrap_or(text.len()));
+            let short = number.trim_end_matches('0').trim_end_matches('.');
+            [if number.contains('.') { short } else { number }, unit].concat()
+        };
         let shown = ticks.iter().step_by(ticks.len().div_ceil(MAX_TICKS).max(1));
         Self::new((low, high), true, shown.map(|&tick| (tick, label(tick))))
     }
@@ -57,7 +66,7 @@ impl Axis {
 
     /// The values 0, 1, 2 and so on, of which as many as fit show their label.
     pub fn labels(labels: &[String]) -> Self {
-        let ticks = labels.iter().enumerate().step_by(labels.len().div_ceil(MAX_TICKS).max(1));
+        let ticks = labels.iter().enumerate().step_by(labels.len().div_ceil(4).max(1));
         let ticks = ticks.map(|(index, label)| (index as f64, label.clone()));
         Self::new((-0.5, labels.len() as f64 - 0.5), false, ticks)
     }
@@ -100,25 +109,24 @@ pub struct Bars {
     bars: Vec<Bar>,
 }
 
-#[derive(Debug, Serialize)]
-struct Bar {
-    label: String,
-    text: String,
-    /// The style, width and description of each part.
-    parts: Vec<(&'static str, f64, String)>,
+#[derive(Debug, Default, Serialize)]
+pub struct Bar {
+    pub label: String,
+    /// A word in small print after the label.
+    pub remark: &'static str,
+    pub look: Option<Look>,
+    /// At its end, in columns.
+    pub figures: Vec<String>,
+    /// The style, size and description of each part.
+    pub parts: Vec<(&'static str, f64, String)>,
 }
 
 impl Bars {
-    /// One bar for each `(label, key, value)`.
-    pub fn log(title: &str, values: &[(&str, Key, f64)], show: fn(f64) -> String) -> Self {
-        let axis = Axis::log(values.iter().map(|bar| bar.2), show);
-        let bars = values.iter().map(|&(label, (style, _), value)| Bar {
-            label: label.to_owned(),
-            text: show(value),
-            parts: vec![(style, axis.place(value), show(value))],
-        });
-        let legend = values.iter().map(|bar| bar.1).collect::<BTreeSet<_>>().into_iter().collect();
-        Self { title: title.to_owned(), legend, bars: bars.collect(), axis }
+    /// Each bar has one part.
+    pub fn log(title: &str, mut bars: Vec<Bar>, show: fn(f64) -> String) -> Self {
+        let axis = Axis::log(bars.iter().map(|bar| bar.parts[0].1), show);
+        bars.iter_mut().for_each(|bar| bar.parts[0].1 = axis.place(bar.parts[0].1));
+        Self { title: title.to_owned(), legend: Vec::new(), bars, axis }
     }
 
     /// Bars on one scale, each divided among the parts that `legend` names.
@@ -149,7 +157,8 @@ impl Bars {
             let parts = parts.map(|(&(style, name), &part)| {
                 (style, part / full, format!("{name}: {}", show(part)))
             });
-            Bar { label: (*label).to_owned(), text: text.clone(), parts: parts.collect() }
+            let (label, figures) = ((*label).to_owned(), vec![text.clone()]);
+            Bar { label, figures, parts: parts.collect(), ..Bar::default() }
         });
         let bars: Vec<Bar> = bars.collect();
         let is_drawn =
@@ -166,13 +175,17 @@ pub struct Plot {
     y: Axis,
     lines: Vec<Line>,
     marks: Vec<Mark>,
+    /// Its height, in lines of text.
+    height: usize,
 }
 
 #[derive(Debug, Serialize)]
 struct Line {
     name: String,
-    colour: usize,
+    look: Look,
     points: Vec<Point>,
+    /// The height of its name, which stands at its end.
+    label: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -183,25 +196,29 @@ pub struct Point {
     pub interval: Option<Interval>,
     /// Not measured: drawn hollow, at the end of a dashed line.
     pub projected: bool,
+    /// Something before it could not be measured, so no line leads to it.
+    pub after_gap: bool,
     /// Shown under the pointer.
     pub note: String,
 }
 
-/// A labelled vertical line.
+/// A vertical line with a number above the plot, and its label in a list below.
 #[derive(Debug, Serialize)]
 struct Mark {
     x: f64,
+    /// Where its number stands.
+    number: f64,
     label: String,
     link: Option<String>,
 }
 
 impl Plot {
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        Self { title: title.into(), x, y, lines: Vec::new(), marks: Vec::new() }
+        Self { title: title.into(), x, y, lines: Vec::new(), marks: Vec::new(), height: PLOT_LINES }
     }
 
-    /// Lines with equal `colour` numbers look alike in every plot.
-    pub fn line(&mut self, name: &str, colour: usize, points: impl IntoIterator<Item = Point>) {
+    /// `points` must not be empty.
+    pub fn line(&mut self, name: &str, look: Look, points: impl IntoIterator<Item = Point>) {
         let (x, y) = (&self.x, &self.y);
         let place = |Interval { low, high }| Interval { low: y.place(low), high: y.place(high) };
         let points = points.into_iter().map(|point| Point {
@@ -210,12 +227,34 @@ impl Plot {
             interval: point.interval.map(place),
             ..point
         });
-        self.lines.push(Line { name: name.to_owned(), colour, points: points.collect() });
+        self.lines.push(Line { name: name.to_owned(), look, points: points.collect(), label: 0.0 });
+        self.height = PLOT_LINES.max(self.lines.len());
+        let ends = self
+            .lines
+            .iter_mut()
+            .map(|line| (line.points.last().map_or(0.0, |end| end.y), &mut line.label));
+        set_apart(ends.collect(), (self.height as f64).recip());
     }
 
-    /// `link` is a file, relative to the page.
+    /// Marks are added from left to right. `link` is a file, relative to the page.
     pub fn mark(&mut self, x: f64, label: &str, link: Option<String>) {
-        self.marks.push(Mark { x: self.x.place(x), label: label.to_owned(), link });
+        self.marks.push(Mark { x: self.x.place(x), number: 0.0, label: label.to_owned(), link });
+        let width = MARK_WIDTH.min((self.marks.len() as f64).recip());
+        set_apart(self.marks.iter_mut().map(|mark| (mark.x, &mut mark.number)).collect(), width);
+    }
+}
+
+/// Gives each label a place between 0 and 1, near the one that it wants and `gap` from the others.
+fn set_apart(mut labels: Vec<(f64, &mut f64)>, gap: f64) {
+    labels.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut floor, mut ceiling) = (0.0, 1.0);
+    for (wanted, place) in &mut labels {
+        **place = wanted.max(floor);
+        floor = **place + gap;
+    }
+    for (_, place) in labels.iter_mut().rev() {
+        **place = place.min(ceiling);
+        ceiling = **place - gap;
     }
 }
 
@@ -225,7 +264,7 @@ mod tests {
     use crate::support::units;
 
     #[test]
-    fn a_log_axis_gives_each_decade_the_same_room() {
+    fn a_log_axis_gives_each_decade_the_same_width() {
         let axis = Axis::log([0.002, 0.0, 3.0], units::seconds);
         let labels: Vec<_> = axis.ticks.iter().map(|tick| tick.1.as_str()).collect();
         assert_eq!(labels, ["1 ms", "10 ms", "100 ms", "1 s", "10 s"]);

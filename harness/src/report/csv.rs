@@ -35,6 +35,8 @@ struct Line {
     cause: Option<String>,
     checked: Option<Depth>,
     link_seconds: Option<f64>,
+    pins_checked_at: Option<u64>,
+    given: String,
 }
 
 pub fn render(machines: &[Results]) -> Result<String> {
@@ -82,6 +84,8 @@ fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> Line {
         cause: row.cause.as_deref().map(inert),
         checked: (row.status == Status::Ok).then(|| row.depth()),
         link_seconds: row.link_seconds,
+        pins_checked_at: row.pins_checked_at,
+        given: inert(&row.given.join("; ")),
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Link {
 
 #[derive(Debug, Serialize)]
 pub struct Section {
+    /// Empty for what a report opens with.
     pub title: String,
     pub blocks: Vec<Block>,
 }
@@ -37,6 +38,8 @@ impl Section {
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", content = "body", rename_all = "lowercase")]
 pub enum Block {
+    /// What the report found, in a sentence or two.
+    Answer(String),
     Text(String),
     /// Something that the reader must not miss.
     Warning(String),

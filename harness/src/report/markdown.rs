@@ -6,7 +6,7 @@ use crate::support::terminal::printable;
 pub fn render(document: &Document) -> String {
     let mut parts = vec![format!("# {}", escape(&document.title)), escape(&document.lead)];
     for section in &document.sections {
-        parts.push(format!("## {}", escape(&section.title)));
+        parts.extend((!section.title.is_empty()).then(|| format!("## {}", escape(&section.title))));
         parts.push(blocks(&section.blocks, 3));
     }
     paragraphs(parts) + "\n"
@@ -14,7 +14,7 @@ pub fn render(document: &Document) -> String {
 
 fn blocks(list: &[Block], level: usize) -> String {
     paragraphs(list.iter().map(|block| match block {
-        Block::Text(text) => escape(text),
+        Block::Answer(text) | Block::Text(text) => escape(text),
         Block::Warning(text) => format!("> {}", escape(text)),
         Block::Notes(notes) => lines(notes.iter().map(|note| format!("- {}", escape(note)))),
         Block::Code(code) => {

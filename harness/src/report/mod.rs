@@ -12,6 +12,7 @@ pub mod history;
 pub mod html;
 pub mod markdown;
 mod merge;
+pub mod palette;
 pub mod ranking;
 pub mod stored;
 pub mod table;

@@ -13,14 +13,15 @@ pub fn render(document: &Document) -> String {
         let title = printable(&section.title);
         let underline = "═".repeat(title.chars().count());
         let body = blocks(&section.blocks);
-        (!body.is_empty()).then(|| format!("{title}\n{underline}\n{body}"))
+        let heading = if title.is_empty() { title } else { format!("{title}\n{underline}\n") };
+        (!body.is_empty()).then(|| heading + &body)
     });
     sections.collect::<String>().trim_end().to_owned() + "\n"
 }
 
 fn blocks(list: &[Block]) -> String {
     let parts = list.iter().map(|block| match block {
-        Block::Text(text) => printable(text) + "\n\n",
+        Block::Answer(text) | Block::Text(text) => printable(text) + "\n\n",
         Block::Code(text) => {
             text.lines().map(|line| printable(line) + "\n").collect::<String>() + "\n"
         }

@@ -88,24 +88,6 @@ impl Results {
         self.row(tool, corpus, workload)?.median(figure)
     }
 
-    /// What `tool` would need for a generated corpus. A second layout has no curve of its own, so it
-    /// gets the figure of its original, times what that layout cost on a smaller design.
-    pub fn projection(
-        &self,
-        tool: &str,
-        corpus: &CorpusInfo,
-        workload: Workload,
-        figure: Figure,
-    ) -> Option<f64> {
-        let project = |shape: &CorpusInfo| {
-            Curve { results: self, tool, workload, shape }.project(figure, shape.bytes)
-        };
-        let Some(original) = self.original_of(corpus) else { return project(corpus) };
-        let measured = self.median(tool, &original.name, workload, figure);
-        let cost = self.layout_cost(tool, workload, figure).map_or(1.0, |cost| cost.ratio);
-        Some(measured.or_else(|| project(original))? * cost)
-    }
-
     /// On the largest design that `tool` finished in both layouts.
     pub fn layout_cost(
         &self,
@@ -126,11 +108,5 @@ impl Results {
                 Some(LayoutCost { bytes: corpus.bytes, ratio: relaid / value })
             });
         costs.max_by_key(|cost| cost.bytes)
-    }
-
-    /// The design of which `corpus` is a second layout.
-    pub fn original_of(&self, corpus: &CorpusInfo) -> Option<&CorpusInfo> {
-        let parts = self.study.reproduction.as_ref().filter(|parts| parts.relaid == corpus.name)?;
-        self.corpus(&parts.full)
     }
 }

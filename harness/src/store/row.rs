@@ -30,9 +30,15 @@ pub struct Row {
     /// What the check of its pins left out, or why there was none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check_note: Option<String>,
+    /// The bytes of a smaller corpus on which its pins were checked, as that takes too long on this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pins_checked_at: Option<u64>,
     /// Loading cell definitions and linking, from one run. It is in no sample's `seconds`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link_seconds: Option<f64>,
+    /// What was put in place of the user's input, such as "stubs for 12 cells".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
     /// A `parse` row whose samples are the reading half of the `write` row's processes.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub from_write: bool,
@@ -54,7 +60,9 @@ impl Row {
             unverified: false,
             checked: None,
             check_note: None,
+            pins_checked_at: None,
             link_seconds: None,
+            given: Vec::new(),
             from_write: false,
             samples: Vec::new(),
         }

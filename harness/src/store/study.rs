@@ -1,5 +1,6 @@
 //! What ties rows together in a sweep or a reproduction.
 
+use std::collections::BTreeMap;
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,7 @@ pub struct Skipped {
     pub tool: String,
     pub corpus: String,
     pub workload: Workload,
-    /// A clause, such as "its projected 31 GB is past the limit of 19 GB".
+    /// A clause, such as "it would pass the limit of 19 GB".
     pub cause: String,
 }
 
@@ -44,9 +45,12 @@ pub struct Reproduction {
     pub full: String,
     /// The same design in yosys's layout.
     pub relaid: String,
-    /// The largest that every tool was expected to finish. It may be the full one.
+    /// A small one, at which every tool reads, writes and is checked by pins.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub common: Option<String>,
+    /// For each tool that the full one is too large for, the largest that is not.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub reduced: BTreeMap<String, String>,
 }
 
 impl Study {
@@ -65,7 +69,8 @@ impl Study {
     /// Every mention of a corpus.
     pub fn corpus_names(&mut self) -> impl Iterator<Item = &mut String> {
         let parts = self.reproduction.iter_mut().flat_map(|parts| {
-            [&mut parts.full, &mut parts.relaid].into_iter().chain(&mut parts.common)
+            let smaller = parts.common.iter_mut().chain(parts.reduced.values_mut());
+            [&mut parts.full, &mut parts.relaid].into_iter().chain(smaller)
         });
         let skipped = self.skipped.iter_mut().map(|skipped| &mut skipped.corpus);
         self.sweep.iter_mut().chain(skipped).chain(parts)

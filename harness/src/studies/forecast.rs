@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::corpus::Corpus;
 use crate::measure::Plan;
-use crate::store::figures::{MEMORY, WALL};
-use crate::store::{CorpusInfo, Limits, Results, Skipped, Status, Workload};
+use crate::store::figures::{Curve, Figure, MEMORY, WALL};
+use crate::store::{CorpusInfo, Limits, Results, Row, Skipped, Status, Workload};
 use crate::support::units::{bytes, seconds};
 
 /// A projection may be this much too high, so a read that close to a limit gets its chance.
@@ -20,11 +20,41 @@ pub fn measure_within_limits(
     workload: Workload,
     results: &mut Results,
 ) -> Result<()> {
+    measure_unless(plan, corpus, workload, results, |results, tool| {
+        obstacle(results, tool, &corpus.info, workload, &plan.limits)
+    })
+}
+
+/// Measures the plan's corpora, the smallest first, and gives a tool up once it has passed a limit.
+pub fn measure_until_a_limit(plan: &Plan, results: &mut Results) -> Result<()> {
+    let mut corpora: Vec<&Corpus> = plan.corpora.iter().collect();
+    corpora.sort_by_key(|corpus| corpus.info.bytes);
+    for (index, corpus) in corpora.iter().enumerate() {
+        for &workload in plan.workloads {
+            measure_unless(plan, corpus, workload, results, |results, tool| {
+                let mut rows = corpora[..index]
+                    .iter()
+                    .flat_map(|it| results.row(tool, &it.info.name, workload));
+                let Row { corpus, status, .. } = rows.find(|row| row.hit_a_limit())?;
+                Some(format!("it failed on the smaller {corpus} ({status})"))
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn measure_unless(
+    plan: &Plan,
+    corpus: &Corpus,
+    workload: Workload,
+    results: &mut Results,
+    obstacle: impl Fn(&Results, &str) -> Option<String>,
+) -> Result<()> {
     let name = &corpus.info.name;
     let mut tools = Vec::new();
     for tool in plan.tools.iter().filter(|tool| tool.supports(workload)) {
         results.study.skipped.retain(|skipped| skipped.key() != (&tool.name, name, workload));
-        match obstacle(results, &tool.name, &corpus.info, workload, &plan.limits) {
+        match obstacle(results, &tool.name) {
             Some(cause) if results.row(&tool.name, name, workload).is_none() => {
                 let (tool, corpus) = (tool.name.clone(), name.clone());
                 results.study.skipped.push(Skipped { tool, corpus, workload, cause });
@@ -36,7 +66,7 @@ pub fn measure_within_limits(
     Plan { tools: &tools, corpora, workloads: &[workload], ..plan.clone() }.measure(results)
 }
 
-/// Later samples may have moved a projection, and a report's notes must agree with its tables.
+/// A stored cause may quote a projection that later samples have moved.
 pub fn with_current_causes(results: &Results) -> Results {
     let mut current = results.clone();
     for Skipped { tool, corpus, workload, cause } in &mut current.study.skipped {
@@ -46,6 +76,15 @@ pub fn with_current_causes(results: &Results) -> Results {
         }
     }
     current
+}
+
+/// What a run is expected to need, for deciding whether to start it. The exponent of a few small
+/// sizes magnifies their noise, so beyond one doubling the need grows at most in proportion.
+pub fn expected(curve: Curve, figure: Figure, bytes: u64) -> Option<f64> {
+    let mut sizes = curve.points(figure).into_iter().map(|point| point.0 as u64);
+    let near = bytes.min(2 * sizes.rfind(|&size| size < bytes)?);
+    let proportional = curve.project(figure, near)? * bytes as f64 / near as f64;
+    Some(proportional.min(curve.project(figure, bytes)?))
 }
 
 /// Why `tool` would not finish `corpus`, going by the smaller ones.
@@ -58,13 +97,12 @@ pub fn obstacle(
 ) -> Option<String> {
     let is_parse = workload == Workload::Parse;
     let past = |figure, limit: f64, show: fn(f64) -> String| {
-        let need = results.projection(tool, corpus, workload, figure)?;
+        let need =
+            expected(Curve { results, tool, workload, shape: corpus }, figure, corpus.bytes)?;
         (need > limit * if is_parse { MARGIN } else { 1.0 })
-            .then(|| format!("its projected {} is past the limit of {}", show(need), show(limit)))
+            .then(|| format!("it would pass the limit of {}", show(limit)))
     };
-    let original = results.original_of(corpus).unwrap_or(corpus);
-    let smaller =
-        |other: &&CorpusInfo| other.is_shaped_like(original) && other.bytes <= original.bytes;
+    let smaller = |other: &&CorpusInfo| other.is_shaped_like(corpus) && other.bytes <= corpus.bytes;
     let failure = results.corpora.iter().filter(smaller).find_map(|other| {
         let status = results.row(tool, &other.name, workload)?.status;
         (!matches!(status, Status::Ok | Status::Unavailable))
@@ -81,7 +119,7 @@ pub fn obstacle(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::{Generated, Row, Sample};
+    use crate::store::{Generated, Sample};
 
     fn info(megabytes: u64, flat: bool) -> CorpusInfo {
         let generated = Some(Generated { flat, ..Generated::default() });
@@ -117,11 +155,9 @@ mod tests {
     fn a_tool_is_left_out_only_when_well_past_a_limit() {
         let why = |corpus, timeout| why(&measured(), corpus, timeout);
         assert_eq!(why(info(8, true), 60.0), None);
-        assert_eq!(
-            why(info(8, true), 30.0).unwrap(),
-            "its projected 64.0 s is past the limit of 30.0 s"
-        );
-        assert!(why(info(30, true), 1e6).unwrap().contains("3.00 GB is past"));
+        assert_eq!(why(info(8, true), 30.0).unwrap(), "it would pass the limit of 30.0 s");
+        assert_eq!(why(info(16, true), 150.0), None, "an exponent is trusted for one doubling");
+        assert_eq!(why(info(30, true), 1e6).unwrap(), "it would pass the limit of 2.00 GB");
         assert_eq!(why(info(30, false), 1.0), None, "another shape has another curve");
     }
 

@@ -1,7 +1,7 @@
 //! What the measuring commands find out, each from its measurements to its part of the report.
 
 pub mod bench;
-mod forecast;
+pub mod forecast;
 pub mod profiles;
 pub mod rendering;
 pub mod reproduce;

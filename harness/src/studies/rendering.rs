@@ -6,11 +6,12 @@ use std::slice;
 use anyhow::Result;
 
 use super::{forecast, reproduce, sweep};
-use crate::report::content::{coverage, profiles, setting, speed};
+use crate::report::content::answer::Standings;
+use crate::report::content::{coverage, glossary, profiles, setting, speed};
 use crate::report::document::{Block, Document, Link, Section};
-use crate::report::ranking::Ranking;
+use crate::report::ranking::{Ranking, distinct};
 use crate::report::{csv, html, markdown, table};
-use crate::store::{FILE_NAME, Results};
+use crate::store::{FILE_NAME, Results, Workload};
 use crate::support::output;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -48,16 +49,16 @@ pub fn write(machines: &[Results], folder: &Path) -> Result<()> {
 }
 
 pub(super) fn document(machines: &[Results]) -> Document {
-    let mut document = Document { title: "Netlist readers compared".into(), ..Document::default() };
     if let [results] = machines {
-        document.lead = setting::lead(results);
-        document.sections = sections(results);
-        return document;
+        let (title, sections) = contents(results);
+        return Document { title, lead: setting::lead(results), sections, ..Document::default() };
     }
-    document.lead = format!("{} machines, whose times are kept apart.", machines.len());
+    let title = format!("Netlist readers on {} machines", machines.len());
+    let mut document =
+        Document { title, lead: "Their times are kept apart.".into(), ..Document::default() };
     for (index, results) in machines.iter().enumerate() {
-        let mut sections = sections(results);
-        sections[0].blocks.insert(0, Block::Text(setting::lead(results)));
+        let (_, mut sections) = contents(results);
+        sections[0].title = setting::lead(results);
         for section in &mut sections {
             section.title = format!("Machine {}: {}", index + 1, section.title);
         }
@@ -66,26 +67,49 @@ pub(super) fn document(machines: &[Results]) -> Document {
     document
 }
 
-fn sections(results: &Results) -> Vec<Section> {
+/// The title and the sections: the answer first, and the glossary last.
+fn contents(results: &Results) -> (String, Vec<Section>) {
     let results = &forecast::with_current_causes(results);
     let mut rankings = Ranking::all(results);
     rankings.retain(|ranking| !results.study.sweep.iter().any(|name| name == ranking.corpus));
-    let (mut sections, mut speeds) = (Vec::new(), speed::blocks(results, &rankings));
-    if let Some(parts) = &results.study.reproduction {
-        sections.extend(reproduce::sections(results, parts));
-        speeds = vec![Block::Detail(speeds)];
+    let of = |workload| rankings.iter().filter(|it| it.workload == workload).collect::<Vec<_>>();
+    let corpora = match distinct(rankings.iter().map(|ranking| ranking.corpus))[..] {
+        ref few @ ([_] | [_, _]) => few.join(" and "),
+        ref many => format!("{} corpora", many.len()),
+    };
+    let accepts = || {
+        Section::new("What each reader accepts", coverage::blocks(results, &of(Workload::Parse)))
+    };
+    let speeds = || speed::blocks(results, &rankings);
+    let (title, mut sections) = if let Some(parts) = &results.study.reproduction {
+        let mut sections = Vec::from(reproduce::sections(results, parts, &rankings));
+        sections.push(Section::new("Results", vec![Block::Detail(speeds())]));
+        (format!("The published comparison, repeated on {}", parts.full), sections)
+    } else if results.study.untimed {
+        let opening = Section::new("", coverage::opening(results, &of(Workload::Parse)));
+        (format!("What each netlist reader accepts of {corpora}"), vec![opening, accepts()])
+    } else {
+        let workloads = distinct(rankings.iter().map(|ranking| ranking.workload));
+        let all: Vec<_> =
+            workloads.into_iter().filter_map(|it| Standings::new(results, of(it))).collect();
+        let mut opening =
+            all.first().map_or(Vec::new(), |first| vec![first.answer(), first.picture()]);
+        opening.extend(all.iter().filter_map(Standings::summary));
+        let sections =
+            vec![Section::new("", opening), Section::new("Results", speeds()), accepts()];
+        (format!("Netlist readers compared on {corpora}"), sections)
+    };
+    let opening = &mut sections[0].blocks;
+    if !matches!(opening.first(), Some(Block::Answer(_))) {
+        opening.insert(0, Block::Answer("No tool has finished, so there is no ranking.".into()));
     }
-    if results.study.untimed {
-        speeds.clear();
-    }
+    opening.splice(1..1, setting::warnings(results));
     sections.extend([
-        Section::new("Results", speeds),
         Section::new("Scaling", sweep::blocks(results)),
-        Section::new("What each reader accepts", coverage::blocks(results, &rankings)),
         Section::new("Profiles", profiles::blocks(results)),
         Section::new(setting::TITLE, setting::blocks(results)),
+        Section::new("Glossary", glossary::blocks(results)),
     ]);
     sections.retain(|section| !section.blocks.is_empty());
-    sections[0].blocks.splice(..0, setting::warnings(results));
-    sections
+    (title, sections)
 }

@@ -39,7 +39,9 @@ pub fn begin(resume: bool, out: &Path, plan: &Plan) -> Result<Results> {
         "to resume, name the same corpora and tools again. The run began as: {}",
         stored.command.unwrap_or_default()
     );
-    Ok(stored)
+    // It may have brought more tools or corpora.
+    let command = now.command.map(|line| line.replace(" --resume", ""));
+    Ok(Results { command, ..stored })
 }
 
 /// Stores, renders and prints a run, if `measured` says that it finished. It has failed if one of

@@ -72,7 +72,7 @@ fn ties_and_noise_are_named() {
 }
 
 #[test]
-fn the_summary_compares_only_equal_sets_of_files() {
+fn each_tool_gets_one_ratio_on_the_files_that_it_shares_with_the_baseline() {
     // On the one file that `picky` reads, it is four times slower than `broad`.
     let mut rows = vec![row("picky", "0", &[4.0]), row("broad", "0", &[1.0])];
     rows.push(row("best", "0", &[0.5]));
@@ -80,24 +80,42 @@ fn the_summary_compares_only_equal_sets_of_files() {
         rows.push(row("best", corpus, &[1.0]));
         rows.extend((corpus != "5").then(|| row("broad", corpus, &[64.0])));
     }
-    let text = shown(&run("m", rows), Format::Markdown);
-    let expected = "| Tool | Finished | On all 6 | On broad's 5 | On picky's 1 |
-| --- | --: | --: | --: | --: |
-| best | 6 of 6 | 1.00× | 1.00× | 1.00× |
-| broad | 5 of 6 |  | 32.0× | 2.00× |
-| picky | 1 of 6 |  |  | 8.00× |";
-    assert!(text.contains(expected), "{text}");
+    rows.push(Row { status: Status::Refused, ..row("picky", "1", &[]) });
+    let results = run("m", rows);
+    assert!(line(&results, "| best").starts_with("| best | 1.00× | 1.00× | 6 of 6 |"));
+    assert!(line(&results, "| broad").starts_with("| broad | 32.0× | 2.00× | 5 of 6 |"));
+    let picky = "| picky | 8.00× | 8.00× | 1 of 6 | 8.00× | counts: 1 | refused: 1; not run: 4 |";
+    assert_eq!(line(&results, "| picky"), picky);
 }
 
 #[test]
-fn names_statuses_and_colours_are_explained_and_charts_repeat_the_tables() {
-    let mut timed = row("hand:avx2@all", "c", &[2.0]);
+fn a_report_opens_with_the_winner_and_its_lead_over_the_fastest_peer() {
+    let times = [("peer", 8.0), ("ours@all", 1.0), ("ours", 2.0), ("second", 3.0)];
+    let mut results = run("m", times.map(|(tool, time)| row(tool, "c", &[time])).into());
+    results.rows.push(Row { status: Status::Wrong, ..row("cheat", "c", &[0.1]) });
+    for (name, threads) in [("ours@all", 2), ("ours", 1), ("second", 1)] {
+        let (name, threads) = (name.into(), Some(threads));
+        results.tools.push(ToolInfo { name, ours: true, threads, ..ToolInfo::default() });
+    }
+    let answer = "On one thread, ours is the fastest to read c: it takes 2.00 s and 200 MB of memory, \
+        and was checked only by counts. It is 4.00× as fast as peer, the fastest peer in this run.";
+    assert_eq!(shown(&results, Format::Table).lines().next(), Some(answer));
+    let text = shown(&results, Format::Markdown);
+    assert_eq!(text.lines().rfind(|line| line.starts_with('#')), Some("## Glossary"));
+
+    results.rows[2].unverified = true;
+    results.rows[0] = row("peer", "c", &[2.1]);
+    let answer = line(&results, "is the fastest");
+    assert!(answer.contains("is unverified") && answer.contains("cannot tell the two apart"));
+}
+
+#[test]
+fn statuses_are_explained_and_charts_repeat_the_tables() {
+    let mut timed = row("hand", "c", &[2.0]);
     (timed.samples[0].startup_seconds, timed.samples[0].wall_seconds) = (Some(0.5), 3.0);
     let results = run("m", vec![timed]);
-    assert!(line(&results, "is our backend").contains("hand with its avx2 code on all cores"));
     assert!(line(&results, "Status ok").contains("agrees with our reference"));
-    let page = shown(&results, Format::Html);
-    assert!(page.contains(">other tools</span>") && page.contains(">2.00 s of 3.00 s<"), "{page}");
+    assert!(shown(&results, Format::Html).contains(">2.00 s of 3.00 s<"));
 }
 
 #[test]
@@ -133,6 +151,7 @@ fn names_stay_text_in_every_format() {
     let (cause, stderr_tail) = (Some(formula.into()), Some("```\n</pre>".into()));
     results.rows.push(Row { status: Status::Crashed, cause, stderr_tail, ..failed });
     results.corpora = vec![corpus(formula, 1), corpus(tag, 2)];
+    results.rows[0].given.push(formula.into());
     results.profiles.push(ProfileRecord {
         hottest: vec![HotFunction { name: tag.into(), ..HotFunction::default() }],
         svg: Some("javascript:alert(1)".into()),
@@ -212,8 +231,9 @@ fn findings_follow_the_results() {
             hottest: cprofile.iter().map(function).collect(),
             ..ProfileRecord::default()
         }));
-        let common = Some("c".into());
-        results.study.reproduction = Some(Reproduction { common, ..Reproduction::default() });
+        results.corpora.push(corpus("c", 1));
+        results.study.reproduction =
+            Some(Reproduction { full: "c".into(), ..Reproduction::default() });
         ["as long as yosys", "as long as Design Compiler", "by cProfile", "slow to exit"]
             .map(|claim| line(&results, claim).split(" | ").nth(1).unwrap().to_owned())
     };
@@ -255,27 +275,35 @@ fn reproduction() -> Results {
     results.corpora = [1, 2, 8].map(|size| design(&size.to_string(), size, "dc")).into();
     results.corpora.extend([2, 8].map(|size| design(&format!("{size}y"), size, "yosys")));
     let (full, relaid, common) = ("8".into(), "8y".into(), Some("2".into()));
-    results.study.reproduction = Some(Reproduction { full, relaid, common });
+    results.study.reproduction =
+        Some(Reproduction { full, relaid, common, ..Reproduction::default() });
     results
 }
 
 #[test]
-fn a_projection_for_the_second_layout_includes_its_cost() {
+fn a_projection_stands_once_and_a_tool_that_failed_gets_none() {
     let mut results = reproduction();
-    for corpus in ["8", "8y"] {
-        let (tool, corpus, cause) = ("t".into(), corpus.into(), String::new());
-        results.study.skipped.push(Skipped { tool, corpus, workload: Workload::Parse, cause });
-    }
+    results.study.sweep = vec!["1".into(), "2".into()];
+    let (tool, corpus, cause) = ("t".into(), "8".into(), "its projected 9 s is too long".into());
+    results.study.skipped.push(Skipped { tool, corpus, workload: Workload::Parse, cause });
     results.limits = Some(Limits { timeout_seconds: 5.0, memory_bytes: u64::MAX });
     let text = shown(&results, Format::Markdown);
-    for row in [
-        "its projected 11.9 s is past",
-        "| t | not run | ≈ 8.00 s |",
-        "| t | not run | ≈ 12.0 s |",
-        "| t | 1.50× | 2.00 MB |",
-    ] {
-        assert!(text.contains(row), "{row} is not in {text}");
-    }
+    assert!(text.matches("8.00 s").count() == 1 && !text.contains("9 s"), "{text}");
+    assert!(line(&results, "≈ 8.00 s").contains("| projected from 2.00 MB |"), "{text}");
+    assert!(text.contains("| t | 1.50× | 2.00 MB |"), "{text}");
+
+    let cause = Some("no".into());
+    results.rows.push(Row { status: Status::Wrong, cause, ..row("t", "8y", &[]) });
+    assert!(!shown(&results, Format::Markdown).contains("8.00 s"));
+}
+
+#[test]
+fn two_tools_are_compared_at_the_largest_size_that_both_read() {
+    let mut results = reproduction();
+    results.rows.extend([("1", 1.0), ("2", 2.0)].map(|(at, time)| row("yosys", at, &[time])));
+    let times = [("1", 2.0), ("2", 8.0), ("8", 99.0)];
+    results.rows.extend(times.map(|(at, time)| row("pyverilog", at, &[time])));
+    assert!(line(&results, "as long as yosys").contains("4.00× (pyverilog ÷ yosys, at 2.00 MB)"));
 }
 
 #[test]

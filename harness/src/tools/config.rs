@@ -161,9 +161,13 @@ impl Entry {
 
     /// Whether it is given definitions of the cells.
     pub fn needs_cells(&self) -> bool {
+        self.uses_any(&CELL_PLACEHOLDERS)
+    }
+
+    pub(super) fn uses_any(&self, placeholders: &[&str]) -> bool {
         let commands = [&self.check, &self.write, &self.edit].into_iter().flatten();
         let mut words = commands.flatten().chain(&self.command).chain(self.env.values());
-        words.any(|word| braced_words(word).any(|name| CELL_PLACEHOLDERS.contains(&name)))
+        words.any(|word| braced_words(word).any(|name| placeholders.contains(&name)))
     }
 
     /// This entry, with the keys that it lacks taken from `model`.

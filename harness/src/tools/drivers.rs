@@ -1,18 +1,20 @@
 //! The scripts that drive the built-in tools. They are part of the binary.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
+use super::sverilogparse;
 use crate::support::home::{self, Scratch};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("drivers/", $name)))),*] };
 }
 
-const SCRIPTS: [(&str, &str); 13] = embedded![
+const SCRIPTS: [(&str, &str); 14] = embedded![
     "protocol.py",
     "regex_netlist.py",
     "drive_hand_python.py",
@@ -21,6 +23,7 @@ const SCRIPTS: [(&str, &str); 13] = embedded![
     "drive_pyverilog.py",
     "drive_slang.py",
     "drive_yosys.py",
+    "print_verilator.py",
     "protocol.tcl",
     "print_opensta.tcl",
     "drive_dc.tcl",
@@ -28,7 +31,8 @@ const SCRIPTS: [(&str, &str); 13] = embedded![
     "drive_yosys.tcl"
 ];
 
-/// Unpacks them for as long as this process lives, which needs no home folder.
+/// Unpacks them for as long as this process lives, which needs no home folder. The one driver that
+/// `setup` compiles is there as a link.
 pub fn folder() -> Result<PathBuf> {
     static UNPACKED: OnceLock<Scratch> = OnceLock::new();
     if let Some(folder) = UNPACKED.get() {
@@ -37,6 +41,9 @@ pub fn folder() -> Result<PathBuf> {
     let folder = home::scratch_folder()?;
     for (name, script) in SCRIPTS {
         fs::write(folder.path().join(name), script).with_context(home::no_room)?;
+    }
+    if let Ok(program) = sverilogparse::program() {
+        symlink(program, folder.path().join(sverilogparse::TOOL)).with_context(home::no_room)?;
     }
     Ok(UNPACKED.get_or_init(|| folder).path().to_owned())
 }

@@ -1,6 +1,7 @@
 //! Finding a Python that the pinned tools can run on.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -9,12 +10,13 @@ use super::python;
 use crate::process::{Failure, Invocation, run_limited};
 use crate::store::{Limits, Status};
 
-/// Every pinned package runs on this.
-pub const SUITABLE: Version = Version(3, 11);
+/// Every pinned package has a wheel for these.
+pub const SUITABLE: RangeInclusive<Version> = Version(3, 11)..=Version(3, 14);
 /// pyverilog and the profilers still run on this.
 const OLDEST: Version = Version(3, 8);
 const NEWEST_SOUGHT: u32 = 20;
-pub const CURE: &str = "name a newer one with `gatebench setup --python PATH`";
+pub const NEED: &str = "the external tools need Python 3.11 to 3.14";
+pub const CURE: &str = "name one with `gatebench setup --python PATH`";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(u32, u32);
@@ -32,7 +34,7 @@ pub struct Interpreter {
 
 /// The one that was `chosen`; else the first suitable one on `PATH`; else the newest there.
 pub fn find(chosen: Option<&Path>) -> Result<Interpreter> {
-    let numbered = (SUITABLE.1..=NEWEST_SOUGHT).chain(OLDEST.1..SUITABLE.1);
+    let numbered = OLDEST.1..=NEWEST_SOUGHT;
     let names = ["python3".to_owned()].into_iter().chain(numbered.map(|n| format!("python3.{n}")));
     let candidates: Vec<PathBuf> = match chosen {
         Some(path) => {
@@ -40,23 +42,21 @@ pub fn find(chosen: Option<&Path>) -> Result<Interpreter> {
         }
         None => names.filter_map(|name| which::which_all(name).ok()).flatten().collect(),
     };
-    let (mut older, mut faults) = (Vec::new(), Vec::new());
+    let (mut others, mut faults) = (Vec::new(), Vec::new());
     for path in candidates {
         match version_of(&path, "import ensurepip, venv")? {
-            Ok(version) if version >= SUITABLE => return Ok(Interpreter { path, version }),
-            Ok(version) => older.push(Interpreter { path, version }),
+            Ok(version) if SUITABLE.contains(&version) => return Ok(Interpreter { path, version }),
+            Ok(version) => others.push(Interpreter { path, version }),
             Err(failure) => faults.push(format!("\n{}: {}", path.display(), failure.cause)),
         }
     }
-    match older.into_iter().max_by_key(|interpreter| interpreter.version) {
+    match others.into_iter().max_by_key(|interpreter| interpreter.version) {
         Some(newest) if newest.version >= OLDEST => Ok(newest),
-        Some(Interpreter { path, version }) => bail!(
-            "the external tools need Python {SUITABLE} or later, and {} is {version}; {CURE}",
-            path.display()
-        ),
+        Some(Interpreter { path, version }) => {
+            bail!("{NEED}, and {} is {version}; {CURE}", path.display())
+        }
         None => bail!(
-            "the external tools need Python {SUITABLE} or later, with its venv module (Debian: \
-             python3-venv; RHEL: python3.11); name one with `gatebench setup --python PATH`{}",
+            "{NEED}, with its venv module (Debian: python3-venv; RHEL: python3.11); {CURE}{}",
             faults.concat()
         ),
     }

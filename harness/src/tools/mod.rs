@@ -3,11 +3,13 @@
 mod command;
 mod config;
 mod drivers;
+mod given;
 mod interpreters;
 pub mod own_package;
 mod probe;
 pub mod python;
 pub mod setup;
+pub mod sverilogparse;
 mod tool;
 mod toolbox;
 

@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::interpreters::{self, CURE, Interpreter, SUITABLE};
+use super::interpreters::{self, CURE, Interpreter, NEED, SUITABLE};
 use super::own_package;
 use super::python::{self, PIP_DESTINATIONS, REQUIREMENTS, SHORTFALL};
 use crate::process::{Failure, Invocation, interrupt, run_limited};
@@ -30,7 +30,7 @@ const ONLY_WHEELS: &str = "--only-binary=najaeda,pyosys,pyslang,py-spy,memray";
 /// Where the interpreter and the packages come from.
 #[derive(Default, clap::Args)]
 pub struct Sources {
-    /// The Python to use, 3.11 or later [default: the first such on PATH]
+    /// The Python to use, 3.11 to 3.14 [default: the first such on PATH]
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
     /// Install from this folder of wheels, without a network
@@ -152,8 +152,8 @@ fn fill(interpreter: &Interpreter, folder: &Path, wheels: Option<&Path>) -> Resu
         return Ok(());
     }
     let (names, version) = (missing.join(", "), interpreter.version);
-    let why = if version < SUITABLE {
-        format!("the tools need Python {SUITABLE} or later, and setup found {version}; {CURE}")
+    let why = if !SUITABLE.contains(&version) {
+        format!("{NEED}, and setup found {version}; {CURE}")
     } else if wheels.is_some() {
         format!("the wheels must be for Python {version} on this kind of machine")
     } else {
@@ -174,8 +174,11 @@ fn pip(
 }
 
 /// The inner error is the program's own, with what it said.
-fn run(python: &Path, arguments: impl IntoIterator<Item = OsString>) -> Result<Result<()>> {
-    let mut invocation = Invocation::new([python.into()].into_iter().chain(arguments));
+pub(super) fn run(
+    program: &Path,
+    arguments: impl IntoIterator<Item = OsString>,
+) -> Result<Result<()>> {
+    let mut invocation = Invocation::new([program.into()].into_iter().chain(arguments));
     invocation.env_remove = python::site_settings();
     invocation.env_remove.extend(PIP_DESTINATIONS.map(Into::into));
     let failure = Failure::of(&run_limited(&invocation, &Limits::NONE)?, &Limits::NONE);

@@ -64,6 +64,28 @@ fn a_python_that_cannot_be_used_is_named() {
     assert!(setup("--python nowhere").contains("--python nowhere"));
 }
 
+#[test]
+fn a_python_that_is_too_new_is_the_last_choice_and_is_named_as_the_cause() {
+    let folder = Folder::new();
+    // It tells its version, makes an environment of itself, and can install nothing.
+    let python = |name: &str, version: &str| {
+        let script = format!(
+            "#!/bin/sh\ncase $2 in -c) echo {version};; pip) echo no wheel for {version} >&2; exit 1;;
+             venv) /bin/mkdir -p \"$4/bin\"; /bin/cp \"$0\" \"$4/bin/python\";; esac"
+        );
+        folder.write_program(&format!("bin/{name}"), &script);
+        let mut setup = folder.command("setup");
+        setup.env("GATEBENCH_HOME", folder.path("home")).env("PATH", folder.path("bin"));
+        stderr(&setup.assert().code(1))
+    };
+    let told = python("python3", "3 15");
+    assert!(
+        told.contains("3.11 to 3.14, and setup found 3.15") && !told.contains("again"),
+        "{told}"
+    );
+    assert!(python("python3.12", "3 12").contains("no wheel for 3 12"));
+}
+
 /// `OLD_PYTHONS` names a folder that holds the installations `3.6` and `3.9`.
 fn old_python(version: &str) -> PathBuf {
     let folder = env::var_os("OLD_PYTHONS").expect("OLD_PYTHONS is set");
@@ -81,13 +103,13 @@ fn setup_copes_with_old_pythons_then_no_network_then_damage() {
         command
     };
     let told = stderr(&on(&[old_python("3.6")], "setup").assert().code(1));
-    assert!(told.contains("3.11 or later") && told.contains("is 3.6"), "{told}");
+    assert!(told.contains("3.11 to 3.14") && told.contains("is 3.6"), "{told}");
 
     let old = [old_python("3.9")];
     let told = stderr(&on(&old, "setup").assert().code(1));
     assert!(told.contains("pyslang") && told.contains("found 3.9"), "{told}");
     assert_eq!(listed(&mut on(&old, "list --json"), "pyverilog"), "1.3.0");
-    assert!(listed(&mut on(&old, "list --json"), "slang").contains("Python 3.11 or later"));
+    assert!(listed(&mut on(&old, "list --json"), "slang").contains("Python 3.11 to 3.14"));
 
     // The newer Python comes later on the path, and the index is a folder that holds nothing.
     folder.command("setup --no-build --save-wheels wheels").assert().success();

@@ -118,6 +118,60 @@ fn opensta_reads_and_refuses() {
 }
 
 #[test]
+#[ignore = "needs verilator"]
+fn verilator_is_checked_by_pins_and_refuses() {
+    let folder = Folder::new();
+    let long = format!("\\{}/a__b ", "x".repeat(200));
+    let items =
+        format!("wire [3:0] {long}; INV \\u[0] (.A({{{long}[2:1], a, 1'b0}}), .Y()); endmodule");
+    folder.write(ODD_PATH, NETLIST.replace("endmodule", &items));
+    folder.write("bad.v", "module m; wire a b; endmodule");
+    folder.run("bad.v --tools verilator --runs 1").arg(ODD_PATH).assert().success();
+    let [bad, good] = &folder.rows()[..] else { panic!("two corpora make two rows") };
+    assert_eq!(bad["status"], "refused");
+    assert!(good["checked"] == "pins" && good["check_note"].is_null(), "{good}");
+
+    // This one reads other pins than those that it was given.
+    let real = which::which("verilator_bin").unwrap();
+    let swap = format!("#!/bin/sh\nsed -i 's/A(a)/A(b)/' input0/*\nexec {real:?} \"$@\"");
+    folder.write_program("bin/verilator_bin", &swap);
+    let mut run = folder.run("top.v --tools verilator --runs 1");
+    run.env("PATH", folder.search_path()).assert().success();
+    assert_eq!(folder.row("verilator")["status"], "wrong");
+}
+
+#[test]
+fn sverilogparse_is_built_only_from_its_pinned_commit() {
+    let folder = Folder::new();
+    folder.write("other/sverilogparse/Cargo.toml", "[package]\nversion = '0.3.3'");
+    duct::cmd!("tar", "czf", "other.tar.gz", "other").dir(folder.path("")).run().unwrap();
+    for (archive, why) in [("other.tar.gz", "does not hold commit"), ("top.v", "cannot unpack")] {
+        let mut setup = folder.command(&format!("setup --build sverilogparse --source {archive}"));
+        let told = stderr(&setup.env("GATEBENCH_HOME", folder.path("home")).assert().code(1));
+        assert!(told.contains(why) && told.contains(archive), "{told}");
+    }
+    let mut run = folder.run("top.v --tools sverilogparse");
+    run.env("GATEBENCH_HOME", folder.path("home")).assert().success();
+    assert!(folder.row("sverilogparse")["cause"].as_str().unwrap().contains("setup --build"));
+}
+
+#[test]
+fn a_row_says_what_was_put_in_place_of_the_input() {
+    let folder = Folder::new();
+    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+    packed.write_all(NETLIST.replace(".Y(y)", ".Y(y), .VPWR(a)").as_bytes()).unwrap();
+    folder.write("top.v.gz", packed.finish().unwrap());
+    let pins = ["A", "B", "Y"].map(|pin| format!("pin ({pin}) {{ direction : input; }}")).concat();
+    let library = format!("library (l) {{ cell (NAND2) {{ pg_pin (VPWR) {{ }} {pins} }} }}");
+    folder.write("cells.lib", library);
+    folder.add_tool("linker", "", "env.CELLS = '{liberty}'");
+    folder.run("top.v.gz --liberty cells.lib --tools hand,linker --runs 1").assert().success();
+    assert_eq!(folder.row("hand")["given"], serde_json::json!(["text unpacked off the clock"]));
+    let given = "off the clock; stubs for 1 cell; stubs in place of 1 library cell";
+    assert!(folder.read("out/report.md").contains(given), "{}", folder.row("linker"));
+}
+
+#[test]
 #[ignore = "needs yosys on PATH"]
 fn without_setup_a_yosys_on_the_path_is_used() {
     let folder = Folder::new();

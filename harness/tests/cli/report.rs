@@ -54,16 +54,18 @@ fn results_cannot_pull_in_files_from_outside_their_folder() {
 }
 
 #[test]
-fn the_reference_report_is_whole_and_says_what_its_results_say() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../reports/reference");
-    let mut render = gatebench();
-    render.current_dir(&folder).args(["report", "results.json", "--format", "markdown"]);
-    let rendered = stdout(&render.assert().success());
-    assert!(!rendered.contains("stopped early"));
-    assert!(
-        rendered == fs::read_to_string(folder.join("report.md")).unwrap(),
-        "run `gatebench report reports/reference --out reports/reference`"
-    );
+fn the_stored_reports_are_whole_and_say_what_their_results_say() {
+    for name in ["reports/reference", "reports/real", "reports/cases"] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name);
+        let mut render = gatebench();
+        render.current_dir(&folder).args(["report", "results.json", "--format", "markdown"]);
+        let rendered = stdout(&render.assert().success());
+        assert!(!rendered.contains("stopped early"));
+        assert!(
+            rendered == fs::read_to_string(folder.join("report.md")).unwrap(),
+            "run `gatebench report {name} --out {name}`"
+        );
+    }
 }
 
 #[test]

@@ -55,6 +55,9 @@ fn splice_writes_stored_tables_into_a_page_and_notices_drift() {
     );
     folder.command("splice --check docs/page.md").assert().success();
 
+    let answer = spliced(&folder, &table_marker("results = 'out'"));
+    assert!(answer.contains("-->\nhand is the only tool to read top.v"), "{answer}");
+
     for (broken, cause) in [
         (page("").replace("\"Tool", "\"Tol"), "there is no column `Tol`"),
         (page("").replace("<!-- /", ""), "has no `<!-- /gatebench -->`"),

@@ -23,20 +23,36 @@ fn a_sweep_drops_a_tool_at_its_first_limit() {
 }
 
 #[test]
-fn a_reproduction_runs_a_writer_once_for_each_corpus_and_resumes() {
+fn a_run_that_gives_up_tells_not_run_from_failed() {
     let folder = Folder::new();
-    let script = r#"echo "${2:+write}" >> log; [ -z "$2" ] || cp "$1" "$2"
-        echo 'gatebench-result {"seconds": 0.00002, "parse_seconds": 0.00001}'"#;
-    folder.add_tool("copier", script, "write = ['sh', 'copier.sh', '{input}', '{output}']");
-    let args = "reproduce --tools copier --config tools.toml --runs 1 --no-profile --out out";
-    let table = stdout(&folder.command(&format!("{args} --size 200kB")).assert().success());
-    assert!(table.contains("another machine") && table.contains("not measured"), "{table}");
-    for corpus in ["dc-200kB", "dc-200kB-as-yosys"] {
-        let rows = folder.rows();
-        let read = rows.iter().find(|row| row["corpus"] == corpus && row["workload"] == "parse");
-        assert_eq!(read.unwrap()["from_write"], true);
-        assert_eq!(read.unwrap()["samples"][0]["seconds"], 0.00001);
-    }
+    folder.write("larger.v", folder.read("top.v") + "\n");
+    folder.add_tool("sleeper", "sleep 60", "");
+    let args = "larger.v top.v --tools sleeper,hand --runs 1 --timeout 1 --give-up";
+    let table = stdout(&folder.run(args).assert().success());
+    assert!(folder.rows().len() == 3 && folder.row("sleeper")["corpus"] == "top.v");
+    assert!(table.contains("not run, as it failed on the smaller top.v (timeout)"), "{table}");
+}
+
+#[test]
+fn a_reproduction_spares_slow_and_hungry_tools_says_so_and_resumes() {
+    let folder = Folder::new();
+    let write = |name| format!("write = ['sh', '{name}.sh', '{{input}}', '{{output}}']");
+    // It takes long only at the common size, from which the rest is planned.
+    let slow = r#"echo "$1" >> log; [ -z "$2" ] || exec cp "$1" "$2"
+        if [ $((($(wc -c < "$1") + 5000) / 10000)) = 5 ]; then sleep 1.4; fi"#;
+    folder.add_tool("slow", slow, &write("slow").replace("write", "check"));
+    let hungry = r#"[ -z "$2" ] || cp "$1" "$2"
+        echo "gatebench-result {\"peak_rss_bytes\": $(($(wc -c < "$1") * 10000))}""#;
+    folder.add_tool("hungry", hungry, &write("hungry"));
+    let args = "reproduce --config tools.toml --runs 1 --memory-limit 1.2GB --no-profile --out out";
+    folder.command(&format!("{args} --size 200kB --tools hungry")).assert().success();
+    let args = format!("{args} --tools hungry,slow");
+    let table =
+        stdout(&folder.command(&format!("{args} --size 200kB --resume")).assert().success());
+    let line = |tool| table.lines().find(|line| line.trim_start().starts_with(tool)).unwrap();
+    assert!(line("hungry").contains("≈ 2.00 GB  projected from"), "{table}");
+    assert!(line("slow  ").contains(", pins at "), "{table}");
+    assert!(folder.results()["command"].as_str().unwrap().ends_with("slow' --size 200kB"));
     let home = folder.path("").display().to_string();
     for file in ["out/results.json", "out/report.md"] {
         assert!(!folder.read(file).contains(&home) && !folder.read(file).contains("/corpora/"));
@@ -50,13 +66,14 @@ fn a_reproduction_runs_a_writer_once_for_each_corpus_and_resumes() {
 }
 
 #[test]
-fn a_reproduction_names_the_tools_that_did_not_finish_the_common_size() {
+fn a_reproduction_says_why_a_tool_has_no_time_and_can_be_thorough() {
     let folder = Folder::new();
     folder.add_tool("quitter", "exit 1", "");
     let args = "reproduce --tools hand,quitter --config tools.toml --runs 1 --no-profile --out out";
-    folder.command(&format!("{args} --size 100kB")).assert().success();
-    let report = folder.read("out/report.md");
-    assert!(report.contains("a finished read at that size: quitter."), "{report}");
+    let table =
+        stdout(&folder.command(&format!("{args} --size 100kB --thorough")).assert().success());
+    assert!(table.contains("quitter, parse: not run, as it failed at"), "{table}");
+    assert!(folder.rows().iter().any(|row| row["corpus"] == "dc-100kB-as-yosys"));
 }
 
 #[test]

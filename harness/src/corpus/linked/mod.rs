@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::judge::{Judgement, Terms};
-pub use self::stubs::Stubs;
+pub use self::stubs::{StubCounts, Stubs};
 use crate::process::{Failure, Invocation, run_limited};
 use crate::store::Limits;
 use crate::support::home::{self, Scratch};
@@ -59,6 +59,8 @@ pub struct Cells {
     pub liberty: Vec<PathBuf>,
     pub verilog: PathBuf,
     pub tops: Vec<String>,
+    pub in_verilog: StubCounts,
+    pub in_liberty: StubCounts,
     pub(super) _folder: Scratch,
 }
 

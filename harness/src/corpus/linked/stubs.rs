@@ -21,6 +21,15 @@ const THRESHOLDS: [(&str, u8); 4] =
 pub struct Stubs {
     /// The modules that nothing instantiates.
     pub tops: Vec<String>,
+    pub in_verilog: StubCounts,
+    pub in_liberty: StubCounts,
+}
+
+/// How many stubs are of cells that no library defines, and how many replace a library's cell.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct StubCounts {
+    pub unknown: u64,
+    pub replacing: u64,
 }
 
 /// Each with its width, in the order that connections by position take.
@@ -49,6 +58,11 @@ pub(super) fn write(netlist: Option<&Netlist>, library: &Library, folder: &Path)
         let parameters = parameters(netlist);
         for (name, used) in circuit.undefined_cells()? {
             let known = library.cell(name);
+            let count = |counts: &mut StubCounts| match known {
+                Some(_) => counts.replacing += 1,
+                None => counts.unknown += 1,
+            };
+            count(&mut stubs.in_verilog);
             let pins = pins(known, &used);
             verilog += &module(name, &pins, &parameters);
             // Some tools do not take a library's power pins as pins.
@@ -57,6 +71,7 @@ pub(super) fn write(netlist: Option<&Netlist>, library: &Library, folder: &Path)
             };
             let mut named = used.pins().iter().map(CellPin::name).filter(|name| !name.is_empty());
             if !known.is_some_and(|cell| named.all(|name| is_signal(cell, name))) {
+                count(&mut stubs.in_liberty);
                 lacking.push((name, pins));
             }
         }

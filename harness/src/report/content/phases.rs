@@ -15,8 +15,8 @@ const PHASES: [(Phase, &str, &str); 8] = [
     (Phase::Parse, "own-3", "parse"),
     (Phase::Resolve, "shared-2", "resolve"),
     (Phase::Store, "shared-3", "store"),
-    (Phase::Kernel, "colour-4", "kernel"),
-    (Phase::Other, "colour-9", "other"),
+    (Phase::Kernel, "kernel", "kernel"),
+    (Phase::Other, "other", "other"),
 ];
 const OWN: [Phase; 3] = [Phase::Scan, Phase::ScanAndParse, Phase::Parse];
 const NOTES: [&str; 3] = [

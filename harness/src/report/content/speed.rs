@@ -1,7 +1,6 @@
-//! The headline: a table and bars for each corpus and workload.
+//! A table and bars for each corpus and workload.
 
-use super::cells::{checked, status};
-use super::summary::summary;
+use super::cells::{bar, builds, checked, status};
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranked, Ranking, distinct};
@@ -9,64 +8,17 @@ use crate::statistics::{Difference, Interval};
 use crate::store::figures::{
     ALLOCATIONS, CPU, Figure, MEMORY, PAGE_FAULTS, SECONDS, STARTUP, TEARDOWN, WALL,
 };
-use crate::store::{Depth, Results, Row, Status, Workload};
+use crate::store::{Depth, Results, Row, Workload};
 use crate::support::units::{bytes, count, number, percent, seconds, times, whole};
 
-/// With more tables than this, a summary comes first and the page folds them.
+/// With more tables than this, the page folds them.
 const OPEN_TABLES: usize = 4;
-const KEY: &str = "Times are medians of fresh processes, and leave out start-up and exit. Spread is \
-    the median distance from the median. Brackets hold the 95% interval, where there are seven \
-    samples or more. Each tool builds something different, so equal times are not equal work.";
-const CHECKED: &str = "Checked pins: the tool wrote back what it built, and every pin is on the \
-    right net. Checked counts: only its numbers of modules, instances and the like were compared.";
-const LINKING: &str = "Linking is loading cell definitions and, where the tool does that apart from \
-    reading, linking the netlist to them. It is from one run, and is not in the median.";
 
 pub fn blocks(results: &Results, rankings: &[Ranking]) -> Vec<Block> {
-    let is_few = rankings.len() <= OPEN_TABLES;
-    let mut blocks = Vec::new();
-    if !is_few && results.study.reproduction.is_none() {
-        let workloads = distinct(rankings.iter().map(|ranking| ranking.workload));
-        blocks.extend(workloads.into_iter().filter_map(|workload| summary(rankings, workload)));
-    }
-    for ranking in rankings {
-        let open = is_few || blocks.is_empty();
-        blocks.push(Block::Group { title: title(ranking), open, blocks: one(results, ranking) });
-    }
-    if !blocks.is_empty() {
-        blocks.insert(0, Block::Detail(vec![Block::text(KEY), Block::Notes(glossary(rankings))]));
-    }
-    blocks
-}
-
-/// What the names and statuses in these tables mean.
-fn glossary(rankings: &[Ranking]) -> Vec<String> {
-    let rows = || {
-        rankings.iter().flat_map(|ranking| {
-            ranking.ranked.iter().map(|entry| entry.row).chain(ranking.unranked.iter().copied())
-        })
-    };
-    let names = distinct(rows().map(|row| row.tool.as_str())).into_iter().filter_map(|tool| {
-        let (rest, threads) = tool.split_once('@').map_or((tool, None), |(rest, threads)| (rest, Some(threads)));
-        let (backend, cpu) = rest.split_once(':').map_or((rest, None), |(backend, cpu)| (backend, Some(cpu)));
-        let cpu = cpu.map_or(String::new(), |cpu| format!(" with its {cpu} code"));
-        let threads = threads.map_or(String::new(), |threads| format!(" on {}", if threads == "all" { "all cores".into() } else { format!("up to {threads} threads") }));
-        (tool != backend).then(|| format!("{tool} is our backend {backend}{cpu}{threads}. Without @, a backend has one thread."))
-    });
-    let statuses = distinct(rows().map(|row| row.status)).into_iter().map(|status| {
-        let meaning = match status {
-            Status::Ok => "it finished, and what it reported of the netlist agrees with our reference. If it reported nothing to compare, it is marked unverified",
-            Status::Wrong => "it finished, but with another netlist than our reference",
-            Status::Refused => "it stopped with an error, or reported one",
-            Status::Crashed => "it died of a signal or a panic",
-            Status::Timeout => "it was stopped at the time limit",
-            Status::MemoryLimit => "it was stopped at the memory limit",
-            Status::Unavailable => "it is not installed, or lacks this workload",
-        };
-        format!("Status {status}: {meaning}.")
-    });
-    let linking = rows().any(|row| row.link_seconds.is_some()).then_some(LINKING);
-    names.chain(statuses).chain([CHECKED].into_iter().chain(linking).map(str::to_owned)).collect()
+    let open = rankings.len() <= OPEN_TABLES;
+    let group =
+        |ranking| Block::Group { title: title(ranking), open, blocks: one(results, ranking) };
+    rankings.iter().map(group).collect()
 }
 
 fn title(ranking: &Ranking) -> String {
@@ -93,12 +45,11 @@ fn one(results: &Results, ranking: &Ranking) -> Vec<Block> {
 
 fn table(results: &Results, ranking: &Ranking) -> Block {
     let line = |row: &Row, figures: [Cell; 7]| {
-        let builds = results.tool(&row.tool).and_then(|tool| tool.builds.as_deref());
-        let builds = Cell::text(builds.unwrap_or_default()).toned(Tone::Muted);
+        let given = Cell::text(row.given.join("; ")).toned(Tone::Muted);
         [Cell::text(&row.tool), status(row), checked(row)]
             .into_iter()
             .chain(figures)
-            .chain([Cell::number(row.link_seconds, seconds), builds])
+            .chain([Cell::number(row.link_seconds, seconds), builds(results, &row.tool), given])
             .collect()
     };
     let ranked = ranking.ranked.iter().map(|entry| {
@@ -129,6 +80,7 @@ fn table(results: &Results, ranking: &Ranking) -> Block {
         "Interval",
         "Linking",
         "Builds",
+        "Given",
     ];
     Block::Table(Table::new(&titles, ranked.chain(unranked).collect()))
 }
@@ -188,11 +140,10 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
 
 fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
     let rows = || ranking.ranked.iter().map(|entry| entry.row);
-    let values = |figure: Figure| -> Vec<_> {
-        let is_ours = |row: &Row| results.tool(&row.tool).is_some_and(|tool| tool.ours);
-        let style =
-            |row| if is_ours(row) { ("ours", "our backends") } else { ("peer", "other tools") };
-        rows().filter_map(|row| Some((&*row.tool, style(row), row.median(figure)?))).collect()
+    let chart = |title, figure: Figure, show: fn(f64) -> String| {
+        let values = rows().filter_map(|row| Some((&*row.tool, row.median(figure)?)));
+        let bars = values.map(|(tool, value)| bar(results, tool, value, vec![show(value)]));
+        Bars::log(title, bars.collect(), show)
     };
     let mut phases = vec![("start-up", STARTUP), ("parse", SECONDS), ("teardown", TEARDOWN)];
     match ranking.workload {
@@ -212,8 +163,8 @@ fn bars(results: &Results, ranking: &Ranking) -> Vec<Bars> {
     let shares: Vec<_> = clocked.map(|row| (&*row.tool, parts(row), text(row))).collect();
     let legend: Vec<_> = phases.iter().map(|phase| (phase.0, phase.0)).collect();
     vec![
-        Bars::log("Time, on a log scale", &values(SECONDS), seconds),
-        Bars::log("Peak memory, on a log scale", &values(MEMORY), bytes),
+        chart("Time, on a log scale", SECONDS, seconds),
+        chart("Peak memory, on a log scale", MEMORY, bytes),
         Bars::shares("The timed part of the whole process", &legend, &shares, seconds),
     ]
 }

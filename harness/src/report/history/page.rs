@@ -1,6 +1,8 @@
 //! The history as a document: each measure with its plot and its steps, and the commits.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::mem;
 use std::path::Path;
 
 use crate::regress::build::short;
@@ -10,6 +12,7 @@ use crate::regress::judge::{Causes, Metric, Thresholds, threshold_text};
 use crate::report::chart::{Axis, Plot, Point};
 use crate::report::commits::causes;
 use crate::report::document::{Block, Cell, Document, Link, Section, Table, Tone};
+use crate::report::palette::look;
 use crate::statistics::Interval;
 use crate::support::units::{self, several};
 
@@ -22,6 +25,8 @@ const DRIFT: &str = "Time on the day is what the machine gave when the commit wa
 /// `reports` is the folder of the page, where the causes of steps are looked for.
 pub fn document(tracks: &[Track], thresholds: &Thresholds, reports: &Path) -> Document {
     let index = Link { text: "Comparison".into(), path: "index.html".into() };
+    let mut tracks = Vec::from_iter(tracks);
+    tracks.sort_by_key(|track| Reverse(track.rows.last().map(|row| row.record.depth)));
     Document {
         title: "History".into(),
         lead: LEAD.into(),
@@ -49,17 +54,16 @@ fn section(track: &Track, thresholds: &Thresholds, reports: &Path) -> Section {
     all_steps.sort_by_key(|(step, _)| step.at);
 
     let (machine, reference) = (track.machine, track.reference.map_or("none yet", short));
-    let mut blocks = vec![
-        Block::Text(format!(
-            "Machine {}: {}, {} cores. Reference: {reference}.",
-            machine.key, machine.cpu, machine.cores,
-        )),
-        Block::Plots(plots),
-        Block::Notes(notes),
-    ];
+    let steps: Vec<&Step> = all_steps.iter().map(|(step, _)| step).collect();
+    let setting = format!(
+        "Machine {}: {}, {} cores. Reference: {reference}.",
+        machine.key, machine.cpu, machine.cores,
+    );
+    notes.insert(0, setting);
+    let mut blocks = vec![answer(track, &steps), Block::Plots(plots), Block::Notes(notes)];
     let open = all_steps.len() <= 2;
     blocks.extend(all_steps.iter().map(|(step, causes)| step_block(step, causes.as_ref(), open)));
-    let mut commits = vec![table(track, all_steps.iter().map(|(step, _)| step).collect())];
+    let mut commits = vec![table(track, steps)];
     if track.series.iter().any(|series| series.metric == Metric::Time) {
         commits.push(Block::Notes(vec![DRIFT.into()]));
     }
@@ -71,7 +75,30 @@ fn section(track: &Track, thresholds: &Thresholds, reports: &Path) -> Section {
             log,
         )]))
     }));
-    Section::new(track.case.to_string(), blocks)
+    Section::new(format!("{}, {}", track.case, machine.cpu), blocks)
+}
+
+/// Where the newest commit stands, and the largest step on the way.
+fn answer(track: &Track, steps: &[&Step]) -> Block {
+    let lasts = track.series.iter().filter_map(|it| Some((it.metric, it.points.last()?)));
+    let Some((_, newest)) = lasts.clone().max_by_key(|(_, point)| point.at) else {
+        return Block::Answer("No commit could be measured.".into());
+    };
+    let changes = lasts.filter(|(_, point)| point.at == newest.at).map(|(metric, point)| {
+        format!("{} in {metric}", units::change(point.ratio.median, metric.decimals()))
+    });
+    let largest = steps.iter().max_by(|a, b| a.ratio.ln().abs().total_cmp(&b.ratio.ln().abs()));
+    let steps = largest.map_or("No series has a step.".to_owned(), |step| {
+        let Step { metric, after, ratio, .. } = step;
+        let (size, commit) = (units::change(*ratio, metric.decimals()), after.commit.short());
+        format!("The largest step is {size} in {metric}, at {commit}.")
+    });
+    Block::Answer(format!(
+        "From the reference to {}, the newest commit measured, {} has changed by {}. {steps}",
+        newest.record.commit.short(),
+        track.case.tool,
+        changes.collect::<Vec<_>>().join(", "),
+    ))
 }
 
 /// What can be said of a series, beyond its steps.
@@ -150,24 +177,27 @@ fn plot(track: &Track, series: &Series, threshold: f64) -> Plot {
     let ends = series.points.iter().flat_map(|point| [point.ratio.low, point.ratio.high]);
     let y = Axis::linear(ends.chain([1.0 / (1.0 + threshold), 1.0 + threshold]).map(height), show);
     let mut plot = Plot::new(title, Axis::labels(&labels(track)), y);
+    let mut previous = 0;
     let points = series.points.iter().map(|point| {
+        let between = &track.rows[mem::replace(&mut previous, point.at)..point.at];
         let (commit, ratio) = (&point.record.commit, point.ratio);
         let (day, value) = (commit.day().unwrap_or_default(), metric.show()(point.value));
         Point {
             x: point.at as f64,
             y: height(ratio.median),
             interval: Some(Interval { low: height(ratio.low), high: height(ratio.high) }),
+            after_gap: between.iter().any(|row| row.measured().is_none()),
             note: format!("{day} {commit}: {value}, {ratio:.0$}", metric.decimals()),
             ..Point::default()
         }
     });
-    plot.line(&track.case.tool, metric as usize, points);
+    plot.line(&track.case.tool, look(&track.case.tool, &[]), points);
     plot
 }
 
-/// Month and day of each commit, or its hash if those would not tell the commits apart.
+/// The day of each commit, or its hash if that would not tell the commits apart.
 fn labels(track: &Track) -> Vec<String> {
-    let days: Option<Vec<_>> = track.rows.iter().map(|row| row.commit().day()?.get(5..)).collect();
+    let days: Option<Vec<_>> = track.rows.iter().map(|row| row.commit().day()).collect();
     match days.filter(|days| days.first() != days.last()) {
         Some(days) => days.into_iter().map(str::to_owned).collect(),
         None => track.rows.iter().map(|row| format!("{:.7}", row.commit().hash)).collect(),
@@ -176,16 +206,16 @@ fn labels(track: &Track) -> Vec<String> {
 
 fn table(track: &Track, steps: Vec<&Step>) -> Block {
     const COLUMNS: [&str; 10] = [
-        "No.",
         "Commit",
+        "No.",
         "Date",
         "Subject",
+        "Note",
         "Time against the reference",
         "Time on the day",
         "Instructions",
         "Memory",
         "Allocations",
-        "Note",
     ];
     let rows = track.rows.iter().enumerate().map(|(at, row)| {
         let point = |metric| {
@@ -196,8 +226,8 @@ fn table(track: &Track, steps: Vec<&Step>) -> Block {
         };
         let ratio = point(Metric::Time).map(|time| time.ratio);
         let mut cells = vec![
-            Cell::number(row.record.depth as f64, units::whole).toned(Tone::Muted),
             Cell::text(row.commit().short()).toned(Tone::Code),
+            Cell::number(row.record.depth as f64, units::whole).toned(Tone::Muted),
             Cell::text(row.commit().day().unwrap_or_default()),
             Cell::text(&row.commit().subject),
             ratio
@@ -213,10 +243,11 @@ fn table(track: &Track, steps: Vec<&Step>) -> Block {
             (metric, grew) => format!("{metric} {}", if grew { "up" } else { "down" }),
         });
         let tone = if here.iter().any(|step| step.ratio > 1.0) { Tone::Bad } else { Tone::Good };
-        cells.push(match &row.entry.outcome {
+        let note = match &row.entry.outcome {
             Outcome::Gap(why) => Cell::text(format!("gap: {why}")).toned(Tone::Muted),
             Outcome::Measured(_) => Cell::text(words.collect::<Vec<_>>().join(", ")).toned(tone),
-        });
+        };
+        cells.insert(4, note);
         cells
     });
     Block::Table(Table::new(&COLUMNS, rows.collect()))

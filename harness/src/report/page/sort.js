@@ -1,5 +1,12 @@
 // A click on a column's title sorts its table; a second click reverses the order.
 for (const header of document.querySelectorAll("th")) {
+  // A browser leaves a focused control where it is if any of it shows, even under the first column.
+  header.addEventListener("focusin", () => {
+    const edge = (cell, side) => cell.getBoundingClientRect()[side], table = header.closest(".table");
+    const covered = edge(header.parentNode.cells[0], "right") - edge(header, "left");
+    const beyond = Math.max(0, edge(header, "right") - edge(table, "right"));
+    if (header.cellIndex) table.scrollLeft += Math.min(-covered, beyond);
+  });
   header.addEventListener("click", () => {
     const table = header.closest("table");
     const sign = header.ariaSort === "ascending" ? -1 : 1;

@@ -1,10 +1,10 @@
 //! The published findings, each judged from the stored results.
 
-use super::beside::at_common;
 use super::published::{PUBLISHED, PublishedTool};
+use crate::report::content::cells;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::store::figures::{Figure, SECONDS, TEARDOWN};
-use crate::store::{Results, Workload};
+use crate::store::{Reproduction, Results, Workload};
 use crate::support::units::{bytes, number, percent, seconds, times};
 
 /// How far a ratio may lie from the published one, as a factor.
@@ -28,10 +28,15 @@ struct Finding {
     here: Option<(Verdict, String)>,
 }
 
-pub fn blocks(results: &Results) -> Vec<Block> {
+pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
     let tools = || {
         let each = |tool: &'static PublishedTool| {
-            tool.counterparts_in(results).into_iter().map(move |name| Side { tool, name, results })
+            tool.counterparts_in(results).into_iter().map(move |name| Side {
+                tool,
+                name,
+                results,
+                parts,
+            })
         };
         PUBLISHED.tools.iter().flat_map(each)
     };
@@ -66,6 +71,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         vec![Cell::text(claim), Cell::text(verdict).toned(tone), figures, published]
     });
     let rules = [
+        "Each finding is judged at the largest size at which all of its figures were measured.".to_owned(),
         format!(
             "A ratio holds within a factor of {TOLERANCE} of the published one. \"Direction only\" \
              means that the same side is slower, by more than that factor, but by another amount."
@@ -77,7 +83,21 @@ pub fn blocks(results: &Results) -> Vec<Block> {
             .to_owned(),
     ];
     let titles = ["Published finding", "Verdict", "Here", "Published"];
-    vec![Block::Table(Table::new(&titles, rows.collect())), Block::Notes(rules.into())]
+    vec![
+        Block::Table(Table::new(&titles, rows.collect())),
+        Block::Notes(rules.into()),
+        layout_costs(results),
+    ]
+}
+
+fn layout_costs(results: &Results) -> Block {
+    let rows = cells::tools(results).into_iter().filter_map(|tool| {
+        let cost = results.layout_cost(tool, Workload::Parse, SECONDS)?;
+        let size = Cell::number(cost.bytes as f64, bytes).toned(Tone::Muted);
+        Some(vec![Cell::text(tool), Cell::number(cost.ratio, times), size])
+    });
+    let table = Table::new(&["Tool", "Read ÷ that in Design Compiler's", "At"], rows.collect());
+    Block::Detail(vec![Block::folded("What yosys's layout costs", vec![Block::Table(table)])])
 }
 
 /// A published tool, and one of the tools that stand for it.
@@ -86,6 +106,7 @@ struct Side<'a> {
     tool: &'a PublishedTool,
     name: &'a str,
     results: &'a Results,
+    parts: &'a Reproduction,
 }
 
 impl Side<'_> {
@@ -93,8 +114,23 @@ impl Side<'_> {
         self.tool.label(self.name, self.results)
     }
 
-    fn read(self) -> Option<f64> {
-        at_common(self.results, self.name, Workload::Parse, SECONDS)
+    /// A figure of this tool, its ratio to the read of `other`, and the largest size with both.
+    fn over_read(
+        self,
+        workload: Workload,
+        figure: Figure,
+        other: Self,
+    ) -> Option<(f64, f64, String)> {
+        let Self { results, name, parts, .. } = self;
+        let full = results.corpus(&parts.full)?;
+        let alike = results.corpora.iter().filter(|corpus| corpus.is_shaped_like(full));
+        let shared = alike.filter_map(|corpus| {
+            let own = results.median(name, &corpus.name, workload, figure)?;
+            let read = results.median(other.name, &corpus.name, Workload::Parse, SECONDS)?;
+            Some((own, own / read, corpus.bytes))
+        });
+        let (own, ratio, size) = shared.max_by_key(|shared| shared.2)?;
+        Some((own, ratio, bytes(size as f64)))
     }
 }
 
@@ -104,10 +140,10 @@ fn direction(ratio: f64) -> Verdict {
 
 fn gap(slower: Side, faster: Side) -> Finding {
     let there = slower.tool.read / faster.tool.read;
-    let here = slower.read().zip(faster.read()).map(|(slow, fast)| {
-        let ratio = slow / fast;
+    let here = slower.over_read(Workload::Parse, SECONDS, faster).map(|(_, ratio, size)| {
         let is_close = (there / TOLERANCE..=there * TOLERANCE).contains(&ratio);
-        let figures = format!("{} ({} ÷ {})", times(ratio), slower.label(), faster.label());
+        let figures =
+            format!("{} ({} ÷ {}, at {size})", times(ratio), slower.label(), faster.label());
         (if is_close { Verdict::Holds } else { direction(ratio) }, figures)
     });
     let (slower, faster) = (&slower.tool.name, &faster.tool.name);
@@ -146,34 +182,29 @@ fn as_published(function: &str) -> &str {
     }
 }
 
-/// Judges a phase whose time was published as a lower bound, by its ratio to the read. That needs no
-/// other tool, so it is taken at full size if this one got there.
+/// Judges a phase whose time was published as a lower bound, by its ratio to the read.
 fn slow(
     side: Side,
     verb: &str,
     at_least: Option<f64>,
     (workload, figure): (Workload, Figure),
 ) -> Option<Finding> {
-    let Side { tool, name, results } = side;
+    let tool = side.tool;
     let there = at_least? / tool.read;
-    let parts = results.study.reproduction.as_ref()?;
-    let here = [&parts.full].into_iter().chain(&parts.common).find_map(|corpus| {
-        let time = results.median(name, corpus, workload, figure)?;
-        let ratio = time / results.median(name, corpus, Workload::Parse, SECONDS)?;
-        let size = bytes(results.corpus(corpus)?.bytes as f64);
+    let here = side.over_read(workload, figure, side).map(|(time, ratio, size)| {
         let verdict = match ratio / there {
             1.0.. => Verdict::Holds,
             STILL_SLOW.. => Verdict::DirectionOnly,
             _ => Verdict::DoesNotHold,
         };
         let (ratio, time, label) = (times(ratio), seconds(time), side.label());
-        Some((verdict, format!("{ratio} its read ({label}: {time} at {size})")))
+        (verdict, format!("{ratio} its read ({label}: {time} at {size})"))
     });
     let published = format!("over {} its read", times(there));
     Some(Finding { claim: format!("{} is slow to {verb}", tool.name), published, here })
 }
 
-fn layout(Side { tool, name, results }: Side) -> Option<Finding> {
+fn layout(Side { tool, name, results, .. }: Side) -> Option<Finding> {
     let phases = [Some(tool.read), tool.write, tool.write_at_least, tool.exit_at_least];
     let there = tool.relaid_run? / phases.into_iter().flatten().sum::<f64>();
     let here = results.layout_cost(name, Workload::Parse, SECONDS).map(|cost| {

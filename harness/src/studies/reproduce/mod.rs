@@ -4,13 +4,15 @@ mod beside;
 mod findings;
 mod published;
 mod schedule;
-mod tables;
 
-pub use self::schedule::{Schedule, expected_seconds};
+pub use self::schedule::{Schedule, Scope};
 use crate::report::document::Section;
+use crate::report::ranking::Ranking;
 use crate::store::{Reproduction, Results};
 use crate::tools::Tool;
 
+/// It is there for its slow writer, which a small size shows.
+pub const OLDER_YOSYS: &str = "yosys-system";
 /// The published tools, an older yosys if there is one, and the fastest of the others.
 pub const TOOLS: [&str; 13] = [
     "hand",
@@ -20,9 +22,9 @@ pub const TOOLS: [&str; 13] = [
     "hand-python",
     "python-regex",
     "yosys",
-    "yosys-system",
-    "yosys-defer",
+    OLDER_YOSYS,
     "pyverilog",
+    "sverilogparse",
     "slang",
     "opensta",
     "dc",
@@ -31,14 +33,13 @@ pub const TOOLS: [&str; 13] = [
 /// Without `setup`, `yosys` is the one on `PATH` too.
 pub fn drop_repeated_yosys(tools: &mut Vec<Tool>) {
     let version = tools.iter().find(|tool| tool.name == "yosys").map(|tool| tool.info().version);
-    tools.retain(|tool| tool.name != "yosys-system" || Some(tool.info().version) != version);
+    tools.retain(|tool| tool.name != OLDER_YOSYS || Some(tool.info().version) != version);
 }
 
-/// What a reproduction adds to its report.
-pub fn sections(results: &Results, parts: &Reproduction) -> [Section; 3] {
+/// What the report of a reproduction opens with.
+pub fn sections(results: &Results, parts: &Reproduction, rankings: &[Ranking]) -> [Section; 2] {
     [
-        Section::new("At full size", tables::blocks(results, parts)),
-        Section::new("Published figures", beside::blocks(results, parts)),
-        Section::new("Which findings hold", findings::blocks(results)),
+        Section::new("", beside::blocks(results, parts, rankings)),
+        Section::new("Which findings hold", findings::blocks(results, parts)),
     ]
 }

@@ -1,7 +1,7 @@
-//! The measurements that repeat the published comparison, most valuable first.
+//! The measurements that repeat the published comparison, the quickest first.
 //!
-//! At full size a slow tool takes half an hour, so nothing is run twice, and nothing is started
-//! that would only run into a limit.
+//! At full size a slow tool takes many minutes. So it runs once there, its pins are checked on a
+//! small netlist, and nothing is started that would only run into a limit.
 
 use std::path::Path;
 use std::slice;
@@ -9,101 +9,185 @@ use std::slice;
 use anyhow::{Result, ensure};
 use gatebench_corpora::Style;
 
+use super::published::PUBLISHED;
 use crate::corpus::Corpus;
 use crate::measure::{Pace, Plan};
 use crate::profile::{self, Request};
-use crate::store::figures::{MEMORY, WALL};
-use crate::store::{CorpusInfo, Reproduction, Results, Row, Sample, Status, Workload};
-use crate::studies::forecast::{measure_within_limits, obstacle};
+use crate::store::figures::{Curve, MEMORY, SECONDS, WALL};
+use crate::store::{Depth, Reproduction, Results, Row, Sample, Status, Workload};
+use crate::studies::forecast::{expected, measure_within_limits, obstacle};
 use crate::studies::profiles::take_profiles;
 use crate::studies::sweep;
-use crate::tools::Tool;
+use crate::tools::{Site, Tool};
 
-/// The pilot's largest size. Below it the generator's modules still grow with the file.
-const PILOT_BYTES: u64 = 10_000_000;
+/// The size that every tool reads and writes. Below it the generator's modules still grow with the file.
+const COMMON_BYTES: u64 = 10_000_000;
 /// One module of a large generated netlist.
 const MODULE_BYTES: u64 = 2_000_000;
-/// The share of each limit that the common size is chosen to use.
-const HEADROOM: f64 = 0.75;
-/// Tools that read faster than this take turns, for enough samples to give an interval.
-const QUICK_SECONDS: f64 = 2.0;
-const QUICK_RUNS: u32 = 7;
+/// The share of each limit that a reduced size is chosen to use.
+const HEADROOM: f64 = 0.9;
+/// Peers that read faster than this take turns with our backends, and have their pins checked.
+const QUICK_SECONDS: f64 = 5.0;
+/// Enough samples to give an interval.
+const QUICK_PACE: Pace = Pace::Runs(7);
 /// One sample of anything over five seconds.
 const SLOW_PACE: Pace = Pace::Budget(0.5);
-/// Tools that read faster than this go first, at every size.
+/// Writing a large netlist is left out if it takes longer.
 const BRIEF_SECONDS: f64 = 60.0;
-/// What all the default tools need for each byte of `--size`, on a 2-core server.
-const SECONDS_PER_BYTE: f64 = 15e-6;
-/// The same for the pilot and the profiles.
-const FIXED_SECONDS: f64 = 240.0;
 
-/// How long a reproduction of this size takes, before anything is known of the machine.
-pub fn expected_seconds(size: u64) -> f64 {
-    FIXED_SECONDS + size as f64 * SECONDS_PER_BYTE
+/// How much to measure.
+pub struct Scope<'a> {
+    pub size: u64,
+    /// The tools that go on beyond the common size.
+    pub tools: &'a [Tool],
+    /// Replaces the pace that each tool's speed would choose.
+    pub pace: Option<Pace>,
+    /// Slower published tools also run at a reduced size, and every tool on the full design in
+    /// yosys's layout.
+    pub thorough: bool,
 }
 
 pub struct Schedule<'a> {
     plan: Plan<'a>,
-    /// Replaces the pace that each tool's speed would choose.
-    pace: Option<Pace>,
-    full: Corpus,
-    relaid: Corpus,
+    steps: Vec<Step>,
     common: Corpus,
     /// What to profile: small, but as long as the full netlist's modules, which some costs depend on.
     one_module: Corpus,
 }
 
-impl<'a> Schedule<'a> {
-    /// Measures a short sweep, and chooses the corpora from its projections.
-    pub fn pilot(
-        plan: Plan<'a>,
-        size: u64,
-        pace: Option<Pace>,
-        results: &mut Results,
-    ) -> Result<Self> {
-        if let Some(parts) = &results.study.reproduction {
-            let is_same = parts.full == sweep::name(size, false);
-            ensure!(is_same, "to resume, give the same --size: the run is of {}", parts.full);
-        }
-        let top = PILOT_BYTES.min(size / 4);
-        let pilot = Plan { pace: sweep::PACE, ..plan.clone() };
-        for halvings in [2, 1, 0] {
-            let corpus = sweep::corpus(top >> halvings, false)?;
-            sweep::add_point(&corpus, results);
-            measure(&pilot, &corpus, results)?;
-        }
-        // This shows what the layout costs a tool that cannot finish the full size.
-        let small_relaid = relaid(top)?;
-        sweep::add_point(&small_relaid, results);
-        measure(&pilot, &small_relaid, results)?;
-        let one_module = sweep::corpus(MODULE_BYTES.min(size / 5), true)?;
-        sweep::add_point(&one_module, results);
-        measure_within_limits(&pilot, &one_module, Workload::Parse, results)?;
+/// Tools that take turns on one corpus.
+struct Step {
+    corpus: Corpus,
+    tools: Vec<Tool>,
+    /// Of reading.
+    pace: Pace,
+    /// That of the other workloads, if they are measured.
+    writes: Option<Pace>,
+    /// A slow peer is timed in the process that writes, or else is checked only by counts.
+    is_slow: bool,
+    /// Roughly how long its tools run.
+    seconds: f64,
+}
 
-        let (full, relaid) = (sweep::corpus(size, false)?, relaid(size)?);
-        // Found now, it is shared with the common corpus if that is the same.
-        full.reference()?;
-        // A resumed run keeps its choice, whatever the projections say by now.
-        let earlier = results
-            .study
-            .reproduction
-            .as_ref()
-            .and_then(|parts| results.corpus(parts.common.as_ref()?)?.generated.as_ref()?.size);
-        let common_size =
-            earlier.unwrap_or_else(|| common_size(&plan, &full.info, results).max(top));
-        let common =
-            if common_size < size { sweep::corpus(common_size, false)? } else { full.clone() };
-        let name = |corpus: &Corpus| corpus.info.name.clone();
-        results.study.reproduction = Some(Reproduction {
-            full: name(&full),
-            relaid: name(&relaid),
-            common: Some(name(&common)),
-        });
-        // An empty plan stores the corpora, which the projections need.
-        for corpora in [&full, &relaid, &common].map(slice::from_ref) {
-            Plan { corpora, workloads: &[], ..plan.clone() }.measure(results)?;
+impl<'a> Schedule<'a> {
+    /// Measures a short sweep up to the common size, and plans the rest from it.
+    pub fn pilot(plan: Plan<'a>, scope: &Scope<'a>, results: &mut Results) -> Result<Self> {
+        let size = scope.size;
+        let mut parts = results.study.reproduction.clone().unwrap_or_default();
+        let is_same = parts.full.is_empty() || parts.full == sweep::name(size, false);
+        ensure!(is_same, "to resume, give the same --size: the run is of {}", parts.full);
+        let small = COMMON_BYTES.min(size / 4);
+        let one_module = sweep::corpus(MODULE_BYTES.min(size / 5), true)?;
+        let pilot = Plan { tools: scope.tools, pace: sweep::PACE, ..plan.clone() };
+        let points = [sweep::corpus(small / 4, false)?, sweep::corpus(small / 2, false)?];
+        for corpus in points.iter().chain([&relaid(small)?, &one_module]) {
+            sweep::add_point(corpus, results);
+            measure_within_limits(&pilot, corpus, Workload::Parse, results)?;
         }
-        Ok(Self { plan, pace, full, relaid, common, one_module })
+
+        let common = sweep::corpus(small, false)?;
+        (parts.full, parts.relaid) = (sweep::name(size, false), relaid_name(size));
+        parts.common = Some(common.info.name.clone());
+        results.study.reproduction = Some(parts.clone());
+        let all = Plan { pace: scope.pace.unwrap_or(sweep::PACE), ..plan.clone() };
+        let unread = write(&all, &common, true, results)?;
+        measure_within_limits(&Plan { tools: &unread, ..all }, &common, Workload::Parse, results)?;
+
+        let plan = Plan { tools: scope.tools, ..plan };
+        let mut schedule = Self { plan, steps: Vec::new(), common, one_module };
+        schedule.add_steps(scope, &mut parts, results)?;
+        results.study.reproduction = Some(parts);
+        // An empty plan stores a corpus, which the report and a resumed run need.
+        for step in &schedule.steps {
+            let corpora = slice::from_ref(&step.corpus);
+            Plan { corpora, workloads: &[], ..schedule.plan.clone() }.measure(results)?;
+        }
+        Ok(schedule)
+    }
+
+    fn add_steps(
+        &mut self,
+        scope: &Scope,
+        parts: &mut Reproduction,
+        results: &Results,
+    ) -> Result<()> {
+        let full = &sweep::corpus(scope.size, false)?;
+        // In proportion to the common size. A tool that failed there takes no time.
+        let seconds = |tool: &Tool, workload, corpus: &Corpus| {
+            let time = results.median(&tool.name, &self.common.info.name, workload, SECONDS);
+            time.unwrap_or(0.0) * corpus.info.bytes as f64 / self.common.info.bytes as f64
+        };
+        let read = |tool: &Tool| seconds(tool, Workload::Parse, full);
+        let is_slow = |tool: &Tool| !tool.is_ours() && read(tool) >= QUICK_SECONDS;
+        let step = |corpus: &Corpus, tools: Vec<Tool>, pace, may_write: bool| {
+            let is_brief = |tool| seconds(tool, Workload::Write, corpus) < BRIEF_SECONDS;
+            let runs = if pace == QUICK_PACE { 10.0 } else { 1.0 };
+            Step {
+                corpus: corpus.clone(),
+                pace: scope.pace.unwrap_or(pace),
+                writes: (may_write && tools.iter().all(is_brief))
+                    .then(|| scope.pace.unwrap_or(SLOW_PACE)),
+                is_slow: tools.iter().any(is_slow),
+                seconds: tools
+                    .iter()
+                    .map(|tool| runs * seconds(tool, Workload::Parse, corpus))
+                    .sum(),
+                tools,
+            }
+        };
+        let (slow, quick): (Vec<_>, Vec<_>) = scope.tools.iter().cloned().partition(is_slow);
+        let mut steps = vec![step(full, quick, QUICK_PACE, true)];
+        steps.extend(slow.into_iter().map(|tool| step(full, vec![tool], SLOW_PACE, true)));
+        let (stopped, able): (Vec<_>, Vec<_>) =
+            scope.tools.iter().partition(|tool| self.is_stopped(tool, full, results));
+        if scope.thorough {
+            let relaid = relaid(scope.size)?;
+            let read = |tool: &Tool| step(&relaid, vec![tool.clone()], SLOW_PACE, false);
+            steps.extend(able.into_iter().map(read));
+        }
+        for tool in stopped {
+            // A resumed run keeps its choice, whatever the projections say by now.
+            let earlier =
+                || results.corpus(parts.reduced.get(&tool.name)?)?.generated.as_ref()?.size;
+            let Some(size) = earlier().or_else(|| self.largest_fit(tool, scope.size, results))
+            else {
+                continue;
+            };
+            let corpus = sweep::corpus(size, false)?;
+            parts.reduced.insert(tool.name.clone(), corpus.info.name.clone());
+            steps.push(step(&corpus, vec![tool.clone()], SLOW_PACE, true));
+            // A finding on two tools needs both at one size.
+            let is_compared = |other: &&Tool| {
+                [tool, other].iter().all(|it| PUBLISHED.tool(&it.name).is_some())
+                    && other.name != tool.name
+                    && other.missing().is_none()
+                    && (scope.thorough || read(other) < read(tool))
+            };
+            let others = scope.tools.iter().filter(is_compared);
+            steps.extend(others.map(|other| step(&corpus, vec![other.clone()], SLOW_PACE, false)));
+        }
+        steps[1..].sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        self.steps = steps;
+        Ok(())
+    }
+
+    fn is_stopped(&self, tool: &Tool, corpus: &Corpus, results: &Results) -> bool {
+        obstacle(results, &tool.name, &corpus.info, Workload::Parse, &self.plan.limits).is_some()
+    }
+
+    /// The largest size, in twentieths of `size`, at which a read is expected to leave headroom.
+    fn largest_fit(&self, tool: &Tool, size: u64, results: &Results) -> Option<u64> {
+        let (shape, limits) = (&self.common.info, self.plan.limits);
+        results.median(&tool.name, &shape.name, Workload::Parse, SECONDS)?;
+        let curve = Curve { results, tool: &tool.name, workload: Workload::Parse, shape };
+        let limits = [(WALL, limits.timeout_seconds), (MEMORY, limits.memory_bytes as f64)];
+        let fits = |&bytes: &u64| {
+            limits
+                .iter()
+                .all(|&(figure, limit)| expected(curve, figure, bytes) <= Some(limit * HEADROOM))
+        };
+        let sizes = (1..20).rev().map(|twentieths| size * twentieths / 20);
+        sizes.take_while(|&bytes| bytes > COMMON_BYTES.min(size / 4)).find(fits)
     }
 
     /// Every tool by its sampling profiler, and pyverilog by cProfile too, as published.
@@ -130,115 +214,77 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    /// The projected time of the processes that [`measure`](Self::measure) still has to run.
-    pub fn seconds_left(&self, results: &Results) -> f64 {
-        let mut total = 0.0;
-        for (corpus, tools) in self.steps(results) {
-            for tool in &tools {
-                let mut has_read = false;
-                for &workload in self.plan.workloads.iter().rev().filter(|&&w| tool.supports(w)) {
-                    let is_blocked =
-                        obstacle(results, &tool.name, &corpus.info, workload, &self.plan.limits)
-                            .is_some();
-                    if has_read
-                        || is_blocked
-                        || results.row(&tool.name, &corpus.info.name, workload).is_some()
-                    {
-                        continue;
-                    }
-                    has_read = workload == Workload::Write && !tool.is_ours();
-                    let wall_seconds = results.projection(&tool.name, &corpus.info, workload, WALL);
-                    let sample =
-                        Sample { wall_seconds: wall_seconds.unwrap_or(0.0), ..Sample::default() };
-                    let (pace, mut samples) = (self.pace_of(tool, corpus, results), Vec::new());
-                    while pace.wants_more(&samples) {
-                        total += sample.wall_seconds;
-                        samples.push(sample.clone());
-                    }
-                }
-            }
-        }
-        total
-    }
-
-    /// Calls `checkpoint` before each step, any of which may take half an hour.
+    /// Calls `checkpoint` before each step, with roughly the seconds for which tools have yet to run.
     pub fn measure(
         &self,
         results: &mut Results,
-        checkpoint: impl Fn(&Results) -> Result<()>,
+        checkpoint: impl Fn(&Results, f64) -> Result<()>,
     ) -> Result<()> {
-        for (corpus, tools) in self.steps(results) {
-            checkpoint(results)?;
-            let pace = self.pace_of(&tools[0], corpus, results);
-            measure(&Plan { tools: &tools, pace, ..self.plan.clone() }, corpus, results)?;
+        for (index, step) in self.steps.iter().enumerate() {
+            let is_to_run = |Step { corpus, tools, .. }: &&Step| {
+                let read =
+                    |tool: &Tool| results.row(&tool.name, &corpus.info.name, Workload::Parse);
+                tools
+                    .iter()
+                    .any(|tool| read(tool).is_none() && !self.is_stopped(tool, corpus, results))
+            };
+            checkpoint(
+                results,
+                self.steps[index..].iter().filter(is_to_run).map(|step| step.seconds).sum(),
+            )?;
+            self.take(step, results)?;
         }
         Ok(())
     }
 
-    /// Each step is the tools that take turns on one corpus. Brief steps come first, and then the
-    /// long ones on the common corpus, since the ratios and the best projections come from there.
-    fn steps(&self, results: &Results) -> Vec<(&Corpus, Vec<Tool>)> {
-        let mut corpora = vec![&self.common, &self.full, &self.relaid];
-        corpora.dedup_by_key(|corpus| &corpus.info.name);
-        let (mut brief, mut long) = (Vec::new(), Vec::new());
-        for corpus in corpora {
-            let time = |tool: &Tool| read_seconds(tool, corpus, results);
-            let (quick, mut slow): (Vec<_>, Vec<_>) =
-                self.plan.tools.iter().cloned().partition(|tool| time(tool) < QUICK_SECONDS);
-            slow.sort_by(|a, b| time(a).total_cmp(&time(b)));
-            brief.extend((!quick.is_empty()).then_some((corpus, quick)));
-            for tool in slow {
-                let steps = if time(&tool) < BRIEF_SECONDS { &mut brief } else { &mut long };
-                steps.push((corpus, vec![tool]));
+    fn take(&self, step: &Step, results: &mut Results) -> Result<()> {
+        let (corpus, plan) = (&step.corpus, Plan { tools: &step.tools, ..self.plan.clone() });
+        let unread = match step.writes {
+            Some(pace) => write(&Plan { pace, ..plan.clone() }, corpus, step.is_slow, results)?,
+            None => step.tools.clone(),
+        };
+        let site = Site { discard_output: step.is_slow, ..plan.site.clone() };
+        let plan = Plan { tools: &unread, pace: step.pace, site, ..plan };
+        measure_within_limits(&plan, corpus, Workload::Parse, results)?;
+        for tool in unread.iter().filter(|_| step.is_slow) {
+            let small = results.row(&tool.name, &self.common.info.name, Workload::Parse);
+            let size =
+                small.filter(|row| row.depth() == Depth::Pins).map(|_| self.common.info.bytes);
+            let key = (&*tool.name, &*corpus.info.name, Workload::Parse);
+            for row in results.rows.iter_mut().filter(|row| row.key() == key) {
+                row.pins_checked_at = size.filter(|_| row.status == Status::Ok);
             }
         }
-        [brief, long].concat()
+        Ok(())
     }
-
-    fn pace_of(&self, tool: &Tool, corpus: &Corpus, results: &Results) -> Pace {
-        let is_quick = read_seconds(tool, corpus, results) < QUICK_SECONDS;
-        self.pace.unwrap_or(if is_quick { Pace::Runs(QUICK_RUNS) } else { SLOW_PACE })
-    }
-}
-
-/// A tool with no projection has failed or is missing, which takes no time.
-fn read_seconds(tool: &Tool, corpus: &Corpus, results: &Results) -> f64 {
-    results.projection(&tool.name, &corpus.info, Workload::Parse, WALL).unwrap_or(0.0)
 }
 
 /// The design of `size` bytes in Design Compiler's layout, as yosys would write it.
 fn relaid(size: u64) -> Result<Corpus> {
     let mut spec = sweep::spec(size, false).by_instances();
     spec.style = Style::Yosys;
-    Corpus::generated(&format!("{}-as-yosys", sweep::name(size, false)), spec)
+    Corpus::generated(&relaid_name(size), spec)
 }
 
-/// The largest size, in twentieths of the full one, at which every projection leaves headroom.
-fn common_size(plan: &Plan, full: &CorpusInfo, results: &Results) -> u64 {
-    let limits = [(WALL, plan.limits.timeout_seconds), (MEMORY, plan.limits.memory_bytes as f64)];
-    let fits = |&bytes: &u64| {
-        let corpus = CorpusInfo { bytes, ..full.clone() };
-        plan.tools.iter().all(|tool| {
-            let need = |workload, figure| results.projection(&tool.name, &corpus, workload, figure);
-            let mut cases = plan.workloads.iter().flat_map(|&w| limits.map(|limit| (w, limit)));
-            cases
-                .all(|(workload, (figure, limit))| need(workload, figure) <= Some(limit * HEADROOM))
-        })
-    };
-    let size = full.generated.as_ref().and_then(|generated| generated.size).unwrap_or(full.bytes);
-    (1..=20).rev().map(|twentieths| size * twentieths / 20).find(fits).unwrap_or(0)
+fn relaid_name(size: u64) -> String {
+    format!("{}-as-yosys", sweep::name(size, false))
 }
 
-/// Writing goes first: an external tool must read before it writes, so that process gives both times.
-fn measure(plan: &Plan, corpus: &Corpus, results: &mut Results) -> Result<()> {
-    let name = &corpus.info.name;
+/// Measures every workload but reading, and returns the tools that have yet to read. A peer must read
+/// before it writes, so if `may_share`, that process gives both times.
+fn write(
+    plan: &Plan,
+    corpus: &Corpus,
+    may_share: bool,
+    results: &mut Results,
+) -> Result<Vec<Tool>> {
     for &workload in plan.workloads.iter().filter(|&&workload| workload != Workload::Parse) {
         measure_within_limits(plan, corpus, workload, results)?;
     }
     let mut unread = Vec::new();
     for tool in plan.tools {
-        let written = results.row(&tool.name, name, Workload::Write).filter(|_| !tool.is_ours());
-        match written.and_then(reading_half) {
+        let written = results.row(&tool.name, &corpus.info.name, Workload::Write);
+        match written.filter(|_| may_share && !tool.is_ours()).and_then(reading_half) {
             Some(read) => {
                 results.rows.retain(|row| row.key() != read.key());
                 results.rows.push(read);
@@ -246,12 +292,7 @@ fn measure(plan: &Plan, corpus: &Corpus, results: &mut Results) -> Result<()> {
             None => unread.push(tool.clone()),
         }
     }
-    measure_within_limits(
-        &Plan { tools: &unread, ..plan.clone() },
-        corpus,
-        Workload::Parse,
-        results,
-    )
+    Ok(unread)
 }
 
 /// The `parse` row within a `write` row, if the tool finished and timed its reading.

@@ -1,4 +1,4 @@
-//! What the keys of a marker choose: a part of a table, or one figure of it.
+//! What the keys of a marker choose: a report's answer, a part of a table, or one figure of it.
 
 use std::path::{Path, PathBuf};
 
@@ -17,8 +17,8 @@ use crate::support::units::times;
 struct TableKeys {
     /// Relative to the page.
     results: PathBuf,
-    /// How the table's heading starts.
-    table: String,
+    /// How the table's heading starts. Without it, the marker holds the report's answer.
+    table: Option<String>,
     /// The ones to keep, if not all. A row is named by its first cell.
     rows: Option<Vec<String>>,
     columns: Option<Vec<String>>,
@@ -37,7 +37,12 @@ struct FigureKeys {
 
 pub fn table(keys: &str, folder: &Path) -> Result<String> {
     let keys: TableKeys = parse(keys)?;
-    let mut table = find(&folder.join(&keys.results), &keys.table)?;
+    let results = folder.join(&keys.results);
+    let Some(heading) = keys.table else {
+        ensure!(keys.rows.is_none() && keys.columns.is_none(), "missing field `table`");
+        return Ok(markdown::escape(&sources::answer(&results)?));
+    };
+    let mut table = find(&results, &heading)?;
     if let Some(names) = keys.rows {
         ensure!(!names.is_empty(), "`rows` is empty");
         let rows = names.iter().map(|name| Ok(row(&table, name)?.to_vec()));

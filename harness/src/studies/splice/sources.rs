@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::regress::judge::Comparison;
 use crate::report::commits::by_corpus::StoredComparison;
@@ -35,6 +35,16 @@ pub fn tables(path: &Path) -> Result<Vec<(String, Table)>> {
         tables.push(machine(Results { machine: it.machine, started, build, ..Results::default() }));
     }
     Ok(tables)
+}
+
+/// The sentences that the report of a run opens with.
+pub fn answer(path: &Path) -> Result<String> {
+    let sections = rendering::document(&[Results::load(path)?]).sections;
+    let answer = sections.into_iter().flat_map(|it| it.blocks).find_map(|block| match block {
+        Block::Answer(text) => Some(text),
+        _ => None,
+    });
+    answer.context("the report has no answer")
 }
 
 fn gather(heading: &str, blocks: Vec<Block>, tables: &mut Vec<(String, Table)>) {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::report::chart::{Axis, Plot, Point};
-use crate::report::content::cells::{projected, status, tools};
+use crate::report::content::cells::{outcome, projected, status, tools};
 use crate::report::document::{Block, Cell, Table, Tone};
+use crate::report::palette::look;
 use crate::statistics;
 use crate::store::figures::{Curve, Figure, MEMORY, SECONDS};
 use crate::store::{CorpusInfo, Results, Row, Workload};
@@ -33,7 +34,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         }
     }
     if !blocks.is_empty() {
-        blocks.insert(0, Block::text(KEY));
+        blocks.push(Block::Notes(vec![KEY.into()]));
     }
     blocks
 }
@@ -64,11 +65,14 @@ fn row<'a>(curve: &Curve<'a>, corpus: &CorpusInfo) -> Option<&'a Row> {
     curve.results.row(curve.tool, &corpus.name, curve.workload)
 }
 
-/// A projection stands in only for a run that a limit stopped or forestalled.
+/// A projection stands in only for a run that a limit stopped or forestalled. Those of a
+/// reproduction are in its first table.
 fn projection(curve: &Curve, corpus: &CorpusInfo, figure: Figure) -> Option<f64> {
     let skipped = curve.results.study.skipped(curve.tool, &corpus.name, curve.workload);
     let is_limited = row(curve, corpus).map_or(skipped.is_some(), Row::hit_a_limit);
-    curve.project(figure, corpus.bytes).filter(|_| is_limited)
+    curve
+        .project(figure, corpus.bytes)
+        .filter(|_| is_limited && curve.results.study.reproduction.is_none())
 }
 
 fn table(
@@ -88,6 +92,7 @@ fn table(
                 let text = format!("{} {}", row.status, projection.text);
                 Cell::text(text.trim_end()).toned(status(row).tone)
             }
+            None if projection.value.is_none() => outcome(None),
             None => projection,
         }
     };
@@ -116,15 +121,15 @@ fn plot(
         let (x, y) = (corpus.bytes as f64, measured.or_else(|| projection(curve, corpus, figure))?);
         let mark = if measured.is_some() { "" } else { ", projected" };
         let note = format!("{} at {}: {}{mark}", curve.tool, bytes(x), show(y));
-        Some(Point { x, y, projected: measured.is_none(), note, interval: None })
+        Some(Point { x, y, projected: measured.is_none(), note, ..Point::default() })
     };
     let line = |curve| sizes.iter().filter_map(|corpus| point(curve, corpus)).collect();
     let lines: Vec<Vec<Point>> = curves.iter().map(line).collect();
     let x = Axis::log_close(lines.iter().flatten().map(|point| point.x), bytes);
     let y = Axis::log_close(lines.iter().flatten().map(|point| point.y), show);
     let mut plot = Plot::new(title, x, y);
-    for (colour, line) in lines.into_iter().enumerate().filter(|(_, line)| !line.is_empty()) {
-        plot.line(curves[colour].tool, colour, line);
+    for (curve, line) in curves.iter().zip(lines).filter(|(_, line)| !line.is_empty()) {
+        plot.line(curve.tool, look(curve.tool, &tools(curve.results)), line);
     }
     plot
 }

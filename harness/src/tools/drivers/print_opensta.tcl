@@ -85,7 +85,9 @@ proc print_module {out instance} {
     puts $out "module [spelled [get_name $cell]] ([join $names ,]);"
     set inner [inner_nets $instance]
     foreach {name port bits} [ports $cell] {
-        set direction [string map {bidirect inout tristate output} [sta::port_direction $port]]
+        # A port that is also a supply has lost its direction, and write_verilog says inout too.
+        set direction [string map {tristate output} [sta::port_direction $port]]
+        if {$direction ni {input output}} { set direction inout }
         set range {}
         if {[$port is_bus]} { regexp {\[-?\d+:-?\d+\]$} [$port bus_name] range }
         puts $out "$direction $range $name;"
@@ -113,10 +115,10 @@ proc print_design {path read} {
     set out [open $path w]
     foreach top [argument TOPS] {
         # Linking uses up what was read.
-        if {[incr linked] > 1} { {*}$read }
+        if {[incr ::links] > 1} { {*}$read }
         array unset ::ports_of
         set seconds [expr {$seconds + [timed {
-            if {[sta::link_design_cmd $top] eq "0"} { error "cannot link $top" }
+            if {[link_design $top] eq "0"} { error "cannot link $top" }
         }]}]
         print_module $out [sta::top_instance]
     }
