@@ -11,6 +11,9 @@ const STATEMENTS: &[&str] = &[
     "wire n1;",
     "wire [3:0] a, b;",
     "assign {a, b[0]} = c[7];",
+    "assign y = ~(a & b[1]) | s ? -c : 2'd1;",
+    "defparam u.p = 4'h6;",
+    "INV u3 (.Y(), .A(!n1)); nand (y, a);",
 ];
 const COPIES: usize = 9;
 
@@ -18,7 +21,7 @@ const COPIES: usize = 9;
 libfuzzer_sys::fuzz_target!(|choices: &[u8]| {
     let Some((&pick, changes)) = choices.split_first() else { return };
     let lines = |index: u8| format!("  {}\n", STATEMENTS[usize::from(index) % STATEMENTS.len()]);
-    let mut body = (lines(pick).repeat(COPIES) + &lines(pick / 8).repeat(COPIES)).into_bytes();
+    let mut body = (lines(pick).repeat(COPIES) + &lines(pick / STATEMENTS.len() as u8).repeat(COPIES)).into_bytes();
     for &[high, low, byte] in changes.as_chunks().0 {
         let at = usize::from(u16::from_be_bytes([high & 0x7F, low])) % body.len();
         if high < 0x80 { body.insert(at, byte) } else { body[at] = byte }

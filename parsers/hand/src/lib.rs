@@ -14,6 +14,7 @@ mod cpu;
 mod fast;
 mod keywords;
 mod number;
+mod operators;
 mod parse;
 mod scan;
 

@@ -4,6 +4,7 @@
 //! crate of its own: `gatebench-hand` is the fast one. Everything else here is a cheap, copyable
 //! view into that netlist. Names are byte strings, without the backslash of an escaped name.
 
+mod array;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]

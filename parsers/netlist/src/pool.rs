@@ -17,7 +17,7 @@ const MAPPED_AHEAD: usize = 256 << 10;
 /// Shorter arrays are not worth the lock.
 const SHORTEST_ARRAY: usize = 256;
 /// Keeps vectors from straddling more cache lines than they must.
-const ALIGNMENT: usize = 32;
+pub(crate) const ALIGNMENT: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Pool(Mutex<State>);
@@ -38,8 +38,7 @@ impl Pool {
     /// Zeros that are about to be overwritten.
     #[inline(never)]
     pub fn bytes(&self, len: usize) -> BytesMut {
-        let cut = (SHORTEST_ARRAY..=HUGE_PAGE / 2).contains(&len).then(|| self.cut(len));
-        cut.flatten().unwrap_or_else(|| {
+        self.cut(len).unwrap_or_else(|| {
             let mut array = BytesMut::with_capacity(len);
             memory::map_now(array.spare_capacity_mut());
             array.resize(len, 0);
@@ -72,7 +71,11 @@ impl Pool {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn cut(&self, len: usize) -> Option<BytesMut> {
+    /// A piece of a slab, unless the heap serves better.
+    pub fn cut(&self, len: usize) -> Option<BytesMut> {
+        if !(SHORTEST_ARRAY..=HUGE_PAGE / 2).contains(&len) {
+            return None;
+        }
         let (mut array, next_page) = self.lock().cut(len.next_multiple_of(ALIGNMENT))?;
         // With no lock, so that other threads go on in the page before.
         memory::map_now(next_page);

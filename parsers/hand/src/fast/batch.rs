@@ -1,6 +1,9 @@
 //! What the hot loops have read and the builder has not yet heard of.
 
 use super::bitmaps::ENDS_PER_BLOCK;
+use super::connections::{self, Simple};
+use super::known_trees::KnownTrees;
+use super::text::Text;
 use gatebench_netlist::backend::{Builder, Name, ShapedInstances, Span};
 
 /// Few enough that a batch stays in the first-level cache.
@@ -10,13 +13,14 @@ pub(super) const INSTANCES: usize = 128;
 pub(super) struct Batch {
     /// One for each link or declarator.
     pub names: [Name; NAMES],
-    pub selects: Selects,
-    /// Of the names of instances, or of declarators.
-    pub offsets: [u32; NAMES],
+    /// The declarators that begin further statements, and their offsets.
+    pub statements: [(u32, u32); NAMES],
+    /// The links that are not whole nets, in order.
+    selects: [Select; NAMES],
+    select_count: usize,
     pub ends: [u32; INSTANCES + ENDS_PER_BLOCK],
     pub heads: [Head; INSTANCES],
-    /// The instances whose connections are to be read.
-    pub bodies: [Body; INSTANCES],
+    offsets: [u32; INSTANCES],
     lengths: [u32; INSTANCES],
     shapes: [u32; INSTANCES],
     first_links: [u32; INSTANCES],
@@ -31,51 +35,31 @@ pub(super) struct Head {
     pub end: u32,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Body {
-    /// Indices of `heads` and of `names`.
-    pub instance: u16,
-    pub first_name: u16,
-}
-
-/// The links that are not whole nets, in order.
-pub(super) struct Selects {
-    all: [Select; NAMES],
-    count: usize,
-}
-
 #[derive(Clone, Copy)]
-pub(super) struct Select {
+struct Select {
     /// An index of `names`.
-    pub link: u16,
+    link: u16,
     /// A bit of that net, or one of the constants below.
-    pub bit: u16,
-    pub at: u32,
+    bit: u16,
+    /// The offset of a constant.
+    at: u32,
 }
 
 impl Select {
-    pub const OPEN: u16 = u16::MAX;
-    /// A number such as `1'b0`, of four bytes from `at` on.
-    pub const CONSTANT: u16 = u16::MAX - 1;
-}
-
-impl Selects {
-    #[inline(always)]
-    pub fn push(&mut self, link: usize, bit: u16, at: usize) {
-        self.all[self.count % NAMES] = Select { link: link as u16, bit, at: at as u32 };
-        self.count += 1;
-    }
+    const OPEN: u16 = u16::MAX;
+    const CONSTANT: u16 = u16::MAX - 1;
 }
 
 impl Default for Batch {
     fn default() -> Self {
         Self {
             names: [Name::default(); _],
-            selects: Selects { all: [Select { link: 0, bit: 0, at: 0 }; _], count: 0 },
+            statements: [(0, 0); _],
+            selects: [Select { link: 0, bit: 0, at: 0 }; _],
+            select_count: 0,
             offsets: [0; _],
             ends: [0; _],
             heads: [Head::default(); _],
-            bodies: [Body::default(); _],
             lengths: [0; _],
             shapes: [0; _],
             first_links: [0; _],
@@ -103,29 +87,54 @@ impl Batch {
         ShapedInstances { name_offsets, name_lengths, shapes, first_links }
     }
 
-    /// Tells the first `names` links, and forgets all selects.
+    /// A link without a net repeats the name before it, so that all names can be told in one piece.
     #[inline(always)]
-    pub fn tell_links(&mut self, names: usize, builder: &mut Builder<'_>) {
-        let mut selects = &self.selects.all[..std::mem::take(&mut self.selects.count)];
-        while let [rest @ .., last] = selects
-            && usize::from(last.link) >= names
+    pub fn set_link(&mut self, link: usize, value: Simple) {
+        let before = || self.names[link.wrapping_sub(1) % NAMES];
+        let (name, bit, at) = match value {
+            Simple::Net(name) => return self.names[link % NAMES] = name,
+            Simple::Bit(name, bit) => (name, bit, 0),
+            Simple::Open => (before(), Select::OPEN, 0),
+            Simple::Constant(at) => (before(), Select::CONSTANT, at as u32),
+        };
+        self.names[link % NAMES] = name;
+        self.selects[self.select_count % NAMES] = Select { link: link as u16, bit, at };
+        self.select_count += 1;
+    }
+
+    /// Tells the first `count` links, and forgets all selects.
+    #[inline(always)]
+    pub fn tell_links(
+        &mut self,
+        count: usize,
+        text: &Text<'_>,
+        builder: &mut Builder<'_>,
+        trees: &mut KnownTrees,
+    ) {
+        let selects = self.selects[..std::mem::take(&mut self.select_count)].iter();
+        let mut selects = selects.take_while(|select| usize::from(select.link) < count).peekable();
+        let mut constant = |builder: &mut Builder<'_>, select: &Select| {
+            let is_constant = select.bit == Select::CONSTANT;
+            is_constant.then(|| connections::constant(text, builder, trees, select.at as usize))
+        };
+        // Those before the first net have no name to repeat.
+        let (first, mut nameless) = (builder.link_count(), 0);
+        while let Some(select) =
+            selects.next_if(|it| it.link == nameless && it.bit >= Select::CONSTANT)
         {
-            selects = rest;
+            let value = constant(builder, select);
+            builder.link_expression(value);
+            nameless += 1;
         }
-        let first = builder.link_count();
-        let mut told = 0;
-        for &Select { link, bit, at } in
-            selects.iter().filter(|select| select.bit >= Select::CONSTANT)
-        {
-            builder.link_nets(&self.names[told..link.into()]);
-            let value =
-                (bit == Select::CONSTANT).then(|| builder.number(Span { start: at, end: at + 4 }));
-            builder.link_value(value);
-            told = usize::from(link) + 1;
-        }
-        builder.link_nets(&self.names[told..names]);
-        for select in selects.iter().filter(|select| select.bit < Select::CONSTANT) {
-            builder.select_bit(first + u32::from(select.link), select.bit);
+        builder.link_nets(&self.names[nameless.into()..count]);
+        for select in selects {
+            let link = first + u32::from(select.link);
+            if select.bit < Select::CONSTANT {
+                builder.select_bit(link, select.bit);
+            } else {
+                let value = constant(builder, select);
+                builder.replace_link(link, value);
+            }
         }
     }
 }

@@ -1,23 +1,27 @@
-//! The hot loops, for instances in a row that look like the last of their cells.
+//! The hot loops, for instances in a row whose pins come in an order that their cells have had.
 //!
 //! A cell's name is slow to look up, and the number of its pins cannot be predicted. So the heads of
 //! some statements are read first, side by side, from the `;`s that should end them. Each pass over
 //! them is a function of its own, and small enough to keep its state in registers.
 
-use super::batch::{Batch, Body, Head, INSTANCES, NAMES};
+use super::batch::{Batch, Head, INSTANCES, NAMES};
 use super::bitmaps::statement_ends;
+use super::connections;
 use super::hints::{rarely, usually};
-use super::instances::{name_at, simple_value};
+use super::instances::name_at;
 use super::learned::Learned;
-use super::openers::{Finder, LastInstance, Opener, Openers};
+use super::openers::{Finder, LastInstance, Opener};
+use super::steps::{self, Kind, Step};
 use super::text::Text;
 use crate::scan::{BLOCK, Task, Vector};
-use gatebench_netlist::backend::{Builder, Modifiers, Span};
+use gatebench_netlist::backend::{Builder, Span};
 
 /// The statements whose heads are read ahead at first.
 const FEWEST_AHEAD: usize = 3;
 /// Instances of a cell that are not compared with the one before, after two have differed.
 const PAUSE: u8 = 200;
+/// Batches in which none is compared, after a full one without a repeat.
+const REPEATS_PAUSE: u8 = 7;
 const LONGEST_REPEAT: usize = 3 * BLOCK;
 
 /// Reads such instances from `at` on, and gives their end.
@@ -37,25 +41,29 @@ pub(super) fn instances(
     loop {
         let (text, first_link) = (&text.before(builder.next_directive()), builder.link_count());
         let heads = vector.run(Heads { text, learned, at, wanted });
-        let mut plan = vector.run(Planning { text, learned, heads, first_link });
-        let was_full = plan.instances < heads && plan.names > NAMES / 2;
-        let read = vector.run(Bodies { text, learned, count: plan.bodies });
-        if read < plan.bodies {
-            plan.stop_at(learned.batch.bodies[read], learned);
-        }
-        learned.batch.tell_links(plan.names, builder);
-        if let Some(last) = learned.batch.heads[..plan.instances].last() {
+        let read = if learned.repeats_pause > 0 {
+            learned.repeats_pause -= 1;
+            vector.run(Bodies::<false> { text, learned, heads, first_link })
+        } else {
+            let read = vector.run(Bodies::<true> { text, learned, heads, first_link });
+            if read.instances == INSTANCES && read.shared == 0 {
+                learned.repeats_pause = REPEATS_PAUSE;
+            }
+            read
+        };
+        learned.batch.tell_links(read.links, text, builder, &mut learned.trees);
+        if let Some(last) = learned.batch.heads[..read.instances].last() {
             at = last.end as usize;
-            let instances = learned.batch.instances(plan.instances);
-            builder.shaped_instances(instances, Modifiers::default(), plan.connections, at);
+            let connections = read.links as u32 + read.shared;
+            builder.shaped_instances(learned.batch.instances(read.instances), connections, at);
         }
-        if was_full && read == plan.bodies {
-            wanted = plan.instances;
-        } else if plan.instances == wanted {
+        if read.instances < heads && read.links > NAMES / 2 {
+            wanted = read.instances;
+        } else if read.instances == wanted {
             wanted = INSTANCES.min(4 * wanted);
         } else {
             // Where few instances in a row are as expected, reading ahead does not pay.
-            let was_in_vain = wanted == FEWEST_AHEAD && plan.instances < 2;
+            let was_in_vain = wanted == FEWEST_AHEAD && read.instances < 2;
             learned.doubt = if was_in_vain { learned.doubt.saturating_add(1).min(64) } else { 0 };
             learned.pause = learned.doubt / 2;
             return at;
@@ -114,8 +122,9 @@ fn head(
     Some((opener, name, after))
 }
 
-/// Gives each head its shape and its links, and lists those that do not repeat earlier connections.
-struct Planning<'a> {
+/// Gives the heads their shapes and their links, for as long as they take known steps.
+/// With `SHARES`, those that repeat the connections of their cell's last instance share its links.
+struct Bodies<'a, const SHARES: bool> {
     text: &'a Text<'a>,
     learned: &'a mut Learned,
     heads: usize,
@@ -123,62 +132,82 @@ struct Planning<'a> {
     first_link: u32,
 }
 
-/// How much of a batch is in use, if its bodies are as expected.
+/// How much of a batch is in use.
 #[derive(Clone, Copy, Default)]
-struct Plan {
+struct Filled {
     instances: usize,
-    bodies: usize,
-    names: usize,
-    connections: u32,
+    links: usize,
+    /// The connections that have no links of their own.
+    shared: u32,
 }
 
-impl Plan {
-    fn stop_at(&mut self, body: Body, Learned { openers, batch, .. }: &mut Learned) {
-        for head in &batch.heads[body.instance.into()..self.instances] {
-            let opener = &mut openers.all[head.opener as usize];
-            self.connections -= opener.pins;
-            if opener.last.start >= batch.heads[usize::from(body.instance)].start {
-                opener.last.stretch = 0;
-            }
-        }
-        (self.instances, self.names) = (body.instance.into(), body.first_name.into());
-    }
-}
-
-impl Task for Planning<'_> {
-    type Output = Plan;
+impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
+    type Output = Filled;
 
     #[inline(always)]
-    fn run(self, vector: impl Vector) -> Plan {
-        let Some(text) = &self.text.for_loop() else { return Plan::default() };
-        let (Learned { openers, batch, stretch, .. }, mut plan) = (self.learned, Plan::default());
-        let (openers, heads) = (&mut openers.all[..], self.heads.min(INSTANCES));
-        for instance in 0..heads {
-            let Opener { last, shape, pins, .. } =
-                &mut openers[batch.heads[instance].opener as usize];
-            if plan.names + *pins as usize > NAMES {
-                return Plan { instances: instance, ..plan };
-            }
-            plan.connections += *pins;
-            let first_link = self.first_link + plan.names as u32;
-            if last.pause > 0 {
+    fn run(self, vector: impl Vector) -> Filled {
+        let Some(text) = &self.text.for_loop() else { return Filled::default() };
+        let Learned { openers, steps, batch, stretch, .. } = self.learned;
+        let (openers, steps) = (&mut openers.all[..], &steps.steps[..]);
+        let (heads, mut links, mut shared) = (self.heads.min(INSTANCES), 0, 0);
+        for index in 0..heads {
+            let head = batch.heads[index];
+            let Opener { last, first_step, .. } = &mut openers[head.opener as usize];
+            if SHARES && last.pause > 0 {
                 last.pause -= 1;
-            } else {
-                let head = batch.heads[instance];
-                if last.stretch == *stretch && repeats(vector, text, last, head) {
-                    batch.set_connections(instance, *shape, last.first_link);
-                    continue;
-                }
-                (last.stretch, last.first_link) = (*stretch, first_link);
-                (last.start, last.length) = (head.start, head.end.wrapping_sub(head.start));
+            } else if SHARES && last.stretch == *stretch && repeats(vector, text, last, head) {
+                batch.set_connections(index, last.shape, last.first_link);
+                shared += last.pins;
+                continue;
             }
-            batch.set_connections(instance, *shape, first_link);
-            batch.bodies[plan.bodies % INSTANCES] =
-                Body { instance: instance as u16, first_name: plan.names as u16 };
-            (plan.bodies, plan.names) = (plan.bodies + 1, plan.names + *pins as usize);
+            let cell = &steps[usize::from(*first_step)];
+            let Some(&Step { shape, pins, .. }) =
+                body(vector, text, steps, batch, (cell, head), links)
+            else {
+                return Filled { instances: index, links, shared };
+            };
+            let first_link = self.first_link + links as u32;
+            batch.set_connections(index, shape, first_link);
+            // Where a pause ends, the next instance is compared with this one.
+            if SHARES && last.pause == 0 {
+                let (start, length) = (head.start, head.end - head.start);
+                *last = LastInstance {
+                    stretch: *stretch,
+                    start,
+                    length,
+                    shape,
+                    pins,
+                    first_link,
+                    ..*last
+                };
+            }
+            links += pins as usize;
         }
-        Plan { instances: heads, ..plan }
+        Filled { instances: heads, links, shared }
     }
+}
+
+/// Reads the connections that follow `head` into the batch, from `link` on. Gives their last step.
+#[inline(always)]
+fn body<'s>(
+    vector: impl Vector,
+    text: &Text<'_>,
+    steps: &'s [Step],
+    batch: &mut Batch,
+    (mut step, head): (&'s Step, Head),
+    link: usize,
+) -> Option<&'s Step> {
+    let mut at = head.start as usize;
+    for link in link..NAMES {
+        (step, at) = steps::follow(vector, text, steps, step, at)?;
+        if step.kind == Kind::End {
+            return usually((at == head.end as usize).then_some(step));
+        }
+        let (value, end) = connections::simple(text, step.kind, at)?;
+        batch.set_link(link, value);
+        at = end;
+    }
+    None
 }
 
 /// Whether the connections that follow `head` have the text of the last instance's.
@@ -208,52 +237,5 @@ fn agree(
     match (text.array(starts[0] + block * BLOCK), text.array(starts[1] + block * BLOCK)) {
         (Some(a), Some(b)) => vector.agree(a, b, (length - block * BLOCK) as u8),
         _ => false,
-    }
-}
-
-/// Reads the batch's bodies for as long as they take the expected steps, and gives how many.
-struct Bodies<'a> {
-    text: &'a Text<'a>,
-    learned: &'a mut Learned,
-    count: usize,
-}
-
-impl Task for Bodies<'_> {
-    type Output = usize;
-
-    #[inline(always)]
-    fn run(self, vector: impl Vector) -> usize {
-        let Some(text) = &self.text.for_loop() else { return 0 };
-        let Learned { openers, batch, .. } = self.learned;
-        let count = self.count.min(INSTANCES);
-        for index in 0..count {
-            if body(vector, text, openers, batch, index).is_none() {
-                return index;
-            }
-        }
-        count
-    }
-}
-
-#[inline(always)]
-fn body(
-    vector: impl Vector,
-    text: &Text<'_>,
-    openers: &Openers,
-    Batch { heads, bodies, names, selects, .. }: &mut Batch,
-    index: usize,
-) -> Option<()> {
-    let Body { instance, first_name } = bodies[index];
-    let head = &heads[usize::from(instance) % INSTANCES];
-    let mut steps = &usually(openers.all.get(head.opener as usize))?.expected[..];
-    let (mut at, mut link) = (head.start as usize, usize::from(first_name));
-    loop {
-        let (step, rest) = usually(steps.split_first())?;
-        at = step.phrase.end(vector, text, at)?;
-        if rest.is_empty() {
-            return usually((at == head.end as usize).then_some(()));
-        }
-        (names[link % NAMES], at) = simple_value(text, step, selects, link, at)?;
-        (steps, link) = (rest, link + 1);
     }
 }

@@ -3,7 +3,8 @@
 use super::text::Text;
 use super::values;
 use crate::keywords::Keyword;
-use gatebench_netlist::backend::{Builder, Form, Modifiers, Span, Tree};
+use crate::scan::is_space;
+use gatebench_netlist::backend::{Builder, Form, Span, Tree};
 use std::ops::Range;
 
 #[inline(never)]
@@ -15,12 +16,11 @@ pub(super) fn other_item(
     word: Range<usize>,
 ) -> Option<usize> {
     match keyword {
-        Keyword::Assign | Keyword::Defparam => {
-            assignment(text, builder, keyword, attributes, text.gap(word.end)?)
-        }
+        Keyword::Assign => assign(text, builder, attributes, text.gap(word.end)?),
+        Keyword::Defparam => defparam(text, builder, attributes, text.gap(word.end)?),
         Keyword::Kept => builder.opaque(word.start, attributes).ok(),
         Keyword::Module => header(text, builder, attributes, word),
-        Keyword::EndModule if attributes.is_none() && text.byte(text.gap(word.end)?)? != b':' => {
+        Keyword::EndModule if attributes.is_none() && !may_have_label(text, word.end) => {
             builder.end_module(word.end);
             Some(word.end)
         }
@@ -28,36 +28,42 @@ pub(super) fn other_item(
     }
 }
 
-fn assignment(
+fn may_have_label(text: &Text<'_>, at: usize) -> bool {
+    matches!(text.bytes[at..].iter().find(|&&byte| !is_space(byte)), Some(b':' | b'/'))
+        && text.gap(at).is_none_or(|next| text.byte(next) == Some(b':'))
+}
+
+fn assign(
     text: &Text<'_>,
     builder: &mut Builder<'_>,
-    keyword: Keyword,
     attributes: Option<Tree>,
     at: usize,
 ) -> Option<usize> {
-    let first_leaf = text.past(at, b'{').unwrap_or(at);
-    let (target, end) = if keyword == Keyword::Assign {
-        let is_literal = matches!(text.byte(at)?, b'0'..=b'9' | b'\'' | b'"');
-        values::value::<true>(text, builder, at).filter(|_| !is_literal)?
-    } else {
-        let (mut path, mut end) = values::name(text, builder, at)?;
-        while let Some(member) = text.past(end, b'.') {
-            (_, end) = values::name(text, builder, member)?;
-            path = builder.branch(Form::Member, path);
-        }
-        (path, end)
+    let first_leaf = match text.byte(at)? {
+        b'{' => text.gap(at + 1).filter(|&first| text.word(first).is_some())?,
+        _ => at,
     };
-    let read =
-        if keyword == Keyword::Assign { values::value::<true> } else { values::value::<false> };
-    let (value, end) = read(text, builder, text.past(end, b'=')?)?;
-    let end = text.end_of(end, b';')?;
-    builder.assignments(Modifiers { attributes, ..Modifiers::default() });
-    builder.assignment_at(first_leaf, target, value);
-    if keyword == Keyword::Assign {
-        builder.end_assign(end)
-    } else {
-        builder.end_defparam(end)
+    let (target, equals) = values::target(text, builder, at)?;
+    let (value, semicolon) = values::value::<true>(text, builder, text.past(equals, b'=')?)?;
+    let end = text.end_of(semicolon, b';')?;
+    builder.lone_assignment(false, attributes, (target, value), Span::new(first_leaf, end));
+    Some(end)
+}
+
+fn defparam(
+    text: &Text<'_>,
+    builder: &mut Builder<'_>,
+    attributes: Option<Tree>,
+    at: usize,
+) -> Option<usize> {
+    let (mut path, mut next) = values::name(text, builder, at)?;
+    while text.byte(next)? == b'.' {
+        (_, next) = values::name(text, builder, text.gap(next + 1)?)?;
+        path = builder.branch(Form::Member, path);
     }
+    let (value, semicolon) = values::value::<false>(text, builder, text.past(next, b'=')?)?;
+    let end = text.end_of(semicolon, b';')?;
+    builder.lone_assignment(true, attributes, (path, value), Span::new(at, end));
     Some(end)
 }
 

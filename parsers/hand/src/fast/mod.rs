@@ -9,11 +9,14 @@
 
 mod batch;
 mod bitmaps;
+mod clauses;
+mod connections;
 mod declarations;
 mod expected;
 mod hints;
 mod instances;
 mod items;
+mod known_trees;
 mod learned;
 mod openers;
 mod phrase;
@@ -28,6 +31,7 @@ use bitmaps::Bitmaps;
 use gatebench_netlist::backend::Builder;
 use gatebench_netlist::cpu::Cpu;
 use learned::Learned;
+use openers::Opener;
 use text::Text;
 
 /// What is kept from one chunk to the next.
@@ -64,6 +68,7 @@ impl FastPath {
             self.learned = Learned::default();
         }
         self.learned.stretch += 1;
+        self.learned.trees.forget();
         let text = Text { bytes: builder.padded_text(), bitmaps: &self.bitmaps.0 };
         scan::run(cpu, Statements { builder, learned: &mut self.learned, text: &text, at })
     }
@@ -110,27 +115,23 @@ fn statement(
 ) -> Option<(usize, bool)> {
     let (mut start, mut attributes) = (text.gap(at)?, None);
     if text.byte(start)? == b'(' {
-        (attributes, start) = values::attributes(text, builder, start)?;
+        let (tree, next) = clauses::attributes(text, builder, &mut learned.trees, start)?;
+        (attributes, start) = (Some(tree), next);
     }
     let word = start..text.token_end(start)?;
     let index = match learned.openers.finder().find(vector, text, start, word.len()) {
         Some(index) => index,
         None => learned.openers.look_up(text, word.clone(), &mut learned.steps)?,
     };
-    let end = match learned.openers.all[index].keyword {
+    let Opener { keyword, first_step, .. } = learned.openers.all[index];
+    let end = match keyword {
         None | Some(Keyword::Gate) => {
-            return instances::any_one(
-                vector,
-                text,
-                builder,
-                learned,
-                attributes,
-                (index, word.end),
-            );
+            let cell = (first_step, word.end);
+            return instances::any_one(vector, text, builder, learned, attributes, cell);
         }
         Some(keyword @ (Keyword::NetType(_) | Keyword::Direction(_))) => {
-            let batch = &mut learned.batch;
-            declarations::statements(vector, text, builder, batch, (keyword, attributes), word)
+            let head = (keyword, attributes);
+            declarations::statements(vector, text, builder, learned, head, at..word.end)
         }
         Some(keyword) => {
             learned.stretch += u32::from(keyword == Keyword::Module);

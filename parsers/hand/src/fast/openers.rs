@@ -1,48 +1,31 @@
 //! The words that statements begin with: cells, and a few keywords.
 
 use super::hints::{rarely, usually};
-use super::steps::{Step, StepIndex, Steps};
+use super::steps::{StepIndex, Steps};
 use super::text::Text;
 use crate::keywords::{self, Keyword};
 use crate::scan::{self, BLOCK, Vector};
 use gatebench_netlist::backend::{Name, may_be_soft_keyword};
 use hashbrown::HashMap;
+use std::mem::replace;
 use std::ops::Range;
 
 const SLOT_BITS: u32 = 12;
 /// Slots that are tried for a word, from its own on.
 const PROBES: usize = 4;
+/// Past this many, a cell is learned only when it comes again: in a large hierarchy, most never do.
+const LEARNED_AT_SIGHT: usize = 256;
+const SIGHTED: usize = 1024;
 
 #[repr(C, align(64))]
 pub(super) struct Opener {
     /// The word and spaces, or as much as fits.
     spelling: [u8; BLOCK],
-    /// The steps that its last instance took, side by side: one for each pin, and the end.
-    pub expected: Vec<Step>,
-    /// The shape at that end, and its pins. Those are too many for any batch if no steps are expected.
-    pub shape: u32,
-    pub pins: u32,
     pub last: LastInstance,
     /// Absent for a cell.
     pub keyword: Option<Keyword>,
     /// Has no step after it unless this is a cell or a gate.
     pub first_step: StepIndex,
-}
-
-impl Opener {
-    /// For when an instance has taken other steps.
-    #[inline(always)]
-    pub fn forget(&mut self) {
-        self.expected.clear();
-        (self.pins, self.last.stretch) = (u32::MAX, 0);
-    }
-
-    /// Expects what its last instance did.
-    pub fn learn(&mut self, steps: &Steps) {
-        self.expected.extend(steps.expected_after(self.first_step));
-        let end = self.expected.last().expect("an instance has an end");
-        (self.shape, self.pins) = (end.shape, end.pins);
-    }
 }
 
 /// The connection list of a cell's last instance. Fillers and taps repeat theirs to the byte.
@@ -55,6 +38,8 @@ pub(super) struct LastInstance {
     /// From the end of its name to the end of its statement.
     pub start: u32,
     pub length: u32,
+    pub shape: u32,
+    pub pins: u32,
     pub first_link: u32,
 }
 
@@ -63,6 +48,8 @@ pub(super) struct Openers {
     by_word: HashMap<Box<[u8]>, usize>,
     /// By a quick hash, the indices of nearly all openers.
     slots: Box<Slots>,
+    /// The hashes of some cells that were not learned.
+    sighted: Vec<u32>,
 }
 
 type Slots = [u16; (1 << SLOT_BITS) + PROBES];
@@ -85,7 +72,7 @@ impl Finder<'_> {
         length: usize,
     ) -> Option<usize> {
         let (bytes, _) = (text.array(start)?, usually((length < BLOCK).then_some(()))?);
-        for &index in &self.slots[quick_hash(bytes, length)..][..PROBES] {
+        for &index in &self.slots[first_slot(quick_hash(bytes, length))..][..PROBES] {
             let known = &usually(self.all.get(usize::from(index)))?.spelling;
             if vector.agree(known, bytes, length as u8) && known[length] == b' ' {
                 return Some(index.into());
@@ -100,7 +87,12 @@ const EMPTY: u16 = u16::MAX;
 
 impl Default for Openers {
     fn default() -> Self {
-        Self { all: Vec::new(), by_word: HashMap::new(), slots: Box::new([EMPTY; _]) }
+        Self {
+            all: Vec::new(),
+            by_word: HashMap::new(),
+            slots: Box::new([EMPTY; _]),
+            sighted: Vec::new(),
+        }
     }
 }
 
@@ -126,19 +118,22 @@ impl Openers {
         }
         let keyword = keywords::of_kind(keywords::kind_of_word(text.bytes, word.start, length));
         let cell = spelled.strip_prefix(b"\\").unwrap_or(spelled);
-        let bytes = text.array(word.start)?;
+        let hash = quick_hash(text.array(word.start)?, length.min(BLOCK - 1));
+        if keyword.is_none() && self.all.len() >= LEARNED_AT_SIGHT {
+            self.sighted.resize(SIGHTED, 0);
+            if replace(&mut self.sighted[first_slot(hash) % SIGHTED], hash) != hash {
+                return None;
+            }
+        }
         let index = self.all.len();
         self.all.push(Opener {
             spelling: std::array::from_fn(|at| spelled.get(at).copied().unwrap_or(b' ')),
             keyword,
             first_step: steps.add_cell(cell, keyword.is_some())?,
-            expected: Vec::new(),
-            shape: 0,
-            pins: u32::MAX,
             last: LastInstance::default(),
         });
         self.by_word.insert(spelled.into(), index);
-        let slots = &mut self.slots[quick_hash(bytes, length.min(BLOCK - 1))..][..PROBES];
+        let slots = &mut self.slots[first_slot(hash)..][..PROBES];
         // Each opener has a step, and there are fewer steps than a `u16` can count.
         slots[slots.iter().position(|&slot| slot == EMPTY).unwrap_or(0)] = index as u16;
         Some(index)
@@ -147,7 +142,7 @@ impl Openers {
 
 /// Of the first 8 and the last 16 bytes: libraries put what tells their cells apart at either end.
 #[inline(always)]
-fn quick_hash(bytes: &[u8; BLOCK], length: usize) -> usize {
+fn quick_hash(bytes: &[u8; BLOCK], length: usize) -> u32 {
     let word = |at: usize| *bytes[at..].first_chunk().expect("8 bytes");
     let folded = if length > 16 {
         let [first, middle, last] =
@@ -157,5 +152,10 @@ fn quick_hash(bytes: &[u8; BLOCK], length: usize) -> usize {
         Name::head(word(0), length)
             ^ Name::head(word(length.saturating_sub(8)), length).rotate_left(21)
     };
-    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
+    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+}
+
+#[inline(always)]
+fn first_slot(hash: u32) -> usize {
+    (hash >> (32 - SLOT_BITS)) as usize
 }

@@ -32,9 +32,18 @@ impl Phrase {
     };
 
     /// The text from `start` to `end`, unless it is too long or white space may have a meaning in it.
+    /// Where it does not fit as it is, its white space is left out.
     #[inline(never)]
     pub fn of(text: &Text<'_>, start: usize, end: usize) -> Option<Self> {
-        let (bytes, len) = (*text.array::<PHRASE>(start)?, end - start);
+        let (mut bytes, mut len) = (*text.array::<PHRASE>(start)?, end - start);
+        if len >= PHRASE {
+            let mut at = start;
+            len = 0;
+            while let Some(visible) = text.skip_spaces(at).filter(|&visible| visible < end) {
+                *bytes.get_mut(len)? = text.byte(visible)?;
+                (len, at) = (len + 1, visible + 1);
+            }
+        }
         let own = bytes[..PHRASE - 1].get(..len)?;
         let (mut visible, mut word) = (0, 0);
         for &byte in own.iter().rev() {
@@ -56,13 +65,6 @@ impl Phrase {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len as usize
-    }
-
-    /// Whether it stands at `at` to the byte.
-    #[inline(always)]
-    pub fn stands_at(&self, vector: impl Vector, text: &Text<'_>, at: usize) -> bool {
-        let Some(found) = text.array(at) else { return false };
-        vector.first_difference(&self.bytes, found, self.all).is_none()
     }
 
     /// The offset after the phrase, if it stands at `at`.

@@ -2,12 +2,14 @@
 //!
 //! Each step knows the text that led to it from the value before, such as `), .B(`, and the step
 //! that followed it last. So an instance that looks like the last of its cell takes one comparison
-//! for each pin. Any other is read here, token by token.
+//! for each pin, and one that looks like an earlier one a few more. Any other is read token by token.
 
+use super::hints::{rarely, usually};
 use super::phrase::Phrase;
 use super::text::Text;
-use crate::scan::Vector;
+use crate::scan::{PHRASE, Task, Vector};
 use gatebench_netlist::backend::Builder;
+use std::cell::Cell;
 use std::mem::replace;
 use std::ops::Range;
 
@@ -19,6 +21,10 @@ const MOST_STEPS: usize = 1 << 14;
 /// An instance is left to the general parser where more steps than this could come next.
 const MOST_CHILDREN: usize = 32;
 
+/// A phrase that has to leave out its white space is slower, and is made only if no shorter text
+/// has come in this many turns.
+const PATIENCE: u8 = 4;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Cell,
@@ -27,13 +33,14 @@ pub(super) enum Kind {
     End,
 }
 
-#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Step {
     /// The shortest text that has led here.
     pub phrase: Phrase,
     pub kind: Kind,
-    pub next: StepIndex,
+    /// How often it was reached token by token.
+    turns: u8,
+    pub next: Cell<StepIndex>,
     /// The steps that have followed one are a list: its child, and that one's siblings.
     child: StepIndex,
     sibling: StepIndex,
@@ -71,13 +78,6 @@ impl Steps {
         self.steps.len() >= MOST_STEPS
     }
 
-    /// The steps that followed `first` last, up to the end, which must have been reached.
-    pub fn expected_after(&self, first: StepIndex) -> impl Iterator<Item = Step> {
-        let next =
-            |step: &Step| (step.kind != Kind::End).then(|| self.steps[usize::from(step.next)]);
-        std::iter::successors(Some(self.steps[usize::from(first)]), next).skip(1)
-    }
-
     pub fn add_cell(&mut self, cell: &[u8], is_gate: bool) -> Option<StepIndex> {
         self.add(Kind::Cell, 0, cell, is_gate)
     }
@@ -103,33 +103,14 @@ impl Steps {
         self.steps.push(Step {
             phrase: Phrase::NONE,
             kind,
-            next: 0,
+            turns: 0,
+            next: Cell::new(0),
             child: 0,
             sibling,
             shape: 0,
             pins,
         });
         Some(index)
-    }
-
-    /// Whether another step that has followed `step` has its very text at `at`. That is then expected.
-    #[inline(always)]
-    pub fn switch(
-        &mut self,
-        vector: impl Vector,
-        text: &Text<'_>,
-        step: StepIndex,
-        at: usize,
-    ) -> bool {
-        let mut child = self.steps[usize::from(step)].child;
-        while child != 0 {
-            let Step { phrase, sibling, .. } = &self.steps[usize::from(child)];
-            if phrase.stands_at(vector, text, at) {
-                return replace(&mut self.steps[usize::from(step)].next, child) != child;
-            }
-            child = *sibling;
-        }
-        false
     }
 
     /// Goes from the end of the value of `step` to the start of the next value, or past the `;`.
@@ -145,9 +126,10 @@ impl Steps {
         let (kind, is_gate) = (self.steps[usize::from(step)].kind, self.origin(step).is_gate);
         let (sequel, end) = read_sequel(text, kind, is_gate, at)?;
         let index = self.child(builder, step, sequel)?;
-        self.steps[usize::from(step)].next = index;
+        self.steps[usize::from(step)].next.set(index);
         let next = &mut self.steps[usize::from(index)];
-        if end - at < next.phrase.len() {
+        next.turns = next.turns.saturating_add(1);
+        if end - at < next.phrase.len() && (end - at < PHRASE || next.turns == PATIENCE) {
             next.phrase = Phrase::of(text, at, end).unwrap_or(next.phrase);
         }
         Some((index, end))
@@ -196,6 +178,52 @@ impl Steps {
 
     fn name(&self, step: StepIndex) -> &[u8] {
         &self.names[self.origin(step).name.clone()]
+    }
+}
+
+/// The step after `from` whose text stands at `at`, which is then expected, and the offset after that.
+#[inline(always)]
+pub(super) fn follow<'s>(
+    vector: impl Vector,
+    text: &Text<'_>,
+    steps: &'s [Step],
+    from: &Step,
+    at: usize,
+) -> Option<(&'s Step, usize)> {
+    let next = usually(steps.get(usize::from(from.next.get())))?;
+    if let Some(end) = next.phrase.end(vector, text, at) {
+        return Some((next, end));
+    }
+    rarely();
+    vector.run(Switch { text: *text, steps, from, at })
+}
+
+/// Tries the other steps that have followed one. In a task of its own, this takes no registers of a hot loop.
+struct Switch<'a, 's> {
+    text: Text<'a>,
+    steps: &'s [Step],
+    from: &'a Step,
+    at: usize,
+}
+
+impl<'s> Task for Switch<'_, 's> {
+    type Output = Option<(&'s Step, usize)>;
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) -> Self::Output {
+        let Self { text, steps, from, at } = self;
+        let mut index = from.child;
+        while index != 0 {
+            let child = &steps[usize::from(index)];
+            if index != from.next.get()
+                && let Some(end) = child.phrase.end(vector, &text, at)
+            {
+                from.next.set(index);
+                return Some((child, end));
+            }
+            index = child.sibling;
+        }
+        None
     }
 }
 

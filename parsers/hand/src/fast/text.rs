@@ -100,7 +100,12 @@ impl<'a> Text<'a> {
     /// The start of the next token.
     #[inline(always)]
     pub fn gap(&self, at: usize) -> Option<usize> {
-        let at = self.skip_spaces(at)?;
+        // A writer's spacing is predicted, and the next token need not wait for the bitmap then.
+        let at = match *self.array::<2>(at)? {
+            [b'!'..=u8::MAX, _] => at,
+            [b' ', b'!'..=u8::MAX] => at + 1,
+            _ => self.skip_spaces(at)?,
+        };
         if self.byte(at)? == b'/' { self.after_comments(at) } else { Some(at) }
     }
 

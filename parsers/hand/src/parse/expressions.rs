@@ -1,8 +1,8 @@
 //! Expressions. Only brackets recurse; operators wait on a stack, so a chain may be of any length.
 
-use super::operators::{self, CONDITIONAL, Pending, UNARY};
 use super::{Parse, Parser};
 use crate::number;
+use crate::operators::{self, CONDITIONAL, Pending, UNARY};
 use crate::scan::kind;
 use gatebench_netlist::Operator;
 use gatebench_netlist::backend::{Form, Span, Tree};

@@ -7,10 +7,10 @@ mod clauses;
 mod declarations;
 mod expressions;
 mod instances;
-mod operators;
 mod steps;
 
 use crate::keywords::Keyword;
+use crate::operators;
 use crate::scan::{Tokens, kind};
 use gatebench_netlist::DataType;
 use gatebench_netlist::backend::{Builder, Modifiers, SoftKeyword, SyntaxError, Tree};
@@ -40,17 +40,21 @@ pub(crate) fn items(
     mut short_cut: impl FnMut(&mut Builder<'_>, usize) -> usize,
 ) -> Parse {
     let padded = builder.padded_text();
+    let (mut at, mut reached, mut pause) = (0, short_cut(builder, 0), 0);
+    // Most chunks need no tokens at all.
+    if builder.text()[reached..].trim_ascii_start().is_empty() {
+        return Ok(());
+    }
     let mut parser =
         Parser { builder, padded, depth: 0, pending: Vec::new(), tokens: Tokens::new(padded, cpu) };
-    let (mut at, mut pause) = (0, 0);
     loop {
-        let reached = short_cut(parser.builder, at);
         pause = if reached > at { 0 } else { LONGEST_PAUSE.min(pause + 1) };
         parser.tokens.seek(reached);
         if !parser.some_items(pause.max(1))? {
             return Ok(());
         }
         at = parser.tokens.offset();
+        reached = short_cut(parser.builder, at);
     }
 }
 

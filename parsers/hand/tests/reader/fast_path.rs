@@ -21,7 +21,7 @@ impl Random {
     }
 }
 
-/// Statements with `N` for a name and `V` for a value. Each space may become any gap.
+/// Statements with `N` for a name, `V` for a value and `O` for an operator. Each space may become any gap.
 #[rustfmt::skip]
 const STATEMENTS: &[&str] = &[
     "INV N ( . A ( V ) , . Y ( V ) ) ;", "INV N ( . Y ( V ) , . A ( ) ) ;", "INV N ( V , V ) ;",
@@ -34,6 +34,10 @@ const STATEMENTS: &[&str] = &[
     r#"(* src = "a\\b" , keep *) (* k *) INV N ( . A ( V ) , . Y ( V ) ) ;"#,
     "wire~N ;", "wire~N , N , N ;", "input [ 3 : 0 ] N ;", "output~N ;", "wire~logic~N ;",
     "(* k *) wire~N ;", "logic~N ;", "assign~N = V ;", "defparam~N . p = 16'hF0 ;",
+    "assign~N = V O V O V ;", "assign { N , N[1] } = V ? V O V : V ? V : V ;", "assign~N [ V ] = O ( V O V ) O O V ;",
+    "nand ( V , V ) ;", "nand ( V , V O V , V ) ;", "INV N ( . A ( ) , . Y ( 1'b0 ) ) ;", "defparam~N . N . p = V O V ;",
+    "(* k = V *) wire [ V O V : 0 ] N , N ;", "LUT # ( . INIT ( 1'b0 ) ) N ( . I ( 1'b0 ) ) ;",
+    "INV N ( \n`ifdef~P\n~.VDD(a_supply_that_is_left_out),\n`endif\n . A ( V ) ) ;",
     "\n`celldefine\n", "endmodule~module~N ( N , N ) ;", "endmodule : m~module~N ;", "specify ; endspecify~",
 ];
 #[rustfmt::skip]
@@ -46,7 +50,10 @@ const NAMES: &[&str] = &[
 const VALUES: &[&str] = &[
     "N", "N", "N", "N", "N", "N[3]", "N[1023]", "N [ 9999 ]", "N[10000]", "N[03]", "N[3:0]", "1'b0",
     "1'b1", "1'b01", "4 'hF", r#""\\""#, "{ N , N[1] , 1'b0 }", "{ 2 { N } }", "!N", "N . N", "N ( N )",
+    "( N )", "( N[3] )", "N [ 3 ]", "1'b0 & N", "{ { N } , N[3] ^ N }",
 ];
+const OPERATORS: &[&str] =
+    &["&", "|", "^", "+", "-", "^~", "&", "|", "-", "+", "*", "<=", "&&", "**"];
 const GAPS: &[&str] = &["", "", "", " ", "\n    ", "\r\n\t", r"/*\*/", " // ;)\\\n"];
 #[rustfmt::skip]
 const DAMAGE: &[&str] = &[
@@ -68,6 +75,7 @@ fn spell(
             let (token, space) = part.strip_suffix('~').map_or((part, ""), |token| (token, " "));
             let token = match token.trim_start_matches('!').split_at_checked(1) {
                 Some(("V", "")) => spell(random.pick(VALUES), random, gaps),
+                Some(("O", "")) => random.pick(OPERATORS).to_owned(),
                 Some(("N", rest)) if !rest.starts_with(is_word) => {
                     let name = spell(random.pick(NAMES), random, gaps);
                     token.replace('N', &name)
@@ -144,11 +152,27 @@ fn the_fast_path_agrees_with_the_general_parser() {
 #[test]
 fn more_cells_and_pins_than_are_remembered_are_read() {
     let pins: Vec<_> = (0..20_000).map(|pin| format!(".p{pin}(n{pin})")).collect();
-    let cells: String = (0..9000).map(|cell| format!("c{cell} u (.a(n));\n")).collect();
+    let cells: String = (0..9000).map(|cell| format!("c{cell} u (.a(n));\n").repeat(3)).collect();
     let wide = format!("W u ({});\n", pins[..300].join(", ")).repeat(3);
     let sources =
         [Source::bytes("top.v", module(&format!("X u ({});{cells}{wide}", pins.join(", "))))];
     let [fast, general] = [Hand::default(), Hand::default().without_fast_path()]
         .map(|hand| outcome(&read(&hand, &sources, &Options::default())));
     assert_eq!(fast, general);
+}
+
+#[test]
+fn more_literals_than_are_remembered_keep_their_spellings() {
+    let statement = |index: usize| {
+        let (init, bit) = (index % 3000, index % 40);
+        format!(
+            "(* at = \"line {init}\" *) L #(.I(16 'd{init})) u{index} (.a({{d[{bit}], 1'b0}}));\n"
+        )
+    };
+    let text = module(&(0..7000).map(statement).collect::<String>());
+    let mut written = Vec::new();
+    let netlist = read(&Hand::default(), &[Source::bytes("top.v", &*text)], &Options::default());
+    netlist.unwrap().write(&mut written, Style::Compact, 1).unwrap();
+    let visible = |text: &[u8]| Vec::from_iter(text.iter().copied().filter(u8::is_ascii_graphic));
+    assert!(visible(&written) == visible(text.as_bytes()));
 }

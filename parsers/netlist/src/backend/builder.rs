@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         self.draft.committed = end;
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn push_run(&mut self, run: Run) {
         self.draft.runs.push(run);
         self.draft.run_offsets.push(self.draft.committed as u32);

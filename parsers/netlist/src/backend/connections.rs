@@ -77,7 +77,7 @@ impl Builder<'_> {
     pub(super) fn target(&mut self, value: Option<Tree>) -> Target {
         let Some(tree) = value else { return Target::Open };
         let start = tree.start(&self.draft.nodes);
-        let span = |index: u32| self.draft.leaf_spans[index as usize];
+        let span = |index: u32| self.draft.spelled_leaves[index as usize].0;
         let compact = match self.draft.nodes[start..] {
             [Node::Leaf(Leaf::Name, net)] => Some((net, None)),
             [
@@ -87,8 +87,9 @@ impl Builder<'_> {
             ] => bit_number(&self.padded[span(index).range()]).map(|bit| (net, Some(bit))),
             _ => None,
         };
-        if let Some((net, bit)) = compact {
-            let net = span(net);
+        if let Some((leaf, bit)) = compact {
+            let net = span(leaf);
+            self.draft.spelled_leaves.truncate(leaf as usize);
             self.draft.nodes.truncate(start);
             let net = self.use_name(net);
             bit.map_or(Target::Net(net), |bit| Target::Bit(net, bit))

@@ -1,9 +1,10 @@
 //! A segment in the making: what a backend's calls leave behind for the reader.
 
+use super::symbols::Symbols;
 use super::{Fault, Span};
 use crate::TextKind;
 use crate::model::link::{Target, WideLink};
-use crate::model::names::{Name, NameTable};
+use crate::model::names::Name;
 use crate::model::segment::{
     AssignmentEntry, DeclarationDetail, InstanceDetail, Node, Run, TextEntry, Tree,
 };
@@ -45,15 +46,13 @@ pub(crate) struct Draft {
     pub shape_key: ShapeKey,
     pub assignments: Vec<AssignmentEntry>,
     pub assignment_offsets: Vec<u32>,
-    /// A leaf that is not scoped holds an index of `leaf_spans`, or a [`SMALL_NUMBER`].
     pub nodes: Vec<Node>,
-    pub leaf_spans: Vec<Span>,
+    /// The token and the node of each leaf that holds an index of this array until the chunk ends.
+    pub spelled_leaves: Vec<(Span, u32)>,
     pub texts: Vec<TextEntry>,
     /// The offset of each of `texts`.
     pub text_offsets: Vec<u32>,
-    pub symbols: NameTable,
-    /// For each small number, its symbol if it has one and else any other.
-    pub number_symbols: Vec<u32>,
+    pub symbols: Symbols,
     /// How far the names had come at each `endmodule`.
     pub module_ends: Vec<NameCounts>,
     pub line_feeds: Vec<LineFeeds>,
@@ -109,9 +108,6 @@ impl LineFeeds {
         self.before + (self.bits & !(u64::MAX << (offset % 64))).count_ones()
     }
 }
-
-/// Set on a leaf that holds a number's value.
-pub(crate) const SMALL_NUMBER: u32 = 1 << 31;
 
 /// One row for each instance, as in [`Instances`](crate::model::segment::Instances).
 #[derive(Default)]
@@ -182,15 +178,15 @@ impl Draft {
             &mut self.instances;
         [name_offsets, name_lengths, link_starts, shapes, tags].into_iter().for_each(recycle);
         recycle!(declarations, selects, link_attributes, assignment_offsets);
-        recycle!(assignments, nodes, leaf_spans, texts, text_offsets, module_ends);
+        recycle!(assignments, nodes, spelled_leaves, texts, text_offsets, module_ends);
         // Enough for a usual netlist, since each step of growing would touch fresh pages.
-        let names = length.min(KEPT_CAPACITY) / 16;
+        let names = length.next_power_of_two().min(KEPT_CAPACITY) / 16;
         [&mut self.uses, &mut self.declared].into_iter().for_each(|array| array.reserve(names));
         [&mut self.links, &mut self.declared_tags]
             .into_iter()
             .for_each(|array| array.reserve(names));
         self.nodes.push(Node::PLACEHOLDER);
-        self.symbols = NameTable::default();
+        self.symbols.reset();
         (self.connections, self.is_bare) = (0, false);
         self.committed = 0;
         self.fault = None;

@@ -187,7 +187,9 @@ impl Builder<'_> {
         let Node::Leaf(_, first) = self.draft.nodes[target.start(&self.draft.nodes)] else {
             unreachable!("a tree starts with a leaf")
         };
-        self.assignment_at(self.draft.leaf_spans[first as usize].start as usize, target, value);
+        let (token, _) = self.draft.spelled_leaves[first as usize];
+        self.draft.assignments.push(AssignmentEntry { modifiers: self.modifiers, target, value });
+        self.draft.assignment_offsets.push(token.start);
     }
 
     /// Ends an `assign`.
@@ -217,7 +219,10 @@ impl Builder<'_> {
             }
         }
         self.place_kept_before(end);
-        let text = self.padded[at..end].replace("\r\n", "\n").into();
+        let text = match &self.padded[at..end] {
+            text if text.contains(&b'\r') => text.replace("\r\n", "\n").into(),
+            text => text.into(),
+        };
         self.push_text(TextEntry { kind, attributes, text }, at);
         self.draft.committed = end;
         Ok(end)

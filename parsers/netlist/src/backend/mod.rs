@@ -11,6 +11,7 @@ pub(crate) mod lexical;
 mod opaque;
 mod shaped;
 pub(crate) mod soft_keywords;
+mod symbols;
 mod syntax;
 mod trees;
 

@@ -1,8 +1,8 @@
 //! The builder's calls for a backend that knows an instance's shape beforehand, and that tries a
 //! statement before it knows whether it can finish it.
 
-use super::draft::{LineFeeds, SMALL_NUMBER};
-use super::{Builder, Modifiers, Tree};
+use super::draft::LineFeeds;
+use super::{Builder, Form, Modifiers, Span, Tree};
 use crate::model::link::Target;
 use crate::model::names::Name;
 use crate::model::segment::{AssignmentEntry, Leaf, Node, RunKind, tagged};
@@ -14,6 +14,7 @@ pub struct Mark {
     uses: usize,
     links: usize,
     nodes: usize,
+    spelled_leaves: usize,
     declared: usize,
     ports: usize,
 }
@@ -59,6 +60,7 @@ impl Builder<'_> {
             uses: draft.uses.len(),
             links: draft.links.len(),
             nodes: draft.nodes.len(),
+            spelled_leaves: draft.spelled_leaves.len(),
             declared: draft.declared.len(),
             ports: draft.ports.len(),
         }
@@ -72,6 +74,7 @@ impl Builder<'_> {
         draft.uses.truncate(mark.uses);
         draft.links.truncate(mark.links);
         draft.nodes.truncate(mark.nodes);
+        draft.spelled_leaves.truncate(mark.spelled_leaves);
         draft.declared.truncate(mark.declared);
         draft.declared_tags.truncate(mark.declared);
         draft.ports.truncate(mark.ports);
@@ -114,7 +117,7 @@ impl Builder<'_> {
         self.draft.uses.push(net);
     }
 
-    /// [`Self::name`], for a part of a connection's concatenation or for a side of an `assign`.
+    /// [`Self::name`], in an `assign` or in the tree of a [`Self::link_expression`].
     #[inline(always)]
     pub fn net(&mut self, net: Name) -> Tree {
         self.draft.nodes.push(Node::Leaf(Leaf::Scoped, self.draft.uses.len() as u32));
@@ -122,18 +125,35 @@ impl Builder<'_> {
         Tree::at(self.draft.nodes.len() - 1)
     }
 
-    /// [`Self::number`], for one below 10,000 that was spelled without a leading zero.
+    /// [`Self::net`] with a select of a bit below 10,000, which was spelled without a leading zero.
     #[inline(always)]
-    pub fn small_number(&mut self, value: u16) -> Tree {
-        self.draft.nodes.push(Node::Leaf(Leaf::Number, SMALL_NUMBER | u32::from(value)));
-        Tree::at(self.draft.nodes.len() - 1)
+    pub fn net_bit(&mut self, net: Name, bit: u16) -> Tree {
+        let (start, draft) = (self.draft.nodes.len(), &mut self.draft);
+        draft.nodes.extend([
+            Node::Leaf(Leaf::Scoped, draft.uses.len() as u32),
+            Node::Leaf(Leaf::Number, draft.symbols.small_number(bit)),
+            Node::Branch(Form::Index, start as u32),
+        ]);
+        draft.uses.push(net);
+        Tree::at(start + 2)
     }
 
-    /// [`Self::assignment`], whose target starts at `at`.
-    #[inline]
-    pub fn assignment_at(&mut self, at: usize, target: Tree, value: Tree) {
-        self.draft.assignments.push(AssignmentEntry { modifiers: self.modifiers, target, value });
-        self.draft.assignment_offsets.push(at as u32);
+    /// A whole statement of one `target = value` whose `span` starts at its first leaf. The trees of
+    /// an `assign` have their names from [`Self::net`].
+    #[inline(always)]
+    pub fn lone_assignment(
+        &mut self,
+        is_defparam: bool,
+        attributes: Option<Tree>,
+        (target, value): (Tree, Tree),
+        span: Span,
+    ) {
+        let modifiers = Modifiers { attributes, ..Modifiers::default() };
+        self.first_entry = self.draft.assignments.len() as u32;
+        self.draft.assignments.push(AssignmentEntry { modifiers, target, value });
+        self.draft.assignment_offsets.push(span.start);
+        let kind = if is_defparam { RunKind::Defparams } else { RunKind::Assigns };
+        self.commit(kind, self.draft.assignments.len(), span.end as usize);
     }
 
     /// Narrows a link from its net to a bit below 10,000, which was spelled without a leading zero.
@@ -142,10 +162,22 @@ impl Builder<'_> {
         self.draft.selects.push((link, Target::Bit(self.draft.links[link as usize], bit)));
     }
 
-    /// Connects the next pin to the tree that was built last, or leaves it open.
+    /// Gives a link a constant in place of its net, or leaves it open.
+    #[inline(always)]
+    pub fn replace_link(&mut self, link: u32, constant: Option<Tree>) {
+        self.draft.selects.push((link, constant.map_or(Target::Open, Target::Expression)));
+    }
+
+    /// Connects the next pin to a tree that is neither a net nor a bit, or leaves it open.
+    #[inline(always)]
+    pub fn link_expression(&mut self, value: Option<Tree>) {
+        self.push_link(value.map_or(Target::Open, Target::Expression));
+    }
+
+    /// Connects the next pin to the tree that was built last, with its names from [`Self::name`].
     #[inline]
-    pub fn link_value(&mut self, value: Option<Tree>) {
-        let target = self.target(value);
+    pub fn link_value(&mut self, value: Tree) {
+        let target = self.target(Some(value));
         self.push_link(target);
     }
 
@@ -160,47 +192,61 @@ impl Builder<'_> {
     pub fn shaped_instances(
         &mut self,
         instances: ShapedInstances<'_>,
-        modifiers: Modifiers,
         connections: u32,
         end: usize,
     ) {
-        let tag = tagged(self.instance_detail(modifiers, None), false);
         self.first_entry = self.draft.instances.len() as u32;
         let all = &mut self.draft.instances;
         all.name_offsets.extend_from_slice(instances.name_offsets);
         all.name_lengths.extend_from_slice(instances.name_lengths);
         all.shapes.extend_from_slice(instances.shapes);
         all.link_starts.extend_from_slice(instances.first_links);
-        all.tags.extend(std::iter::repeat_n(tag, instances.shapes.len()));
+        all.tags.extend(std::iter::repeat_n(tagged(0, false), instances.shapes.len()));
         self.draft.connections += u64::from(connections);
         self.commit(RunKind::Instances, self.draft.instances.len(), end);
     }
 
-    /// [`Self::declare`], for a name that stands at `at`.
+    /// A statement of one instance, which has all links from `first_link` on.
     #[inline(always)]
-    pub fn declare_name(&mut self, name: Name, at: usize) {
+    pub fn shaped_instance(
+        &mut self,
+        name: Span,
+        (shape, first_link): (u32, u32),
+        modifiers: Modifiers,
+        end: usize,
+    ) {
+        let tag = tagged(self.instance_detail(modifiers, None), false);
+        self.first_entry = self.draft.instances.len() as u32;
+        let all = &mut self.draft.instances;
+        all.name_offsets.push(name.start);
+        all.name_lengths.push(name.end - name.start);
+        all.shapes.push(shape);
+        all.link_starts.push(first_link);
+        all.tags.push(tag);
+        self.draft.connections += u64::from(self.link_count() - first_link);
+        self.commit(RunKind::Instances, self.draft.instances.len(), end);
+    }
+
+    /// [`Self::declare`] for each of `names`, of which the first stands at `at`. Some may begin further
+    /// `statements` with the same head: those are given by index, and by their offsets.
+    #[inline(always)]
+    pub fn declare_names(&mut self, names: &[Name], at: usize, statements: &[(u32, u32)]) {
+        let Some((&name, rest)) = names.split_first() else { return };
+        let first = self.draft.declared.len();
         self.push_declarator(name, at as u32, self.tag);
-    }
-
-    /// [`Self::declare`] for each of `names`, of which the first stands at `at`.
-    #[inline(always)]
-    pub fn declare_names(&mut self, names: &[Name], at: usize) {
-        let Some((&first, rest)) = names.split_first() else { return };
-        self.declare_name(first, at);
-        self.draft.declared.extend_from_slice(rest);
-        self.draft.declared_tags.extend(std::iter::repeat_n(self.tag, rest.len()));
-    }
-
-    /// Statements of one name each, with the head of the declaration that has just ended.
-    #[inline(always)]
-    pub fn repeat_declaration(&mut self, names: &[Name], offsets: &[u32], end: usize) {
+        if rest.is_empty() {
+            return;
+        }
         let draft = &mut self.draft;
-        self.first_entry = draft.declared.len() as u32;
-        let indices = self.first_entry..self.first_entry + names.len() as u32;
-        draft.declarations.extend(indices.zip(offsets.iter().copied()));
-        draft.declared.extend_from_slice(names);
-        draft.declared_tags.extend(std::iter::repeat_n(self.tag & !1, names.len()));
-        self.end_declaration(end);
+        draft.declared.extend_from_slice(rest);
+        let has_lists = statements.len() < rest.len();
+        let tags = std::iter::repeat_n(tagged(self.tag >> 1, has_lists), rest.len());
+        draft.declared_tags.extend(tags);
+        draft.declarations.extend(statements.iter().map(|&(index, at)| (first as u32 + index, at)));
+        if has_lists {
+            let tags = &mut draft.declared_tags[first..];
+            statements.iter().for_each(|&(index, _)| tags[index as usize] &= !1);
+        }
     }
 
     /// A port that is only a name: a short cut for [`Self::port`].

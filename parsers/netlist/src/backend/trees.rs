@@ -3,13 +3,8 @@
 //! Trees are built in postfix order: first the children, from left to right and with no other tree
 //! between them, then the branch.
 
-use super::draft::{Draft, SMALL_NUMBER};
-use super::lexical::tokens;
-use super::{Builder, Cause, Form, PADDING, Span, Tree};
-use crate::keywords::is_space;
+use super::{Builder, Cause, Form, Span, Tree};
 use crate::limits;
-use crate::model::bit_digits;
-use crate::model::names::Name;
 use crate::model::segment::{Leaf, Node};
 
 impl Builder<'_> {
@@ -56,16 +51,17 @@ impl Builder<'_> {
         if token.range().len() > limits::TOKEN_BYTES {
             self.fail(token.start as usize, Cause::TokenTooLong);
         }
-        self.draft.nodes.push(Node::Leaf(leaf, self.draft.leaf_spans.len() as u32));
-        self.draft.leaf_spans.push(token);
-        Tree::at(self.draft.nodes.len() - 1)
+        let node = self.draft.nodes.len();
+        self.draft.nodes.push(Node::Leaf(leaf, self.draft.spelled_leaves.len() as u32));
+        self.draft.spelled_leaves.push((token, node as u32));
+        Tree::at(node)
     }
 
     /// Has the names in `tree` resolved in their module, since it stands where nets may.
     pub(super) fn resolve_names_in(&mut self, tree: Tree) {
         for index in tree.start(&self.draft.nodes)..=tree.index() {
             if let Node::Leaf(Leaf::Name, span) = self.draft.nodes[index] {
-                let name = self.use_name(self.draft.leaf_spans[span as usize]);
+                let name = self.use_name(self.draft.spelled_leaves[span as usize].0);
                 self.draft.nodes[index] = Node::Leaf(Leaf::Scoped, name);
             }
         }
@@ -74,46 +70,21 @@ impl Builder<'_> {
     /// Turns each leaf that still points into the text into a symbol.
     #[inline(never)]
     pub(super) fn intern_leaves(&mut self) {
-        for index in 0..self.draft.nodes.len() {
-            let Node::Leaf(leaf, span) = self.draft.nodes[index] else { continue };
+        for index in 0..self.draft.spelled_leaves.len() {
+            let (token, node) = self.draft.spelled_leaves[index];
+            let Node::Leaf(leaf, _) = self.draft.nodes[node as usize] else {
+                unreachable!("a leaf is taken back with its token")
+            };
             if leaf == Leaf::Scoped {
                 continue;
             }
-            if span & SMALL_NUMBER != 0 {
-                self.draft.nodes[index] = Node::Leaf(leaf, self.intern_number(span as u16));
-                continue;
-            }
-            let token = self.draft.leaf_spans[span as usize];
-            let spelled = &self.padded[token.range()];
-            let symbol = if leaf == Leaf::Number
-                && spelled.iter().any(|&byte| is_space(byte) || byte == b'/')
-            {
-                self.intern_without_spaces(spelled)
-            } else {
-                self.symbol(token)
+            let name = self.key(token);
+            let symbol = match leaf {
+                Leaf::Number => self.draft.symbols.intern_number(name, self.padded),
+                _ => self.draft.symbols.intern(name, self.padded),
             };
-            self.draft.nodes[index] = Node::Leaf(leaf, symbol);
+            self.draft.nodes[node as usize] = Node::Leaf(leaf, symbol);
         }
-    }
-
-    #[inline(always)]
-    fn intern_number(&mut self, value: u16) -> u32 {
-        let (Draft { number_symbols, symbols, .. }, digits) = (&mut self.draft, bit_digits(value));
-        number_symbols.resize(number_symbols.len().max(usize::from(value) + 1), 0);
-        let (symbol, name) = (&mut number_symbols[usize::from(value)], Name::of(digits));
-        if !symbols.names.holds(*symbol, name) {
-            *symbol = symbols.intern(name, digits);
-        }
-        *symbol
-    }
-
-    #[cold]
-    fn intern_without_spaces(&mut self, spelled: &[u8]) -> u32 {
-        let digits = tokens(spelled, 0).flat_map(|token| &spelled[token]).copied();
-        let mut text: Vec<u8> = digits.take(limits::TOKEN_BYTES).collect();
-        let length = text.len();
-        text.resize(length + PADDING, b' ');
-        self.draft.symbols.intern(Name::new(&text, 0, length), &text)
     }
 }
 

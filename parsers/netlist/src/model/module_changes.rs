@@ -29,7 +29,8 @@ impl Netlist {
         segment.runs = vec![
             Run { kind: RunKind::Header, entries: 0..1 },
             Run { kind: RunKind::EndModule, entries: 0..0 },
-        ];
+        ]
+        .into();
         let [header, end] = [0, 1].map(|run| RunIndex { segment: segment.number, run });
         self.segments.push(segment);
         let id = ModuleId(self.modules.len() as u32);

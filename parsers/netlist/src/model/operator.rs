@@ -11,6 +11,7 @@ macro_rules! operators {
 
         impl Operator {
             /// How the operator is written. `^~` is written `~^`.
+            #[inline]
             pub fn symbol(self) -> &'static str {
                 match self {
                     $(Self::$variant => $symbol),*

@@ -13,6 +13,7 @@ use super::names::{Name, Names};
 use super::places::Places;
 use super::pragmas::Pragmas;
 use super::{DataType, DeclarationKind, InstanceId, NetId, ShapeId, TextKind};
+use crate::array::Array;
 use bytes::BytesMut;
 use hashbrown::HashMap;
 use std::ops::Range;
@@ -37,7 +38,7 @@ pub(crate) struct Segment {
     /// Absent from those that edits made, such as the side segment that holds what they added to a module.
     pub source: Option<SourceRange>,
     /// The items in their order.
-    pub runs: Vec<Run>,
+    pub runs: Array<Run>,
     pub headers: Vec<Header>,
     pub ports: Vec<Link>,
     pub declarators: Declarators,
@@ -47,10 +48,10 @@ pub(crate) struct Segment {
     /// The connections that were read. Instances may share links, so there can be fewer of those.
     pub connections: u64,
     /// Continuous assignments and `defparam`s.
-    pub assignments: Vec<AssignmentEntry>,
+    pub assignments: Array<AssignmentEntry>,
     pub assignment_places: Places,
     /// Entries may share a tree.
-    pub nodes: Vec<Node>,
+    pub nodes: Array<Node>,
     pub texts: Vec<TextEntry>,
     /// Literals, and the names that are neither nets nor in shapes.
     pub symbols: Names,
@@ -59,7 +60,7 @@ pub(crate) struct Segment {
 
 impl Segment {
     pub fn empty(number: u32) -> Self {
-        Self { number, nodes: vec![Node::PLACEHOLDER], ..Self::default() }
+        Self { number, nodes: vec![Node::PLACEHOLDER].into(), ..Self::default() }
     }
 }
 
@@ -126,7 +127,7 @@ pub(crate) struct Instances {
     pub shape_ids: Vec<ShapeId>,
     /// [`tagged`]: 0, or one more than an index of `details`.
     pub tags: Column,
-    pub details: Vec<InstanceDetail>,
+    pub details: Array<InstanceDetail>,
     pub places: Places,
 }
 
@@ -162,7 +163,7 @@ pub(crate) struct Declarators {
     pub names: Column,
     /// [`tagged`] indices of `details`.
     pub tags: Column,
-    pub details: Vec<DeclarationDetail>,
+    pub details: Array<DeclarationDetail>,
     /// The first row of each statement, and its place.
     pub statements: Column,
     pub places: Places,

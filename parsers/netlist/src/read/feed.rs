@@ -12,7 +12,6 @@ const SHORTEST_STRETCH: usize = 64;
 
 pub(super) struct Feed<'a> {
     pub preprocessor: Preprocessor<'a>,
-    stretch_bytes: usize,
     cuts_lists: bool,
     row: Option<Row>,
     /// The chunks to preprocess before the next row, and what that will be if it too ends early.
@@ -43,9 +42,8 @@ pub(super) struct Return {
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(preprocessor: Preprocessor<'a>, chunk_bytes: usize, cuts_lists: bool) -> Self {
-        let stretch_bytes = chunk_bytes.max(SHORTEST_STRETCH);
-        Self { preprocessor, stretch_bytes, cuts_lists, row: None, pause: 0, next_pause: 0 }
+    pub fn new(preprocessor: Preprocessor<'a>, cuts_lists: bool) -> Self {
+        Self { preprocessor, cuts_lists, row: None, pause: 0, next_pause: 0 }
     }
 
     /// Whether there is more to hand out before a [`Return`]. The last stretch of a row always
@@ -55,7 +53,8 @@ impl<'a> Feed<'a> {
     }
 
     pub fn next(&mut self, back: Option<Return>, chunk: &mut Chunk) -> Supply {
-        let enough = FEWEST_STRETCHES * self.stretch_bytes as u64;
+        let stretch_bytes = self.preprocessor.next_chunk_bytes().max(SHORTEST_STRETCH);
+        let enough = FEWEST_STRETCHES * stretch_bytes as u64;
         let mut first = None;
         if let Some(Return { anchor, is_in_list, refusal }) = back {
             let row = self.row.take().expect("only a row ends");
@@ -77,7 +76,7 @@ impl<'a> Feed<'a> {
             return self.preprocessed(chunk);
         };
         let start = first.as_ref().map(|first| Cut { position: first.position, is_in_list: false });
-        let (nominal_start, nominal_bytes) = (row.next, self.stretch_bytes);
+        let (nominal_start, nominal_bytes) = (row.next, stretch_bytes);
         row.next += nominal_bytes as u64;
         let (file, bytes_left) = (row.file.clone(), row.end.checked_sub(row.next));
         Supply::Stretch(

@@ -24,7 +24,8 @@ pub(super) struct Job {
     sealer: Sealer,
     /// Their shapes are in the draft's table.
     segments: Vec<Segment>,
-    scopes: Vec<Vec<Scope>>,
+    /// Of the modules that the last chunk closed, until the sequencer has filed them.
+    pub scopes: Vec<Scope>,
 }
 
 impl Job {
@@ -54,7 +55,7 @@ impl Job {
             pool.note_progress(plan.text.end, self.bytes_left);
         }
         let Parsed { chunk, draft, .. } = &mut self.parsed;
-        self.scopes.push(self.resolver.resolve(draft, &chunk.padded, plan.parts, pool, cpu));
+        self.resolver.resolve(draft, &chunk.padded, plan.parts, &mut self.scopes, (pool, cpu));
         chunk.reopen_list();
         let text = &chunk.source_text()[..(plan.text.end - plan.text.start) as usize];
         let parsed = &chunk.text()[..chunk.text().len() - chunk.source_text().len() + text.len()];
@@ -77,6 +78,13 @@ impl Job {
         shapes.filter(|shape| !shape.is_primitive()).map(|shape| &**shape.cell())
     }
 
+    /// Whether its table holds just the shapes that its segments use, in the order of their first uses.
+    fn has_shapes_in_order(&self) -> bool {
+        let mut ids = self.segments.iter().flat_map(|segment| &segment.instances.shape_ids);
+        let next = |seen, id: usize| (id <= seen).then_some(seen + usize::from(id == seen));
+        ids.try_fold(0, |seen, id| next(seen, id.index())) == Some(self.parsed.draft.shapes.len())
+    }
+
     pub fn modules(&self) -> impl Iterator<Item = &[u8]> {
         self.segments.iter().flat_map(|segment| {
             segment.headers.iter().map(|header| segment.symbols.get(header.name))
@@ -87,9 +95,16 @@ impl Job {
 /// Moves what the jobs made into the netlist. Shapes are numbered in the order of their first
 /// instances, whichever job met them.
 pub(super) fn gather(netlist: &mut Netlist, mut jobs: Vec<Job>) {
-    for scope in jobs.iter_mut().flat_map(|job| job.scopes.drain(..)).flatten() {
+    for scope in jobs.iter_mut().flat_map(|job| job.scopes.drain(..)) {
         let module = scope.module.index();
         netlist.modules[module].scope = scope;
+    }
+    if let [job] = &mut jobs[..]
+        && job.has_shapes_in_order()
+    {
+        netlist.shapes = std::mem::take(&mut job.parsed.draft.shapes);
+        netlist.segments = std::mem::take(&mut job.segments);
+        return;
     }
     let mut owners = vec![0; jobs.iter().map(|job| job.segments.len()).sum()];
     for (index, job) in jobs.iter().enumerate() {

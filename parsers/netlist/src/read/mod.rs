@@ -31,7 +31,7 @@ pub use source::Source;
 
 use crate::{Backend, Diagnostic, Netlist, memory};
 
-/// Small enough that a chunk and its draft stay in a core's own cache.
+/// The longest chunks. Small enough that a chunk and its draft stay in a core's own cache.
 const CHUNK_BYTES: usize = 192 << 10;
 
 /// Reads `sources` as one design.
@@ -55,7 +55,7 @@ pub fn read_in_chunks(
 ) -> Result<Netlist, Diagnostic> {
     let attempt = |cuts_lists| {
         let preprocessor = preprocess::Preprocessor::new(sources, options, chunk_bytes.max(1));
-        let feed = feed::Feed::new(preprocessor, chunk_bytes, cuts_lists);
+        let feed = feed::Feed::new(preprocessor, cuts_lists);
         pipeline::run(backend, feed, memory::usable_threads(options.threads), options)
     };
     let mut netlist = match attempt(!sources.iter().any(Source::is_stream))? {

@@ -151,7 +151,8 @@ impl<'a> Pipeline<'a> {
             let supply = feed.next(back, &mut job.parsed.chunk);
             let mut state = self.lock();
             // A thread is started only when text remains, so a small file costs none.
-            let starts_thread = feed.has_more() && state.unstarted_threads > 0;
+            let starts_thread =
+                feed.has_more() && feed.preprocessor.has_much_text() && state.unstarted_threads > 0;
             state.unstarted_threads -= usize::from(starts_thread);
             state.feed = Some(feed);
             self.release(state);
@@ -178,6 +179,7 @@ impl<'a> Pipeline<'a> {
             }
             let mut sequencer = state.sequencer.take().expect("it is free");
             self.release(state);
+            job.scopes.drain(..).for_each(|scope| sequencer.file_scope(scope));
             let origin = std::mem::take(&mut job.origin);
             let admission = sequencer.admit(&mut job.parsed, origin, self.backend);
             let mut state = self.lock();

@@ -9,6 +9,9 @@ use crate::model::Scope;
 use crate::model::names::{ABSENT, Name, NameTable, Names};
 use crate::pool::Pool;
 
+/// So few declarations and uses are compared with each other sooner than a table is made.
+const FEW_NAMES: usize = 32;
+
 /// The stretch of a chunk that belongs to one module.
 pub(super) struct Part {
     pub module: ModuleId,
@@ -27,21 +30,20 @@ pub(super) struct Resolver {
 }
 
 impl Resolver {
-    /// Resolves the names of `draft`, and gives the scope of each module that it closes, in order.
+    /// Resolves the names of `draft`, and adds the scope of each module that it closes to `closed`.
     #[inline(never)]
     pub fn resolve(
         &mut self,
         draft: &Draft,
         text: &[u8],
         parts: Vec<Part>,
-        pool: &Pool,
-        cpu: Cpu,
-    ) -> Vec<Scope> {
+        closed: &mut Vec<Scope>,
+        (pool, cpu): (&Pool, Cpu),
+    ) {
         for (ids, names) in [(&mut self.declared, &draft.declared), (&mut self.uses, &draft.uses)] {
             ids.resize(names.len(), 0);
             ids.shrink_to(4 * names.len().max(1 << 14));
         }
-        let mut closed = Vec::with_capacity(parts.len());
         // The last part goes first, since the next chunk may be waiting for it.
         for (index, part) in parts.into_iter().enumerate().rev() {
             let (from, to) = draft.names_of_part(index);
@@ -67,6 +69,9 @@ impl Resolver {
                     names.resolve_shared(&mut share);
                     part.closes.then(|| share.close(pool))
                 }
+                None if names.declared.len() + names.uses.len() <= FEW_NAMES => {
+                    Some(names.resolve_few())
+                }
                 None => {
                     let NameTable { names: all, repeats, .. } = names.resolve_alone();
                     Some(Closed { names: all, repeats, non_nets: names.non_nets.to_vec() })
@@ -78,8 +83,6 @@ impl Resolver {
                 Scope::of(part.module, names, &mut repeats, non_nets.into_iter())
             }));
         }
-        closed.reverse();
-        closed
     }
 }
 
@@ -97,6 +100,22 @@ struct PartNames<'a> {
 }
 
 impl PartNames<'_> {
+    fn resolve_few(&mut self) -> Closed {
+        let (mut all, mut count) = ([Name::default(); FEW_NAMES], self.declared.len());
+        all[..count].copy_from_slice(self.declared);
+        let find = |among: &[Name], name| among.iter().position(|it| it.is_same(name, self.text));
+        let repeat = |id| Some((id as u32, find(&all[..id], all[id])? as u32));
+        let repeats = (1..count).filter_map(repeat).collect();
+        for (&name, id) in self.uses.iter().zip(&mut *self.use_ids) {
+            *id = find(&all[..count], name).unwrap_or_else(|| {
+                (all[count], count) = (name, count + 1);
+                count - 1
+            }) as u32;
+        }
+        let names = Names::of(&all[..count], self.text, self.pool, self.cpu);
+        Closed { names, repeats, non_nets: self.non_nets.to_vec() }
+    }
+
     fn resolve_alone(&mut self) -> NameTable {
         let mut table =
             NameTable::of(Names::of(self.declared, self.text, self.pool, self.cpu), self.cpu);

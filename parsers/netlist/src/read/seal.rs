@@ -6,9 +6,9 @@ use super::chunk::Chunk;
 use super::lines::{Lines, narrow};
 use super::resolve::Resolver;
 use crate::ShapeId;
+use crate::array::Array;
 use crate::backend::draft::{Draft, DraftInstances};
 use crate::cpu::Cpu;
-use crate::memory::collect;
 use crate::model::column::Column;
 use crate::model::link::{Link, Links, Overflow, WideLink};
 use crate::model::names::{are_mostly_short, copy_name};
@@ -16,6 +16,7 @@ use crate::model::places::Places;
 use crate::model::segment::{Declarators, Header, Instances, Leaf, Node, Segment};
 use crate::pool::Pool;
 use bytes::BytesMut;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 const UNUSED: u32 = u32::MAX;
@@ -55,9 +56,12 @@ impl Sealer {
         ids: &Resolver,
         pool: &Pool,
     ) -> Segment {
-        let node = |node: &Node| match *node {
-            Node::Leaf(Leaf::Scoped, index) => Node::Leaf(Leaf::Scoped, ids.uses[index as usize]),
-            other => other,
+        // Which leaves are nets cannot be predicted.
+        let node = |&node: &Node| {
+            let (Node::Leaf(_, index) | Node::Branch(_, index)) = node;
+            let is_net = matches!(node, Node::Leaf(Leaf::Scoped, _));
+            let id = ids.uses.get(select_unpredictable(is_net, index as usize, 0));
+            select_unpredictable(is_net, Node::Leaf(Leaf::Scoped, *id.unwrap_or(&0)), node)
         };
         let mut overflow = Overflow::default();
         let port = |&port: &WideLink| {
@@ -70,16 +74,14 @@ impl Sealer {
         let links = links(pool, draft, &ids.uses, &mut overflow);
         overflow.shrink_to_fit();
         let lines = Lines { line_feeds: &draft.line_feeds, anchors: &chunk.anchors };
-        let mut symbols = std::mem::take(&mut draft.symbols).names;
-        symbols.shrink_to_fit();
         Segment {
-            runs: draft.runs.clone(),
+            runs: Array::collect(pool, draft.runs.iter().cloned()),
             headers: locate_headers(draft, chunk),
             ports,
             declarators: Declarators {
                 names: Column::counting(pool, ids.declared.iter().copied()),
                 tags: Column::of(pool, draft.declared_tags.iter().copied()),
-                details: draft.declaration_details.clone(),
+                details: Array::collect(pool, draft.declaration_details.iter().copied()),
                 statements: Column::counting(
                     pool,
                     draft.declarations.iter().map(|&(first, _)| first),
@@ -90,11 +92,11 @@ impl Sealer {
             links,
             overflow,
             connections: draft.connections,
-            assignments: collect(draft.assignments.iter().copied()),
+            assignments: Array::collect(pool, draft.assignments.iter().copied()),
             assignment_places: self.places(pool, &lines, draft.assignment_offsets.iter().copied()),
-            nodes: collect(draft.nodes.iter().map(node)),
+            nodes: Array::collect(pool, draft.nodes.iter().map(node)),
             texts: std::mem::take(&mut draft.texts),
-            symbols,
+            symbols: draft.symbols.stored(&chunk.padded, pool, self.cpu),
             ..Segment::default()
         }
     }
@@ -127,7 +129,7 @@ impl Sealer {
             shapes,
             shape_ids,
             tags: Column::of(pool, tags.iter().copied()),
-            details: collect(draft.instance_details.iter().copied()),
+            details: Array::collect(pool, draft.instance_details.iter().copied()),
             places: self.places(pool, lines, name_offsets.iter().copied()),
         }
     }

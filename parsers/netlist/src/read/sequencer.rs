@@ -48,7 +48,7 @@ pub(super) enum Admission {
 pub(super) struct Sequencer {
     /// Where the last stretch ended, and whether that was in a list.
     after_stretch: Option<(Anchor, bool)>,
-    /// Without its segments and scopes.
+    /// Without its segments.
     netlist: Netlist,
     segments: usize,
     /// The bytes of text that they were read from.
@@ -78,6 +78,11 @@ impl Sequencer {
     pub fn finish(mut self) -> Result<Netlist, Diagnostic> {
         self.netlist.warnings = self.warnings.finish();
         self.error.map_or(Ok(self.netlist), Err)
+    }
+
+    pub fn file_scope(&mut self, scope: Scope) {
+        let module = scope.module.index();
+        self.netlist.modules[module].scope = scope;
     }
 
     /// Takes the next chunk. None may follow one that has failed.
@@ -181,7 +186,7 @@ impl Sequencer {
             texts.extend(text_kind.map(|kind| (draft.text_offsets[entry] as usize, kind)));
         }
         if let Some(header) = last_header {
-            let name = draft.symbols.names.get(header.name).into();
+            let name = draft.symbols.get(header.name, &chunk.padded).into();
             let line =
                 Lines { line_feeds: &draft.line_feeds, anchors: &chunk.anchors }.line(header.at);
             self.open = Some(OpenModule { name, line, names: 0 });

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// The most modules that each get a warning of their own.
 const REPEATS_NAMED: usize = 20;
@@ -99,6 +100,16 @@ pub(super) fn of_assertions(netlist: &Netlist) -> Option<Diagnostic> {
 }
 
 pub(super) fn of_repeated_modules(netlist: &Netlist) -> Vec<Diagnostic> {
+    // Hashes rule repeats out far sooner than a table of modules does.
+    let names = netlist
+        .segments
+        .iter()
+        .flat_map(|segment| segment.headers.iter().map(|header| segment.symbols.get(header.name)));
+    let mut hashes: Vec<u64> = names.map(xxh3_64).collect();
+    hashes.sort_unstable();
+    if hashes.is_sorted_by(|a, b| a < b) {
+        return Vec::new();
+    }
     let location = |module: Module<'_>| {
         let (_, header) = module.header();
         Location {

@@ -83,6 +83,11 @@ impl Key {
         Self((sum(bytes, length - 2) ^ before) >> 16 | u64::from(last_bytes) << 48)
     }
 
+    #[inline(always)]
+    pub fn hash(self) -> u32 {
+        ((self.0 ^ self.0 >> 32).wrapping_mul(MIXER) >> 32) as u32
+    }
+
     /// A hash of all but the last two digits.
     ///
     /// Tools number their nets, and use them in much the order of the numbers. Leaving the digits out

@@ -141,6 +141,19 @@ impl Name {
         &text[self.offset()..][..self.length()]
     }
 
+    /// A hash of all its bytes.
+    #[inline(always)]
+    pub(crate) fn hash(self, text: &[u8]) -> u32 {
+        keys::Key::of(self, text).hash()
+    }
+
+    /// Whether it is spelled as `other` is, where both point into `text` if they are long.
+    #[inline(always)]
+    pub(crate) fn is_same(self, other: Self, text: &[u8]) -> bool {
+        self == other
+            || self.is_long() && other.is_long() && self.long_bytes(text) == other.long_bytes(text)
+    }
+
     /// The name's bytes, given the bytes that long names point into.
     #[inline(always)]
     pub(crate) fn bytes<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {

@@ -110,12 +110,6 @@ impl Names {
         self.names.get(id).is_some_and(|&name| name != Name::GAP)
     }
 
-    /// Whether `id` is that of this short name.
-    #[inline(always)]
-    pub fn holds(&self, id: u32, short: Name) -> bool {
-        self.names.get(id as usize) == Some(&short)
-    }
-
     pub fn ids(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.names).filter(|(_, name)| **name != Name::GAP).map(|(id, _)| id)
     }

@@ -1,5 +1,6 @@
 //! A window onto a file, or the text of one macro expansion.
 
+use super::chunk_size::ChunkSize;
 use super::search;
 use crate::diagnostic::Location;
 use crate::read::chunk::{Anchor, moved_over};
@@ -34,14 +35,15 @@ impl Input {
     /// `buffer` may be that of an input that is closed, which saves clearing a new one.
     pub fn open(
         source: &Source,
-        read_bytes: usize,
+        size: &mut ChunkSize,
         mut buffer: Vec<u8>,
     ) -> Result<Self, Diagnostic> {
         let start = Location::start_of(source.name.clone());
         let cannot_read =
             |cause| Diagnostic::error(start.clone(), format!("cannot read the file: {cause}"));
         let Opened { reader, random, stamp } = source.open_at_random().map_err(cannot_read)?;
-        buffer.resize(read_bytes.max(UTF8_MARK.len()), 0);
+        size.add_text(random.as_ref().and_then(RandomAccess::len));
+        buffer.resize(size.read_bytes().max(UTF8_MARK.len()), 0);
         let mut input = Self {
             reader: Some(reader),
             file: random,

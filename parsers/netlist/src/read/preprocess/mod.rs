@@ -4,6 +4,7 @@
 //! so a directive costs its own length and no more. What it removes it replaces with blanks, which
 //! keeps lines and columns as they are.
 
+mod chunk_size;
 mod conditionals;
 mod directive;
 mod input;
@@ -19,6 +20,7 @@ use crate::backend::lexical::block_comment_end;
 use crate::diagnostic::{Location, quoted};
 use crate::{Diagnostic, TextKind, limits};
 use bstr::ByteSlice;
+use chunk_size::ChunkSize;
 use conditionals::Conditionals;
 use directive::Directive;
 use input::Input;
@@ -32,15 +34,13 @@ use xxhash_rust::xxh3::Xxh3Default;
 const BLANKED_BYTES: usize = 512;
 /// Bytes that must be in view after a directive for its end to be certain.
 const DIRECTIVE_MARGIN: usize = 64;
-/// The most that is read at a time, unless one comment or directive needs more.
-const READ_BYTES: usize = 64 << 10;
 
 pub(super) struct Preprocessor<'a> {
     pub sources: Vec<Source>,
     /// How many of them are read to their end.
     finished: usize,
     include_dirs: &'a [PathBuf],
-    chunk_bytes: usize,
+    size: ChunkSize,
     /// Why the next source could not be opened, if that was tried ahead of its chunk.
     failure: Option<Diagnostic>,
     spare_buffer: Vec<u8>,
@@ -74,7 +74,7 @@ impl<'a> Preprocessor<'a> {
             sources: sources.to_vec(),
             finished: 0,
             include_dirs: &options.include_dirs,
-            chunk_bytes,
+            size: ChunkSize::up_to(chunk_bytes),
             failure: None,
             spare_buffer: Vec::new(),
             skipped_bytes: 0,
@@ -107,10 +107,20 @@ impl<'a> Preprocessor<'a> {
         self.inputs.iter().try_for_each(Input::check_unchanged)
     }
 
+    /// Whether there is enough for a second thread.
+    pub fn has_much_text(&self) -> bool {
+        self.sources.len() > 1 || self.size.is_text_long()
+    }
+
+    /// How long the next chunk should be. That depends on its source, which this opens.
+    pub fn next_chunk_bytes(&mut self) -> usize {
+        self.failure = self.open_source().err();
+        self.size.bytes()
+    }
+
     /// If the next chunk starts in a plain file that has `enough` bytes left, and whose text would be
     /// passed on as it is: that file, its length, and the place.
     pub fn plain_file(&mut self, enough: u64) -> Option<(RandomAccess, u64, Anchor)> {
-        self.failure = self.open_source().err();
         let input = self.inputs.last_mut().filter(|input| !input.is_complete())?;
         let file = input.file.clone()?;
         let length = file.len().filter(|&length| length >= input.offset() + enough)?;
@@ -121,7 +131,8 @@ impl<'a> Preprocessor<'a> {
     /// Replaces `chunk` with the next one.
     pub fn fill(&mut self, chunk: &mut Chunk) {
         chunk.reset();
-        self.fill_up_to(self.chunk_bytes, chunk);
+        let bytes = self.next_chunk_bytes();
+        self.fill_up_to(bytes, chunk);
     }
 
     /// [`Self::fill`] from a later place in the [`Self::plain_file`], with a chunk of `bytes`.
@@ -139,11 +150,13 @@ impl<'a> Preprocessor<'a> {
             chunk.begin_at(start.clone());
         }
         self.input().jump_to(start);
-        self.fill_up_to(bytes.unwrap_or(self.chunk_bytes), chunk);
+        self.fill_up_to(bytes.unwrap_or(self.size.bytes()), chunk);
     }
 
     #[inline(never)]
     fn fill_up_to(&mut self, bytes: usize, chunk: &mut Chunk) {
+        // Each step of growing would touch fresh pages.
+        chunk.padded.reserve(bytes + bytes / 8);
         chunk.ending = self.try_fill(bytes, chunk).unwrap_or_else(|failure| {
             if chunk.anchors.is_empty() {
                 let location = Location::start_of(self.sources[self.finished].name.clone());
@@ -162,7 +175,7 @@ impl<'a> Preprocessor<'a> {
         if self.inputs.is_empty() {
             self.has_directives = false;
             let buffer = std::mem::take(&mut self.spare_buffer);
-            self.inputs.push(Input::open(&self.sources[self.finished], self.read_bytes(), buffer)?);
+            self.inputs.push(Input::open(&self.sources[self.finished], &mut self.size, buffer)?);
         }
         Ok(())
     }
@@ -241,9 +254,11 @@ impl<'a> Preprocessor<'a> {
         let removed = self.inputs.last_mut().expect("an input is open").take(length);
         self.removed.update(removed);
         if length <= BLANKED_BYTES {
-            chunk
-                .padded
-                .extend(removed.iter().map(|&byte| if byte == b'\n' { byte } else { b' ' }));
+            let start = chunk.padded.len();
+            chunk.padded.resize(start + length, b' ');
+            for (blank, &byte) in chunk.padded[start..].iter_mut().zip(removed) {
+                *blank = if byte == b'\n' { byte } else { b' ' };
+            }
         } else {
             chunk.padded.extend_from_slice(b" ");
             self.anchor(chunk);
@@ -307,7 +322,7 @@ impl<'a> Preprocessor<'a> {
         match folders.map(file).find(|file| file.path().is_file()) {
             Some(file) => {
                 self.includes.insert(file.path());
-                Input::open(&file, self.read_bytes(), Vec::new())
+                Input::open(&file, &mut self.size, Vec::new())
             }
             None => Err(self
                 .input()
@@ -334,6 +349,7 @@ impl<'a> Preprocessor<'a> {
             return Err(Diagnostic::error(location, message));
         }
         self.all_expanded_bytes += text.len() as u64;
+        self.size.add_text(Some(text.len() as u64));
         let open_files = self.inputs.iter().filter(|input| !input.is_expansion());
         let read_bytes = self.closed_bytes + open_files.map(Input::offset).sum::<u64>();
         let (bytes, ratio) = (limits::EXPANSION_BYTES, limits::EXPANSION_RATIO);
@@ -395,9 +411,5 @@ impl<'a> Preprocessor<'a> {
 
     fn input(&mut self) -> &mut Input {
         self.inputs.last_mut().expect("an input is open")
-    }
-
-    fn read_bytes(&self) -> usize {
-        self.chunk_bytes.min(READ_BYTES)
     }
 }

@@ -4,8 +4,27 @@ use gatebench_netlist::Operator::{self, *};
 use gatebench_netlist::backend::{Form, Tree};
 
 /// The longest operator that `text` starts with. `*)`, `+:` and `-:` are other tokens.
-#[inline]
-pub(super) fn at_start(text: &[u8]) -> Option<Operator> {
+#[inline(always)]
+pub(crate) fn at_start(text: &[u8]) -> Option<Operator> {
+    /// For each byte, the operator that it is alone, and whether it can be the second of a token.
+    static BYTES: [(Option<Operator>, bool); 256] = {
+        let (mut all, mut index) = ([(None, false); 256], 0);
+        while index < all.len() {
+            let byte = index as u8;
+            let goes_on =
+                matches!(byte, b')' | b':' | b'<'..=b'>' | b'&' | b'|' | b'*' | b'^' | b'~');
+            all[index] = (longest(&[byte]), goes_on);
+            index += 1;
+        }
+        all
+    };
+    match *text {
+        [first, second, ..] if !BYTES[usize::from(second)].1 => BYTES[usize::from(first)].0,
+        _ => longest(text),
+    }
+}
+
+const fn longest(text: &[u8]) -> Option<Operator> {
     Some(match text {
         [b'*', b')', ..] | [b'+' | b'-', b':', ..] => return None,
         [b'<', b'<', b'<', ..] => ArithmeticShiftLeft,
@@ -41,17 +60,19 @@ pub(super) fn at_start(text: &[u8]) -> Option<Operator> {
     })
 }
 
-pub(super) fn is_unary(operator: Operator) -> bool {
+#[inline]
+pub(crate) fn is_unary(operator: Operator) -> bool {
     matches!(operator, Plus | Minus | LogicalNot | Not | And | Nand | Or | Nor | Xor | Xnor)
 }
 
 /// Below that of every binary operator.
-pub(super) const CONDITIONAL: u8 = 0;
+pub(crate) const CONDITIONAL: u8 = 0;
 /// Above that of every binary operator.
-pub(super) const UNARY: u8 = u8::MAX;
+pub(crate) const UNARY: u8 = u8::MAX;
 
 /// How tightly the operator binds, if it takes two operands.
-pub(super) fn binary_precedence(operator: Operator) -> Option<u8> {
+#[inline]
+pub(crate) fn binary_precedence(operator: Operator) -> Option<u8> {
     Some(match operator {
         Power => 11,
         Multiply | Divide | Modulo => 10,
@@ -69,7 +90,7 @@ pub(super) fn binary_precedence(operator: Operator) -> Option<u8> {
 }
 
 /// An operator that waits for an operand.
-pub(super) enum Pending {
+pub(crate) enum Pending {
     /// `first` is its first child, unless that will be the operand itself.
     Last { form: Form, precedence: u8, first: Option<Tree> },
     /// A `?` whose `:` is still to come.
