@@ -12,7 +12,7 @@ use crate::report::document::Table;
 use crate::report::{stored, table};
 use crate::store::{OutFolder, Tables};
 use crate::studies::bench::table::{speeds, verdicts};
-use crate::studies::bench::{circuits, measure};
+use crate::studies::bench::{circuits, measure, shapes};
 use crate::support::output;
 use crate::support::terminal::say;
 use crate::tools;
@@ -56,6 +56,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::print(format!("{gap}{title}\n{}\n", table::table(&table)))
     };
     show("Backends", verdicts(&measure::goals(args.size, args.runs)?))?;
+    show("Slow shapes, 1 thread", shapes::speeds(args.size, args.runs)?)?;
     show("Circuits, 1 thread", circuits::verdicts(args.size, args.runs)?)?;
     if !corpora.is_empty() {
         show("hand, 1 thread, the parse alone", speeds(&measure::files(&corpora, args.runs)?))?;

@@ -100,7 +100,7 @@ fn bench_judges_every_goal() {
     let table = stdout(&bench.arg(folder.path("top.v")).assert().success());
     let judged = table.lines().filter(|line| line.ends_with(" met") || line.ends_with(" MISSED"));
     assert_eq!(judged.count(), 35, "{table}");
-    assert!(table.contains("top.v"), "{table}");
+    assert!(table.contains("top.v") && table.contains("gates without names"), "{table}");
 
     let marker = |title| table_marker(&format!("results = 'out', table = '{title}'"));
     let page = spliced(&folder, &["Backends", "Circuits", "hand"].map(marker).concat());

@@ -223,11 +223,15 @@ impl Netlist {
 /// If only one was read with `liberty` or `top`, that holds for both.
 #[pyfunction]
 #[pyo3(signature = (old, new, *, logic = false))]
-pub fn diff(py: Python<'_>, old: &Netlist, new: &Netlist, logic: bool) -> PyResult<Vec<Difference>> {
+pub fn diff(
+    py: Python<'_>,
+    old: &Netlist,
+    new: &Netlist,
+    logic: bool,
+) -> PyResult<Vec<Difference>> {
     let (old, new) = (old.0.design(), new.0.design());
     let (old, new) = (old.or(&new), new.or(&old));
-    let compared =
-        background::run(py, move |_| {
+    let compared = background::run(py, move |_| {
         let (old, new) = (old.link()?, new.link()?);
         Ok(match logic {
             true => gatebench_circuit::diff_logic(&old, &new)?.compared,

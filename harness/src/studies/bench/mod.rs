@@ -2,6 +2,7 @@
 
 pub mod circuits;
 pub mod measure;
+pub mod shapes;
 pub mod table;
 
 /// The backends that have goals.

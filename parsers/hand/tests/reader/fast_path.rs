@@ -169,7 +169,7 @@ fn more_literals_than_are_remembered_keep_their_spellings() {
             "(* at = \"line {init}\" *) L #(.I(16 'd{init})) u{index} (.a({{d[{bit}], 1'b0}}));\n"
         )
     };
-    let text = module(&(0..7000).map(statement).collect::<String>());
+    let text = format!("module m ();\n{}endmodule", String::from_iter((0..7000).map(statement)));
     let mut written = Vec::new();
     let netlist = read(&Hand::default(), &[Source::bytes("top.v", &*text)], &Options::default());
     netlist.unwrap().write(&mut written, Style::Compact, 1).unwrap();

@@ -1,6 +1,5 @@
 //! The literals of a chunk, and the names that are neither nets nor in shapes.
 
-use super::PADDING;
 use super::lexical::tokens;
 use crate::cpu::Cpu;
 use crate::keywords::is_space;
@@ -99,8 +98,8 @@ impl Symbols {
         for &symbol in &self.spaced {
             let spelled = self.get(symbol, text);
             let digits = tokens(spelled, 0).flat_map(|token| &spelled[token]);
-            let padded: Vec<u8> = digits.chain(&[b' '; PADDING]).copied().collect();
-            stored.set(symbol, Name::new(&padded, 0, padded.len() - PADDING), &padded);
+            let digits: Vec<u8> = digits.copied().collect();
+            stored.set(symbol, Name::of(&digits), &digits);
         }
         stored
     }

@@ -83,11 +83,6 @@ impl Key {
         Self((sum(bytes, length - 2) ^ before) >> 16 | u64::from(last_bytes) << 48)
     }
 
-    #[inline(always)]
-    pub fn hash(self) -> u32 {
-        ((self.0 ^ self.0 >> 32).wrapping_mul(MIXER) >> 32) as u32
-    }
-
     /// A hash of all but the last two digits.
     ///
     /// Tools number their nets, and use them in much the order of the numbers. Leaving the digits out
@@ -101,6 +96,15 @@ impl Key {
     pub fn digits(self) -> u64 {
         // The product's second byte is ten times the first digit plus the second.
         (((self.0 & Self::LAST_DIGITS) >> 48) * (10 << 8 | 1)) >> 8 & 0xFF
+    }
+}
+
+impl Name {
+    /// A hash of all its bytes.
+    #[inline(always)]
+    pub(crate) fn hash(self, text: &[u8]) -> u32 {
+        let Key(key) = Key::of(self, text);
+        ((key ^ key >> 32).wrapping_mul(MIXER) >> 32) as u32
     }
 }
 

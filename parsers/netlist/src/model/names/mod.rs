@@ -141,12 +141,6 @@ impl Name {
         &text[self.offset()..][..self.length()]
     }
 
-    /// A hash of all its bytes.
-    #[inline(always)]
-    pub(crate) fn hash(self, text: &[u8]) -> u32 {
-        keys::Key::of(self, text).hash()
-    }
-
     /// Whether it is spelled as `other` is, where both point into `text` if they are long.
     #[inline(always)]
     pub(crate) fn is_same(self, other: Self, text: &[u8]) -> bool {

@@ -9,7 +9,7 @@ const ROOT_FACTOR: u64 = 48;
 /// The most that is read at a time, unless one comment or directive needs more.
 const LONGEST_READ: usize = 64 << 10;
 
-pub(in crate::read) struct ChunkSize {
+pub(super) struct ChunkSize {
     most: usize,
     /// Of all files that have been opened, and all macros that have been expanded.
     text_bytes: u64,
