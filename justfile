@@ -39,6 +39,11 @@ bench-python *args:
     cargo build --release
     python3 scripts/bench_python.py target/release/gatebench "$@"
 
+# Measure the editor against its speed goals; needs the same, and a folder `shared` beside the checkout
+bench-edits *args:
+    cargo build --release
+    python3 scripts/bench_edits.py target/release/gatebench ../shared "$@"
+
 # Measure again what the README and the manual quote, and splice it in; scripts/figures.sh lists the steps
 figures +steps:
     scripts/figures.sh "$@"

@@ -2,7 +2,8 @@
 
 The original style must give each file back byte for byte, and removing one instance must
 change only its lines. OpenSTA must link an edited netlist, and yosys must see the same
-cells before and after a file with pragmas is written.
+cells before and after a file with pragmas is written, or a hierarchy is dissolved. A sweep
+must leave what yosys's `opt_clean` leaves.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 import argparse
 import bz2
 import gzip
+import json
 import lzma
 import re
 import subprocess
@@ -34,6 +36,8 @@ link_design housekeeping
 foreach cell [get_cells *] { puts "cell [get_property $cell ref_name]" }
 """
 SKY130 = "sky130_fd_sc_hd__"
+HIERARCHY = "netlists/icc2/sofa_fpga_core_pt.v"
+SWEEPS = {"flows/game_1_synthesis.v.gz": "*dfxtp*", "flows/gcd_2_final.v.gz": "*mux2*"}
 
 
 class Mismatch(Exception):
@@ -72,7 +76,7 @@ def check_removal(binary: Path, path: Path, scratch: Path) -> bool:
     old.write_bytes(text)
     drop = (binary, "write", old, "--drop-instance", chosen[1].decode())
     _, said = run(*drop, "--style", "original", "-o", new)
-    run(*drop, "-o", compact)
+    run(*drop, "--style", "compact", "-o", compact)
     run(binary, "diff", compact, new)
     if "removed 1 instance," not in said:
         raise Mismatch(f"{path}: {said}")
@@ -164,6 +168,44 @@ def check_pragmas(binary: Path, path: Path, scratch: Path) -> None:
             raise Mismatch(f"{path} in the {style} style: same={is_same}, {said!r}")
 
 
+def counted_by_yosys(path: Path, steps: str, scratch: Path) -> Counter[str]:
+    """The leaves below the top, after `steps`. It needs `cells.lib` in `scratch`."""
+    script = f"read_liberty -lib cells.lib; read_verilog {path}; hierarchy -auto-top; "
+    run("yosys", "-q", "-p", f"{script}{steps}; tee -o stat.txt stat", folder=scratch)
+    last = (scratch / "stat.txt").read_text().rpartition("===")[2]
+    rows = re.findall(rf"^ +(\d*) *({SKY130}\w+) *(\d*)$", last, re.MULTILINE)
+    return Counter({cell: int(before or after) for before, cell, after in rows})
+
+
+def check_sweep(binary: Path, path: Path, drop: str, scratch: Path) -> None:
+    cut, swept = scratch / "cut.v", scratch / "swept.v"
+    # yosys knows no power pins.
+    drops = ("--drop-cell", drop, "--drop-pin", "V???", "--drop-pin", "V?B")
+    edits = ("write", path, "--liberty", scratch / "cells.lib", *drops)
+    run(binary, *edits, "-o", cut)
+    run(binary, *edits, "--drop-dead", "-o", swept)
+    expected = counted_by_yosys(cut, "opt_clean", scratch)
+    found = counted_by_yosys(swept, "", scratch)
+    extra = [
+        cell for cell in found - expected if not re.search("fill|decap|diode|tap", cell)
+    ]
+    if expected - found or extra or expected == counted_by_yosys(cut, "", scratch):
+        raise Mismatch(f"sweeping {path}: lost {expected - found}, left {extra}")
+
+
+def check_hierarchy(binary: Path, path: Path, scratch: Path) -> None:
+    expected, out = counted_by_yosys(path, "", scratch), scratch / "out.v"
+    library = ("--liberty", scratch / "cells.lib")
+    for edit in ("--uniquify", "--flatten"):
+        run(binary, "write", path, *library, edit, "-o", out)
+        run(binary, "diff", "--logic", path, out, *library)
+        modules = json.loads(run(binary, "inspect", "--json", out)[0])["modules"]
+        if {module["instances"] for module in modules.values()} != {1}:
+            raise Mismatch(f"{edit} leaves a shared module in {path}")
+        if not expected or counted_by_yosys(out, "", scratch) != expected:
+            raise Mismatch(f"after {edit}, yosys counts other cells in {path}")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -191,6 +233,11 @@ def main() -> int:
             print(f"in {count} netlists, removing one instance changes only its lines")
             check_opensta(binary, shared, scratch)
             print("OpenSTA links an edited netlist, with the cells that it should have")
+            for name, drop in SWEEPS.items():
+                check_sweep(binary, shared / name, drop, scratch)
+            print("a sweep leaves the cells that yosys's opt_clean leaves")
+            check_hierarchy(binary, shared / HIERARCHY, scratch)
+            print("uniquifying and flattening keep the cells and the logic")
             for path in pragmas:
                 check_pragmas(binary, path, scratch)
             print(f"yosys sees the same cells in {len(pragmas)} files with pragmas")

@@ -13,6 +13,7 @@ mkdir site
 cp -r "$package/gatebench" site/
 cp "$built/libgatebench_python.so" site/gatebench/_native.abi3.so
 python3 -m pytest --quiet -p no:cacheprovider "$package/tests"
+python3 "$package/../../scripts/check_sequences.py" --seeds 60 --icarus 30
 python3 -m mypy.stubtest gatebench
 python3 -m mypy --strict "$package/examples"
 

@@ -37,10 +37,6 @@ impl CircuitArgs {
         self.top.as_deref().map(OsStrExt::as_bytes)
     }
 
-    pub fn is_given(&self) -> bool {
-        self.top.is_some() || !self.liberty.is_empty()
-    }
-
     pub fn link<'a>(&self, netlist: &'a Netlist, library: &'a Library) -> Result<Circuit<'a>> {
         Ok(Circuit::link(netlist, library, self.top())?)
     }

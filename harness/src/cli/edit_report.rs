@@ -1,29 +1,70 @@
 //! The lines in which `write` says what its edits did.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use bstr::{BString, ByteSlice};
-use gatebench_circuit::Undriven;
-use gatebench_netlist::{Connection, InstanceId, Item, Module, NetId, Netlist, Removal, Removed};
+use bstr::{BStr, BString, ByteSlice};
+use gatebench_circuit::{Bypassed, Query, RemovedPins, Swept, Undriven};
+use gatebench_netlist::{InstanceId, Netlist, Removed};
 
 use super::circuit_args::SHOWN;
 use crate::support::units::several;
 
-/// Instances whose pins are noted for each line that is shown.
-const NOTED_PER_LINE: usize = 100;
-
 pub struct Report {
     pub lines: Vec<String>,
-    /// The longest list.
-    most: usize,
-    /// The first pin that each net lost.
-    lost_pins: HashMap<NetId, String>,
+    lists_all: bool,
+}
+
+fn count<T>(items: &[T], noun: &str) -> String {
+    several(items.len() as u64, noun)
 }
 
 impl Report {
     pub fn new(lists_all: bool) -> Self {
-        let most = if lists_all { usize::MAX } else { SHOWN };
-        Self { lines: Vec::new(), most, lost_pins: HashMap::new() }
+        Self { lines: Vec::new(), lists_all }
+    }
+
+    pub fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, show: impl Fn(T) -> String) {
+        let most = if self.lists_all { usize::MAX } else { SHOWN };
+        let left_out = items.len().saturating_sub(most);
+        let rest = (left_out > 0).then(|| format!("... and {left_out} more; --all lists them"));
+        self.lines.extend(items.take(most).map(show).chain(rest).map(|line| format!("  {line}")));
+    }
+
+    /// The commonest first.
+    fn totals<T>(
+        &mut self,
+        totals: impl IntoIterator<Item = (T, u64)>,
+        show: impl Fn(T) -> String,
+    ) {
+        let mut totals = Vec::from_iter(totals);
+        totals.sort_by_key(|&(_, count)| Reverse(count));
+        self.list(totals.into_iter(), |(what, count)| format!("{count} {}", show(what)));
+    }
+
+    fn instances(&mut self, netlist: &Netlist, ids: &[InstanceId]) {
+        let listed = if self.lists_all { ids } else { &[] };
+        self.list(listed.iter().map(|&id| netlist.former_instance(id)), |it| {
+            let (file, line) = (it.file().display(), it.line());
+            format!("{file}:{line}: {} {} in {}", it.cell(), it.name(), it.module().name())
+        });
+    }
+
+    pub fn by_cell(&mut self, netlist: &Netlist, ids: &[InstanceId]) {
+        self.totals(netlist.count_by_cell(ids), BStr::to_string);
+        self.instances(netlist, ids);
+    }
+
+    pub fn unmatched<'g>(&mut self, flag: &str, globs: impl IntoIterator<Item = &'g [u8]>) {
+        let warning = |glob: &[u8]| format!("warning: {flag} '{}' matched nothing", glob.as_bstr());
+        self.lines.extend(globs.into_iter().map(warning));
+    }
+
+    pub fn passed_over(&mut self, netlist: &Netlist, ids: &[InstanceId], reason: &str) {
+        if !ids.is_empty() {
+            self.lines.push(format!("passed over {} {reason}", count(ids, "instance")));
+            self.by_cell(netlist, ids);
+        }
     }
 
     pub fn removal(&mut self, removed: &Removed) {
@@ -36,112 +77,111 @@ impl Report {
         ));
     }
 
-    fn shortened<T>(
-        &self,
-        items: impl ExactSizeIterator<Item = T>,
-        show: impl Fn(T) -> String,
-    ) -> Vec<String> {
-        let left_out = items.len().saturating_sub(self.most);
-        let rest = (left_out > 0).then(|| format!("... and {left_out} more; --all lists them"));
-        items.take(self.most).map(show).chain(rest).map(|line| format!("  {line}")).collect()
+    pub fn copies(&mut self, copies: &[(&BStr, &BStr)]) {
+        if !copies.is_empty() {
+            let modules = count(copies, "module");
+            self.lines.push(format!("copied {modules}, since other instances stay as they were"));
+            self.list(copies.iter(), |(original, copy)| format!("{original} as {copy}"));
+        }
     }
 
-    pub fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, show: impl Fn(T) -> String) {
-        self.lines.extend(self.shortened(items, show));
+    pub fn modules(&mut self, removed: &[BString]) {
+        if !removed.is_empty() {
+            self.lines.push(format!("removed {}", count(removed, "unused module")));
+            self.list(removed.iter(), BString::to_string);
+        }
     }
 
-    /// Lines that name these instances, for use once they have gone.
-    pub fn instances(&self, netlist: &Netlist, ids: &[InstanceId]) -> Vec<String> {
-        self.shortened(ids.iter(), |&id| {
-            let found = netlist.instance(id).zip(netlist.module(id.module()));
-            let shown = found.map(|(instance, module)| {
-                let (file, line) = (instance.file().display(), instance.line());
-                format!(
-                    "{file}:{line}: {} {} in {}",
-                    instance.cell(),
-                    instance.name(),
-                    module.name()
-                )
-            });
-            shown.unwrap_or_default()
-        })
+    pub fn pins(&mut self, netlist: &Netlist, removed: &RemovedPins) {
+        self.passed_over(netlist, &removed.kept, "for --keep");
+        let pins = several(removed.by_name.values().sum(), "pin");
+        self.lines.push(format!("removed {pins} from {}", count(&removed.instances, "instance")));
+        self.totals(removed.by_name.clone(), |pin| pin.to_string());
+        self.instances(netlist, &removed.instances);
     }
 
-    /// Call this before the instances go.
-    pub fn note_pins(&mut self, netlist: &Netlist, ids: &[InstanceId]) {
-        let noted = ids.iter().take(self.most.saturating_mul(NOTED_PER_LINE));
-        for instance in noted.filter_map(|&id| netlist.instance(id)) {
-            for (position, connection) in instance.connections().enumerate() {
-                let pin = connection.pin().map_or(position.to_string(), ToString::to_string);
-                for net in connection.nets() {
-                    self.lost_pins
-                        .entry(net.id())
-                        .or_insert_with(|| format!("{}/{pin}", instance.name()));
-                }
+    pub fn bypassed(&mut self, netlist: &Netlist, bypassed: &Bypassed) {
+        self.passed_over(netlist, &bypassed.dont_touch, "marked dont_touch");
+        self.passed_over(netlist, &bypassed.not_buffers, "of cells that are not buffers");
+        self.lines.push(format!("bypassed {}", count(&bypassed.instances, "instance")));
+        self.by_cell(netlist, &bypassed.instances);
+    }
+
+    pub fn swept(&mut self, netlist: &Netlist, swept: &Swept) {
+        self.passed_over(netlist, &swept.kept, "for --keep");
+        self.passed_over(netlist, &swept.dont_touch, "marked dont_touch");
+        self.lines.push(format!(
+            "removed {}, {} and {}",
+            count(&swept.instances, "dead instance"),
+            several(swept.assigns as u64, "assign"),
+            several(swept.removed.nets, "wire"),
+        ));
+        self.by_cell(netlist, &swept.instances);
+        self.modules(&swept.modules);
+        if !swept.undefined.is_empty() {
+            self.lines.push(
+                "warning: these cells are unknown, so they stay with all that they read:"
+                    .to_owned(),
+            );
+            self.list(swept.undefined.iter(), BString::to_string);
+        }
+    }
+
+    /// Call this before the changes are made.
+    pub fn swaps(&mut self, query: &Query<'_>, netlist: &Netlist, changes: &[(InstanceId, &[u8])]) {
+        let mut pairs = BTreeMap::<_, u64>::new();
+        for &(id, new) in changes {
+            *pairs.entry((netlist.former_instance(id).cell(), new.as_bstr())).or_default() += 1;
+        }
+        self.lines.push(format!("changed the cell of {}", count(changes, "instance")));
+        self.totals(pairs.clone(), |(old, new)| format!("{old} to {new}"));
+        self.instances(netlist, &Vec::from_iter(changes.iter().map(|&(id, _)| id)));
+        let unknown = pairs.keys().filter(|(_, new)| query.cell(new).is_none()).count() as u64;
+        self.lines.extend((unknown > 0).then(|| {
+            format!(
+                "warning: {} could not be checked; give --liberty, -v or -y",
+                several(unknown, "new cell")
+            )
+        }));
+        let other =
+            pairs.keys().filter(|(old, new)| query.is_same_function(old, new) == Some(false));
+        self.lines.extend(
+            other.map(|(old, new)| format!("warning: {new} has another function than {old}")),
+        );
+    }
+
+    pub fn lost(&mut self, lost: &Undriven, tied_to: Option<u8>) {
+        let bits = count(&lost.bits, "bit");
+        self.lines.extend(match (tied_to, lost.bits.len()) {
+            (Some(value), _) => Some(format!("tied {bits} to {value}, for want of a driver")),
+            (None, 0) => lost.doubtful.is_empty().then(|| "no bit lost its driver".to_owned()),
+            (None, count) => {
+                let its = if count == 1 { "its" } else { "their" };
+                Some(format!(
+                    "warning: {bits} lost {its} driver; --tie-off 0 or 1 would tie that off"
+                ))
             }
-        }
-    }
-
-    /// The instances of matching cells, outside cell models. It warns if there is none.
-    pub fn of_cells(&mut self, netlist: &Netlist, flag: &str, glob: &[u8]) -> Vec<InstanceId> {
-        let mut found = netlist.matching(&Removal::default().cell(glob));
-        found.retain(|id| netlist.module(id.module()).is_some_and(|module| !module.is_library()));
-        if found.is_empty() {
-            self.lines.push(format!("warning: {flag} '{}' matched nothing", glob.as_bstr()));
-        }
-        found
-    }
-
-    /// Names the nets that lost a pin, where it is not known whether that was their driver.
-    pub fn unjudged(&mut self, netlist: &Netlist, mut nets: Vec<NetId>, lost: Option<&Undriven>) {
-        if let Some(lost) = lost {
-            let modules: BTreeSet<_> = nets.iter().map(|net| net.module()).collect();
-            let modules = modules.into_iter().filter_map(|id| netlist.module(id));
-            let unsure: HashSet<NetId> =
-                modules.flat_map(|module| may_reach(netlist, module, &lost.undefined)).collect();
-            nets.retain(|net| unsure.contains(net));
-        }
-        nets.retain(|&id| netlist.net(id).is_some());
-        nets.sort_by_cached_key(|&id| (!self.lost_pins.contains_key(&id), id));
-        nets.dedup();
-        if nets.is_empty() {
+        });
+        self.list(lost.bits.iter(), |bit| {
+            format!("{} has no driver, and is read by {}", bit.path, bit.pin)
+        });
+        if lost.doubtful.is_empty() {
             return;
         }
-        let cells = match lost.map(|lost| &lost.undefined[..]) {
-            Some([only]) => only.to_string(),
-            Some([first, rest @ ..]) => {
-                format!("{first} and {}", several(rest.len() as u64, "other cell"))
+        let cause = match (lost.undefined.first(), lost.undefined.len() as u64) {
+            (None, _) => "text that is not followed mentions them".to_owned(),
+            (Some(only), 1) => format!("to tell, give --liberty, -v or -y for {only}"),
+            (Some(first), count) => {
+                format!(
+                    "to tell, give --liberty, -v or -y for {first} and {}",
+                    several(count - 1, "other cell")
+                )
             }
-            _ => "the cells".to_owned(),
         };
-        let named = self.shortened(nets.iter(), |&id| {
-            let found = netlist.net(id).zip(netlist.module(id.module()));
-            let pin = self.lost_pins.get(&id).map(|pin| format!(" lost {pin}")).unwrap_or_default();
-            found
-                .map(|(net, module)| format!("{} in {}{pin}", net.name(), module.name()))
-                .unwrap_or_default()
+        self.lines.push(format!("these nets may have lost their driver; {cause}:"));
+        self.list(lost.doubtful.iter(), |bit| match bit.pin.is_empty() {
+            true => bit.path.to_string(),
+            false => format!("{} lost {}", bit.path, bit.pin),
         });
-        self.lines.push(format!(
-            "these nets may have lost their driver; to tell, give --liberty, -v or -y for {cells}:"
-        ));
-        self.lines.extend(named);
     }
-}
-
-/// The nets that are on one of the sorted `cells`, or may lead to one through a port or an `assign`.
-fn may_reach(netlist: &Netlist, module: Module<'_>, cells: &[BString]) -> Vec<NetId> {
-    let mut nets: Vec<_> = module.ports().flat_map(Connection::nets).collect();
-    module.items().for_each(|item| match item {
-        Item::Instance(instance)
-            if cells.binary_search_by(|cell| cell.as_bstr().cmp(instance.cell())).is_ok()
-                || netlist
-                    .find_module(instance.cell())
-                    .is_some_and(|child| !child.is_library()) =>
-        {
-            nets.extend(instance.connections().flat_map(Connection::nets));
-        }
-        Item::Assign(assign) => nets.extend(assign.target().nets().chain(assign.value().nets())),
-        _ => {}
-    });
-    nets.into_iter().map(|net| net.id()).collect()
 }

@@ -36,7 +36,7 @@ use std::{env, io};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::corpus::linked;
-use crate::process::{launcher, observer};
+use crate::process::{interrupt, launcher, observer};
 use crate::support::errors::{Interrupted, UsageError};
 use crate::support::janitor;
 use crate::support::terminal::say;
@@ -121,7 +121,16 @@ pub fn main() -> ExitCode {
         return gatebench_worker::serve(env::args_os().skip(2));
     }
     let cli = Cli::from_arg_matches(&command_with_grouped_help().get_matches());
-    let outcome = match cli.unwrap_or_else(|error| error.exit()).command {
+    let command = cli.unwrap_or_else(|error| error.exit()).command;
+    // The hidden commands see to signals themselves.
+    if !matches!(
+        command,
+        Command::Launch(_) | Command::Observe(_) | Command::Tidy | Command::Examine { .. }
+    ) && let Err(error) = interrupt::install()
+    {
+        return fail(&error.into());
+    }
+    let outcome = match command {
         Command::Run(args) => run::run(args),
         Command::Accepts(args) => accepts::run(args),
         Command::Survey(args) => survey::run(args),

@@ -18,7 +18,7 @@ use crate::support::{janitor, output};
 #[command(after_help = "In a GLOB, only * and ? are special.\n\n\
                         Examples:\n  gatebench write top.v --style pyverilog -o out.v\n  \
                         gatebench write top.v --drop-cell 'FILL*' --drop-instance 'spare_*' -o out.v.gz\n  \
-                        gatebench write top.v --liberty cells.lib --drop-path core/dbg --tie-off 0 --style original -o out.v")]
+                        gatebench write top.v --liberty cells.lib --drop-path core/dbg --drop-dead --tie-off 0 -o out.v")]
 pub struct Args {
     /// The file to write, compressed if it ends in .gz, .bz2, .xz or .zst; - is standard output
     #[arg(short, long, value_name = "OUT", required_unless_present = "output_dir")]
@@ -26,9 +26,9 @@ pub struct Args {
     /// Write each file of the design into this folder, in the original style
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     output_dir: Option<PathBuf>,
-    /// The layout [default: compact]
-    #[arg(long)]
-    style: Option<Layout>,
+    /// The layout
+    #[arg(long, default_value = "original")]
+    style: Layout,
     #[command(flatten)]
     edits: EditArgs,
     #[command(flatten)]
@@ -47,19 +47,19 @@ enum Layout {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let style = match (args.style, &args.output_dir) {
-        (Some(Layout::Original), _) | (None, Some(_)) => Style::Original,
+        (Layout::Original, _) => Style::Original,
         (_, Some(_)) => {
             return Err(UsageError("--output-dir writes only the original style".to_owned()).into());
         }
-        (Some(Layout::Pyverilog), _) => Style::Pyverilog,
-        (Some(Layout::Compact) | None, _) => Style::Compact,
+        (Layout::Pyverilog, _) => Style::Pyverilog,
+        (Layout::Compact, _) => Style::Compact,
     };
     let mut netlist =
         if style == Style::Original { args.parse.read_replayable() } else { args.parse.read() }?;
     let report = args.edits.apply(&mut netlist, &*args.parse.backend(&args.parse.backend)?)?;
     args.write(&netlist, style)?;
-    netlist.write_warnings(style).iter().for_each(|warning| say!("{warning}"));
     report.iter().for_each(|line| say!("{}", printable(line)));
+    netlist.write_warnings(style).iter().for_each(|warning| say!("{warning}"));
     // The process is about to end, which frees the memory at once.
     std::mem::forget(netlist);
     Ok(ExitCode::SUCCESS)

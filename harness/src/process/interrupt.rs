@@ -18,13 +18,18 @@ static DEFERRALS: Mutex<Option<usize>> = Mutex::new(None);
 /// While one lives, Ctrl-C only makes [`check`] fail.
 pub struct Deferral(());
 
+/// From now on the signals end the process with the status 130.
+pub fn install() -> io::Result<()> {
+    defer().map(drop)
+}
+
 pub fn defer() -> io::Result<Deferral> {
     let mut deferrals = DEFERRALS.lock().expect("no holder panics");
     if deferrals.is_none() {
         // Under `nohup` it must stay ignored.
         let hang_up = (!sys::is_ignored(SIGHUP)).then_some(SIGHUP);
         for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
-            flag::register_conditional_default(signal, Arc::clone(&AT_ONCE))?;
+            flag::register_conditional_shutdown(signal, 130, Arc::clone(&AT_ONCE))?;
             flag::register(signal, Arc::clone(&REQUESTED))?;
         }
     }

@@ -1,8 +1,10 @@
 //! The edits of `write`, and its original style.
 
 use std::fs::{self, File};
+use std::process::Stdio;
 
 use assert_cmd::assert::OutputAssertExt;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{Folder, stderr, stdout};
 
@@ -37,7 +39,7 @@ fn folder() -> Folder {
 
 /// What `write` wrote in the original style, and what it said.
 fn edited(folder: &Folder, edits: &str) -> (String, String) {
-    let command = format!("write chip.v --liberty cells.lib --style original -o out.v {edits}");
+    let command = format!("write chip.v --liberty cells.lib -o out.v {edits}");
     let said = stderr(&folder.command(&command).assert().success());
     (folder.read("out.v"), said)
 }
@@ -86,7 +88,14 @@ fn buffers_are_bypassed_and_cells_swapped() {
         text,
         CHIP.replace("  wire n;\n  BUF b (.A(a), .Y(n));\n", "").replace(".A(n)", ".A(a)")
     );
-    assert_eq!(said, "bypassed 1 instance\n  chip.v:5: BUF b in leaf\n");
+    assert_eq!(said, "bypassed 1 instance\n  1 BUF\n");
+    assert!(edited(&folder, "--bypass-cell BUF --all").1.ends_with("  chip.v:5: BUF b in leaf\n"));
+    let (text, said) = edited(&folder, "--bypass-cell * --keep b");
+    assert!(
+        text == CHIP && said.contains("1 instance for --keep") && said.contains("not buffers"),
+        "{said}"
+    );
+    assert_eq!(edited(&folder, "--swap-cell B*F=B*F4").0, CHIP.replace("BUF", "BUF4"));
     assert_eq!(edited(&folder, "--swap-cell BU?=BUF4").0, CHIP.replace("BUF", "BUF4"));
 }
 
@@ -96,9 +105,10 @@ fn an_edit_that_cannot_be_made_writes_nothing() {
     for (edits, status, cause) in [
         ("--drop-path high/secnod/g", 1, "the nearest name is 'second'"),
         ("--bypass-cell BUF", 1, "chip.v:5: error: cannot bypass it: its pins are unknown"),
-        ("--liberty cells.lib --bypass-cell AND", 1, "other pins than one input and one output"),
+        ("--liberty cells.lib --swap-cell BU*=BU*5", 1, "there is no cell or module BUF5"),
+        ("--swap-cell BUF=BUF*", 2, "no more * than OLD"),
         ("--liberty cells.lib --swap-cell AND=BUF", 1, "BUF has no pin 'B'"),
-        ("--drop-cell BUF --tie-off 0", 1, "--tie-off needs the directions of pins"),
+        ("--drop-cell BUF --tie-off 0", 1, "tying off needs the directions of pins"),
         ("--swap-cell AND", 2, "OLD=NEW"),
         ("--tie-off 2", 2, "0..=1"),
     ] {
@@ -117,8 +127,8 @@ fn a_design_is_written_back_as_one_file_or_file_by_file() {
     folder.write("rtl/a/m.v", first);
     folder.write("plain.v", second);
     folder.write("cells.v", "module C; endmodule\n");
-    folder.command("write plain.v --style original -o rtl/m.v.xz").assert().success();
-    let mut joined = folder.command("write - rtl/m.v.xz -v cells.v --style original -o -");
+    folder.command("write plain.v -o rtl/m.v.xz").assert().success();
+    let mut joined = folder.command("write - rtl/m.v.xz -v cells.v -o -");
     joined.stdin(File::open(folder.path("rtl/a/m.v")).unwrap());
     joined.assert().success().stdout(format!("{first}\n{}", &second[3..]));
 
@@ -128,7 +138,7 @@ fn a_design_is_written_back_as_one_file_or_file_by_file() {
         .success();
     assert_eq!(folder.read("out/a/m.v"), "module a;\r\nendmodule");
     assert!(fs::read(folder.path("out/m.v.xz")).unwrap().starts_with(b"\xFD7zXZ"));
-    folder.command("write out/m.v.xz --style original -o -").assert().success().stdout(second);
+    folder.command("write out/m.v.xz -o -").assert().success().stdout(second);
     assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 2);
 }
 
@@ -154,7 +164,7 @@ fn a_style_that_drops_a_pragma_warns() {
     let folder = folder();
     folder.write("m.v", "module m;\n  C u () /* synthesis keep */;\nendmodule\n");
     folder
-        .command("write m.v -o -")
+        .command("write m.v --style compact -o -")
         .assert()
         .success()
         .stderr("")
@@ -164,4 +174,67 @@ fn a_style_that_drops_a_pragma_warns() {
         said.starts_with("m.v:2:10: warning: a comment that tools act on is dropped"),
         "{said}"
     );
+}
+
+#[test]
+fn writing_over_the_input_keeps_its_comments_and_branches() {
+    let folder = folder();
+    let text = "// Mine\nmodule m;\n`ifdef X\n  C v ();\n`endif\n  C   u ( );\nendmodule\n";
+    folder.write("m.v", text);
+    folder.command("write m.v -o m.v").assert().success();
+    assert_eq!(folder.read("m.v"), text);
+}
+
+#[test]
+fn hierarchical_names_and_libraries_are_left_whole() {
+    let folder = folder();
+    folder
+        .write("m.v", "module m (output y); NAND u (); nor v (y, y, y); assign y = u.y; endmodule");
+    folder.write("cells.v", "module NAND (output y); nand (y, y, y); endmodule");
+    let said = stderr(&folder.command("write m.v --drop-instance u -o -").assert().code(1));
+    assert!(said.contains("m.v:1: error: cannot remove it: a hierarchical name"), "{said}");
+    let done = folder.command("write m.v -v cells.v --drop-cell n* -o -").assert().success();
+    assert!(stderr(&done).starts_with("removed 1 instance,"));
+    done.stdout("module m (output y); NAND u (); assign y = u.y; endmodule");
+}
+
+#[test]
+fn a_module_that_loses_its_last_instance_draws_a_warning_or_goes() {
+    let folder = folder();
+    let drops = "--drop-path low --drop-path high --tie-off 0";
+    assert!(
+        edited(&folder, drops).1.contains("chip.v:8:1: warning: module 'pair' has lost its last")
+    );
+    let (text, said) = edited(&folder, &format!("{drops} --drop-dead"));
+    assert!(text.starts_with("module chip") && !said.contains("warning"), "{said}");
+}
+
+#[test]
+fn bits_that_are_known_to_be_driven_are_not_in_doubt() {
+    let folder = folder();
+    let body = "BUF u (.A(a), .Y(y)); X x (.A(a), .Y(n)); X u2 (.Y(n));";
+    folder.write("chip.v", format!("module m (input a, output y); {body} endmodule"));
+    let said = edited(&folder, "--drop-path u --tie-off 0").1;
+    assert!(said.contains("tied 1 bit") && !said.contains("may have lost"), "{said}");
+    assert!(edited(&folder, "--drop-path u2").1.ends_with("for X:\n  n lost u2/Y\n"));
+}
+
+#[test]
+fn the_hierarchy_is_uniquified_or_flattened() {
+    let folder = folder();
+    assert_eq!(edited(&folder, "--uniquify").0.matches("endmodule").count(), 7);
+    let text = edited(&folder, "--flatten --drop-pin B").0;
+    assert_eq!(text.matches("endmodule").count(), 1);
+    assert!(text.contains("AND \\high/second/g (.A(\\high/second/n ), .Y(y[3]));"), "{text}");
+}
+
+#[test]
+fn sigterm_ends_a_write_with_130() {
+    let folder = folder();
+    duct::cmd!("mkfifo", folder.path("pipe.v")).run().unwrap();
+    let mut write = folder.command("write pipe.v -o out.v").stderr(Stdio::null()).spawn().unwrap();
+    // This returns once `write` has opened the other end.
+    let _pipe = File::create(folder.path("pipe.v")).unwrap();
+    kill_process(Pid::from_child(&write), Signal::TERM).unwrap();
+    assert_eq!(write.wait().unwrap().code(), Some(130));
 }

@@ -1,6 +1,6 @@
 //! Places and errors.
 
-use gatebench_netlist::{Instance, Item, Module};
+use gatebench_netlist::{EditError, Instance, Item, Module};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -23,20 +23,19 @@ impl Place {
         Self::new(module.file(), module.line())
     }
 
-    /// Kept text has no place of its own, so that of its module is given.
+    /// Kept text, and what an edit added, has no place of its own, so that of its module is given.
     pub(crate) fn of_item(item: Item<'_>, module: Module<'_>) -> Self {
-        match item {
-            Item::Instance(instance) => Self::of_instance(instance),
-            Item::Declaration(declaration) => Self::new(declaration.file(), declaration.line()),
-            Item::Assign(assign) | Item::Defparam(assign) => {
-                Self::new(assign.file(), assign.line())
-            }
-            _ => Self::of_module(module),
-        }
+        let (file, line) = match item {
+            Item::Instance(it) => (it.file(), it.line()),
+            Item::Declaration(it) => (it.file(), it.line()),
+            Item::Assign(it) | Item::Defparam(it) => (it.file(), it.line()),
+            _ => (module.file(), 0),
+        };
+        if line == 0 { Self::of_module(module) } else { Self::new(file, line) }
     }
 
     pub(crate) fn of_instance(instance: Instance<'_>) -> Self {
-        Self::new(instance.file(), instance.line())
+        Self::of_item(Item::Instance(instance), instance.module())
     }
 }
 
@@ -57,6 +56,10 @@ impl Error {
 
     pub(crate) fn at(place: Place, message: impl Into<String>) -> Self {
         Self(Box::new((Some(place), message.into())))
+    }
+
+    pub(crate) fn of_instance(instance: Instance<'_>, cause: String) -> Self {
+        EditError::of_instance(instance, cause).into()
     }
 
     /// Where the cause stands, if it stands in a file.
@@ -80,6 +83,13 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<EditError> for Error {
+    fn from(error: EditError) -> Self {
+        let place = error.file().zip(error.line()).map(|(file, line)| Place::new(file, line));
+        Self(Box::new((place, error.message().to_owned())))
+    }
+}
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 

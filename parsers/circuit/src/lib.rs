@@ -15,20 +15,22 @@ mod error;
 mod limits;
 mod link;
 mod logic;
-mod path;
+mod query;
 mod stubs;
-mod trace;
 
 pub use cells::{Cell, CellPin, Function, Library, PinBit, PinDirection, TruthTable};
 pub use check::{Checked, Finding, FindingKind, NetBit};
 pub use diff::{
     CellTotal, Compared, Detail, Difference, DifferenceKind, Subject, Verdict, diff, diff_ignoring,
 };
-pub use edit::{CircuitEditor, Undriven};
+pub use edit::{
+    Bypassed, CircuitEditor, Flattened, RemovedPins, Selection, Swept, Undriven, UndrivenBit,
+    Uniquified,
+};
 pub use error::{Error, Place};
 pub use link::{CellUsage, Circuit, Gap, ModuleUsage, Usage};
 pub use logic::{LogicCompared, SeenThrough, diff_logic};
-pub use trace::{Terminal, TerminalPin, Traced};
+pub use query::{Cone, Occurrence, Probe, Query, Terminal, TerminalPin, Toward, Traced};
 
 /// A hash that is the same for both sides of a diff.
 fn fingerprint(value: impl std::hash::Hash) -> u64 {

@@ -22,3 +22,7 @@ pub const FUNCTION_STEPS: usize = 10_000;
 pub const FLATTENED: usize = 300_000_000;
 /// Arcs that sum up the paths through one module, for finding the loops that pass through it.
 pub const PATHS_THROUGH: usize = 1 << 22;
+/// Modules that uniquifying may leave.
+pub const UNIQUE_MODULES: u64 = 10_000_000;
+/// Declarations, instances and `assign`s that flattening may leave.
+pub const FLAT_STATEMENTS: u64 = 100_000_000;

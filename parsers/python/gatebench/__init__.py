@@ -9,6 +9,8 @@ Names are plain, without the backslash of an escaped name. Connections are Veril
 
 from ._errors import Error, FileError, NetlistWarning, NotFoundError
 from ._native import (
+    Cell,
+    CellPin,
     Difference,
     Finding,
     Instance,
@@ -26,6 +28,8 @@ from ._native import (
 )
 
 __all__ = [
+    "Cell",
+    "CellPin",
     "Difference",
     "Error",
     "FileError",

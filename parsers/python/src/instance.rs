@@ -2,21 +2,45 @@
 
 use crate::errors::Failure;
 use crate::module::Module;
+use crate::net::Connection;
+use crate::signal::{Origin, Signal};
 use crate::store::Shared;
 use crate::text::{Key, Text, string};
+use crate::views;
+use gatebench_circuit::Occurrence;
 use gatebench_netlist::{self as model, InstanceId, Wires};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMappingProxy, PyString};
+use std::hash::{Hash, Hasher};
 
 /// An instance of a cell, a module or a gate, or an array of them.
 #[pyclass(frozen, eq, hash, module = "gatebench")]
-#[derive(PartialEq, Eq, Hash)]
 pub struct Instance {
     pub store: Shared,
     pub id: InstanceId,
+    /// Where it was found, which `signal` starts from.
+    at: Occurrence,
+}
+
+impl PartialEq for Instance {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.store, self.id) == (&other.store, other.id)
+    }
+}
+
+impl Hash for Instance {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.store, self.id).hash(state);
+    }
 }
 
 impl Instance {
+    pub fn new(store: &Shared, at: impl Into<Occurrence>) -> Self {
+        let at = at.into();
+        Self { store: store.clone(), id: at.instance, at }
+    }
+
     fn read<T>(&self, read: impl FnOnce(model::Instance<'_>) -> PyResult<T>) -> PyResult<T> {
         read(self.store.netlist().instance(self.id).ok_or_else(|| Failure::removed("instance"))?)
     }
@@ -35,7 +59,9 @@ impl Instance {
         self.store.edit(py, |editor| editor.rename_instance(self.id, name))
     }
 
-    /// The name of its cell or module, or the keyword of its gate. Setting it keeps the connections.
+    /// The name of its cell or module, or the keyword of its gate.
+    ///
+    /// Setting it keeps the connections, and renames the pins if the new cell has the same function.
     #[getter]
     fn cell<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
         self.read(|instance| string(py, instance.cell()))
@@ -80,21 +106,58 @@ impl Instance {
         Ok(PyMappingProxy::new(py, pins.as_mapping()))
     }
 
-    /// Likewise for the parameters or delays after `#`.
+    /// Likewise for the parameters or delays after `#`, and those that `defparam`s beside it set.
     #[getter]
     fn parameters<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyMappingProxy>> {
         let parameters = PyDict::new(py);
         self.read(|instance| {
             instance.parameters().enumerate().try_for_each(|(position, given)| {
                 parameters.set_item(Key::new(given.name, position), Text::of_expr(given.value))
+            })?;
+            instance.defparams().try_for_each(|(name, value)| {
+                parameters.set_item(Text::of(name), Text::of_expr(Some(value)))
             })
         })?;
         Ok(PyMappingProxy::new(py, parameters.as_mapping()))
     }
 
-    /// Connects a pin to Verilog text such as "bus[3]" or "1'b0". The nets in it must exist.
-    fn connect(&self, py: Python<'_>, pin: Key, connection: Text) -> PyResult<()> {
-        self.store.edit(py, |editor| editor.connect(self.id, pin.get(), connection))
+    /// A mapping from its attributes to their values as Verilog text. Changing it edits the instance.
+    #[getter]
+    fn attributes<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        views::attributes(this)
+    }
+
+    #[setter]
+    fn set_attributes(this: &Bound<'_, Self>, all: &Bound<'_, PyAny>) -> PyResult<()> {
+        views::attributes(this)?.call_method1("_replace", (all,)).map(drop)
+    }
+
+    fn _attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.read(|instance| views::attribute_texts(py, instance.attributes()))
+    }
+
+    fn _set_attribute(&self, py: Python<'_>, name: Text, value: Option<Text>) -> PyResult<()> {
+        let value = value.as_ref().map(AsRef::as_ref);
+        self.store.edit(py, |editor| editor.set_attribute(self.id, &name.0, value))
+    }
+
+    /// The drivers and loads of the bit on a pin. A bus needs an `index`.
+    ///
+    /// In a module that is used twice, it starts from the path by which this handle was found.
+    #[pyo3(signature = (pin, index=None))]
+    fn signal(&self, py: Python<'_>, pin: Key, index: Option<i64>) -> PyResult<Signal> {
+        Signal::new(py, &self.store, Origin::Pin(self.at.clone(), pin, index))
+    }
+
+    /// Connects a pin to a Net, to a net by its name, or to Verilog text such as "bus[3]" or "1'b0".
+    fn connect(&self, py: Python<'_>, pin: Key, connection: Connection) -> PyResult<()> {
+        let text = connection.text(&self.store, self.id.module())?;
+        self.store.edit(py, |editor| editor.connect(self.id, pin.get(), text))
+    }
+
+    /// Takes a pin out of its list. In a list by position it is left open. Its net stays.
+    fn remove_pin(&self, py: Python<'_>, name: Key) -> PyResult<()> {
+        self.store.edit(py, |editor| editor.remove_pins(self.id, &[name.get()], Wires::Keep))
     }
 
     /// Leaves a pin open.
@@ -112,9 +175,23 @@ impl Instance {
         self.store.edit(py, |editor| editor.remove_parameter(self.id, name))
     }
 
-    /// Removes the instance, and joins the nets on two of its pins, as for a buffer.
-    fn bypass(&self, py: Python<'_>, input: Key, output: Key) -> PyResult<()> {
-        self.store.edit(py, |editor| editor.bypass(self.id, input.get(), output.get()))
+    /// Removes a buffer, and joins the nets on its input and output. Only an unknown cell needs those named.
+    ///
+    /// A `dont_touch` instance, or a cell that is known to be no buffer, needs `force`.
+    #[pyo3(signature = (input=None, output=None, *, force=false))]
+    fn bypass(
+        &self,
+        py: Python<'_>,
+        input: Option<Key>,
+        output: Option<Key>,
+        force: bool,
+    ) -> PyResult<()> {
+        if input.is_some() != output.is_some() {
+            return Err(PyTypeError::new_err("name both the input and the output, or neither"));
+        }
+        let pins =
+            input.as_ref().zip(output.as_ref()).map(|(input, output)| [input.get(), output.get()]);
+        self.store.edit(py, |editor| editor.bypass_one(self.id, pins, force))
     }
 
     /// Removes the instance and, unless `keep_wires`, the wires that only it used.

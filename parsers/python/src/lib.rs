@@ -6,6 +6,7 @@
 #![cfg(feature = "extension")]
 
 mod background;
+mod cells;
 mod collections;
 mod columns;
 mod errors;
@@ -15,20 +16,25 @@ mod net;
 mod netlist;
 mod read;
 mod reports;
+mod signal;
 mod store;
 mod text;
+mod views;
+mod writing;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::{
+        cells::{Cell, CellPin},
         collections::{Instances, Modules, Nets},
         instance::Instance,
         module::Module,
         net::Net,
         netlist::{Netlist, diff},
         read::read,
-        reports::{Difference, Finding, Pin, Signal},
+        reports::{Difference, Finding},
+        signal::{Pin, Signal},
     };
 
     #[pymodule_export]

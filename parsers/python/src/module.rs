@@ -3,13 +3,14 @@
 use crate::collections::{Instances, Nets};
 use crate::errors::Failure;
 use crate::instance::Instance;
-use crate::net::Net;
+use crate::net::{Connection, Net};
 use crate::store::Shared;
-use crate::text::{Entries, Text};
-use gatebench_netlist::{self as model, DeclarationKind, Direction, Item, ModuleId};
+use crate::text::{Entries, Key, Text};
+use crate::views;
+use gatebench_netlist::{self as model, Direction, EditError, Item, ModuleId, Wires};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyMappingProxy};
+use pyo3::types::PyDict;
 
 /// A module definition. An edit of it shows in all its instances.
 #[pyclass(frozen, eq, hash, module = "gatebench")]
@@ -31,10 +32,38 @@ impl Module {
 
 #[pymethods]
 impl Module {
-    /// The module's name.
+    /// The module's name. Setting it renames the module, also in its instances.
     #[getter]
     fn name(&self) -> PyResult<Text> {
         self.read(|module| Text::of(module.name()))
+    }
+
+    #[setter]
+    fn set_name(&self, py: Python<'_>, name: Text) -> PyResult<()> {
+        let old = self.name()?;
+        self.store.edit(py, |editor| editor.rename_module(self.id, &name))?;
+        self.store.follow_top(&old, name);
+        Ok(())
+    }
+
+    /// A mapping from its attributes to their values as Verilog text. Changing it edits the module.
+    #[getter]
+    fn attributes<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        views::attributes(this)
+    }
+
+    #[setter]
+    fn set_attributes(this: &Bound<'_, Self>, all: &Bound<'_, PyAny>) -> PyResult<()> {
+        views::attributes(this)?.call_method1("_replace", (all,)).map(drop)
+    }
+
+    fn _attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.read(|module| views::attribute_texts(py, module.attributes()))?
+    }
+
+    fn _set_attribute(&self, py: Python<'_>, name: Text, value: Option<Text>) -> PyResult<()> {
+        let value = value.as_ref().map(AsRef::as_ref);
+        self.store.edit(py, |editor| editor.set_module_attribute(self.id, &name.0, value))
     }
 
     /// The file that holds its header.
@@ -63,22 +92,17 @@ impl Module {
 
     /// A mapping from each net that is declared as a port to "input", "output" or "inout".
     #[getter]
-    fn ports<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyMappingProxy>> {
-        let ports: Vec<_> = self.read(|module| {
-            let items = module.header_declarations().map(Item::Declaration).chain(module.items());
-            let port = |item| match item {
-                Item::Declaration(declaration) => match declaration.kind() {
-                    DeclarationKind::Port(direction) => {
-                        Some((Text::of(declaration.name()), direction.keyword()))
-                    }
-                    _ => None,
-                },
-                _ => None,
-            };
-            items.filter_map(port).collect()
-        })?;
-        let ports = PyDict::from_sequence(&ports.into_pyobject(py)?)?;
-        Ok(PyMappingProxy::new(py, ports.as_mapping()))
+    fn ports<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.get().read(|_| ())?;
+        views::by_name(this, "port")
+    }
+
+    fn _port_names(&self) -> PyResult<Vec<Text>> {
+        self.read(|module| module.port_declarations().map(|it| Text::of(it.name())).collect())
+    }
+
+    fn _find_port(&self, name: Text) -> PyResult<Option<&'static str>> {
+        self.read(|module| module.direction_of(module.find_net(name)?).map(Direction::keyword))
     }
 
     /// Each `assign` as its target and its value, in Verilog text.
@@ -101,24 +125,41 @@ impl Module {
         Ok(Net { store: self.store.clone(), id })
     }
 
-    /// Adds an instance. `pins` maps pins to Verilog text, or lists the texts by position.
+    /// Adds an instance. `pins` maps pins to what `Instance.connect` takes, or lists that by position.
     #[pyo3(signature = (cell, name, pins=None))]
     fn add_instance(
         &self,
         py: Python<'_>,
         cell: Text,
         name: Text,
-        pins: Option<Entries>,
+        pins: Option<Entries<Connection>>,
     ) -> PyResult<Instance> {
-        let pins = pins.unwrap_or_default();
-        let pins: Vec<_> = pins.0.iter().map(|(key, text)| (key.get(), text.as_ref())).collect();
+        let text =
+            |(key, connection): (_, Connection)| Ok((key, connection.text(&self.store, self.id)?));
+        let pins = pins
+            .into_iter()
+            .flat_map(|pins| pins.0)
+            .map(text)
+            .collect::<PyResult<Vec<(Key, _)>>>()?;
+        let pins: Vec<_> = pins.iter().map(|(key, text)| (key.get(), text.as_ref())).collect();
         let id = self.store.edit(py, |editor| editor.add_instance(self.id, cell, name, &pins))?;
-        Ok(Instance { store: self.store.clone(), id })
+        Ok(Instance::new(&self.store, id))
     }
 
     /// Adds `assign target = value;`. With "1'b0" or "1'b1" that ties a bit off.
-    fn add_assign(&self, py: Python<'_>, target: Text, value: Text) -> PyResult<()> {
+    fn add_assign(&self, py: Python<'_>, target: Connection, value: Connection) -> PyResult<()> {
+        let (target, value) =
+            (target.text(&self.store, self.id)?, value.text(&self.store, self.id)?);
         self.store.edit(py, |editor| editor.add_assign(self.id, target, value))
+    }
+
+    /// Removes each `assign` to this target, as `assigns` spells it. Its nets stay.
+    fn remove_assign(&self, py: Python<'_>, target: Connection) -> PyResult<()> {
+        let target = target.text(&self.store, self.id)?;
+        self.store.edit(py, |editor| -> Result<_, EditError> {
+            let ids = editor.assigns_to(self.id, &target.0)?;
+            editor.remove_assigns(&ids, Wires::Keep).map(drop)
+        })
     }
 
     /// Adds an "input", "output" or "inout" after the other ports. Instances leave it open.

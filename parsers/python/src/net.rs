@@ -4,15 +4,49 @@ use crate::errors::Failure;
 use crate::module::Module;
 use crate::store::Shared;
 use crate::text::Text;
-use gatebench_netlist::NetId;
+use crate::views;
+use gatebench_netlist::{ModuleId, NetId};
 use pyo3::prelude::*;
+use pyo3::types::PyMappingProxy;
 
 /// A net of one module: a scalar or a whole bus. `Netlist.net` gives the drivers and loads of a bit.
 #[pyclass(frozen, eq, hash, module = "gatebench")]
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Net {
     pub store: Shared,
     pub id: NetId,
+}
+
+/// What a pin may be connected to.
+pub enum Connection {
+    Net(Net),
+    Text(Text),
+}
+
+impl FromPyObject<'_, '_> for Connection {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match object.cast::<Net>() {
+            Ok(net) => Ok(Self::Net(net.get().clone())),
+            Err(_) => object.extract().map(Self::Text),
+        }
+    }
+}
+
+impl Connection {
+    /// Its Verilog text in a module.
+    pub fn text(self, store: &Shared, module: ModuleId) -> PyResult<Text> {
+        match self {
+            Self::Text(text) => Ok(text),
+            Self::Net(net) if net.store == *store && net.id.module() == module => {
+                Ok(Text([b"\\", &net.name()?.0[..], b" "].concat()))
+            }
+            Self::Net(net) => {
+                Err(Failure::new(format!("the net {} is in another module", net.name()?)).into())
+            }
+        }
+    }
 }
 
 #[pymethods]
@@ -27,6 +61,27 @@ impl Net {
     #[setter]
     fn set_name(&self, py: Python<'_>, name: Text) -> PyResult<()> {
         self.store.edit(py, |editor| editor.rename_net(self.id, name))
+    }
+
+    /// The two bounds of a bus, such as (7, 0), or None for a net of one bit without a range.
+    ///
+    /// Parameters have the values that the module itself gives them.
+    #[getter]
+    fn range(&self) -> PyResult<Option<(i64, i64)>> {
+        Ok(self.store.ask(|query| query.range(self.id))?)
+    }
+
+    /// A read-only mapping from the attributes of its declarations to their values as Verilog text.
+    #[getter]
+    fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyMappingProxy>> {
+        let netlist = self.store.netlist();
+        let (module, net) = netlist
+            .module(self.id.module())
+            .zip(netlist.net(self.id))
+            .ok_or_else(|| Failure::removed("net"))?;
+        let all =
+            views::attribute_texts(py, module.declarations_of(net).flat_map(|it| it.attributes()))?;
+        Ok(PyMappingProxy::new(py, all.as_mapping()))
     }
 
     /// The module that holds it.

@@ -1,16 +1,18 @@
 //! `gatebench.Netlist` and `gatebench.diff`
 
 use crate::background::{self, Stoppable};
+use crate::cells::Cell;
 use crate::collections::Modules;
-use crate::columns;
 use crate::errors::{Failure, warn, warn_of_gaps};
 use crate::instance::Instance;
 use crate::module::Module;
-use crate::reports::{Difference, Finding, Signal};
+use crate::reports::{Difference, Finding};
+use crate::signal::{Origin, Signal};
 use crate::store::Shared;
 use crate::text::{Key, Text};
+use crate::{columns, views, writing};
 use gatebench_circuit::CellPin;
-use gatebench_netlist::{OutputFile, Style};
+use gatebench_netlist::{Drafts, OutputFile, Style};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
@@ -33,27 +35,33 @@ impl Netlist {
     fn tops(&self) -> PyResult<Vec<Module>> {
         let handle =
             |top: gatebench_netlist::Module<'_>| Module { store: self.0.clone(), id: top.id() };
-        Ok(self.0.ask(|circuit| Ok(circuit.tops().map(handle).collect()))?)
+        Ok(self.0.ask(|query| Ok(query.tops()?.into_iter().map(handle).collect()))?)
     }
 
     /// The drivers and loads of the bit that `path` names, such as "core/sum[3]" or "core/U7/Y".
-    ///
-    /// The first call after an edit visits all pins of the modules on the way, so ask first and edit then.
     fn net(&self, py: Python<'_>, path: Text) -> PyResult<Signal> {
-        let traced = self.0.ask(|circuit| circuit.net(&path))?;
-        warn_of_gaps(py, &traced.gaps)?;
-        Ok(Signal::new(&self.0, path, traced))
+        Signal::new(py, &self.0, Origin::Path(path))
     }
 
     /// The instance that `path` names, such as "core/alu/U7". An edit of it changes its module.
     fn instance(&self, path: Text) -> PyResult<Instance> {
-        let id = self.0.ask(|circuit| {
-            Ok(circuit.instance(&path)?.last().map(|(_, instance)| instance.id()))
-        })?;
-        Ok(Instance {
-            store: self.0.clone(),
-            id: id.ok_or_else(|| Failure::new("the path is empty"))?,
-        })
+        Ok(Instance::new(&self.0, self.0.ask(|query| query.occurrence(&path))?))
+    }
+
+    /// A mapping from the name of each Liberty cell, and of each module that is a leaf, to its Cell.
+    #[getter]
+    fn cells<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        views::by_name(this, "cell")
+    }
+
+    fn _cell_names(&self) -> PyResult<Vec<Text>> {
+        Ok(self.0.ask(|query| Ok(query.leaves().into_iter().map(Text::of).collect()))?)
+    }
+
+    fn _find_cell(&self, name: Text) -> PyResult<Option<Cell>> {
+        Ok(self
+            .0
+            .ask(|query| Ok(query.is_leaf(&name.0).then(|| Cell::find(query, name)).flatten()))?)
     }
 
     /// The direction of each pin of a Liberty cell or a module, or None if the cell is undefined.
@@ -65,8 +73,8 @@ impl Netlist {
         cell: Text,
     ) -> PyResult<Option<Bound<'py, PyDict>>> {
         let describe = |pin: &CellPin| (Text::of(pin.name()), pin.direction().name());
-        let pins: Option<Vec<_>> = self.0.ask(|circuit| {
-            Ok(circuit.cell(&cell).map(|cell| cell.pins().iter().map(describe).collect()))
+        let pins: Option<Vec<_>> = self.0.ask(|query| {
+            Ok(query.cell(&cell).map(|cell| cell.pins().iter().map(describe).collect()))
         })?;
         pins.map(|pins| pins.into_py_dict(py)).transpose()
     }
@@ -76,44 +84,76 @@ impl Netlist {
         let describe = |(position, pin): (usize, &CellPin)| {
             (Key::new(Some(pin.name()).filter(|name| !name.is_empty()), position), pin.width())
         };
-        let cells: Vec<(Text, Vec<_>)> = self.0.ask(|circuit| {
-            let cells = circuit.undefined_cells()?.into_iter();
-            Ok(cells
-                .map(|(name, cell)| {
-                    (Text::of(name), cell.pins().iter().enumerate().map(describe).collect())
-                })
-                .collect())
-        })?;
-        let cells = cells.into_iter().map(|(name, pins)| Ok((name, pins.into_py_dict(py)?)));
-        cells.collect::<PyResult<Vec<_>>>()?.into_py_dict(py)
+        let (design, all) = (self.0.design(), PyDict::new(py));
+        for (name, cell) in design.link()?.undefined_cells().map_err(Failure::from)? {
+            all.set_item(
+                Text::of(name),
+                cell.pins().iter().enumerate().map(describe).into_py_dict(py)?,
+            )?;
+        }
+        Ok(all)
     }
 
     /// Removes the one instance that each path names. A module on the way that is also used
-    /// elsewhere is copied first. Each call links the netlist, so give it all paths at once.
+    /// elsewhere is copied first.
     #[pyo3(signature = (*paths))]
     fn remove_paths(&self, py: Python<'_>, paths: Vec<Text>) -> PyResult<()> {
-        self.0.edit_circuit(py, |editor| editor.remove_paths(&paths).map(drop))
+        self.0.edit(py, |editor| editor.remove_paths(&paths).map(drop))
+    }
+
+    /// Removes the cells with outputs that reach no port of the top, and the modules that it does not
+    /// use. Gives the number of instances that went.
+    ///
+    /// Unknown cells, `dont_touch` instances and the cells or instances that match a glob of `keep`
+    /// stay, with what they read.
+    #[pyo3(signature = (*, keep=Vec::new()), text_signature = "($self, *, keep=())")]
+    fn remove_dead(&self, py: Python<'_>, keep: Vec<Text>) -> PyResult<usize> {
+        self.0.edit(py, |editor| {
+            keep.iter().for_each(|glob| editor.keep(glob));
+            editor.remove_dead().map(|swept| swept.instances.len())
+        })
     }
 
     /// Ties each bit that has a load and no driver to 0 or 1, and gives their number.
-    fn tie_off(&self, py: Python<'_>, value: u8) -> PyResult<u64> {
+    ///
+    /// That takes an `assign`, or an instance of `cell`. With `only_lost`, bits that were read without a
+    /// driver stay so, as with `write --tie-off`.
+    #[pyo3(signature = (value, cell=None, *, only_lost=false))]
+    fn tie_off(
+        &self,
+        py: Python<'_>,
+        value: u8,
+        cell: Option<Text>,
+        only_lost: bool,
+    ) -> PyResult<u64> {
         if value > 1 {
             return Err(PyValueError::new_err("a bit is tied to 0 or 1"));
         }
-        self.0.edit_circuit(py, |editor| editor.tie_off(&editor.undriven()?, value == 1))
+        self.0.edit(py, |editor| {
+            let bits = if only_lost { editor.lost_drivers() } else { editor.undriven() }?;
+            match cell {
+                Some(cell) => editor.tie_off_with(&bits, value == 1, cell),
+                None => editor.tie_off(&bits, value == 1),
+            }
+        })
+    }
+
+    /// Gives each instance of a module its own copy, and removes the modules that are not used.
+    fn uniquify(&self, py: Python<'_>) -> PyResult<()> {
+        self.0.edit(py, |editor| editor.uniquify().map(drop))
+    }
+
+    /// Dissolves the hierarchy into the top, joining names with "/", and removes the other modules.
+    fn flatten(&self, py: Python<'_>) -> PyResult<()> {
+        self.0.edit(py, |editor| editor.flatten().map(drop))
     }
 
     /// How often each leaf cell stands in the flattened design, the most used first.
     fn cell_usage<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (cells, gaps): (Vec<_>, _) = self.0.ask(|circuit| {
-            let usage = circuit.usage()?;
-            Ok((
-                usage.cells.iter().map(|cell| (Text::of(cell.name), cell.count)).collect(),
-                usage.gaps,
-            ))
-        })?;
-        warn_of_gaps(py, &gaps)?;
-        cells.into_py_dict(py)
+        let design = self.0.design();
+        let usage = design.link()?.usage().map_err(Failure::from)?;
+        warn_of_gaps(py, &usage.gaps)?;
+        usage.cells.iter().map(|cell| (Text::of(cell.name), cell.count)).into_py_dict(py)
     }
 
     /// The structural faults. Nets on the pins of undefined cells are never called undriven.
@@ -190,21 +230,21 @@ impl Netlist {
         };
         let (netlist, threads) = (self.0.netlist(), self.0.threads);
         warn(py, netlist.write_warnings(style))?;
-        background::run(py, move |stop| {
-            let write = || {
-                let mut file = Stoppable(OutputFile::create(&path)?, stop);
-                netlist.write_as(&path, &mut file, style, threads)?;
-                file.0.commit()
-            };
-            write().map_err(|error| Failure::of_writing(&path, error))
-        })
+        let written = writing::write(py, &path, move |path, stop, announce| {
+            let (mut file, mut drafts) =
+                (Stoppable(OutputFile::create_announced(path, announce)?, stop), Drafts::default());
+            netlist.write_as(path, &mut file, style, threads)?;
+            drafts.add(file.0).map(|()| drafts)
+        });
+        written.map(drop)
     }
 
     /// Writes each file of the design into `folder`, in the original style, and gives their paths.
     fn write_files(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Vec<PathBuf>> {
         let netlist = self.0.netlist();
-        background::run(py, move |_| {
-            netlist.write_files(&folder).map_err(|error| Failure::of_writing(&folder, error))
+        warn(py, netlist.write_warnings(Style::Original))?;
+        writing::write(py, &folder, move |folder, _, announce| {
+            netlist.draft_files(folder, announce)
         })
     }
 

@@ -62,7 +62,7 @@ pub fn read(
         )?;
         let design = Design { netlist: Arc::new(netlist), library: Arc::new(library), top };
         if design.top.is_some() {
-            design.link()?;
+            design.query().tops()?;
         }
         Ok((design, files.warnings))
     })?;

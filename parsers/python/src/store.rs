@@ -6,9 +6,9 @@
 use crate::background;
 use crate::errors::Failure;
 use crate::text::{Key, Text};
-use gatebench_circuit::{Circuit, CircuitEditor, Library};
+use gatebench_circuit::{Circuit, CircuitEditor, Library, Query};
 use gatebench_hand::Hand;
-use gatebench_netlist::{EditError, Editor, Netlist, Shape};
+use gatebench_netlist::{Netlist, Shape};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -33,23 +33,17 @@ impl Design {
         }
     }
 
+    pub fn query(&self) -> Query<'_> {
+        Query::new(&self.netlist, &self.library, self.top.as_ref().map(AsRef::as_ref))
+    }
+
     pub fn link(&self) -> Result<Circuit<'_>, Failure> {
         Ok(Circuit::link(&self.netlist, &self.library, self.top.as_ref().map(AsRef::as_ref))?)
     }
 }
 
-self_cell::self_cell!(
-    struct Linked {
-        owner: Design,
-        #[not_covariant]
-        dependent: Circuit,
-    }
-);
-
 struct State {
     design: Design,
-    /// Kept from one question to the next, until an edit.
-    linked: Option<Linked>,
     /// The pins of each shape as Python's objects, which then are made and hashed once.
     keys: Vec<Option<Py<PyTuple>>>,
 }
@@ -66,7 +60,7 @@ pub struct Shared(Arc<Store>);
 
 impl Shared {
     pub fn new(design: Design, threads: usize) -> Self {
-        let state = Mutex::new(State { design, linked: None, keys: Vec::new() });
+        let state = Mutex::new(State { design, keys: Vec::new() });
         Self(Arc::new(Store { state, parser: Hand::default(), threads }))
     }
 }
@@ -107,51 +101,35 @@ impl Store {
         self.state().design.clone()
     }
 
+    /// The chosen top stays that under a new name.
+    pub fn follow_top(&self, old: &Text, new: Text) {
+        if let Some(top) = self.state().design.top.as_mut().filter(|top| *top == old) {
+            *top = new;
+        }
+    }
+
     pub fn ask<T>(
         &self,
-        question: impl FnOnce(&Circuit<'_>) -> Result<T, gatebench_circuit::Error>,
+        question: impl FnOnce(Query<'_>) -> Result<T, gatebench_circuit::Error>,
     ) -> Result<T, Failure> {
-        let mut state = self.state();
-        let linked = match state.linked.take() {
-            Some(linked) => linked,
-            None => Linked::try_new(state.design.clone(), |design| design.link())?,
-        };
-        Ok(state.linked.insert(linked).with_dependent(|_, circuit| question(circuit))?)
-    }
-
-    pub fn edit<T>(
-        &self,
-        py: Python<'_>,
-        edit: impl FnOnce(&mut Editor<'_>) -> Result<T, EditError>,
-    ) -> PyResult<T> {
-        self.change(py, |netlist, _, _| Ok(edit(&mut netlist.edit(&self.parser))?))
-    }
-
-    pub fn edit_circuit<T>(
-        &self,
-        py: Python<'_>,
-        edit: impl FnOnce(&mut CircuitEditor<'_>) -> Result<T, gatebench_circuit::Error>,
-    ) -> PyResult<T> {
-        self.change(py, |netlist, library, top| {
-            Ok(edit(&mut CircuitEditor::new(netlist, library, top, &self.parser))?)
-        })
+        Ok(question(self.state().design.query())?)
     }
 
     /// Waits while other threads write or check the netlist.
-    fn change<T>(
+    pub fn edit<T, E: Into<Failure>>(
         &self,
         py: Python<'_>,
-        change: impl FnOnce(&mut Netlist, &Library, Option<&[u8]>) -> Result<T, Failure>,
+        edit: impl FnOnce(&mut CircuitEditor<'_>) -> Result<T, E>,
     ) -> PyResult<T> {
         loop {
             let was_busy = background::is_busy();
             let mut state = self.state();
-            state.linked = None;
             let Design { netlist, library, top } = &mut state.design;
             if let Some(netlist) = Arc::get_mut(netlist) {
-                let outcome = change(netlist, library, top.as_ref().map(AsRef::as_ref));
+                let top = top.as_ref().map(AsRef::as_ref);
+                let outcome = edit(&mut CircuitEditor::new(netlist, library, top, &self.parser));
                 drop(state);
-                return Ok(outcome?);
+                return Ok(outcome.map_err(Into::into)?);
             }
             drop(state);
             if !was_busy {
@@ -173,6 +151,9 @@ impl Store {
             py,
             shape.pins().enumerate().map(|(position, name)| Key::new(name, position)),
         )?;
+        if shape.may_change() {
+            return Ok(keys);
+        }
         let known = &mut self.state().keys;
         known.resize_with(known.len().max(shape.index() + 1), || None);
         known[shape.index()] = Some(keys.clone().unbind());

@@ -115,17 +115,16 @@ impl FromPyObject<'_, '_> for Key {
     }
 }
 
-/// A mapping from pins to Verilog text, or a sequence of texts by position.
-#[derive(Default)]
-pub struct Entries(pub Vec<(Key, Text)>);
+/// A mapping from pins to connections, or a sequence of connections by position.
+pub struct Entries<T>(pub Vec<(Key, T)>);
 
-impl FromPyObject<'_, '_> for Entries {
+impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Entries<T> {
     type Error = PyErr;
 
-    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         Ok(Self(match object.cast::<PyMapping>() {
             Ok(mapping) => mapping.items()?.extract()?,
-            Err(_) => (0..).map(Key::Position).zip(object.extract::<Vec<Text>>()?).collect(),
+            Err(_) => (0..).map(Key::Position).zip(object.extract::<Vec<T>>()?).collect(),
         }))
     }
 }

@@ -19,9 +19,13 @@ module chip (input a, input [3:0] bus, output y, output z);
 endmodule
 """
 CELLS = """library (cells) {
-  cell (INV) { pin (A) { direction : input; } pin (Y) { direction : output; } }
-  cell (BUF) { pin (A) { direction : input; } pin (Z) { direction : output; } }
+  cell (INV) { area : 1; pg_pin (VPWR) { } pin (A) { direction : input; }
+               pin (Y) { direction : output; function : "!A"; } }
+  cell (BUF) { pin (A) { direction : input; } pin (Z) { direction : output; function : "A"; } }
+  cell (DLY) { pin (I) { direction : input; } pin (O) { direction : output; function : "I"; } }
   cell (NAND2) { pin (A, B) { direction : input; } pin (Y) { direction : output; } }
+  cell (NAND2_X4) { pin (A, B) { direction : input; } pin (Y) { direction : output; } }
+  cell (FILL) { pg_pin (VPWR) { } }
 }"""
 
 

@@ -9,35 +9,42 @@ PACKAGE = Path(__file__).resolve().parent.parent
 
 def run(script, *arguments):
     path = PACKAGE / "examples" / script
-    assert path.read_text() in (PACKAGE / "../../docs/reference/python.md").read_text()
+    assert path.read_text() in (PACKAGE / "../../docs/guide/edit.md").read_text()
     command = [sys.executable, "-W", "error", path, "chip.v", "cells.lib", *arguments]
     return subprocess.run(
         command, check=True, stdout=subprocess.PIPE, text=True
     ).stdout.splitlines()
 
 
-def test_remove_circuits():
-    said = run("remove_circuits.py", "spare_*", "out.v")
-    assert said == [
-        "removing spare_3 from alu",
-        "removing spare_4 from chip",
-        "bits tied to 0: 1",
-    ]
+def test_remove_block():
+    said = run("remove_block.py", "left", "out.v")
+    assert said == ["dead instances: 2", "bits tied to 0: 1"]
     netlist = gatebench.read("out.v", liberty="cells.lib")
-    assert netlist.check() == [] and netlist.modules["chip"].assigns == [("z", "1'b0")]
+    assert netlist.check() == [] and netlist.modules["chip"].assigns == [("n", "1'b0")]
 
 
-def test_fan_out():
-    assert run("fan_out.py")[:3] == ["2 left/U7/Y", "2 right/U7/Y", "1 left/U6/Y"]
+def test_prepare_for_simulation(folder):
+    plain = (folder / "chip.v").read_text()
+    powered = plain.replace("U8 (", "U8 (.VPWR(a), ")
+    filled = powered.replace("  INV U9", "  FILL f (.VPWR(a));\n  INV U9")
+    (folder / "chip.v").write_text(filled)
+    run("prepare_for_simulation.py", "out.v")
+    assert (folder / "out.v").read_text() == plain
 
 
-def test_insert_buffer():
-    assert any(
-        "eco_buffer in alu was added" in line
-        for line in run("insert_buffer.py", "left/n12", "BUF", "out.v")
+def test_repair_fan_out(folder):
+    loads = "".join(f"INV u{at} (.A(n), .Y(y[{at}]));" for at in range(20))
+    text = (
+        f"module m (input a, output [19:0] y); INV d (.A(a), .Y(n)); {loads} endmodule"
     )
+    (folder / "chip.v").write_text(text)
+    assert run("repair_fan_out.py", "BUF", "3", "out.v") == ["buffers added: 9"]
     netlist = gatebench.read("out.v", liberty="cells.lib")
-    assert [pin.path for pin in netlist.net("left/n12").drivers] == [
-        "left/eco_buffer/Z"
-    ]
-    assert netlist.check() == []
+    nets = [net.name for net in netlist.modules["m"].nets if not net.range]
+    assert max(len(netlist.net(net).loads) for net in nets) == 3
+    assert len(netlist.net("n").fan_out()) == 29 and netlist.check() == []
+
+
+def test_walk_cone():
+    said = run("walk_cone.py", "n")
+    assert said == ["U8 INV {'Y': '!A'}", "U7 NAND2 {}", "U6 INV {'Y': '!A'}"]

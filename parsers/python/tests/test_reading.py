@@ -139,3 +139,13 @@ def test_names_that_are_not_utf8_survive(folder):
     netlist.write("out.v")
     written = (folder / "out.v").read_bytes()
     assert b"\\u\xff2 " in written and written.count(b"\\n\xe9 ") == 3
+
+
+def test_cells_and_ranges(netlist, alu):
+    inverter = netlist.cells["INV"]
+    assert (inverter.area, inverter.is_inverter, inverter.is_buffer) == (1, True, False)
+    pin = inverter.pins["Y"]
+    assert (pin.direction, pin.width, pin.function) == ("output", 1, "!A")
+    assert netlist.cells["BUF"].is_buffer and not inverter.is_sequential
+    assert "alu" not in netlist.cells and netlist.cells.get("absent") is None
+    assert (alu.nets["bus"].range, alu.nets["a"].range) == ((3, 0), None)

@@ -3,9 +3,11 @@
 use super::{Layout, Lowerer, Size};
 use crate::cells::is_three_state_gate;
 use crate::constant::nodes;
-use crate::link::{Callee, Circuit};
-use crate::{Cell, CellPin, PinDirection};
-use gatebench_netlist::{Connection, DeclarationKind, Direction, Expr, ExprKind, Item, TextKind};
+use crate::link::Circuit;
+use crate::{Cell, CellPin, Library, PinDirection};
+use gatebench_netlist::{
+    Connection, DeclarationKind, Direction, Expr, ExprKind, Item, Module, Netlist, TextKind,
+};
 use hashbrown::{HashMap, HashSet};
 
 impl<'a> Circuit<'a> {
@@ -15,11 +17,12 @@ impl<'a> Circuit<'a> {
 
     fn make_interface(&self, unit: usize) -> Cell {
         let unit = &self.units[unit];
-        let output =
-            match self.definitions[unit.definition].is_leaf && self.may_let_go(unit.definition) {
-                true => PinDirection::ThreeState,
-                false => PinDirection::Output,
-            };
+        let output = match self.definitions[unit.definition].is_leaf
+            && may_let_go(self.netlist, self.library, unit.module)
+        {
+            true => PinDirection::ThreeState,
+            false => PinDirection::Output,
+        };
         let mut directions = HashMap::new();
         let contents = self.definitions[unit.definition].contents();
         contents.declarations.iter().for_each(|declaration| {
@@ -53,39 +56,38 @@ impl<'a> Circuit<'a> {
         };
         Cell::new(unit.module.ports().map(pin).collect(), None)
     }
+}
 
-    /// Whether the model of a cell holds anything that could leave an output floating.
-    fn may_let_go(&self, model: usize) -> bool {
-        let has_z = |expr: Expr<'_>| {
-            nodes(expr)
-                .any(|node| matches!(node.kind(), ExprKind::Number(text) if has_z_digit(text)))
-        };
-        let in_item = |item| match item {
-            Item::Assign(assign) => has_z(assign.value()) || assign.strength().next().is_some(),
-            Item::Declaration(declaration) => declaration.value().is_some_and(has_z),
-            Item::Instance(instance) => instance.strength().next().is_some(),
-            Item::Text(text) => match text.kind() {
-                TextKind::Generate | TextKind::Protected => true,
-                _ => has_z_digit(text.text()),
-            },
-            _ => false,
-        };
-        let (mut waiting, mut seen) = (vec![model], HashSet::new());
-        while let Some(index) = waiting.pop() {
-            let definition = &self.definitions[index];
-            for used in &definition.uses {
-                match used.callee {
-                    Callee::Module(child) => waiting.extend(seen.insert(child).then_some(child)),
-                    Callee::Gate if !is_three_state_gate(used.first.cell()) => {}
-                    _ => return true,
-                }
-            }
-            if definition.module.items().any(in_item) {
-                return true;
+/// Whether the model of a cell holds anything that could leave an output floating.
+pub fn may_let_go(netlist: &Netlist, library: &Library, model: Module<'_>) -> bool {
+    let has_z = |expr: Expr<'_>| {
+        nodes(expr).any(|node| matches!(node.kind(), ExprKind::Number(text) if has_z_digit(text)))
+    };
+    let in_item = |item| match item {
+        Item::Assign(assign) => has_z(assign.value()) || assign.strength().next().is_some(),
+        Item::Declaration(declaration) => declaration.value().is_some_and(has_z),
+        Item::Instance(instance) => instance.strength().next().is_some(),
+        Item::Text(text) => match text.kind() {
+            TextKind::Generate | TextKind::Protected => true,
+            _ => has_z_digit(text.text()),
+        },
+        _ => false,
+    };
+    let (mut waiting, mut seen) = (vec![model], HashSet::new());
+    while let Some(module) = waiting.pop() {
+        for instance in module.instances().filter(|it| seen.insert(it.shape().id())) {
+            let (cell, is_gate) = (instance.cell(), instance.is_primitive());
+            match netlist.find_module(cell).filter(|_| !is_gate && library.cell(cell).is_none()) {
+                Some(child) => waiting.push(child),
+                None if (is_gate || netlist.is_primitive(cell)) && !is_three_state_gate(cell) => {}
+                None => return true,
             }
         }
-        false
+        if module.items().any(in_item) {
+            return true;
+        }
     }
+    false
 }
 
 /// Whether the text holds a based number with a `z` in it.

@@ -1,6 +1,5 @@
 //! A module bit by bit: numbers for the bits of its nets, and which of them are joined.
 
-mod attachments;
 mod classes;
 mod connect;
 mod gates;
@@ -12,12 +11,13 @@ mod operators;
 mod pins;
 mod wiring;
 
-pub use attachments::{Attachment, Index};
 pub use classes::Classes;
 pub use gates::{Gate, Gates};
+pub use interface::may_let_go;
 pub use layout::Layout;
 pub use logic::{Logic, LogicKind, Term};
 pub use lower::{BadSelect, Lowerer, OWN_WIDTH, Run, Size};
+pub use operators::result_width;
 pub use pins::{Lowered, PinBits, Pins};
 pub use wiring::{Assigned, Joins, Statement, Wiring};
 

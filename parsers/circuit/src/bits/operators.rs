@@ -111,7 +111,7 @@ impl<'a> Lowerer<'_, 'a> {
 }
 
 /// The width that an operator has by itself. Other nodes have none that is known.
-fn result_width(node: Expr<'_>, operands: &[usize]) -> Option<usize> {
+pub fn result_width(node: Expr<'_>, operands: &[usize]) -> Option<usize> {
     use Operator::*;
     match node.kind() {
         ExprKind::Unary(Plus | Minus | Not)

@@ -303,7 +303,7 @@ fn bus_span(bus: &Statement, types: [&Types<'_>; 2]) -> Result<Span> {
     let name = bus.attribute("bus_type").ok_or_else(|| bus.error("this bus has no bus_type"))?;
     let group = types.iter().find_map(|types| types.get(name));
     let group = group.ok_or_else(|| bus.error(format!("the bus_type {name:?} is not defined")))?;
-    let index = |name| Ok(number(group, name)?.map(|number| i64::from(number as i32)));
+    let index = |name| Result::Ok(number(group, name)?.map(|number| i64::from(number as i32)));
     let is_downto = group.attribute("downto").is_some_and(|word| word == "true");
     let span = match (index("bit_from")?, index("bit_to")?, index("bit_width")?) {
         (None, None, Some(width)) if is_downto => Span { left: width - 1, right: 0 },

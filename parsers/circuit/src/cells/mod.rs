@@ -54,6 +54,11 @@ impl Library {
         self.cells.is_empty()
     }
 
+    /// The names of its cells, in no order.
+    pub fn names(&self) -> impl Iterator<Item = &bstr::BStr> {
+        self.cells.keys().map(|name| name.as_bstr())
+    }
+
     /// The cell of that name.
     pub fn cell(&self, name: impl AsRef<[u8]>) -> Option<&Cell> {
         self.cells.get(name.as_ref().as_bstr())

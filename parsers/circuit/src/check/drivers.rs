@@ -133,9 +133,6 @@ pub fn check<'a>(
     wiring.classes = follow(&mut links, &mut states);
     states[..FIRST_NET_BIT as usize].fill(EXCUSED);
     report(notes, wiring, summaries, &states, &links)?;
-    if notes.circuit.judges_outputs_inside {
-        states.iter_mut().filter(|state| is_undriven(**state)).for_each(|state| *state |= DRIVEN);
-    }
     wiring.logic.extend(logic);
     wiring.bad_selects.extend(bad_selects);
     Ok(summarise(&wiring.ports, &wiring.classes, &states))
@@ -272,7 +269,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                     }
                 }
                 PinDirection::Input if is_top => DRIVEN,
-                PinDirection::Output if is_top || circuit.judges_outputs_inside => LOADED,
+                PinDirection::Output if is_top => LOADED,
                 PinDirection::Input => ON_PORT | ON_INPUT,
                 PinDirection::Output => ON_PORT,
                 _ => EXCUSED | ON_PORT,
@@ -302,7 +299,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                 let connected =
                     |slot: usize| Some(&bits[slot..=slot]).filter(|bits| bits[0] != OPEN);
                 leaves.iter_mut().for_each(|it| it.check(notes, instance, binding, connected));
-                return Ok(());
+                return Result::Ok(());
             }
             let lowered = pins.lower(instance)?;
             let connected =

@@ -112,7 +112,7 @@ impl Drivers {
                 for (slot, &bit) in binding.slots.iter().zip(bits) {
                     on_pin(instance, binding, callee, slot, &[bit]);
                 }
-                return Ok(());
+                return Result::Ok(());
             }
             let lowered = pins.lower(instance)?;
             let callee = lowered.callee.filter(is_designed);

@@ -3,7 +3,6 @@
 use super::definition::Tally;
 use super::directives::Directives;
 use super::{Binding, Callee, Definition, Unit, suggestion};
-use crate::bits::Index;
 use crate::error::{Error, Result};
 use crate::{Cell, Library};
 use bstr::{BStr, ByteSlice};
@@ -28,14 +27,10 @@ pub struct Circuit<'a> {
     pub(crate) bottom_up: Vec<usize>,
     pub(crate) tops: Vec<usize>,
     pub(crate) is_top_chosen: bool,
-    /// An output without a driver is then a fault of its own module, and of no module above.
-    pub(crate) judges_outputs_inside: bool,
     /// Instances by which a module contains itself, each with the definition that holds it.
     pub(crate) cycles: Vec<(usize, Instance<'a>)>,
     /// By shape.
     pub(super) bindings: Vec<OnceLock<Box<Binding<'a>>>>,
-    /// By unit.
-    pub(crate) indexes: Vec<OnceLock<Result<Box<Index<'a>>>>>,
     /// The encrypted regions that stand between the modules.
     pub(crate) encrypted: Vec<Text<'a>>,
 }
@@ -46,16 +41,6 @@ impl<'a> Circuit<'a> {
     /// # Errors
     /// Fails if `top` names no module, or if parameters make too many variants of modules.
     pub fn link(netlist: &'a Netlist, library: &'a Library, top: Option<&[u8]>) -> Result<Self> {
-        Self::link_edited(netlist, library, top, |_| false)
-    }
-
-    /// A module that `had_contents` before an edit emptied it is no leaf, and so drives nothing.
-    pub(crate) fn link_edited(
-        netlist: &'a Netlist,
-        library: &'a Library,
-        top: Option<&[u8]>,
-        had_contents: impl Fn(Module<'_>) -> bool,
-    ) -> Result<Self> {
         let mut by_name = HashMap::with_capacity(netlist.modules().len());
         for is_library in [false, true] {
             let modules = netlist.modules().enumerate();
@@ -73,23 +58,17 @@ impl<'a> Circuit<'a> {
             bottom_up: Vec::new(),
             tops: Vec::new(),
             is_top_chosen: top.is_some(),
-            judges_outputs_inside: false,
             cycles: Vec::new(),
             bindings: (0..netlist.shapes().len()).map(|_| OnceLock::new()).collect(),
-            indexes: Vec::new(),
             encrypted: Vec::new(),
         };
         circuit.define_all();
-        for definition in &mut circuit.definitions {
-            definition.is_leaf &= !had_contents(definition.module);
-        }
         circuit.tops = match top {
             Some(name) => vec![circuit.chosen_top(name.as_bstr())?],
             None => circuit.natural_tops(),
         };
         circuit.sort_definitions();
         circuit.make_units()?;
-        circuit.indexes.resize_with(circuit.units.len(), OnceLock::new);
         Ok(circuit)
     }
 

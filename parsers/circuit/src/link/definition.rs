@@ -171,18 +171,7 @@ impl<'a> Definition<'a> {
 
     /// What could hide instances or, if `of_bits`, drivers and loads too.
     pub fn gaps(&self, of_bits: bool) -> impl Iterator<Item = Gap> {
-        let holds = |kinds: &[TextKind]| self.texts.iter().any(|text| kinds.contains(&text.kind()));
-        let is_behavioural =
-            of_bits && holds(&[TextKind::Always, TextKind::Initial, TextKind::Task]);
-        let gaps = [
-            (holds(&[TextKind::Generate]), "has a generate block, which is not expanded"),
-            (holds(&[TextKind::Protected]), "has an encrypted region"),
-            (is_behavioural, "has behavioural code, which is kept as text"),
-            (
-                !self.far_defparams.is_empty(),
-                "has a defparam with a longer path, which is not applied",
-            ),
-        ];
-        gaps.into_iter().filter(|gap| gap.0).map(|gap| Gap::new(self.module, gap.1))
+        let holds = |kind| self.texts.iter().any(|text| text.kind() == kind);
+        Gap::all_of(self.module, holds, !self.far_defparams.is_empty(), of_bits).into_iter()
     }
 }

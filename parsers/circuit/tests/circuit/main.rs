@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod editing;
 mod liberty;
 mod link;
 mod logic;

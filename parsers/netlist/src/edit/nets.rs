@@ -52,8 +52,9 @@ impl Editor<'_> {
         // A port that goes by the name of this net.
         let port = module.find_port(old).filter(|&position| module.port(position).pin().is_none());
         let port = port.map(|position| User::Port(id.module, module.port_serial(position)));
+        let old = old.to_vec();
         if port.is_some() {
-            self.rename_pins(id.module, &old.to_vec(), name)?;
+            self.rename_pins(id.module, &old, name)?;
         }
         port.into_iter().for_each(|port| self.netlist.track(port, Change::Goes));
         self.netlist.set_net_name(id, name);

@@ -3,7 +3,7 @@
 use super::users::Change;
 use crate::model::indexes::{Hierarchy, Root};
 use crate::{Instance, InstanceId, Module, ModuleId, Netlist, Shape};
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 const FIRST: InstanceId = InstanceId { module: ModuleId(0), segment: 0, index: 0 };
 
@@ -36,7 +36,51 @@ impl Hierarchy {
         all.instances = pairs.iter().map(|&(instance, child)| (child, instance)).collect();
         all.children = pairs.into_iter().collect();
         netlist.modules().for_each(|module| all.review(netlist, module.id()));
-        all
+        let mut unseen: Vec<_> = (0..netlist.module_bound() as u32)
+            .map(|id| all.instances_of(ModuleId(id)).count())
+            .collect();
+        let mut ready: Vec<_> =
+            netlist.modules().map(Module::id).filter(|id| unseen[id.index()] == 0).collect();
+        let mut depths = HashMap::new();
+        while let Some(parent) = ready.pop() {
+            depths.insert(parent, depths.len() as i64);
+            for (_, child) in all.children_of(parent) {
+                unseen[child.index()] -= 1;
+                ready.extend((unseen[child.index()] == 0).then_some(child));
+            }
+        }
+        Self { depths, ..all }
+    }
+
+    fn depth(&self, module: ModuleId) -> i64 {
+        self.depths.get(&module).copied().unwrap_or(0)
+    }
+
+    /// The modules from `outer` down and those from `inner` up, in turns, until one side has no more.
+    fn both_ways(
+        &self,
+        outer: ModuleId,
+        inner: ModuleId,
+    ) -> impl Iterator<Item = [Option<ModuleId>; 2]> {
+        let mut down = reach(outer, |module| self.children_of(module).map(|pair| pair.1));
+        let mut up = reach(inner, |module| self.instances_of(module).map(InstanceId::module));
+        let next = move |last: &[Option<ModuleId>; 2]| {
+            (!last.contains(&None)).then(|| [down.next(), up.next()])
+        };
+        std::iter::successors(Some([Some(outer), Some(inner)]), next)
+    }
+
+    /// Makes `child` deeper than `parent`, by moving all below the one or all above the other.
+    fn deepen(&mut self, parent: ModuleId, child: ModuleId) {
+        let lack = self.depth(parent).saturating_sub(self.depth(child)).saturating_add(1);
+        if lack > 0 {
+            let turns: Vec<_> = self.both_ways(child, parent).collect();
+            let (side, shift) =
+                if turns[turns.len() - 1][0].is_none() { (0, lack) } else { (1, -lack) };
+            for module in HashSet::<_>::from_iter(turns.iter().filter_map(|turn| turn[side])) {
+                self.depths.insert(module, self.depth(module).saturating_add(shift));
+            }
+        }
     }
 
     fn instances_of(&self, module: ModuleId) -> impl Iterator<Item = InstanceId> {
@@ -72,6 +116,9 @@ impl Hierarchy {
         let Some(child) = child(netlist, instance.shape()).map(Module::id) else {
             return change.count(self.leaves.entry_ref(&**instance.cell()).or_default());
         };
+        if change == Change::Comes {
+            self.deepen(instance.id().module, child);
+        }
         change.apply(&mut self.instances, (child, instance.id()));
         change.apply(&mut self.children, (instance.id(), child));
         if is_unnamed(netlist, instance.shape()) {
@@ -124,18 +171,12 @@ impl<'a> Module<'a> {
     }
 
     /// Whether `inner` is this module or stands somewhere below it.
-    ///
-    /// The search goes down and up in turns, and ends with the side that has less to see.
     pub(crate) fn contains(self, inner: ModuleId) -> bool {
         let (all, outer) = (self.netlist.hierarchy(), self.id());
-        let next = all.instances.range((outer, InstanceId { module: inner, ..FIRST })..).next();
-        if next.is_some_and(|(child, instance)| (*child, instance.module) == (outer, inner)) {
-            // It stands in `inner` already.
-            return outer == inner;
-        }
-        let down = reach(outer, |module| all.children_of(module).map(|pair| pair.1));
-        let up = reach(inner, |module| all.instances_of(module).map(InstanceId::module));
-        down.zip(up).any(|(below, above)| below == inner || above == outer)
+        all.depth(outer) <= all.depth(inner)
+            && all
+                .both_ways(outer, inner)
+                .any(|[below, above]| below == Some(inner) || above == Some(outer))
     }
 }
 

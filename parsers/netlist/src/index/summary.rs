@@ -1,6 +1,6 @@
 //! What a module holds, in brief.
 
-use super::mentions::words;
+use super::mentions::{hierarchical, words};
 use crate::model::indexes::{Directives, Summary};
 use crate::model::segment::RunKind;
 use crate::{
@@ -102,6 +102,7 @@ impl<'a> Module<'a> {
         Some(match self.summary().text_kinds & !(1 << TextKind::Directive as u16) {
             1.. => "text that is kept unparsed",
             _ if self.has_untaken_branch() => "an `ifdef branch that is not taken",
+            _ if self.items().any(|item| !hierarchical(item).is_empty()) => "a hierarchical name",
             _ if has_pragma => "a comment that tools act on",
             _ if self.has_far_defparams() => "a defparam with a longer path",
             _ if directives.pulls_open_inputs => "`unconnected_drive",

@@ -72,6 +72,8 @@ pub(crate) struct Hierarchy {
     /// Each module with each of its instances, and the same the other way round.
     pub instances: BTreeSet<(ModuleId, InstanceId)>,
     pub children: BTreeSet<(InstanceId, ModuleId)>,
+    /// For each module a number above those of the modules that instantiate it. One that is absent has 0.
+    pub depths: HashMap<ModuleId, i64>,
     /// How many instances of a module connect by position or by `.*`.
     pub unnamed: HashMap<ModuleId, u32>,
     /// How many instances each other cell has.

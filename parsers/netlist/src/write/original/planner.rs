@@ -139,6 +139,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         let mut text = text.replace("\n", self.window.line_end());
         let (old, next) = (raw.get(range.clone()), raw.from(range.end));
         if range.is_empty()
+            && next.first().is_none_or(|&byte| is_space(byte))
             && ends_in_escaped_name(raw.before(range.start))
             && !text.first().is_some_and(|&byte| is_space(byte))
         {

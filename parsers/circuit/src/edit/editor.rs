@@ -1,0 +1,93 @@
+//! The editor, and how it chooses instances.
+
+use crate::error::Result;
+use crate::{Library, Query};
+use bstr::BString;
+use gatebench_netlist::{
+    Backend, Editor, Glob, Instance, InstanceId, Matches, ModuleId, NamedValue, Netlist, Removal,
+};
+use std::ops::{Deref, DerefMut};
+
+/// Changes a netlist, with all the checks that its hierarchy and its cells allow.
+///
+/// It costs nothing to make, since the netlist keeps the indexes. The edits that need no cells are those
+/// of the [`Editor`] that it dereferences to. An edit is made rightly, or is refused and changes nothing.
+pub struct CircuitEditor<'a> {
+    pub(super) editor: Editor<'a>,
+    pub(super) library: &'a Library,
+    top: Option<&'a [u8]>,
+    kept: Vec<BString>,
+    /// Each module that this editor copied, with its copy.
+    pub(super) copies: Vec<[ModuleId; 2]>,
+}
+
+/// The instances that some patterns choose.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// Without those that are kept.
+    pub matches: Matches,
+    /// Those that match, but that [`CircuitEditor::keep`] protects.
+    pub kept: Vec<InstanceId>,
+}
+
+impl<'a> Deref for CircuitEditor<'a> {
+    type Target = Editor<'a>;
+
+    fn deref(&self) -> &Editor<'a> {
+        &self.editor
+    }
+}
+
+impl DerefMut for CircuitEditor<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.editor
+    }
+}
+
+impl<'a> CircuitEditor<'a> {
+    /// `library` and `top` are those of [`Query::new`], and `parser` that of [`Netlist::edit`].
+    pub fn new(
+        netlist: &'a mut Netlist,
+        library: &'a Library,
+        top: Option<&'a [u8]>,
+        parser: &'a dyn Backend,
+    ) -> Self {
+        Self { editor: netlist.edit(parser), library, top, kept: Vec::new(), copies: Vec::new() }
+    }
+
+    /// For questions about the netlist as it now stands.
+    pub fn query(&self) -> Query<'_> {
+        Query::new(self.netlist(), self.library, self.top)
+    }
+
+    /// Protects the instances whose name or cell matches this [`Glob`], from [`Self::select`],
+    /// [`Self::remove_matching_pins`] and [`Self::remove_dead`].
+    pub fn keep(&mut self, pattern: impl AsRef<[u8]>) {
+        self.kept.push(pattern.as_ref().into());
+    }
+
+    /// The instances that match, outside library files.
+    pub fn select(&self, patterns: &Removal) -> Selection {
+        let (mut matches, mut kept) = (self.netlist().search(patterns), Vec::new());
+        if !self.kept.is_empty() {
+            let is_kept = |id: &mut _| self.is_kept(self.netlist().former_instance(*id));
+            kept.extend(matches.instances.extract_if(.., is_kept));
+        }
+        Selection { matches, kept }
+    }
+
+    pub(super) fn is_kept(&self, instance: Instance<'_>) -> bool {
+        let names = || [instance.name(), instance.cell()];
+        self.kept.iter().any(|pattern| names().iter().any(|name| Glob(pattern).matches(name)))
+    }
+
+    pub(super) fn instance(&self, id: InstanceId) -> Result<Instance<'_>> {
+        Ok(self.netlist().editable_instance(id)?)
+    }
+}
+
+/// Whether it has a `dont_touch` or `keep` attribute, or the module that holds it has.
+pub fn is_dont_touch(instance: Instance<'_>) -> bool {
+    instance.attributes().chain(instance.module().attributes()).any(NamedValue::protects)
+}

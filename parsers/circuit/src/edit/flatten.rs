@@ -1,0 +1,92 @@
+//! Dissolves the hierarchy into the top.
+
+use super::editor::CircuitEditor;
+use super::inline::Job;
+use crate::error::{Error, Place, Result};
+use crate::{Query, fingerprint, limits};
+use bstr::{BString, ByteSlice};
+use gatebench_netlist::{InstanceSketch, Module, Wires};
+use hashbrown::HashSet;
+
+/// What [`CircuitEditor::flatten`] did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Flattened {
+    /// The instances of modules that were dissolved, at all depths.
+    pub dissolved: u64,
+    /// The leaves that moved into the top.
+    pub moved: u64,
+    /// The modules that went.
+    pub removed_modules: Vec<BString>,
+}
+
+/// Goes through all the work without keeping any of it, so that a refusal comes before the first change.
+fn rehearse<'a>(query: Query<'a>, top: Module<'a>) -> Result<()> {
+    for module in query.scopes_below(&[top])?.iter().map(|scope| scope.module) {
+        if let Some(part) = module.immovable_part(top).filter(|_| module.id() != top.id()) {
+            let message = format!("cannot flatten module {}: it has {part}", module.name());
+            return Err(Error::at(Place::of_module(module), message));
+        }
+    }
+    let (mut jobs, mut names, mut nets) = (Job::of_top(query, top)?, HashSet::new(), 0);
+    while let Some(job) = jobs.pop() {
+        let added = job.additions(query, top, nets)?;
+        let instances =
+            added.instances.iter().map(InstanceSketch::name).filter(|name| !name.is_empty());
+        let mut all = added.nets.iter().map(|(name, _)| &name[..]).chain(instances);
+        if let Some(name) = all.find(|name| !names.insert(fingerprint(name)) || !top.is_free(name))
+        {
+            let message = format!(
+                "cannot flatten module {}: the name {} is taken or too long",
+                top.name(),
+                name.as_bstr()
+            );
+            return Err(Error::at(Place::of_module(top), message));
+        }
+        nets += added.nets.len();
+        jobs.extend(added.jobs);
+    }
+    Ok(())
+}
+
+impl CircuitEditor<'_> {
+    /// Dissolves the hierarchy into the top, joining names with `/`, and removes the modules that are
+    /// then unused. Stubs and the modules of library files stay as leaves.
+    ///
+    /// # Errors
+    /// Fails if a module holds what cannot be moved: kept text, a hierarchical name or an untaken
+    /// `ifdef` branch, for example.
+    pub fn flatten(&mut self) -> Result<Flattened> {
+        let (query, mut done) = (self.query(), Flattened::default());
+        let tops = query.intended_tops()?;
+        let (modules, statements) = query.expanded_size(&tops)?;
+        if modules.max(statements) > limits::FLAT_STATEMENTS {
+            return Err(Error::new(format!(
+                "that would make more than {} statements",
+                limits::FLAT_STATEMENTS
+            )));
+        }
+        for &top in &tops {
+            rehearse(query, self.netlist().editable(top.id())?)?;
+        }
+        for id in Vec::from_iter(tops.into_iter().map(Module::id)) {
+            let (query, top) = (self.query(), self.netlist().editable(id)?);
+            let instances = Vec::from_iter(query.children(top).map(|(instance, _)| instance.id()));
+            let mut jobs = Vec::from_iter(Job::of_top(query, top)?.into_iter().rev());
+            while let Some(job) = jobs.pop() {
+                let added = job.additions(self.query(), self.netlist().editable(id)?, 0)?;
+                (done.dissolved, done.moved) =
+                    (done.dissolved + 1, done.moved + added.instances.len() as u64);
+                added.nets.into_iter().for_each(|(name, net)| self.editor.put_net(id, &name, net));
+                added.instances.iter().for_each(|instance| self.editor.put_instance(id, instance));
+                added
+                    .assignments
+                    .iter()
+                    .for_each(|assignment| self.editor.put_assignment(id, assignment));
+                jobs.extend(added.jobs.into_iter().rev());
+            }
+            self.editor.remove_instances(&instances, Wires::Keep)?;
+        }
+        Ok(Flattened { removed_modules: self.remove_unused_modules()?, ..done })
+    }
+}

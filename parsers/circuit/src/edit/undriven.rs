@@ -1,0 +1,389 @@
+//! Finds the bits that have a load and no driver. Each is judged in its own module, where the input
+//! ports and the outputs of all instances drive.
+
+use super::editor::CircuitEditor;
+use crate::PinDirection::{self, Input, Power, Unknown};
+use crate::Query;
+use crate::error::{Error, Place, Result};
+use crate::query::{Bit, Contact, Found, Numbering, Scope, indices, port_direction, port_name};
+use bstr::BString;
+use gatebench_netlist::{DataType, Expr, Instance, Item, Module, ModuleId, NetId};
+use hashbrown::{HashMap, HashSet};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// The bits that have a load and no driver.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Undriven {
+    /// Each in the lowest module that shows it.
+    pub bits: Vec<UndrivenBit>,
+    /// Bits without a known driver that an unknown pin, kept text or an untaken branch may drive.
+    pub doubtful: Vec<UndrivenBit>,
+    /// The cells of those unknown pins.
+    pub undefined: BTreeSet<BString>,
+}
+
+/// One bit of a net.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UndrivenBit {
+    /// The net.
+    pub net: NetId,
+    /// An index for each of its ranges.
+    pub indices: Vec<i64>,
+    /// Its path, in the first instance of its module.
+    pub path: BString,
+    /// One of its loads or, for a doubtful bit, the pin that it lost.
+    pub pin: BString,
+}
+
+/// What is known of a bit: a set of the flags below.
+type State = u8;
+const SUSPECT: State = 1;
+const DRIVEN: State = 2;
+const LOADED: State = 4;
+/// It goes on through a port or an `assign`, which may lead to a load.
+const PASSED_ON: State = 8;
+const UNSURE: State = 16;
+
+/// Learns what some bits undergo, and from which pin, if it is one.
+type Visit<'v, 'a> = &'v mut dyn FnMut(Range<u32>, State, Option<(Instance<'a>, usize)>);
+
+struct Judge<'a> {
+    query: Query<'a>,
+    scopes: Vec<Scope<'a>>,
+    by_module: HashMap<ModuleId, Vec<usize>>,
+    tops: HashSet<ModuleId>,
+    /// For each shape, the effect of each of its connections.
+    effects: Vec<std::cell::OnceCell<Vec<State>>>,
+}
+
+fn effect_of(direction: PinDirection, is_leaf: bool) -> State {
+    match direction {
+        Input if is_leaf => LOADED,
+        Input => PASSED_ON,
+        Power => 0,
+        Unknown => UNSURE,
+        _ => DRIVEN,
+    }
+}
+
+fn pin_path((instance, position): (Instance<'_>, usize)) -> BString {
+    let pin = instance.connection(position).pin().map_or(position.to_string(), ToString::to_string);
+    [&**instance.name(), b"/", pin.as_bytes()].concat().into()
+}
+
+impl<'a> Judge<'a> {
+    fn effects(&self, instance: Instance<'a>) -> &[State] {
+        self.effects[instance.shape().index()].get_or_init(|| {
+            let mut callee = self.query.callee(instance);
+            if !callee.is_known() {
+                callee.module = self.query.netlist.former_module(instance.cell());
+            }
+            let of_pin = |(at, name)| {
+                effect_of(callee.formal(instance, name, at).direction, callee.editable().is_none())
+            };
+            instance.shape().pins().enumerate().map(of_pin).collect()
+        })
+    }
+
+    fn visit_item(
+        &self,
+        scope: &Scope<'a>,
+        bits: &Numbering,
+        item: Item<'a>,
+        visit: Visit<'_, 'a>,
+    ) {
+        let ranges =
+            |expr| scope.operands(expr).into_iter().map(|(net, some)| bits.some(net, some));
+        let [target, value] = match item {
+            Item::Instance(instance) => {
+                for (at, (pin, &effect)) in
+                    instance.connections().zip(self.effects(instance)).enumerate()
+                {
+                    match (bits.plain(pin), pin.expr()) {
+                        (Some(range), _) => visit(range, effect, Some((instance, at))),
+                        (_, Some(expr)) => ranges(expr)
+                            .for_each(|range| visit(range, effect, Some((instance, at)))),
+                        _ if !pin.is_wildcard() => {}
+                        _ if !self.query.callee(instance).is_known() => {
+                            visit(0..bits.end(), UNSURE, None)
+                        }
+                        _ => {
+                            for slot in self
+                                .query
+                                .slots(scope, instance)
+                                .iter()
+                                .filter(|slot| slot.position == at)
+                            {
+                                let effect = effect_of(slot.formal.direction, false);
+                                slot.expr
+                                    .into_iter()
+                                    .flat_map(ranges)
+                                    .for_each(|range| visit(range, effect, None));
+                            }
+                        }
+                    }
+                }
+                return;
+            }
+            Item::Assign(assign) => [assign.target(), assign.value()],
+            Item::Declaration(declaration) => {
+                use DataType::{Supply0, Supply1, Tri0, Tri1, Trireg};
+                let Some(net) = declaration.net() else { return };
+                if matches!(declaration.data_type(), Some(Supply0 | Supply1 | Tri0 | Tri1 | Trireg))
+                {
+                    visit(bits.all(net), DRIVEN, None);
+                }
+                let Some(value) = declaration.value() else { return };
+                [Expr::of_net(scope.module, net), value]
+            }
+            _ => return,
+        };
+        ranges(target).for_each(|range| visit(range, DRIVEN, None));
+        ranges(value).for_each(|range| visit(range, PASSED_ON, None));
+    }
+
+    fn visit_all(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visit<'_, 'a>) {
+        let module = scope.module;
+        for port in module.ports() {
+            let effect = if port_direction(module, port) == PinDirection::Output {
+                PASSED_ON
+            } else {
+                DRIVEN
+            };
+            let operands = port.expr().into_iter().flat_map(|expr| scope.operands(expr));
+            operands.for_each(|(net, some)| visit(bits.some(net, some), effect, None));
+        }
+        let items = module.header_declarations().map(Item::Declaration).chain(module.items());
+        items.for_each(|item| self.visit_item(scope, bits, item, visit));
+    }
+
+    /// The bits that what edits took out may have driven, and those that edits added.
+    fn visit_suspects(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visit<'_, 'a>) {
+        scope.module.added_nets().for_each(|net| visit(bits.all(net), SUSPECT, None));
+        for item in scope.module.former_items() {
+            let now = if let Item::Instance(former) = item {
+                self.query.netlist.instance(former.id())
+            } else {
+                None
+            };
+            let nets = now.into_iter().flat_map(Instance::connections).flat_map(|pin| pin.nets());
+            let still_on: HashSet<_> = nets.collect();
+            self.visit_item(scope, bits, item, &mut |range, effect, pin| {
+                let is_gone = |(instance, at): (Instance<'a>, usize)| {
+                    instance.connection(at).nets().any(|net| !still_on.contains(&net))
+                };
+                if effect == DRIVEN || effect == UNSURE && pin.is_some_and(is_gone) {
+                    visit(range, SUSPECT, pin);
+                }
+            });
+        }
+    }
+
+    /// The first load that a bit leads to. `unread` holds the bits that are known to lead to none.
+    fn first_load(
+        &self,
+        start: (usize, Bit<'a>),
+        unread: &mut HashSet<(usize, Bit<'a>)>,
+    ) -> Option<BString> {
+        let (mut waiting, mut seen, mut load) = (vec![start], HashSet::new(), None);
+        while let Some(next @ (index, bit)) = waiting.pop().filter(|_| load.is_none()) {
+            if unread.contains(&next) || !seen.insert(next) {
+                continue;
+            }
+            let scope = &self.scopes[index];
+            let mut follow = |index, found| {
+                waiting.extend(if let Found::Net(bit) = found { Some((index, bit)) } else { None })
+            };
+            self.query.contacts(scope, bit, &mut |contact| match contact {
+                Contact::Across { other, is_source: false, .. } => follow(index, other),
+                Contact::Across { .. } => {}
+                Contact::Port { position, offset } if self.tops.contains(&scope.module.id()) => {
+                    load = Some(
+                        [b"the port ", &port_name(scope, position, offset)[..]].concat().into(),
+                    );
+                }
+                Contact::Port { position, offset } => {
+                    for instance in scope.module.instantiations() {
+                        for &outer in
+                            self.by_module.get(&instance.id().module()).into_iter().flatten()
+                        {
+                            let holder = &self.scopes[outer];
+                            let Some(slot) =
+                                self.query.slot_of_port(holder, instance, scope.module, position)
+                            else {
+                                continue;
+                            };
+                            let elements = if slot.stride > 0 { slot.elements() } else { 1 };
+                            (0..elements).for_each(|element| {
+                                follow(outer, slot.outside(holder, element, offset))
+                            });
+                        }
+                    }
+                }
+                Contact::Pin { slot, element, offset } => {
+                    match slot.callee.editable().zip(slot.formal.port) {
+                        _ if !slot.direction(offset).loads()
+                            && slot.direction(offset) != Unknown => {}
+                        Some((child, port)) => {
+                            for &inner in self.by_module.get(&child.id()).into_iter().flatten() {
+                                let expr = child.port(port).expr();
+                                expr.into_iter().for_each(|expr| {
+                                    follow(inner, self.scopes[inner].at(expr, offset, None))
+                                });
+                            }
+                        }
+                        None => load = Some(slot.path(element, offset)),
+                    }
+                }
+                _ => load = Some("an expression".into()),
+            });
+        }
+        if load.is_none() {
+            unread.extend(seen);
+        }
+        load
+    }
+
+    fn judge(
+        &self,
+        index: usize,
+        only_lost: bool,
+        unread: &mut HashSet<(usize, Bit<'a>)>,
+    ) -> Result<Undriven> {
+        let (scope, mut found) = (&self.scopes[index], Undriven::default());
+        let module = scope.module;
+        if only_lost
+            && module.former_items().next().is_none()
+            && module.added_nets().next().is_none()
+        {
+            return Ok(found);
+        }
+        let bits = Numbering::new(scope, 0)?;
+        let mut states = vec![if only_lost { 0 } else { SUSPECT }; bits.end() as usize];
+        let mut note =
+            |range: Range<u32>, state, _| range.for_each(|bit| states[bit as usize] |= state);
+        if only_lost {
+            self.visit_suspects(scope, &bits, &mut note);
+        }
+        self.visit_all(scope, &bits, &mut note);
+        let is_at_risk = |bit: &u32| matches!(states[*bit as usize], state if state & (SUSPECT | DRIVEN) == SUSPECT && state != SUSPECT);
+        if !(0..bits.end()).any(|bit| is_at_risk(&bit)) {
+            return Ok(found);
+        }
+        // Only now is it worth finding out which pins those bits are on.
+        let (mut pins, mut undefined) = (HashMap::new(), HashSet::new());
+        let mut note = |range: Range<u32>, state, pin: Option<(Instance<'a>, usize)>| {
+            for (bit, pin) in range.filter(is_at_risk).zip(pin.into_iter().cycle()) {
+                if pins.try_insert((bit, state), pin).is_ok() && state == UNSURE {
+                    undefined.insert(pin.0.cell());
+                }
+            }
+        };
+        self.visit_suspects(scope, &bits, &mut note);
+        self.visit_all(scope, &bits, &mut note);
+        found.undefined.extend(undefined.into_iter().map(ToOwned::to_owned));
+        let prefix = first_path(module);
+        for net in module.nets() {
+            for number in bits.all(net).filter(is_at_risk) {
+                let (bit, spans) =
+                    (Bit { net, offset: (number - bits.all(net).start).into() }, scope.spans(net));
+                let pin_of = |state| pins.get(&(number, state)).copied().map(pin_path);
+                let is_hidden = module.text_reaches(net.name())
+                    || module.has_untaken_word(net.name())
+                    || self.query.netlist.is_step(net.name());
+                let (list, pin) =
+                    match states[number as usize] & UNSURE != 0 || is_hidden || spans.is_none() {
+                        true => (&mut found.doubtful, Some(pin_of(SUSPECT).unwrap_or_default())),
+                        false => (
+                            &mut found.bits,
+                            pin_of(LOADED).or_else(|| self.first_load((index, bit), unread)),
+                        ),
+                    };
+                list.extend(pin.map(|pin| {
+                    let (indices, path) = (
+                        indices(&spans.unwrap_or_default(), bit.offset),
+                        [&prefix[..], &scope.bit_name(bit)].concat().into(),
+                    );
+                    UndrivenBit { net: net.id(), indices, path, pin }
+                }));
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// The path of the first instance of a module that lies on no cycle, with a `/` after each name.
+fn first_path(module: Module<'_>) -> Vec<u8> {
+    let mut seen = HashSet::new();
+    let upwards = std::iter::successors(module.instantiations().next(), |it| {
+        it.module().instantiations().next()
+    });
+    let steps: Vec<_> = upwards.take_while(|step| seen.insert(step.id())).collect();
+    steps.iter().rev().flat_map(|step| [&**step.name(), b"/"]).flatten().copied().collect()
+}
+
+impl CircuitEditor<'_> {
+    /// The bits below the top that have a load and no driver.
+    ///
+    /// # Errors
+    /// Fails if a module contains itself or is past the limit on bits, or if its instances differ in
+    /// their parameters and so in these bits.
+    pub fn undriven(&self) -> Result<Undriven> {
+        self.find_undriven(false)
+    }
+
+    /// Those of them that edits have left so.
+    ///
+    /// # Errors
+    /// As for [`Self::undriven`].
+    pub fn lost_drivers(&self) -> Result<Undriven> {
+        self.find_undriven(true)
+    }
+
+    fn find_undriven(&self, only_lost: bool) -> Result<Undriven> {
+        let (query, mut by_module) = (self.query(), HashMap::<_, Vec<_>>::new());
+        let mut tops = query.anchors()?;
+        tops.retain(|top| {
+            !top.is_library() && top.has_body() && self.library.cell(top.name()).is_none()
+        });
+        let scopes = query.scopes_below(&tops)?;
+        for (index, scope) in scopes.iter().enumerate() {
+            by_module.entry(scope.module.id()).or_default().push(index);
+        }
+        let effects = vec![Default::default(); self.netlist().shapes().len()];
+        let judge = Judge {
+            query,
+            scopes,
+            by_module,
+            tops: tops.into_iter().map(Module::id).collect(),
+            effects,
+        };
+        let (mut all, mut unread) = (Undriven::default(), HashSet::new());
+        for module in self.netlist().modules() {
+            let Some([first, others @ ..]) = judge.by_module.get(&module.id()).map(Vec::as_slice)
+            else {
+                continue;
+            };
+            let found = judge.judge(*first, only_lost, &mut unread)?;
+            for &other in others {
+                let bits = |found: &Undriven| {
+                    Vec::from_iter(found.bits.iter().map(|bit| bit.path.clone()))
+                };
+                if bits(&judge.judge(other, only_lost, &mut unread)?) != bits(&found) {
+                    let cause = "has other undriven bits under other parameters; uniquify it first";
+                    return Err(Error::at(
+                        Place::of_module(module),
+                        format!("module {} {cause}", module.name()),
+                    ));
+                }
+            }
+            all.bits.extend(found.bits);
+            all.doubtful.extend(found.doubtful);
+            all.undefined.extend(found.undefined);
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,26 @@
+//! Questions about single bits and instances. They link nothing, but follow the indexes that the
+//! netlist keeps through its edits, so each costs only what it finds.
+
+mod cone;
+mod contacts;
+mod design;
+mod frames;
+mod models;
+mod numbering;
+mod path;
+mod scope;
+mod slots;
+mod terminals;
+mod trace;
+
+pub use cone::{Cone, Toward};
+pub(crate) use contacts::Contact;
+pub(crate) use design::Callee;
+pub use design::Query;
+pub use frames::Occurrence;
+pub(crate) use numbering::Numbering;
+pub(crate) use scope::{Bit, Found, Piece, Scope, bit_count, indices, is_select};
+pub(crate) use slots::{Slot, port_direction};
+pub(crate) use terminals::port_name;
+pub use terminals::{Terminal, TerminalPin, Traced};
+pub use trace::Probe;

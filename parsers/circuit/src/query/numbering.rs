@@ -1,0 +1,64 @@
+//! A number for each bit of a module, for the jobs that look at all of it.
+
+use super::scope::{Bit, Scope, bit_count};
+use crate::constant::Span;
+use crate::error::{Error, Place, Result};
+use crate::limits;
+use gatebench_netlist::{Connection, Net};
+use hashbrown::HashMap;
+use std::ops::Range;
+
+pub struct Numbering {
+    /// For each net its first bit, and then the end. A net of unknown range has one bit.
+    starts: Vec<u32>,
+    buses: HashMap<usize, Span>,
+}
+
+impl Numbering {
+    pub fn new(scope: &Scope<'_>, first: u32) -> Result<Self> {
+        let (module, mut end) = (scope.module, u64::from(first));
+        let most = limits::WIDTH + limits::BITS_PER_NET * module.net_bound();
+        let (mut starts, mut buses) = (Vec::with_capacity(module.net_bound() + 1), HashMap::new());
+        starts.push(first);
+        for index in 0..module.net_bound() {
+            let spans = module.net_at(index).and_then(|net| scope.spans(net)).unwrap_or_default();
+            if let [span] = spans[..] {
+                buses.insert(index, span);
+            }
+            end += bit_count(&spans);
+            if end - u64::from(first) > most as u64 || end > u64::from(u32::MAX / 2) {
+                let message =
+                    format!("the nets of module {} have more than {most} bits", module.name());
+                return Err(Error::at(Place::of_module(module), message));
+            }
+            starts.push(end as u32);
+        }
+        Ok(Self { starts, buses })
+    }
+
+    pub fn end(&self) -> u32 {
+        self.starts[self.starts.len() - 1]
+    }
+
+    #[inline]
+    pub fn all(&self, net: Net<'_>) -> Range<u32> {
+        self.starts[net.index()]..self.starts[net.index() + 1]
+    }
+
+    pub fn of(&self, bit: Bit<'_>) -> u32 {
+        self.starts[bit.net.index()] + bit.offset as u32
+    }
+
+    pub fn some(&self, net: Net<'_>, bits: Range<u64>) -> Range<u32> {
+        self.of(Bit { net, offset: bits.start })..self.of(Bit { net, offset: bits.end })
+    }
+
+    /// A short cut for the commonest connections: a whole net, or one bit of a bus.
+    #[inline]
+    pub fn plain(&self, connection: Connection<'_>) -> Option<Range<u32>> {
+        let (net, index) = connection.as_net()?;
+        let Some(index) = index else { return Some(self.all(net)) };
+        let bit = self.all(net).start + self.buses.get(&net.index())?.offset(index.into())? as u32;
+        Some(bit..bit + 1)
+    }
+}

@@ -1,0 +1,248 @@
+//! The editor: what it makes of a netlist, and what it refuses.
+
+use crate::read;
+use gatebench_circuit::{CircuitEditor, Error, Library, Probe, Toward};
+use gatebench_hand::Hand;
+use gatebench_netlist::{InstanceId, Removal, Style};
+
+const CELLS: &str = r#"library (cells) {
+  cell (BF) { pg_pin (VDD) { } pin (I) { direction : input; } pin (O) { direction : output; function : "I"; } }
+  cell (DLY) { pin (A) { direction : input; } pin (Z) { direction : output; function : "A"; } }
+  cell (REV) { pin (O) { direction : input; } pin (I) { direction : output; function : "O"; } }
+  cell (IV) { pin (I) { direction : input; } pin (O) { direction : output; function : "!I"; } }
+  cell (ND) { pin (P, Q) { direction : input; } pin (O) { direction : output; function : "!(P&Q)"; } }
+  cell (ND3) { pin (P, Q, R) { direction : input; } pin (O) { direction : output; function : "!(P&Q&R)"; } }
+  cell (TB) { pin (I, E) { direction : input; } pin (O) { direction : output; function : "I"; three_state : "!E"; } }
+  cell (DF) { ff (S, N) { next_state : "D"; clocked_on : "C"; } pin (D, C) { direction : input; }
+              pin (Q) { direction : output; function : "S"; } }
+  cell (LO) { pg_pin (VDD) { } pin (O) { direction : output; function : "0"; } }
+  cell (FILL) { }
+}"#;
+
+type Edit<'e> = &'e dyn Fn(&mut CircuitEditor<'_>) -> Result<(), Error>;
+
+/// The text after an edit, or the cause of its refusal, which must have changed nothing.
+fn edited(text: &str, edit: Edit<'_>) -> Result<String, String> {
+    let (mut netlist, mut library, mut out) = (read(text), Library::default(), Vec::new());
+    library.parse("cells.lib", CELLS.as_bytes()).unwrap();
+    let outcome = edit(&mut CircuitEditor::new(&mut netlist, &library, None, &Hand::default()));
+    netlist.write(&mut out, Style::Original, 1).unwrap();
+    let written = String::from_utf8(out).unwrap();
+    assert_eq!(netlist.first_difference(&read(&written)), None, "{written}");
+    assert!(outcome.is_ok() || written == text, "{written}");
+    outcome.map(|()| written).map_err(|error| error.message().to_owned())
+}
+
+/// In `marked`, what the edit takes out stands in `«»`, and what it puts in stands in `‹›`.
+#[track_caller]
+fn assert_edit(marked: &str, edit: Edit<'_>) {
+    let side = |hidden: [char; 2], shown: [char; 2]| -> String {
+        marked.split(hidden).step_by(2).flat_map(|part| part.split(shown)).collect()
+    };
+    let (before, after) = (side(['‹', '›'], ['«', '»']), side(['«', '»'], ['‹', '›']));
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_eq!(edited(&before, edit).map(|text| words(&text)), Ok(words(&after)));
+}
+
+#[track_caller]
+fn assert_refused(text: &str, cause: &str, edit: Edit<'_>) {
+    let outcome = edited(text, edit);
+    assert!(outcome.as_ref().is_err_and(|message| message.contains(cause)), "{outcome:?}");
+}
+
+fn top(body: &str) -> String {
+    format!("module t (input a, output y);\n{body}\nendmodule\n")
+}
+
+fn named(editor: &CircuitEditor<'_>, glob: &str) -> Vec<InstanceId> {
+    editor.select(&Removal::default().instance(glob)).matches.instances
+}
+
+fn swap(cell: &str) -> impl Fn(&mut CircuitEditor<'_>) -> Result<(), Error> {
+    move |editor| editor.set_cell(named(editor, "u")[0], cell)
+}
+
+fn bypass(editor: &mut CircuitEditor<'_>) -> Result<(), Error> {
+    editor.bypass(&named(editor, "b*")).map(drop)
+}
+
+fn sweep(editor: &mut CircuitEditor<'_>) -> Result<(), Error> {
+    editor.remove_dead().map(drop)
+}
+
+fn flatten(editor: &mut CircuitEditor<'_>) -> Result<(), Error> {
+    editor.flatten().map(drop)
+}
+
+#[test]
+fn a_swap_puts_each_connection_on_the_pin_that_suits_it() {
+    assert_edit(&top("«DLY»‹BF› u (.«A»‹I›(a), .«Z»‹O›(y));"), &swap("BF"));
+    assert_edit(&top("«BF»‹REV› u (.«I»‹O›(a), .«O»‹I›(y));"), &swap("REV"));
+    assert_edit(&top("«ND3»‹ND› u (.P(a), .Q(a), «.R(), ».O(y));"), &swap("ND"));
+    assert_edit(&top("«BF»‹IV› u (.I(a), .O(y), .WELL(a));"), &swap("IV"));
+    let models = "module p (input i, output o); endmodule module q (output o, input i); endmodule";
+    assert_edit(&(top("«p»‹q› u («a, y»‹.i(a), .o(y)›);") + models), &swap("q"));
+    for (instance, cell, cause) in [
+        ("ND u (.P(a), .Q(a), .O(y));", "ND3", "the input 'R' of ND3 would be left open"),
+        ("ND u (.P(a), .Q(a), .O(y));", "NDD", "there is no cell or module NDD"),
+        ("ND u (.P(a), .Q(a), .O(y));", "IV", "IV has no pin 'P'"),
+        ("IV u (.I(a), .O(y));", "REV", "another direction"),
+        ("BF u (a, y);", "REV", "connected by position"),
+        ("X u (.P(a), .O(y));", "ND", "the input 'Q'"),
+    ] {
+        assert_refused(&top(instance), cause, &swap(cell));
+    }
+}
+
+#[test]
+fn only_buffers_are_bypassed() {
+    let others = "IV b1 (.I(«n»‹a›), .O(m)); TB b2 (.I(m), .E(a), .O(y)); not b3 (p, a);
+                  (* dont_touch = \"true\" *) BF b4 (.I(a), .O(q)); flip b5 (a, r);";
+    let model = "module flip (input i, output o); assign o = ~i; endmodule";
+    assert_edit(&(top(&format!("«BF b0 (.I(a), .O(n));» {others}")) + model), &bypass);
+    assert_refused(&top("X b (.I(a), .O(y));"), "its pins are unknown", &bypass);
+    let one = |forced| {
+        move |it: &mut CircuitEditor<'_>| {
+            it.bypass_one(named(it, "u")[0], Some(["I".into(), "O".into()]), forced)
+        }
+    };
+    assert_refused(&top("IV u (.I(a), .O(y));"), "IV is no buffer", &one(false));
+    assert_edit(&top("«IV u (.I(a), .O(y));»‹assign y = a;›"), &one(true));
+}
+
+#[test]
+fn an_array_of_buffers_is_bypassed() {
+    let module = |body| format!("module t (input [3:0] a, output [3:0] y);\n{body}\nendmodule");
+    let same = "«wire [3:0] n; BF b [3:0] (.I(a), .O(n));» IV g [3:0] (.I({«n»‹a›[3:1], «n»‹a›[0]}), .O(y));";
+    assert_edit(&module(same), &bypass);
+    assert_edit(&module("«BF b [3:0] (.I(a[1]), .O(y));»‹assign y = {4{a[1]}};›"), &bypass);
+}
+
+#[test]
+fn what_an_untaken_branch_names_stays() {
+    let branch = "\n`ifdef DEBUG\nIV probe (.I(n));\n`endif\n";
+    assert_edit(&top(&format!("wire n; «BF b (.I(a), .O(n));»{branch}‹assign n = a;›")), &bypass);
+    assert_edit(&top(&format!("wire n; BF b (.I(a), .O(n)); «BF c (.I(a));»{branch}")), &sweep);
+    let text = top("sub u (a);") + &format!("module sub (input n); FILL f (); {branch} endmodule");
+    assert_refused(&text, "an `ifdef branch that is not taken", &flatten);
+}
+
+#[test]
+fn a_pin_must_be_one_that_the_cell_has() {
+    let connect = |net: &'static str| {
+        move |it: &mut CircuitEditor<'_>| it.connect(named(it, "u")[0], "FOO".into(), net)
+    };
+    assert_refused(&top("BF u (.I(a), .VDD(v));"), "BF has no pin 'FOO'", &connect("a"));
+    assert_edit(&top("BF u (.I(a), .VDD(v)‹, .FOO(v)›);"), &connect("v"));
+    assert_edit(
+        &(top("«wire w;» BF u («.VDD(v), ».I(a)«, .VSS(w)»); sub s (.VDD(v));")
+            + "module sub (input VDD); FILL f (); endmodule"),
+        &|editor| editor.remove_matching_pins(&["V??"]).map(drop),
+    );
+}
+
+#[test]
+fn a_path_leads_to_one_instance_with_its_defparams() {
+    let text = "module leaf; X i (); X j (); endmodule
+                module mid; leaf l (); defparam l.i.P = 1, l.j.P = 2; endmodule
+                module t; mid u (); mid v (); endmodule";
+    let written = edited(text, &|editor| editor.remove_paths(&["u/l/i"]).map(drop)).unwrap();
+    assert!(
+        written.contains("module mid_1; leaf_1 l (); defparam l.j.P = 2; endmodule"),
+        "{written}"
+    );
+    assert!(written.contains("module mid; leaf l (); defparam l.i.P = 1, l.j.P = 2;"), "{written}");
+}
+
+#[test]
+fn a_sweep_leaves_what_reaches_a_port_or_is_protected() {
+    assert_edit(
+        &top("BF live (.I(a), .O(y)); «DF loop (.D(q), .C(a), .Q(q)); BF d (.I(a), .O(m)); assign k = m;»
+              BF fed (.I(a), .O(n)); X unknown (.A(n)); FILL f ();
+              BF spare_in (.I(a), .O(s)); (* keep *) IV spare (.I(s));"),
+        &sweep,
+    );
+    // Each bit of a port counts for itself, and a module's instances count together.
+    assert_edit(
+        "module t (input [2:0] a, output [1:0] y); wire [2:0] n;
+           BF x0 (.I(a[0]), .O(n[0])); BF x1 (.I(a[1]), .O(n[1])); «BF x2 (.I(a[2]), .O(n[2]));»
+           sub u (n, {p, q, y[0]}); sub v (n, {r, y[1], s}); «sub w (a, ); only z (a, e);»
+         endmodule
+         module sub (input [2:0] i, output [2:0] o);
+           IV g0 (.I(i[0]), .O(o[0])); IV g1 (.I(i[1]), .O(o[1])); «IV g2 (.I(i[2]), .O(o[2]));»
+         endmodule
+         «module only (input [2:0] i, output o); IV g (.I(i[0]), .O(o)); endmodule»",
+        &sweep,
+    );
+}
+
+#[test]
+fn only_bits_that_lost_their_driver_are_tied() {
+    let drop_and_tie = |cell: &'static str| {
+        move |editor: &mut CircuitEditor<'_>| {
+            editor.remove_paths(&["u"])?;
+            let lost = editor.lost_drivers()?;
+            assert!(lost.doubtful.is_empty());
+            editor.tie_off_with(&lost, false, cell).map(drop)
+        }
+    };
+    let body = "«BF u (.I(a), .O(y));» BF g (.I(floating), .VDD(v)); X x (.A(a)); ‹LO tie_1 (.O(y), .VDD(v));›";
+    assert_edit(&top(body), &drop_and_tie("LO"));
+    for (cell, cause) in [("BF", "no cell that ties to 0"), ("L0", "there is no cell L0")] {
+        let tie = |editor: &mut CircuitEditor<'_>| {
+            editor.tie_off_with(&editor.undriven()?, false, cell).map(drop)
+        };
+        assert_refused(&top("FILL f ();"), cause, &tie);
+    }
+}
+
+#[test]
+fn uniquifying_leaves_one_instance_of_each_module_and_no_other_module() {
+    assert_edit(
+        "module leaf; FILL f (); endmodule ‹module leaf_1; FILL f (); endmodule›
+         module mid; leaf l (); endmodule ‹module mid_1; leaf_1 l (); endmodule›
+         «module stub; endmodule» module t; mid u (); «mid»‹mid_1› v (); endmodule",
+        &|editor| editor.uniquify().map(drop),
+    );
+}
+
+#[test]
+fn flattening_puts_the_tops_nets_in_place_of_ports() {
+    assert_edit(
+        r"«module sub #(parameter W = 1) (input [0:1] i, input k, output o); wire [W:0] n;
+             X #(.N(W)) x (.A(i[0]), .B(i), .K(k), .N(n[W]), .Y(o)); defparam x.Q = W;
+           endmodule»
+           module t (input [3:0] a, output y); ‹wire \u/k ; wire [3:0] \u/n ;›
+             «sub #(3) u (a[2:1], 1'b0, y);»
+             ‹X #(.N(3)) \u/x (.A(a[2]), .B(a[2:1]), .K(\u/k ), .N(\u/n [3]), .Y(y));
+              assign \u/k = 1'b0; defparam \u/x .Q = 3;›
+           endmodule",
+        &flatten,
+    );
+    for (body, cause) in [
+        ("initial $finish;", "kept unparsed"),
+        ("assign w = t.a;", "a hierarchical name"),
+        ("FILL \\x/y ();", "is taken"),
+        ("sub inner ();", "contains itself"),
+    ] {
+        let text = top("sub u (); FILL \\u/x/y ();") + &format!("module sub; {body} endmodule");
+        assert_refused(&text, cause, &flatten);
+    }
+}
+
+#[test]
+fn a_cone_ends_at_registers() {
+    let text = top(
+        "DF r (.D(m), .C(a), .Q(q)); IV before (.I(a), .O(m)); sub s (q, n); ND g (.P(n & a), .Q(a), .O(y));",
+    ) + "module sub (input i, output o); BF b (.I(i), .O(o)); endmodule";
+    assert_edit(&text, &|editor| {
+        let names = |path: &str, toward| {
+            let cone = editor.query().cone(Probe::Path(path.as_bytes()), toward).unwrap();
+            let name = |id| editor.netlist().instance(id).unwrap().name().to_string();
+            Vec::from_iter(cone.instances.iter().map(|it| name(it.instance))).join(" ")
+        };
+        assert_eq!([names("y", Toward::Drivers), names("q", Toward::Loads)], ["g b r", "b g"]);
+        assert_eq!(names("m", Toward::Loads), "r");
+        Ok(())
+    });
+}
