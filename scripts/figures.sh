@@ -20,9 +20,9 @@ quick=hand,hand@all,lalr,regex,hand-python,sverilogparse
 work=target/figures/$(git rev-parse HEAD:{harness,parsers,corpora,Cargo.toml,Cargo.lock} | git hash-object --stdin)
 gatebench=$work/gatebench
 if [ -n "${REHEARSE:-}" ]; then
-    reports=$work/rehearsal size=400kB large=(wb_dma_top) real=(wb_dma_top multiplier_scuba)
+    reports=$work/rehearsal size=400kB large=(wb_dma_top) real=(wb_dma_top multiplier_scuba) tracked=wb_dma_top
 else
-    reports=reports size=340MB real=(real)
+    reports=reports size=340MB real=(real) tracked=iccad24_mempool_tile_asap7
 fi
 
 # Runs a command into a report's folder, which is emptied when this binary first comes to it.
@@ -40,7 +40,10 @@ step_pyverilog() { reference $quick,slang,opensta,python-regex,yosys,yosys-syste
 # Its memory limit leaves room for pyverilog in the other lane.
 real() { resume real run "${real[@]}" --timeout 120 --memory-limit 12GB --budget 0.5 --give-up --no-profile --tools "$1"; }
 step_real() { real $quick; }
-step_real-peers() { real $quick,slang,opensta,verilator,python-regex,najaeda,yosys,pyverilog; }
+peers=slang,opensta,python-regex,najaeda,yosys,pyverilog
+step_real-peers() { real $quick,$peers; }
+# After real-peers, and in no group: its pins are slow to check.
+step_verilator() { real $quick,$peers,verilator; }
 
 step_cases() { resume cases accepts; }
 
@@ -49,7 +52,7 @@ step_history() {
     local changes
     changes=$(git rev-list --first-parent --reverse -3 $released..HEAD -- parsers/hand/src)
     $gatebench track --only "$(echo $released $changes HEAD | tr ' ' ,)" --out $reports \
-        --tools hand --corpus dc-medium --metric time,instructions --no-profile
+        --tools hand --corpus "$tracked" --metric time,instructions --no-profile
 }
 
 step_bench() { $gatebench bench "${large[@]}" --size $size --out $reports/bench; }
