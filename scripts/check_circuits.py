@@ -101,6 +101,18 @@ def swap_one_pin(text: str) -> str | None:
     return None
 
 
+def changes(compared: Json, folder: Path) -> list[Json]:
+    """The differences, but for supply nets, which yosys writes as weaker `assign`s."""
+    text = (folder / "in.v").read_text(errors="replace")
+    supplies = set(re.findall(r"supply[01]\s+(\w+)", text))
+    return [
+        difference
+        for difference in compared["differences"]
+        if difference["subject"] not in ("net", "assign")
+        or difference["name"].removeprefix("the assign on ") not in supplies
+    ]
+
+
 def check_structure(binary: Path, folder: Path) -> str:
     usage = ask(binary, "inspect", folder / "in.v")
     theirs: Counter[str] = Counter()
@@ -117,11 +129,11 @@ def check_structure(binary: Path, folder: Path) -> str:
     # yosys drops a module's second definition, which stands below no top.
     only_top = [f"--top={top}" for top in usage["tops"] if len(usage["tops"]) == 1]
     against: list[str | Path] = ["diff", *only_top, folder / "in.v"]
-    differences = ask(binary, *against, folder / "out.v")["differences"]
+    differences = changes(ask(binary, *against, folder / "out.v"), folder)
     expect(differences, [], "differences from the rewrite")
     if planted := swap_one_pin((folder / "out.v").read_text()):
         (folder / "planted.v").write_text(planted)
-        differences = ask(binary, *against, folder / "planted.v")["differences"]
+        differences = changes(ask(binary, *against, folder / "planted.v"), folder)
         expect(
             1 <= len(differences) <= 4, True, "whether a swapped pin gives a few lines"
         )

@@ -21,7 +21,7 @@ LAYERS = [
     *("profile", "regress", "report", "studies", "verify", "cli"),
 ]
 # These still have circles, and are checked only if they are named.
-EXEMPT = ["circuit", "netlist", "python"]
+EXEMPT = ["netlist", "python"]
 USE = re.compile(r"^\s*(pub\S* )?use ([^;]+);", re.MULTILINE)
 INLINE_PATH = re.compile(r"\b(?:crate|super)(?:::\w+)+")
 

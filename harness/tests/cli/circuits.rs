@@ -114,9 +114,16 @@ fn diff_compares_two_files_and_verify_points_to_it() {
     assert_eq!(answer(&folder, "diff top.v same.v", 0)["differences"], json!([]));
     let said = stdout(&folder.command("diff top.v other.v").assert().code(1));
     assert!(
-        said.starts_with("other.v:7: connection: u3/B in top was on n2 and is now on n1"),
+        said.starts_with(
+            "other.v:7: connection: u3/B in top was on n2 (with u2/Y) and is now on n1"
+        ),
         "{said}"
     );
+    let moved = &answer(&folder, "diff top.v other.v", 1)["differences"][0];
+    assert_eq!([&moved["pins"], &moved["nets"]], [&json!(["u3/B"]), &json!(["n2", "n1"])]);
+    folder.write("filled.v", NETLIST.replace("endmodule", "FILL f1 (), f2 ();\nendmodule"));
+    let said = stdout(&folder.command("diff top.v filled.v").assert().code(1));
+    assert!(said.starts_with("total: 2 FILL added\nfilled.v:8: instance: f1"), "{said}");
     let said = stderr(&folder.command("verify --no-yosys top.v other.v").assert().success());
     assert!(said.contains("gatebench diff top.v other.v"), "{said}");
 }

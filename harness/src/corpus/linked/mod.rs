@@ -80,6 +80,7 @@ pub(super) fn ask<T: DeserializeOwned>(design: Design, question: Question) -> Re
 pub fn serve(file: &Path) -> Result<()> {
     let (design, question): (Design, Question) = serde_json::from_slice(&fs::read(file)?)?;
     let mut library = Library::default();
+    library.take_pins_in_order();
     design.liberty.iter().try_for_each(|file| library.read(file))?;
     let original = design.read(&design.files);
     let answer = match question {

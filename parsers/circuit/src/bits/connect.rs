@@ -143,22 +143,19 @@ impl<'a> Builder<'_, 'a> {
         Ok(())
     }
 
-    /// The text is one piece of logic. Its label sums up all that it names, and the directives that
-    /// could bear on it.
+    /// The text is one piece of logic. Its label sums up all that it names.
     fn text(&mut self, text: Text<'a>, named: &mut HashSet<Net<'a>>) {
         let Lowerer { unit, layout, .. } = self.lowerer;
-        let directives = &self.definition.directives;
         let mut label = fingerprint(text.canonical());
         let mut nets = Vec::new();
         for word in words(text.text()) {
             let net = unit.module.find_net(word);
             let extent = net.map(|net| layout.of(net).1);
-            let timescale = matches!(**word, [b'#' | b'$', ..]).then_some(directives.timescale);
-            label = fingerprint((label, extent, unit.parameters.fingerprint_of(word), timescale));
+            label = fingerprint((label, extent, unit.parameters.fingerprint_of(word)));
             nets.extend(net);
         }
         if text.kind() == TextKind::Generate {
-            label = fingerprint((label, directives.net_type));
+            label = fingerprint((label, self.definition.directives.net_type));
         }
         if reaches_all(text) && named.len() < unit.module.net_bound() {
             nets.extend(unit.module.nets());

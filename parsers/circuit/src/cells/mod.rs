@@ -26,6 +26,7 @@ use std::path::Path;
 #[derive(Clone, Debug, Default)]
 pub struct Library {
     cells: HashMap<BString, Cell>,
+    pub(crate) has_ordered_pins: bool,
 }
 
 impl Library {
@@ -47,6 +48,12 @@ impl Library {
             self.cells.entry(name).or_insert(cell);
         }
         Ok(())
+    }
+
+    /// Makes connections by position go by the order in which a cell lists its pins. Liberty gives
+    /// that order no meaning, but tools that link against it do.
+    pub fn take_pins_in_order(&mut self) {
+        self.has_ordered_pins = true;
     }
 
     /// Whether it has no cell.

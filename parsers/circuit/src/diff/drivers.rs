@@ -8,7 +8,7 @@ use super::design::Design;
 use crate::PinDirection;
 use crate::bits::{Bit, FIRST_NET_BIT, LogicKind, Pins, Wiring};
 use crate::error::Result;
-use crate::link::{Binding, Callee, Key, Slot};
+use crate::link::{Binding, Callee, Circuit, Key, Slot};
 use gatebench_netlist::Instance;
 use hashbrown::{HashMap, HashSet};
 
@@ -22,6 +22,34 @@ pub const UNCERTAIN: State = 4;
 
 /// A port of a unit: the indices of both.
 type Port = (usize, usize);
+
+/// What the pins of one instance have in common.
+#[derive(Clone, Copy)]
+struct Owner {
+    /// Its unit, if it instantiates a module of the design.
+    callee: Option<usize>,
+    /// A switch passes on the strength of its input.
+    is_switch: bool,
+    is_named: bool,
+}
+
+impl Owner {
+    #[inline]
+    fn new<'a>(
+        circuit: &Circuit<'a>,
+        instance: Instance<'a>,
+        binding: &Binding<'a>,
+        callee: Option<usize>,
+    ) -> Self {
+        let is_designed =
+            |&unit: &usize| !circuit.definitions[circuit.units[unit].definition].is_library_cell;
+        Self {
+            callee: callee.filter(is_designed),
+            is_switch: matches!(binding.callee, Callee::Gate) && instance.cell().ends_with(b"mos"),
+            is_named: !instance.name().is_empty(),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Drivers {
@@ -90,37 +118,34 @@ impl Drivers {
         let (circuit, unit) = (design.circuit, &design.circuit.units[index]);
         let mut states = own_states(design, index, wiring);
         let (mut pins, mut outputs) = (Pins::new(circuit, index, wiring), Vec::new());
-        let mut on_pin =
-            |instance, binding: &Binding<'a>, callee, slot: &Slot<'a>, bits: &[Bit]| {
-                let state = self.effect(design, instance, binding, callee, slot);
-                if state != 0 {
-                    bits.iter().for_each(|&bit| add(&mut states, bit, state));
-                    let port = Option::zip(callee, slot.port).into_iter();
-                    outputs.extend(port.flat_map(|port| bits.iter().map(move |&bit| (bit, port))));
-                }
-            };
-        let is_designed =
-            |&unit: &usize| !circuit.definitions[circuit.units[unit].definition].is_library_cell;
+        let mut on_pin = |owner: Owner, slot: &Slot<'a>, bits: &[Bit]| {
+            let state = self.effect(design, owner, slot);
+            if state != 0 {
+                bits.iter().for_each(|&bit| add(&mut states, bit, state));
+                let port = Option::zip(owner.callee, slot.port).into_iter();
+                outputs.extend(port.flat_map(|port| bits.iter().map(move |&bit| (bit, port))));
+            }
+        };
         let has_arrays = circuit.definitions[unit.definition].has_arrays;
         unit.module.instances().try_for_each(|instance| {
             if !(has_arrays && instance.range().is_some())
                 && let Some((binding, bits)) = pins.scalars(instance)
             {
-                let callee =
+                let stub =
                     if let Callee::Module(stub) = binding.callee { Some(stub) } else { None };
-                let callee = callee.filter(is_designed);
+                let owner = Owner::new(circuit, instance, binding, stub);
                 for (slot, &bit) in binding.slots.iter().zip(bits) {
-                    on_pin(instance, binding, callee, slot, &[bit]);
+                    on_pin(owner, slot, &[bit]);
                 }
                 return Result::Ok(());
             }
             let lowered = pins.lower(instance)?;
-            let callee = lowered.callee.filter(is_designed);
+            let owner = Owner::new(circuit, instance, lowered.binding, lowered.callee);
             for element in 0..lowered.elements {
                 for pin in
                     (0..lowered.binding.slots.len()).map(|slot| pins.pin(&lowered, slot, element))
                 {
-                    on_pin(instance, lowered.binding, callee, &pin.slot, pin.bits);
+                    on_pin(owner, &pin.slot, pin.bits);
                 }
             }
             Ok(())
@@ -151,33 +176,21 @@ impl Drivers {
         Ok(())
     }
 
-    /// What a pin does to its net. `callee` is the unit of a module of the design.
-    #[inline]
-    fn effect<'a>(
-        &self,
-        design: &Design<'_, 'a>,
-        instance: Instance<'a>,
-        binding: &Binding<'a>,
-        callee: Option<usize>,
-        slot: &Slot<'a>,
-    ) -> State {
+    /// What a pin does to its net.
+    #[inline(always)]
+    fn effect(&self, design: &Design<'_, '_>, owner: Owner, slot: &Slot<'_>) -> State {
         let is_shared_inside = |(unit, port): Port| {
             design.is_used_unseen[design.circuit.units[unit].definition]
                 || self.shared_inside[unit].as_ref().is_none_or(|ports| ports[port])
         };
-        // A switch passes on the strength of its input.
-        let is_switched = || {
-            matches!(binding.callee, Callee::Gate)
-                && slot.key == Key::Position(1)
-                && instance.cell().ends_with(b"mos")
-        };
+        let is_switched = owner.is_switch && slot.key == Key::Position(1);
         match slot.direction {
             PinDirection::Output | PinDirection::ThreeState => DRIVEN,
             PinDirection::Inout => DRIVEN | SHARED,
-            _ if callee.zip(slot.port).is_some_and(is_shared_inside) || is_switched() => {
+            _ if owner.callee.zip(slot.port).is_some_and(is_shared_inside) || is_switched => {
                 DRIVEN | SHARED
             }
-            PinDirection::Unknown if instance.name().is_empty() => DRIVEN,
+            PinDirection::Unknown if !owner.is_named => DRIVEN,
             PinDirection::Unknown => UNCERTAIN,
             PinDirection::Input | PinDirection::Power => 0,
         }

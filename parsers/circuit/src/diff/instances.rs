@@ -4,7 +4,7 @@ use super::nets::Contact;
 use super::notes::Notes;
 use super::pairing::Element;
 use super::side::Side;
-use super::{DifferenceKind, NEW, OLD, ports};
+use super::{Detail, DifferenceKind, NEW, OLD, ports};
 use crate::bits::{Lowered, OPEN, PinBits, Pins};
 use crate::constant::Value;
 use crate::error::{Place, Result};
@@ -174,7 +174,7 @@ pub struct Setting<'a> {
 pub fn settings<'a>(side: &Side<'_, 'a>, instance: Instance<'a>) -> Vec<Setting<'a>> {
     let (mut settings, callee) =
         (side.circuit.overrides(side.index, instance), side.circuit.callee(instance));
-    if matches!(callee, Callee::Gate) && !settings.is_empty() {
+    if matches!(callee, Callee::Gate) && !settings.is_empty() && side.design.counts(Detail::Delay) {
         settings.push((
             Key::Name("(timescale)".into()),
             Value::Other(side.definition.directives.timescale),

@@ -14,6 +14,7 @@ mod nets;
 mod notes;
 mod pairing;
 mod ports;
+mod repeaters;
 mod result;
 mod side;
 mod unnamed;

@@ -5,7 +5,8 @@ use super::drivers::Drivers;
 use super::instances::Match;
 use super::nets::{Contact, Votes};
 use super::notes::Notes;
-use super::pairing::{Element, pair_up};
+use super::pairing::{Element, Leftovers, pair_up};
+use super::repeaters::Signals;
 use super::side::Side;
 use super::{DifferenceKind, NEW, OLD, Subject, ports, unnamed};
 use crate::PinDirection;
@@ -13,7 +14,7 @@ use crate::bits::{Bit, Pins, Wiring, ZERO};
 use crate::constant::ONE;
 use crate::error::{Place, Result};
 use crate::link::is_variable;
-use gatebench_netlist::{DataType, Instance, Item, Net};
+use gatebench_netlist::{DataType, Item, Net};
 use hashbrown::{HashMap, HashSet};
 
 pub fn compare<'a>(
@@ -34,16 +35,16 @@ pub fn compare<'a>(
     ports::compare_parameters(&sides, notes);
     let (ports, nets) = (ports::pair(&sides, notes), pair_named_nets(&sides, notes));
     let mut votes = Votes::new(&sides);
-    let (pins, unnamed) = walk(&sides, &ports, &nets, notes, |contact| votes.cast(contact))?;
+    let (pins, leftovers) = walk(&sides, &ports, &nets, notes, |contact| votes.cast(contact))?;
     let assumptions = votes.take_assumptions();
     let partners = match votes.undisputed() {
         Ok(partners) => partners,
         Err(mut dispute) => {
             walk(&sides, &ports, &nets, &mut Notes::default(), |contact| dispute.hear(contact))?;
-            dispute.settle(notes)
+            dispute.settle(Signals::across(&sides, &leftovers), notes)
         }
     };
-    unnamed::compare(&sides, pins, unnamed, partners, notes)?;
+    unnamed::compare(&sides, pins, leftovers.unnamed, partners, notes)?;
     if notes.count() == before {
         assumptions.report(&sides, notes);
         compare_as_written(&sides, notes);
@@ -91,7 +92,10 @@ fn pair_named_nets<'a>(sides: &[Side<'_, 'a>; 2], notes: &mut Notes<'_>) -> Vec<
                 pairs.push([old, new]);
                 continue;
             }
-            [Some(_), Some(_)] => "its range, sign or type changed",
+            [Some(old), Some(new)] if declared(OLD, old).0 == declared(NEW, new).0 => {
+                "its type changed"
+            }
+            [Some(_), Some(_)] => "its range or sign changed",
             [Some(_), None] => "was removed",
             [None, _] => "was added",
         };
@@ -103,14 +107,14 @@ fn pair_named_nets<'a>(sides: &[Side<'_, 'a>; 2], notes: &mut Notes<'_>) -> Vec<
 }
 
 /// Shows `visit` each bit of each pair of ports, named nets and pins. Gives what lowered the pins,
-/// and the instances that have no name.
+/// and the instances that have no partner by name.
 fn walk<'s, 'a>(
     sides: &'s [Side<'s, 'a>; 2],
     ports: &[[usize; 2]],
     nets: &[[Net<'a>; 2]],
     notes: &mut Notes<'_>,
     mut visit: impl FnMut(Contact<'_, 'a>),
-) -> Result<([Pins<'s, 'a>; 2], [Vec<Instance<'a>>; 2])> {
+) -> Result<([Pins<'s, 'a>; 2], Leftovers<'a>)> {
     let items = sides.each_ref().map(|side| Item::Module(side.unit.module));
     let [old_wiring, new_wiring] = sides.each_ref().map(|side| &side.wiring);
     for &[old, new] in ports {
@@ -141,7 +145,7 @@ fn walk<'s, 'a>(
             lone.cells[side] = Some(instance.cell().to_owned());
         }
     }
-    Ok((matcher.pins, leftovers.unnamed))
+    Ok((matcher.pins, leftovers))
 }
 
 /// Where equal structure is no proof, the modules must be written alike and have equal parameters.

@@ -6,13 +6,14 @@
 
 use super::assumptions::Assumptions;
 use super::notes::Notes;
+use super::repeaters::Signals;
 use super::side::Side;
 use super::{DifferenceKind, NEW, OLD};
 use crate::PinDirection;
 use crate::bits::{Bit, FIRST_NET_BIT, OPEN, constant_name, entry};
 use bstr::BString;
 use gatebench_netlist::Item;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 /// The most pins that a message names after the first.
 const NAMED: usize = 3;
@@ -175,7 +176,7 @@ impl<'a> Dispute<'_, 'a> {
     }
 
     /// Pairs the disputed classes anew, and reports the groups that lose.
-    pub fn settle(self, notes: &mut Notes<'_>) -> Partners {
+    pub fn settle(self, mut signals: Signals, notes: &mut Notes<'_>) -> Partners {
         let Self { votes: Votes { sides, mut partners, .. }, groups, .. } = self;
         for group in &groups {
             [OLD, NEW]
@@ -191,22 +192,21 @@ impl<'a> Dispute<'_, 'a> {
             (classes.contains(&OPEN), old != new, driver.is_none(), std::cmp::Reverse(pins.len()))
         });
         let (mut winners, mut losers) = ([HashMap::new(), HashMap::new()], Vec::new());
-        let mut taken: HashSet<Bit> = (0..FIRST_NET_BIT).collect();
         for index in order {
             let Group { classes, pins, .. } = &groups[index];
-            // Buffers split nets. Pins that join those of another net are likelier a mistake.
-            let merges = !taken.insert(classes[NEW]);
             // Open pins are not joined to each other.
             if (pins.len() == 1 || !classes.contains(&OPEN)) && partners.pair(*classes) {
                 for side in [OLD, NEW].into_iter().filter(|&side| classes[side] >= FIRST_NET_BIT) {
                     winners[side].insert(classes[side], &groups[index]);
                 }
             } else {
-                losers.push((index, merges));
+                losers.push(index);
             }
         }
         losers.sort_unstable();
-        for (group, merges) in losers.into_iter().map(|(index, merges)| (&groups[index], merges)) {
+        let pairs = (0..).zip(&partners.0[OLD]).filter(|&(_, &new)| new != UNPAIRED && new != OPEN);
+        pairs.for_each(|(old, &new)| signals.pair([old, new]));
+        for group in losers.into_iter().map(|index| &groups[index]) {
             let [old, new] = [OLD, NEW].map(|side| {
                 describe(&sides[side], group.bits[side], winners[side].get(&group.classes[side]))
             });
@@ -214,7 +214,7 @@ impl<'a> Dispute<'_, 'a> {
             let places = [OLD, NEW].map(|side| Some(sides[side].place(group.items[side])));
             let moved = notes.add(DifferenceKind::Connection, &group.pins[0], places, message);
             (moved.pins, moved.nets) = (group.pins.clone(), nets(group));
-            if merges {
+            if !signals.are_one(group.classes) {
                 notes.mark_last_as_urgent();
             }
         }
@@ -249,7 +249,7 @@ fn others(pins: &[BString]) -> String {
     match pins.len() {
         0 => String::new(),
         1 => format!(", as is {list}"),
-        ..=NAMED => format!(", as are {list}"),
+        2..=NAMED => format!(", as are {list}"),
         count => format!(", as are {list} and {} more", count - NAMED),
     }
 }

@@ -91,18 +91,22 @@ fn gather<'a>(
         }
         add(Subject::Gate, Item::Instance(gate), label, bits);
     }
+    let has_delays = side.design.counts(Detail::Delay);
     for Logic { kind, label, inputs, outputs, item, .. } in
         side.wiring.logic.iter().chain(&pins.lowerer.logic)
     {
         let bits = || outputs.clone().chain(inputs.iter().copied()).collect();
         match kind {
             // Its nets are paired by name.
-            LogicKind::Text => add(Subject::KeptText, *item, *label, Vec::new()),
+            LogicKind::Text => {
+                let is_timed = has_delays && matches!(*item, Item::Text(text) if reads_time(text));
+                let timescale = is_timed.then_some(side.definition.directives.timescale);
+                add(Subject::KeptText, *item, fingerprint((label, timescale)), Vec::new());
+            }
             LogicKind::Pull | LogicKind::Wired => add(Subject::Net, *item, *label, bits()),
             _ => add(Subject::Expression, *item, fingerprint((label, outputs.len())), bits()),
         }
     }
-    let has_delays = side.design.counts(Detail::Delay);
     for &Assigned { target, source, statement } in &side.directed {
         let Statement { item, has_strength, delay } =
             side.wiring.joins.statements[statement as usize];
@@ -136,6 +140,11 @@ fn gather<'a>(
         add(Subject::Defparam, Item::Defparam(defparam), *label, Vec::new());
     }
     Ok((parts, origins))
+}
+
+/// Whether the text has a delay, or a call such as `$time`.
+fn reads_time(text: Text<'_>) -> bool {
+    words(text.text()).any(|word| matches!(**word, [b'#' | b'$', ..]))
 }
 
 /// Whether a `specify` block has a path (`=>`, `*>`) or a check, and not just `specparam`s.

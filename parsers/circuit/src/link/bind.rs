@@ -30,8 +30,8 @@ impl<'a> Circuit<'a> {
                 };
                 ports.map(|port| port.pin().or_else(|| net_name(port.as_net()?))).collect()
             }
-            // The order of a library's pins means nothing, so they serve only `.*`.
-            (None, Some(cell)) if has_wildcard => {
+            // The order of a library's pins means nothing, unless a caller says so.
+            (None, Some(cell)) if has_wildcard || self.library.has_ordered_pins => {
                 cell.pins().iter().map(|pin| Some(pin.name.as_bstr())).collect()
             }
             (None, _) => Vec::new(),

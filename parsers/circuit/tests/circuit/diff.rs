@@ -1,6 +1,7 @@
 //! What `diff` says, and what it ignores.
 
-use crate::{compare, differences};
+use crate::{compare, differences, read};
+use gatebench_circuit::{Circuit, Library, diff};
 
 fn in_top(body: &str) -> String {
     format!("module top (input a, b, input [3:0] w, output y, z);\n{body}\nendmodule\n")
@@ -181,7 +182,7 @@ fn a_miswire_comes_before_the_buffers_and_fillers_of_a_flow() {
             match is_placed {
                 false => format!("TRI g{index} (.A({input}), .EN({input}), .Y({output}));\n"),
                 true => format!(
-                    "FILL f{index} (); BUF b{index} ({input}, m{index});
+                    "FILL f{index} (); BUF b{index} (.A({input}), .Y(m{index}));
                      TRI g{index} (.A(m{index}), .EN({}), .Y({output}));\n",
                     if index == 70 { "n3" } else { &input }
                 ),
@@ -189,8 +190,24 @@ fn a_miswire_comes_before_the_buffers_and_fillers_of_a_flow() {
         };
         in_top(&(0..100).map(stage).collect::<String>())
     };
-    let compared = compare(&design(false), &design(true), None, &[]);
+    let [placed, plain] = [true, false].map(design);
+    assert_eq!(compare(&placed, &plain, None, &[]).differences[0].name, "g70/EN");
+    let compared = compare(&plain, &placed, None, &[]);
     assert_eq!(compared.differences[0].name, "g70/EN");
     let totals: Vec<_> = compared.cell_totals().iter().map(ToString::to_string).collect();
     assert_eq!(totals, ["100 BUF added", "100 FILL added"]);
+}
+
+#[test]
+fn pins_go_by_the_order_of_a_library_only_on_request() {
+    let netlists = ["BUF u (a, y);", "BUF u (.A(a), .Y(y));"].map(|body| read(&in_top(body)));
+    let mut library = Library::default();
+    library.parse("l", b"library (l) { cell (BUF) { pin (A) { direction : input; } pin (Y) { direction : output; } } }").unwrap();
+    let is_same = |library: &Library| {
+        let [old, new] = netlists.each_ref().map(|it| Circuit::link(it, library, None).unwrap());
+        diff(&old, &new).unwrap().differences.is_empty()
+    };
+    assert!(!is_same(&library));
+    library.take_pins_in_order();
+    assert!(is_same(&library));
 }

@@ -7,6 +7,7 @@ mod liberty;
 mod link;
 mod logic;
 mod properties;
+mod simulated;
 mod soundness;
 
 use gatebench_circuit::{Circuit, Compared, Detail, Library};

@@ -37,12 +37,17 @@ const FAULTS: &[(&str, &str, &str)] = &[
     ),
     ("assign $ y = a;", "#2", ""),
     (
+        "m@ u (s, y[0]); endmodule\n`timescale $ / 10ps\nmodule m@ (input i, output reg o); always @(i) o <= #2 i;",
+        "1ns",
+        "100ps",
+    ),
+    (
         "m@ #($) u (y); endmodule module m@ #(parameter P = 0) (output [7:0] o); assign o = {~P};",
         "1'b1",
         "2'b1",
     ),
     (
-        "wire n; $; assign (weak0, weak1) y[0] = s;",
+        "wire n; $; assign (pull0, pull1) y[0] = s;",
         "pullup (n); assign y[0] = n, y[1] = n",
         "pullup (y[0]); assign y[1] = y[0]",
     ),
