@@ -46,10 +46,10 @@ fn removal_is_reported_and_gz_is_gzipped() {
         .command("write top.v --drop-cell NAND? --drop-instance u1 --drop-cell X* -o out.v.gz");
     let said = stderr(&write.assert().success());
     let start = "warning: --drop-cell 'X*' matched nothing\n\
-                 removed 2 instances, 0 defparams and 1 wire; 3 remaining nets lost a pin\n  top.v:";
-    assert!(said.starts_with(start) && said.contains(": INV u1 in top\n"), "{said}");
+                 removed 2 instances, 0 defparams and 1 wire; 3 remaining nets lost a pin\n  1 INV\n";
+    assert!(said.starts_with(start) && said.contains("1 bit lost its driver"), "{said}");
     assert!(
-        said.contains("may have lost their driver") && said.ends_with("  n2 in top lost u3/B\n"),
+        said.contains("may have lost their driver") && said.ends_with("  n2 lost u3/B\n"),
         "{said}"
     );
     assert!(fs::read(folder.path("out.v.gz")).unwrap().starts_with(&[0x1F, 0x8B]));

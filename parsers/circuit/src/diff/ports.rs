@@ -53,12 +53,16 @@ pub fn pair(sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) -> Vec<[usize; 2]>
 
 /// A parameter that only one side has is no difference: writers leave out those that they resolved.
 pub fn compare_parameters(sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) {
-    let positions: HashMap<_, _> = sides[NEW].definition.open_parameters().zip(0..).collect();
+    // Of two parameters with one name, the first counts.
+    let mut positions = HashMap::new();
+    for (position, name) in sides[NEW].definition.open_parameters().enumerate() {
+        positions.entry(name).or_insert(position);
+    }
     let defaults =
         sides.each_ref().map(|side| &side.circuit.units[side.unit.definition].parameters);
     let mut order = Vec::new();
     for (position, name) in sides[OLD].definition.open_parameters().enumerate() {
-        order.extend(positions.get(name).map(|&partner| (Key::Name(name), [position, partner])));
+        order.extend(positions.remove(name).map(|partner| (Key::Name(name), [position, partner])));
         if let [Some(old), Some(new)] = defaults.map(|parameters| parameters.get(name))
             && old.canonical() != new.canonical()
         {
