@@ -49,8 +49,17 @@ pub(crate) const fn is_space(byte: u8) -> bool {
 }
 
 /// Whether `byte` may stand in a plain name, after its first byte.
+#[inline(always)]
 pub(crate) const fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+    const ALL: &[bool; 256] = &{
+        let (mut all, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            all[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        all
+    };
+    ALL[byte as usize]
 }
 
 #[cfg(test)]

@@ -101,9 +101,10 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn gap(&self, at: usize) -> Option<usize> {
         // A writer's spacing is predicted, and the next token need not wait for the bitmap then.
+        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
         let at = match *self.array::<2>(at)? {
-            [b'!'..=u8::MAX, _] => at,
-            [b' ', b'!'..=u8::MAX] => at + 1,
+            [first, _] if starts_token(first) => return Some(at),
+            [b' ', second] if starts_token(second) => return Some(at + 1),
             _ => self.skip_spaces(at)?,
         };
         if self.byte(at)? == b'/' { self.after_comments(at) } else { Some(at) }

@@ -2,7 +2,6 @@
 
 use super::lexical::tokens;
 use crate::cpu::Cpu;
-use crate::keywords::is_space;
 use crate::model::bit_digits;
 use crate::model::names::{Name, Names};
 use crate::pool::Pool;
@@ -42,14 +41,14 @@ impl Symbols {
 
     #[inline(always)]
     pub fn intern(&mut self, name: Name, text: &[u8]) -> u32 {
-        let (count, first) = (self.names.len(), name.hash(text) as usize % SLOTS);
+        let (count, first) = (self.names.len(), name.quick_hash(text) as usize % SLOTS);
         for slot in &mut self.slots[first..first + PROBES] {
             let Some(remainder) = slot.checked_sub(1) else {
                 *slot = (count % REMEMBERED + 1) as u16;
                 break;
             };
             let symbol = count - count % REMEMBERED + usize::from(remainder);
-            if self.names[symbol].is_same(name, text) {
+            if name.is_same(self.names[symbol], text) {
                 return symbol as u32;
             }
         }
@@ -60,7 +59,7 @@ impl Symbols {
     #[inline(always)]
     pub fn intern_number(&mut self, name: Name, text: &[u8]) -> u32 {
         let (next, symbol) = (self.names.len() as u32, self.intern(name, text));
-        if symbol == next && name.bytes(text).iter().any(|&byte| is_space(byte) || byte == b'/') {
+        if symbol == next && has_gap(name.bytes(text)) {
             self.spaced.push(symbol);
         }
         symbol
@@ -103,4 +102,10 @@ impl Symbols {
         }
         stored
     }
+}
+
+/// Whether a number has white space or a comment in it.
+#[inline(always)]
+fn has_gap(number: &[u8]) -> bool {
+    number.iter().fold(false, |found, &byte| found | (byte <= b' ') | (byte == b'/'))
 }

@@ -103,7 +103,8 @@ impl PartNames<'_> {
     fn resolve_few(&mut self) -> Closed {
         let (mut all, mut count) = ([Name::default(); FEW_NAMES], self.declared.len());
         all[..count].copy_from_slice(self.declared);
-        let find = |among: &[Name], name| among.iter().position(|it| it.is_same(name, self.text));
+        let find =
+            |among: &[Name], name: Name| among.iter().position(|&it| name.is_same(it, self.text));
         let repeat = |id| Some((id as u32, find(&all[..id], all[id])? as u32));
         let repeats = (1..count).filter_map(repeat).collect();
         for (&name, id) in self.uses.iter().zip(&mut *self.use_ids) {

@@ -99,15 +99,6 @@ impl Key {
     }
 }
 
-impl Name {
-    /// A hash of all its bytes.
-    #[inline(always)]
-    pub(crate) fn hash(self, text: &[u8]) -> u32 {
-        let Key(key) = Key::of(self, text);
-        ((key ^ key >> 32).wrapping_mul(MIXER) >> 32) as u32
-    }
-}
-
 /// The NH hash of the first `length` bytes.
 #[inline(always)]
 fn sum<const N: usize>(bytes: &[u8; N], length: usize) -> u64 {

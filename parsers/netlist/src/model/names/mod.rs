@@ -141,11 +141,27 @@ impl Name {
         &text[self.offset()..][..self.length()]
     }
 
+    /// Of the first 8 and the last 16 bytes, where literals mostly differ.
+    #[inline(always)]
+    pub(crate) fn quick_hash(self, text: &[u8]) -> u32 {
+        let mut folded = self.word();
+        if self.is_long() {
+            let bytes = self.long_bytes(text);
+            let word = |at: usize| u64::from_le_bytes(*bytes[at..].first_chunk().expect("8 bytes"));
+            let [first, middle, last] = [0, bytes.len().saturating_sub(16), bytes.len() - INLINE];
+            folded = word(first) ^ word(middle).rotate_left(21) ^ word(last).rotate_left(42);
+        }
+        ((folded ^ folded >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+    }
+
     /// Whether it is spelled as `other` is, where both point into `text` if they are long.
     #[inline(always)]
     pub(crate) fn is_same(self, other: Self, text: &[u8]) -> bool {
-        self == other
-            || self.is_long() && other.is_long() && self.long_bytes(text) == other.long_bytes(text)
+        if self.is_long() {
+            other.is_long() && self.long_bytes(text) == other.long_bytes(text)
+        } else {
+            self == other
+        }
     }
 
     /// The name's bytes, given the bytes that long names point into.
