@@ -8,7 +8,7 @@ use gatebench_worker::protocol::Feature;
 
 use crate::corpus::{Corpus, Judgement, Terms};
 use crate::process::Failure;
-use crate::store::{Depth, Workload, without_folders};
+use crate::store::{Depth, Workload};
 use crate::tools::Tool;
 
 /// How far an answer was found right.
@@ -71,8 +71,8 @@ pub fn judge(
         removed_cell: (workload == Workload::Edit).then(|| reference.cell_to_remove().0.to_owned()),
         had_stubs: tool.entry().is_some_and(|entry| entry.needs_cells()),
     };
-    // These are gone by the time a netlist is built, so they could explain any difference.
-    let untraceable = &present & &[Feature::Macros, Feature::Pragmas].into();
+    // What a tool makes of these may be no netlist at all.
+    let untraceable = &present & &[Feature::Opaque, Feature::Macros, Feature::Pragmas].into();
     let rewrites = |features| format!("it does not keep {} as they are", listed(features));
     Ok(Ok(match corpus.judge(written, terms)? {
         Judgement::Same { but_for } => {
@@ -80,14 +80,8 @@ pub fn judge(
             Check { depth: Depth::Pins, note, excused: but_for, ..Check::default() }
         }
         Judgement::NothingLeft(features) => Check::skipped(rewrites(&features)),
-        Judgement::Differs(difference) if !untraceable.is_empty() => {
-            let difference = without_folders(&difference);
-            Check::skipped(format!("{} may explain {difference}", listed(&untraceable)))
-        }
-        Judgement::Unreadable(_)
-            if present.contains(&Feature::Opaque) || !untraceable.is_empty() =>
-        {
-            Check::skipped(format!("{}, and what it wrote cannot be read", rewrites(&present)))
+        Judgement::Unreadable(_) if !untraceable.is_empty() => {
+            Check::skipped(format!("{}, and what it wrote cannot be read", rewrites(&untraceable)))
         }
         Judgement::Differs(difference) => {
             return Ok(Err(format!("it holds another circuit: {difference}")));

@@ -59,7 +59,7 @@ pub fn features(netlist: &Netlist) -> impl Iterator<Item = (Module<'_>, BTreeSet
 }
 
 /// Whether it is more than wiring.
-fn computes(expr: Expr) -> bool {
+pub fn computes(expr: Expr) -> bool {
     match expr.kind() {
         ExprKind::Unary(_) | ExprKind::Binary(_) | ExprKind::Conditional | ExprKind::Call => true,
         ExprKind::Concatenation => expr.operands().any(computes),

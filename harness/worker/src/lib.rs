@@ -16,5 +16,5 @@ mod serve;
 pub mod sys;
 mod workload;
 
-pub use self::describe::{counts, features};
+pub use self::describe::{computes, counts, features};
 pub use self::serve::serve;

@@ -2,6 +2,8 @@
 //!
 //! A child answers them, which keeps this process small and alive whatever a tool wrote.
 
+mod conditional;
+mod excuses;
 mod judge;
 mod stubs;
 
@@ -89,7 +91,8 @@ pub fn serve(file: &Path) -> Result<()> {
             serde_json::to_vec(&stubs::write(original.ok().as_ref(), &library, folder.as_ref())?)
         }
         Question::Judge(written, terms) => {
-            serde_json::to_vec(&judge::judge(original?, design.read(&[written]), &library, &terms))
+            let written = design.read(&[written]);
+            serde_json::to_vec(&judge::judge(original?, written, &design.files, &library, &terms))
         }
     };
     fs::write(file, answer?).with_context(home::no_room)
