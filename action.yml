@@ -12,12 +12,14 @@ inputs:
   corpus:
     description: The netlists or corpora to read, one to a line
   metric:
-    description: What to judge, beside memory and allocations
-    default: time,instructions
+    description: >-
+      What to judge, beside memory and allocations. By default, growth is left out for a parser
+      that cannot read generated netlists
+    default: time,instructions,growth
   threshold:
     description: The least growth that counts, in percent, such as 10 or time=10,instructions=1
   gate:
-    description: Whether a case that stays undecided fails the pull request
+    description: Whether a case that cannot be judged fails the pull request
     default: 'true'
   options:
     description: More options for `compare` and `track`, such as `--budget 120`
@@ -59,6 +61,8 @@ runs:
         INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         BEFORE_PUSH: ${{ github.event.before }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
     - if: ${{ !cancelled() }}
       uses: actions/upload-artifact@v7
       with:

@@ -7,6 +7,8 @@ source=$(cd "$(dirname "$0")/.." && pwd)
 work=$RUNNER_TEMP/gatebench
 gatebench=$work/bin/gatebench
 out=$work/out
+# As in action.yml.
+DEFAULT_METRIC=time,instructions,growth
 
 # Names the binary that this source gives on this system.
 key() {
@@ -36,7 +38,7 @@ install() {
 
 measure() {
     threshold=(${INPUT_THRESHOLD:+"--threshold=$INPUT_THRESHOLD"})
-    options=("--out=$out" "--metric=$INPUT_METRIC" "${threshold[@]}" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"})
+    options=("--out=$out" "${threshold[@]}" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"})
     local word
     while read -r word; do
         options+=(${word:+"--corpus=$word"})
@@ -47,24 +49,49 @@ measure() {
 
     rm -rf "$out"
     mkdir -p "$out"
+    # The submodules stay shallow: gatebench fetches the commits of them that it needs.
     if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
-        git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)"
+        fetch --unshallow origin "$(git rev-parse HEAD)"
     fi
-    if [ -n "${GITHUB_BASE_REF:-}" ]; then
-        compare
-    elif [ "$GITHUB_REF" = "refs/heads/$DEFAULT_BRANCH" ] && [ -n "$INPUT_HISTORY_BRANCH" ]; then
-        record
-    else
-        summarise "Nothing was measured: this is no pull request, and records no history."
-    fi
+    case ${GITHUB_EVENT_NAME:-} in
+        pull_request | pull_request_target)
+            git merge-base --is-ancestor "${PULL_REQUEST_HEAD:-HEAD}" HEAD 2>/dev/null ||
+                refuse "The checkout does not hold the pull request. Use the event \`pull_request\`."
+            fetch origin "refs/heads/$GITHUB_BASE_REF"
+            compare "$(git merge-base FETCH_HEAD HEAD)"
+            ;;
+        merge_group) compare "${MERGE_GROUP_BASE:-}" ;;
+        push | schedule | workflow_dispatch) measure_branch ;;
+        *) refuse "There is nothing to judge on the event \`${GITHUB_EVENT_NAME:-}\`." ;;
+    esac
 }
 
+measure_branch() {
+    local base=HEAD
+    if [ "$GITHUB_REF" != "refs/heads/$DEFAULT_BRANCH" ]; then
+        fetch origin "refs/heads/$DEFAULT_BRANCH"
+        base=$(git merge-base FETCH_HEAD HEAD)
+    elif [ -n "$INPUT_HISTORY_BRANCH" ]; then
+        record
+        return
+    elif is_after_push; then
+        base=$BEFORE_PUSH
+    fi
+    # A tag or a new branch may hold nothing that the default branch lacks.
+    if is_head "$base"; then base=HEAD~; fi
+    compare "$base"
+}
+
+# compare BASE
 compare() {
-    git fetch --quiet --no-tags origin "refs/heads/$GITHUB_BASE_REF"
-    local base status=0
-    base=$(git merge-base FETCH_HEAD HEAD)
+    local status=0
+    if [ -z "$1" ] || is_head "$1"; then
+        refuse "The checkout is the base itself, so there is no change to judge."
+    fi
+    options+=("--metric=$INPUT_METRIC")
+    [ "$INPUT_METRIC" != "$DEFAULT_METRIC" ] || options+=(--growth-if-readable)
     [ "$INPUT_GATE" = false ] || options+=(--gate)
-    "$gatebench" compare "$base" HEAD "${options[@]}" || status=$?
+    "$gatebench" compare "$1" HEAD "${options[@]}" || status=$?
     if [ -f "$out/report.md" ]; then
         # Its links lead to files beside it, which a summary does not have.
         summarise "$(sed -E 's/\[([^]]*)\]\((profiles\/[^)]*)\)/\1: `\2` in the artifact/g' "$out/report.md")"
@@ -75,10 +102,11 @@ compare() {
 }
 
 record() {
-    local branch=refs/heads/$INPUT_HISTORY_BRANCH commits=(--only HEAD) parent
-    if git merge-base --is-ancestor "${BEFORE_PUSH:-none}" HEAD 2>/dev/null; then
-        commits=("$BEFORE_PUSH..HEAD")
-    fi
+    local branch=refs/heads/$INPUT_HISTORY_BRANCH commits=(--only HEAD) parent metric
+    if is_after_push; then commits=("$BEFORE_PUSH..HEAD"); fi
+    # The history keeps no growth.
+    metric=$(tr , '\n' <<<"$INPUT_METRIC" | sed '/^ *growth *$/d' | paste -sd,)
+    options+=("--metric=${metric:-instructions}")
     take_stored "$branch"
     "$gatebench" track "${commits[@]}" "${options[@]}"
     # Another job may have pushed meanwhile. Records never collide, so taking its files merges them.
@@ -103,7 +131,7 @@ record() {
 take_stored() {
     parent=$(git ls-remote origin "$1" | cut -f1)
     if [ -n "$parent" ]; then
-        git fetch --quiet --no-tags origin "$1"
+        fetch origin "$1"
         parent=$(git rev-parse FETCH_HEAD)
         git archive "$parent" | tar -x -C "$out"
     fi
@@ -112,6 +140,25 @@ take_stored() {
 # git with $out as its working tree, which leaves the job's checkout and index alone.
 in_out() {
     GIT_INDEX_FILE=$work/index git --work-tree="$out" -c user.name=gatebench -c user.email= "$@"
+}
+
+fetch() {
+    git fetch --quiet --no-tags --no-recurse-submodules "$@"
+}
+
+is_head() {
+    [ "$(git rev-parse "$1")" = "$(git rev-parse HEAD)" ]
+}
+
+# False on a new branch and after a forced push.
+is_after_push() {
+    git merge-base --is-ancestor "${BEFORE_PUSH:-none}" HEAD 2>/dev/null
+}
+
+refuse() {
+    summarise "$1"
+    echo "::error::$1"
+    exit 1
 }
 
 summarise() {

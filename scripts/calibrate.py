@@ -32,7 +32,9 @@ SIZING_ATTEMPTS = 4
 # How far a plant may miss its size, as a share of that.
 SIZE_TOLERANCE = 0.05
 CORPUS_SIZES = {"instructions": "300kB", "time": "4MB"}
-THRESHOLDS = {"instructions": 0.5, "time": 5}
+THRESHOLDS = {"instructions": 0.5, "time": 5, "growth": 5}
+FIRST_SQUARE_DIVISOR = 300_000_000
+GROWTH_TO = 340e6
 COLUMNS = ("Comparisons", "Result", "Goal", "Change", "Load", "Time")
 
 
@@ -44,6 +46,8 @@ class Plant:
     padding: int = 0
     # Of a chain of multiplications, which costs the same wherever it lands in memory.
     steps: int = 0
+    # Adds the square of the file's size, divided by this, to the steps.
+    square_divisor: int = 0
     sleep_microseconds: int = 0
     # Spreads a table over more memory.
     stride: int = 1
@@ -60,6 +64,8 @@ class Comparison:
     named: bool
     load: float
     seconds: float
+    # For growth, the share that the head adds at each size, on flat netlists.
+    added: dict[int, float]
 
 
 class Subject(ABC):
@@ -101,7 +107,8 @@ class Subject(ABC):
         command = [str(self.gatebench), "compare", base, head, *self.options, *options]
         command += [f"--repo={self.path}", f"--out={result.parent}", "--no-profile"]
         command += [f"--metric={metric}", f"--threshold={THRESHOLDS[metric]}"]
-        command += [f"--corpus={self.folder}/{metric}.v"]
+        if metric in CORPUS_SIZES:
+            command += [f"--corpus={self.folder}/{metric}.v"]
         ran = subprocess.run(command, capture_output=True, text=True, check=False)
         if not result.exists() or "could be measured" in ran.stdout:
             sys.exit(f"compare failed:\n{ran.stdout}{ran.stderr}")
@@ -111,18 +118,22 @@ class Subject(ABC):
         start = time.monotonic()
         status = self.run(base, head, metric, *options)
         seconds = time.monotonic() - start
-        [case] = json.loads((self.folder / "out/compare.json").read_text())["results"]
-        [change] = [each for each in case["changes"] if each["metric"] == metric]
-        largest = case.get("functions", [])[:1]
+        cases = json.loads((self.folder / "out/compare.json").read_text())["results"]
+        changes = [
+            it for case in cases for it in case["changes"] if it["metric"] == metric
+        ]
+        largest = [case.get("functions") or [{"name": ""}] for case in cases]
+        counts = cases[0].get("growth", {}).get("counts", [])
         return Comparison(
             alarm=status != 0,
-            caught=change["regression"] is True,
-            same=change["verdict"] == "same",
-            change=change["ratio"]["median"] - 1,
-            base=change["base"],
-            named=any(PLANTED in function["name"] for function in largest),
-            load=statistics.median(pair[0]["load"] for pair in case["pairs"]),
+            caught=all(change["regression"] is True for change in changes),
+            same=all(change["verdict"] == "same" for change in changes),
+            change=changes[0]["ratio"]["median"] - 1,
+            base=changes[0]["base"],
+            named=all(PLANTED in functions[0]["name"] for functions in largest),
+            load=os.getloadavg()[0],
             seconds=seconds,
+            added={size: head / base - 1 for size, (base, head) in counts},
         )
 
 
@@ -145,7 +156,10 @@ class Hand(Subject):
             sys.exit(f"{self.FILE} has changed: it lacks `{self.ANCHOR}`")
         calls = "std::hint::black_box(pad as fn());"
         if plant.steps:
-            calls += f"{PLANTED}();"
+            calls += f"{PLANTED}({plant.steps});"
+        if plant.square_divisor:
+            size = "std::fs::metadata(std::env::args().last().unwrap())?.len()"
+            calls += f"{PLANTED}({size}.pow(2) / {plant.square_divisor});"
         if pause := plant.sleep_microseconds:
             calls += f"std::thread::sleep(std::time::Duration::from_micros({pause}));"
         padding = "".join(
@@ -156,9 +170,9 @@ class Hand(Subject):
             fn pad() {{ {padding} }}
             #[inline(never)]
             #[allow(dead_code)]
-            fn {PLANTED}() {{
+            fn {PLANTED}(steps: u64) {{
                 let mut state = std::hint::black_box(1_u64);
-                for _ in 0..std::hint::black_box({plant.steps}) {{
+                for _ in 0..std::hint::black_box(steps) {{
                     state = (state ^ (state >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
                 }}
                 std::hint::black_box(state);
@@ -190,6 +204,7 @@ class CTool(Subject):
         macros = {
             "PADDING": " ".join(pads),
             "STEPS": plant.steps,
+            "SQUARE_DIVISOR": plant.square_divisor,
             "SLEEP_MICROSECONDS": plant.sleep_microseconds,
             "STRIDE": plant.stride,
         }
@@ -236,7 +251,7 @@ class Row:
         ]
 
 
-def calibrate(subject: Subject, rounds: int) -> Iterator[Row]:
+def calibrate(subject: Subject, rounds: int, metrics: list[str]) -> Iterator[Row]:
     unchanged = [subject.commit(Plant(padding=n)) for n in range(UNCHANGED_COMMITS)]
     pairs = list(itertools.permutations(unchanged, 2))
     random.Random(0).shuffle(pairs)
@@ -265,14 +280,52 @@ def calibrate(subject: Subject, rounds: int) -> Iterator[Row]:
             steps = int(float(f"{steps * size / max(change, size / 4):.2g}"))
         return commit
 
-    what = f"{subject.name}, by instructions:"
-    planted = repeat(against_each(sized("instructions", 0.01)), rounds, "instructions")
-    yield Row(
-        f"{what} 1% caught and named", planted, lambda r: r.caught and r.named, least=1
-    )
-    results = repeat(pairs, 2 * rounds, "instructions")
-    yield Row(f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=0)
+    def quadratic(size: float) -> str:
+        """A commit that adds about `size` at 340 MB, going by its exact counts and not by the gate."""
+        divisor = FIRST_SQUARE_DIVISOR
+        for _ in range(SIZING_ATTEMPTS):
+            commit = subject.commit(Plant(square_divisor=divisor))
+            added = subject.compare(unchanged[0], commit, "growth").added
+            largest = max(added)
+            true_size = added[largest] * GROWTH_TO / largest
+            at_400kb = added[min(added, key=lambda bytes: abs(bytes - 400e3))]
+            if abs(true_size / size - 1) <= 2 * SIZE_TOLERANCE and at_400kb < 0.01:
+                print(
+                    f"It adds {at_400kb:.3%} at 400 kB and {true_size:.0%} at 340 MB",
+                    file=sys.stderr,
+                )
+                return commit
+            divisor = int(float(f"{divisor * true_size / size:.2g}"))
+        sys.exit("the quadratic cannot be sized")
 
+    if "growth" in metrics:
+        what = f"{subject.name}, by growth:"
+        planted = repeat(against_each(quadratic(0.25)), rounds, "growth")
+        caught = f"{what} a quadratic of 25% at 340 MB caught and named"
+        yield Row(caught, planted, lambda r: r.caught and r.named, least=1)
+        results = repeat(pairs, 2 * rounds, "growth")
+        yield Row(
+            f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=0
+        )
+
+    if "instructions" in metrics:
+        what = f"{subject.name}, by instructions:"
+        planted = repeat(
+            against_each(sized("instructions", 0.01)), rounds, "instructions"
+        )
+        yield Row(
+            f"{what} 1% caught and named",
+            planted,
+            lambda r: r.caught and r.named,
+            least=1,
+        )
+        results = repeat(pairs, 2 * rounds, "instructions")
+        yield Row(
+            f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=0
+        )
+
+    if "time" not in metrics:
+        return
     what = f"{subject.name}, by time:"
     planted = repeat(against_each(sized("time", 0.10)), rounds, "time")
     yield Row(f"{what} 10% caught", planted, lambda r: r.caught, least=19 / 20)
@@ -322,6 +375,7 @@ def main() -> int:
     option("--folder", type=Path, default=ROOT / "target/calibration")
     option("--out", type=Path, help="store the table in this folder")
     option("--tool", choices=subjects, help="only this one")
+    option("--metric", choices=THRESHOLDS, action="append", help="only these")
     option("--rounds", type=int, default=20, help="comparisons of each plant")
     option(
         "--no-load",
@@ -347,7 +401,11 @@ def main() -> int:
     rows = []
     with busy(0 if args.no_load else len(os.sched_getaffinity(0))):
         for name in [args.tool] if args.tool else subjects:
-            for row in calibrate(subjects[name](gatebench, folder), args.rounds):
+            for row in calibrate(
+                subjects[name](gatebench, folder),
+                args.rounds,
+                args.metric or list(THRESHOLDS),
+            ):
                 texts = (text for text, _ in row.cells())
                 print(f"| {' | '.join(texts)} |", flush=True)
                 rows.append(row)

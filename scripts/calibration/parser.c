@@ -3,9 +3,10 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "plant.h" /* PADDING, STEPS, SLEEP_MICROSECONDS and STRIDE */
+#include "plant.h" /* PADDING, STEPS, SQUARE_DIVISOR, SLEEP_MICROSECONDS and STRIDE */
 
 #define SLOTS (1 << 20)
 
@@ -15,9 +16,9 @@ static volatile uint32_t stride = STRIDE;
 
 PADDING
 
-__attribute__((noinline)) static void planted_slowdown(void) {
+__attribute__((noinline, noclone)) static void planted_slowdown(long steps) {
     uint64_t state = 1;
-    for (long step = 0; step < STEPS; step++) {
+    for (long step = 0; step < steps; step++) {
         state = (state ^ (state >> 29)) * 0x9e3779b97f4a7c15;
         __asm__ volatile("" : "+r"(state));
     }
@@ -48,7 +49,12 @@ __attribute__((noinline)) static long scan(FILE *file) {
 int main(int count, char **arguments) {
     FILE *file = count == 2 ? fopen(arguments[1], "r") : NULL;
     if (!file) return 1;
-    if (STEPS) planted_slowdown();
+    if (STEPS) planted_slowdown(STEPS);
+#if SQUARE_DIVISOR
+    struct stat input;
+    fstat(fileno(file), &input);
+    planted_slowdown(input.st_size * input.st_size / SQUARE_DIVISOR);
+#endif
     if (SLEEP_MICROSECONDS) usleep(SLEEP_MICROSECONDS);
     printf("about %ld names\n", scan(file));
 }
