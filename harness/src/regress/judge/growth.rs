@@ -14,34 +14,41 @@ use crate::store::{Limits, Status};
 use crate::support::terminal::say;
 use crate::support::{home, units};
 
-/// A slow tool stops at the size that costs this much more than the smallest: seconds, under valgrind.
+/// Once the sizes differ by this many, which take valgrind seconds, smaller ones are added instead.
 const ENOUGH_INSTRUCTIONS: u64 = 500_000_000;
 
 /// Leaves in the trial a projection, a failure, or why nothing was counted.
 pub fn measure(trial: &mut Trial, ladder: Ladder, threshold: f64, limits: &Limits) -> Result<()> {
     say!("Counting the instructions of {} at several sizes", trial.subject.case());
-    let (mut counted, mut bytes, mut is_confirming) = (Vec::new(), *ladder.sizes().start(), false);
+    let (mut counted, mut calls) = (Vec::<Counted>::new(), Default::default());
+    let (mut bytes, mut is_confirming) = (ladder.first_bytes(), false);
     loop {
-        let Some((latest, calls)) = count(trial, ladder, bytes, limits)? else { return Ok(()) };
-        counted.push(latest);
-        let cost = |it: &Counted| it.functions.iter().map(|side| side.values().sum::<u64>()).max();
-        let added = cost(&counted[counted.len() - 1]).zip(cost(&counted[0]));
-        let is_costly = added.is_some_and(|(last, first)| last > first + ENOUGH_INSTRUCTIONS);
-        if counted.len() >= FEWEST_SIZES && (is_costly || bytes >= *ladder.sizes().end()) {
-            let mut projection = Projection::of(&counted, ladder.target_bytes);
-            // A term that raises an alarm must also foretell a size that it was not fitted to.
-            let is_alarm = projection.ratio() > 1.0 + threshold && !projection.growing.is_empty();
-            if is_confirming || !is_alarm {
-                for growing in &mut projection.growing {
-                    growing.function = with_caller(&growing.function, &calls);
-                }
-                trial.functions = Some(projection.functions.clone());
-                trial.projection = Some(projection);
-                return Ok(());
-            }
-            is_confirming = true;
+        let Some((latest, its_calls)) = count(trial, ladder, bytes, limits)? else { return Ok(()) };
+        let place = counted.partition_point(|it| it.bytes < latest.bytes);
+        if place == counted.len() {
+            calls = its_calls;
         }
-        bytes *= 2;
+        counted.insert(place, latest);
+        let [smallest, largest] = [&counted[0], &counted[counted.len() - 1]];
+        let cost = |it: &Counted| it.functions[HEAD].values().sum::<u64>();
+        if counted.len() < FEWEST_SIZES {
+            let is_slow = cost(largest) > cost(smallest) + ENOUGH_INSTRUCTIONS;
+            bytes = if is_slow { smallest.bytes / 2 } else { largest.bytes * 2 };
+            continue;
+        }
+        let mut projection = Projection::of(&counted, ladder.target_bytes);
+        // A term that raises an alarm must also foretell a size that it was not fitted to.
+        let is_alarm = projection.ratio() > 1.0 + threshold && !projection.growing.is_empty();
+        if is_alarm && !is_confirming {
+            (bytes, is_confirming) = (largest.bytes * 2, true);
+            continue;
+        }
+        for growing in &mut projection.growing {
+            growing.function = with_caller(&growing.function, &calls);
+        }
+        trial.functions = Some(projection.functions.clone());
+        trial.projection = Some(projection);
+        return Ok(());
     }
 }
 

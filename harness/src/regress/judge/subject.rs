@@ -63,9 +63,9 @@ impl Ladder {
         [true, false].map(|flat| Self { flat, target_bytes })
     }
 
-    pub fn sizes(self) -> std::ops::RangeInclusive<u64> {
-        let largest = self.target_bytes.min(Self::LARGEST_BYTES);
-        largest / 128..=largest / 128 * 128
+    /// Four doublings lead from here to the largest.
+    pub fn first_bytes(self) -> u64 {
+        self.target_bytes.min(Self::LARGEST_BYTES) / 16
     }
 
     pub fn corpus(self, bytes: u64) -> Result<Corpus> {

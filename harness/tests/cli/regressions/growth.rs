@@ -46,7 +46,7 @@ fn a_list_that_grows_by_blocks_is_caught_named_and_bisected_and_then_tolerated()
 
     scratch.commit(&READER.replace("ROOM", BY_BLOCKS).replace("grow", "enlarge"), "Rename");
     scratch.gate("--metric growth --growth-to 800kB").0.exits(0);
-    scratch.run("bisect HEAD~2 HEAD --metric growth --growth-to 1.6MB").exits(0).ends(&culprit);
+    scratch.run("bisect HEAD~2 HEAD --metric growth --growth-to 100MB").exits(0).ends(&culprit);
     scratch.run("track HEAD --metric growth").exits(2).says("does not keep growth");
 }
 
