@@ -76,31 +76,54 @@ fn pins_are_checked_once_and_off_the_clock() {
 }
 
 #[test]
-fn what_a_tool_may_rewrite_is_left_out_and_the_rest_still_counts() {
+fn a_rewritten_gate_is_judged_by_what_it_computes() {
     let folder = Folder::new();
     folder.write("top.v", NETLIST.replace("INV u2 (.A(b), .Y(n2))", "not g (n2, b)"));
-    let lower = "s/not g (n2, b)/assign n2 = ~b/";
-    let excused = "pins.unless = ['gates']";
-    add_editor(&folder, "lowers", lower, excused);
-    add_editor(&folder, "must_not", lower, "");
+    let (lower, excused) = ("s/not g (n2, b)/assign n2 = ~b/", "pins.unless = ['gates']");
+    add_editor(&folder, "lowers", lower, "");
+    add_editor(&folder, "lowers_badly", &lower.replace("~b", "~a"), excused);
     add_editor(&folder, "also_swaps", &format!("{lower}; s/.A(a), .Y(n1)/.A(n1), .Y(a)/"), excused);
     add_editor(&folder, "miswires_gate", "s/(n2, b)/(n2, a)/", excused);
-    folder
-        .run("top.v --tools lowers,must_not,also_swaps,miswires_gate --runs 1")
-        .assert()
-        .success();
+    let tools = "lowers,lowers_badly,also_swaps,miswires_gate";
+    folder.run(&format!("top.v --tools {tools} --runs 1")).assert().success();
     let lowers = folder.row("lowers");
-    assert!(
-        lowers["checked"] == "pins" && text(&lowers, "check_note").contains("gates"),
-        "{lowers}"
-    );
-    for tool in ["must_not", "also_swaps", "miswires_gate"] {
+    assert!(lowers["checked"] == "pins" && lowers["check_note"].is_null(), "{lowers}");
+    for tool in tools.split(',').skip(1) {
         assert_eq!(folder.row(tool)["status"], "wrong", "{}", folder.row(tool));
     }
+}
 
-    folder.write("top.v", "module top (b, n2); input b; output n2; not g (n2, b); endmodule");
-    folder.run("top.v --tools lowers --runs 1").assert().success();
-    assert_eq!(folder.row("lowers")["checked"], "none", "nothing was left to compare");
+#[test]
+fn a_declared_excuse_covers_its_own_statements_and_no_others() {
+    let swap = "s/.A(n1), .B(n2)/.A(n2), .B(n1)/";
+    let power = "TAP t (.G(a)\n`ifdef POWER\n, .V(b)\n`endif\n);";
+    let guarded =
+        "// synthesis translate_off\nMONITOR m (.A(n1), .B(n2));\n// synthesis translate_on";
+    for (feature, statement, rewrite) in [
+        ("opaque", "initial $display(n1, n2);", "/initial/d"),
+        ("macros", power, "/`/d"),
+        ("pragmas", guarded, "/MONITOR/d"),
+        ("arrays", "TIE t[1:0] (.A({n1, n2}));", "/TIE/d"),
+        ("parameters", "LUT #(.INIT(1)) t (.A(n1));", "s/#(.INIT(1))//"),
+    ] {
+        let folder = Folder::new();
+        folder.write("top.v", NETLIST.replace("endmodule", &format!("{statement}\nendmodule")));
+        let excused = format!("pins.unless = ['{feature}']");
+        add_editor(&folder, "declares", rewrite, &excused);
+        add_editor(&folder, "does_not", rewrite, "");
+        add_editor(&folder, "also_swaps", &format!("{rewrite}; {swap}"), &excused);
+        folder.run("top.v --tools declares,does_not,also_swaps --runs 1").assert().success();
+        let declares = folder.row("declares");
+        assert!(declares["checked"] == "pins" && declares["check_note"].is_string(), "{declares}");
+        assert_eq!(folder.row("does_not")["status"], "wrong", "{feature}");
+        assert!(text(&folder.row("also_swaps"), "cause").contains("u3/"), "{feature}");
+    }
+
+    let folder = Folder::new();
+    folder.write("top.v", "module top (y); output y; reg y;\ninitial y = 0;\nendmodule");
+    add_editor(&folder, "declares", "/initial/d", "pins.unless = ['opaque']");
+    folder.run("top.v --tools declares --runs 1").assert().success();
+    assert_eq!(folder.row("declares")["checked"], "none", "nothing was left to compare");
 }
 
 #[test]

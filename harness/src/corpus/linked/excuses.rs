@@ -18,7 +18,7 @@ use gatebench_worker::protocol::Feature;
 use super::conditional::{self, Statement};
 
 pub(super) struct Excuses<'a> {
-    allowed: BTreeSet<Feature>,
+    pub allowed: BTreeSet<Feature>,
     /// The files that were named for reading. Any other is included.
     files: &'a [OsString],
     conditional: HashMap<&'a Path, Vec<Statement>>,
@@ -59,8 +59,9 @@ impl<'a> Excuses<'a> {
             }
         }
         let statements = conditional.values().flatten();
-        let conditional_words =
-            statements.flat_map(|it| it.words.iter().map(|word| (word.clone(), it.feature))).collect();
+        let conditional_words = statements
+            .flat_map(|it| it.words.iter().map(|word| (word.clone(), it.feature)))
+            .collect();
         let mut modules: HashMap<_, Rewritable> = HashMap::new();
         for (module, features) in gatebench_worker::features(original) {
             let rewritable = modules.entry(module.name()).or_default();
@@ -68,7 +69,10 @@ impl<'a> Excuses<'a> {
             rewritable.add(module);
         }
         let gates = |module: Module<'a>| {
-            module.instances().filter(|it| it.is_primitive()).map(move |it| (module.name(), it.name()))
+            module
+                .instances()
+                .filter(|it| it.is_primitive())
+                .map(move |it| (module.name(), it.name()))
         };
         let is_code = |item| matches!(item, Item::Text(text) if text.kind() != TextKind::Directive);
         Ok(Self {
@@ -196,7 +200,10 @@ impl<'a> Excuses<'a> {
             self.allowed.contains(&it.feature) && joins.iter().any(|&word| it.words.contains(word))
         };
         for statement in self.conditional.values().flatten().filter(joins) {
-            nets.join(Some(statement.feature), statement.words.iter().map(|it| it.as_bstr()).filter(is_net));
+            nets.join(
+                Some(statement.feature),
+                statement.words.iter().map(|it| it.as_bstr()).filter(is_net),
+            );
         }
         nets
     }
@@ -244,7 +251,9 @@ impl<'a> Rewritable<'a> {
             self.gates.insert(instance.name());
             let cell = instance.cell();
             let has_one_input = instance.connections().len() == 2;
-            if cell == "buf" || has_one_input && ["and", "or", "xor", "tran"].iter().any(|it| cell == it) {
+            if cell == "buf"
+                || has_one_input && ["and", "or", "xor", "tran"].iter().any(|it| cell == it)
+            {
                 let nets = instance.connections().flat_map(|pin| pin.nets());
                 self.joins.push((Some(Feature::Gates), nets.map(|net| net.name()).collect()));
             }
@@ -288,7 +297,8 @@ impl<'a> JoinedNets<'a> {
             Some(self.root(group))
         });
         let is_foreign = |net: &BStr| !module.has_net(net);
-        let stays = new == old || moved.nets[1].as_ref().is_some_and(|net| stems(net.as_bstr()).all(is_foreign));
+        let stays = new == old
+            || moved.nets[1].as_ref().is_some_and(|net| stems(net.as_bstr()).all(is_foreign));
         self.parents[old.filter(|_| stays)?].1
     }
 }

@@ -1,7 +1,8 @@
 //! Whether what a tool wrote is the circuit that it was given.
 //!
 //! `diff` finds the differences. Each is then either explained by a statement that the tool declares
-//! that it rewrites, or held against it.
+//! that it rewrites, or held against it. Rewritten gates and operators need no excuse if they are
+//! shown to compute the same, and have none if they are shown not to.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
@@ -9,7 +10,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 use bstr::ByteSlice;
 use gatebench_circuit::{
-    Circuit, Detail, Difference, DifferenceKind, Library, Subject, diff_ignoring,
+    Circuit, Detail, Difference, DifferenceKind, Library, Subject, Verdict, diff_ignoring,
+    diff_logic,
 };
 use gatebench_netlist::{Item, Module, Netlist, Removal};
 use gatebench_worker::protocol::Feature;
@@ -61,8 +63,9 @@ fn compare(
     library: &Library,
     terms: &Terms,
 ) -> Result<Judgement> {
-    let link = |netlist| Circuit::link(netlist, library, None);
-    let mut differences = diff_ignoring(&link(original)?, &link(written)?, Detail::ALL)?.differences;
+    let [old, new] = netlists.map(|netlist| Circuit::link(netlist, library, None));
+    let (old, new) = (old?, new?);
+    let mut differences = diff_ignoring(&old, &new, Detail::ALL)?.differences;
     let stubs = stubs(original, written);
     differences.retain(|it| match (it.kind, it.subject) {
         (DifferenceKind::Module, _) => !(it.old.is_none() && stubs.contains(it.name.as_bytes())),
@@ -73,7 +76,19 @@ fn compare(
     if differences.is_empty() {
         return Ok(Judgement::Same { but_for: BTreeSet::new() });
     }
-    let excuses = Excuses::new(netlists, files, terms.rewritten.clone())?;
+    let evaluated = BTreeSet::from([Feature::Gates, Feature::Operators]);
+    let mut excuses = Excuses::new(netlists, files, &terms.rewritten | &evaluated)?;
+    let is_evaluated = |excuse: &Option<Feature>| excuse.is_some_and(|it| evaluated.contains(&it));
+    if excuses.explain(&differences).iter().all(is_evaluated)
+        && let Ok(logic) = diff_logic(&old, &new)
+    {
+        match logic.compared.verdict() {
+            Verdict::Same => return Ok(Judgement::Same { but_for: BTreeSet::new() }),
+            Verdict::Different(first) => return Ok(Judgement::Differs(in_words(first))),
+            Verdict::NotShown(_) => {}
+        }
+    }
+    excuses.allowed.clone_from(&terms.rewritten);
     let explained = excuses.explain(&differences);
     let faults = differences.iter().zip(&explained).filter(|(_, excuse)| excuse.is_none());
     let faults: Vec<&Difference> = faults.map(|(fault, _)| fault).collect();
