@@ -17,6 +17,12 @@ use crate::support::{home, units};
 /// Once the sizes differ by this many, which take valgrind seconds, smaller ones are added instead.
 const ENOUGH_INSTRUCTIONS: u64 = 500_000_000;
 
+/// glibc copies blocks of a middle size with one repeated instruction, which valgrind counts for each
+/// byte. That hump would hide how the copying grows.
+const ONE_WAY_TO_COPY: &str = "glibc.cpu.x86_rep_movsb_threshold=0x10000000000:\
+    glibc.cpu.x86_rep_stosb_threshold=0x10000000000:\
+    glibc.cpu.x86_non_temporal_threshold=0x10000000000";
+
 /// Leaves in the trial a projection, a failure, or why nothing was counted.
 pub fn measure(trial: &mut Trial, ladder: Ladder, threshold: f64, limits: &Limits) -> Result<()> {
     say!("Counting the instructions of {} at several sizes", trial.subject.case());
@@ -62,7 +68,8 @@ fn count(
     let (folder, size) = (home::scratch_folder()?, units::bytes(bytes as f64));
     let (mut runs, mut answers) = (Vec::new(), BTreeSet::new());
     for side in [BASE, HEAD] {
-        let site = counting::under_valgrind(&trial.sites[side], tool, *workload, folder.path());
+        let mut site = counting::under_valgrind(&trial.sites[side], tool, *workload, folder.path());
+        site.wrapper.env.push(("GLIBC_TUNABLES".into(), ONE_WAY_TO_COPY.into()));
         let outcome = take_sample(tool, &corpus, *workload, &site, limits)?;
         let executed = callgrind::collect(folder.path())?;
         match outcome {

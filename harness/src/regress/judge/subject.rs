@@ -71,6 +71,6 @@ impl Ladder {
     pub fn corpus(self, bytes: u64) -> Result<Corpus> {
         let mut spec = Spec::new(Style::Dc, Size::Bytes(bytes));
         (spec.flat, spec.module_instances) = (self.flat, Self::MODULE_INSTANCES);
-        Corpus::generated(if self.flat { "generated-flat" } else { "generated-hierarchy" }, spec)
+        Corpus::generated(if self.flat { "generated-flat" } else { "generated-tree" }, spec)
     }
 }

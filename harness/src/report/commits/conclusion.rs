@@ -62,7 +62,7 @@ fn regressions(result: &Compared) -> Vec<Phrase> {
     };
     let grown = result.changes.iter().filter(|change| change.is_regression()).map(|change| {
         let growing = result.growth.iter().flat_map(|growth| growth.growing.first());
-        let place: String = growing.map(|it| format!(" in {}", it.function)).collect();
+        let place: String = growing.map(|it| format!(" (in {})", it.function)).collect();
         let threshold = threshold_text(change.threshold);
         format!("{} grew by more than {threshold}{place}", change.metric.noun())
     });

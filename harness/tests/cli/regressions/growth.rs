@@ -24,7 +24,6 @@ int main(int count, char **arguments) {
     }
 }"#;
 const DOUBLING: &str = "2 * room + 2048";
-const BY_BLOCKS: &str = "room + 2048";
 
 fn with_reader() -> Scratch {
     let scratch = Scratch::new();
@@ -36,17 +35,25 @@ fn with_reader() -> Scratch {
 
 #[test]
 #[ignore = "needs valgrind and cc"]
-fn a_list_that_grows_by_blocks_is_caught_named_and_bisected_and_then_tolerated() {
+fn a_list_that_grows_by_blocks_is_caught_and_named() {
     let scratch = with_reader();
     scratch.commit(&READER.replace("ROOM", DOUBLING), "Begin");
-    let culprit = scratch.commit(&READER.replace("ROOM", BY_BLOCKS), "Save memory");
+    scratch.commit(&READER.replace("ROOM", "room + 2048"), "Save memory");
     let (ran, case) = scratch.gate("--metric growth");
     ran.exits(1).says("the projected cost grew").says("called by grow").says("square of the size");
     assert_eq!(case["growth"]["to_bytes"], 340_000_000);
+}
 
-    scratch.commit(&READER.replace("ROOM", BY_BLOCKS).replace("grow", "enlarge"), "Rename");
-    scratch.gate("--metric growth --growth-to 800kB").0.exits(0);
-    scratch.run("bisect HEAD~2 HEAD --metric growth --growth-to 100MB").exits(0).ends(&culprit);
+#[test]
+#[ignore = "needs valgrind and cc"]
+fn an_old_quadratic_passes_under_another_name_and_bisect_finds_its_commit() {
+    let (scratch, options) = (with_reader(), "--metric growth --growth-to 400kB");
+    let quadratic = READER.replace("ROOM", "room + 128");
+    scratch.commit(&READER.replace("ROOM", DOUBLING), "Begin");
+    let culprit = scratch.commit(&quadratic, "Save memory");
+    scratch.commit(&quadratic.replace("grow", "enlarge"), "Rename");
+    scratch.gate(options).0.exits(0);
+    scratch.run(&format!("bisect HEAD~2 HEAD {options}")).exits(0).ends(&culprit);
     scratch.run("track HEAD --metric growth").exits(2).says("does not keep growth");
 }
 
@@ -66,7 +73,6 @@ fn growth_is_left_out_only_on_request_for_a_tool_that_refuses_generated_netlists
 /// A hardware event becomes page faults if it names a PMU, and otherwise one that never moves.
 const MOCK: &str = r#"#define _GNU_SOURCE
 #include <dlfcn.h>
-#include <dirent.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,10 +86,14 @@ long syscall(long call, long a, long b, long c, long d, long e, long f) {
     }
     return ((long (*)())dlsym(RTLD_NEXT, "syscall"))(call, a, b, c, d, e, f);
 }
-DIR *opendir(const char *path) {
-    if (getenv("PMUS") && !strcmp(path, "/sys/bus/event_source/devices")) path = getenv("PMUS");
-    return ((DIR *(*)())dlsym(RTLD_NEXT, "opendir"))(path);
-}"#;
+#define REDIRECT(type, name, parameters, ...) type name parameters { \
+    char mock[999], *pmus = "/sys/bus/event_source/devices"; \
+    if (path && strstr(path, pmus)) sprintf(mock, "%s%s", getenv("PMUS"), path + strlen(pmus)), path = mock; \
+    return ((type (*)())dlsym(RTLD_NEXT, #name))(__VA_ARGS__); }
+REDIRECT(void *, opendir, (char *path), path)
+REDIRECT(int, open64, (char *path, int flags, int mode), path, flags, mode)
+REDIRECT(int, statx, (int at, char *path, int flags, int mask, void *out), at, path, flags, mask, out)
+"#;
 
 fn with_mock_counters() -> Scratch {
     let scratch = with_reader();
