@@ -25,12 +25,13 @@ def write(result: dict[str, Any]) -> None:
     )
 
 
-def import_memray() -> Any:
+def track_with_memray() -> None:
     """This interpreter's own, or else the one that `gatebench setup` installed."""
     environment = Path(os.environ["GATEBENCH_PYTHON"]).parent.parent
     sys.path.append(str(environment / f"lib/python{VERSION}/site-packages"))
     try:
-        return importlib.import_module("memray")
+        # It imports more as it starts, so the path must stay until then.
+        track(importlib.import_module("memray"))
     finally:
         sys.path.pop()
 
@@ -64,6 +65,6 @@ def track(memray: Any) -> None:
 
 
 try:
-    track(import_memray())
+    track_with_memray()
 except ImportError:
     write({"lacking": VERSION})
