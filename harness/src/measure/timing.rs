@@ -27,8 +27,9 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
     // A clock too coarse to see the work is no better than none.
     let own_seconds = answer.seconds.filter(|&seconds| seconds > 0.0);
     let check_cpu = answer.check_cpu_seconds.unwrap_or(0.0).clamp(0.0, usage.cpu_seconds);
-    Ok(Sample {
+    let sample = Sample {
         seconds: own_seconds.unwrap_or(wall_seconds),
+        net_seconds: None,
         wall_seconds,
         peak_rss_bytes: answer.peak_rss_bytes.unwrap_or(usage.peak_rss_bytes),
         process_peak_rss_bytes: answer.peak_rss_bytes.and(Some(usage.peak_rss_bytes)),
@@ -45,7 +46,9 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
         // Some hypervisors offer a counter that never moves.
         instructions: answer.instructions.filter(|&count| count > 0),
         counters: usage.counters,
-    })
+    };
+    let wait = sample.wait().filter(|&wait| sample.is_starved() && wait < sample.seconds);
+    Ok(Sample { net_seconds: wait.map(|wait| sample.seconds - wait), ..sample })
 }
 
 /// The share of the wall time that other programs took from the command.
@@ -79,6 +82,13 @@ mod tests {
             combine(&answer, usage(1.9, 1.0, 0.0), Workload::Parse).unwrap().cpu_seconds
         };
         assert_eq!([None, Some(0.25), Some(7.0)].map(cpu), [1.0, 0.75, 0.0].map(Some));
+    }
+
+    #[test]
+    fn a_starved_run_is_ranked_without_its_wait() {
+        let ranked =
+            |usage| combine(&Answer::default(), usage, Workload::Parse).unwrap().ranked_seconds();
+        assert_eq!([usage(4.0, 1.0, 3.0), usage(1.0625, 1.0, 0.0625)].map(ranked), [1.0, 1.0625]);
     }
 
     #[test]

@@ -103,6 +103,9 @@ impl fmt::Display for Depth {
 pub struct Sample {
     /// The workload alone where the tool reports it, else the whole process.
     pub seconds: f64,
+    /// `seconds` less the wait for a CPU, if it was starved. On a quiet machine the clock is exact.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub net_seconds: Option<f64>,
     /// The whole process.
     pub wall_seconds: f64,
     pub peak_rss_bytes: u64,
@@ -163,10 +166,8 @@ impl Sample {
         self.wait().is_some_and(|wait| wait > 0.1 * self.seconds)
     }
 
-    /// The plain clock, which is exact on a quiet machine, less the wait on a busy one.
     pub fn ranked_seconds(&self) -> f64 {
-        let wait = self.wait().filter(|&wait| self.is_starved() && wait < self.seconds);
-        self.seconds - wait.unwrap_or(0.0)
+        self.net_seconds.unwrap_or(self.seconds)
     }
 }
 

@@ -35,8 +35,8 @@ pub fn record(
     );
     let records = records::load(reports)?;
     let subjects = runner.settings.subjects.iter();
-    let mut all: Vec<_> =
-        subjects.map(|s| Progress::resume(runner, s, &records, machine)).collect();
+    let all = subjects.map(|subject| Progress::resume(runner, subject, &records, machine));
+    let mut all = all.collect::<Result<Vec<_>>>()?;
 
     let (mut recorded, mut shown_logs) = (0, HashSet::new());
     for commit in commits {
@@ -105,9 +105,14 @@ struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    /// Takes up the oldest reference that the repository still has: this machine's, or else
+    /// Takes up the oldest reference that we can still build: this machine's, or else
     /// another's, so that the counts of both can form one series.
-    fn resume(runner: &Runner, subject: &'a Subject, all: &[Record], machine: &Machine) -> Self {
+    fn resume(
+        runner: &Runner,
+        subject: &'a Subject,
+        all: &[Record],
+        machine: &Machine,
+    ) -> Result<Self> {
         let case = subject.case();
         let results = all.iter().filter_map(|record| {
             Some((record, &record.results.iter().find(|entry| entry.case == case)?.outcome))
@@ -118,7 +123,14 @@ impl<'a> Progress<'a> {
             .filter_map(|(_, outcome)| Some(outcome.measured()?.reference.as_str()))
             .collect();
         references.dedup();
-        let reference = references.iter().find_map(|hash| runner.repository().commit(hash).ok());
+        let mut reference = None;
+        for commit in references.iter().filter_map(|hash| runner.repository().commit(hash).ok()) {
+            let built = DoesNotBuild::split(runner.build(&subject.tool, &commit))?;
+            if built.err().is_none_or(|error| error.is_commits_fault) {
+                reference = Some(commit);
+                break;
+            }
+        }
 
         let is_done = |record: &Record, outcome: &Outcome, metric: Metric| {
             let is_own = record.machine.key == machine.key;
@@ -142,7 +154,7 @@ impl<'a> Progress<'a> {
         let both =
             |a: Vec<String>, b: Vec<String>| a.into_iter().filter(|h| b.contains(h)).collect();
         let done = done.reduce(both).unwrap_or_default();
-        Self { subject, reference, done }
+        Ok(Self { subject, reference, done })
     }
 }
 

@@ -108,7 +108,7 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
     };
     remark("The machine was too noisy for a steady time", |entry| entry.time.is_noisy());
     remark(
-        "Starved: other programs held the CPU in at least half of the runs. The time leaves that wait out",
+        "Starved: other programs held the CPU in at least half of the runs, so the time is less exact",
         |entry| {
             let samples = &entry.row.samples;
             2 * samples.iter().filter(|sample| sample.is_starved()).count() >= samples.len()
