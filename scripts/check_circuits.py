@@ -4,6 +4,7 @@ Where yosys reads a netlist as pure structure, cell usage must be that of its fl
 design, and `diff` must find its rewrite the same circuit but not one with a pin swapped.
 Where there is a Liberty file, sampled nets must have the drivers and loads of yosys
 or, if it refuses the files, of OpenSTA. Sampled findings of drivers must be true there.
+With --all, yosys must also find the loops that `check` finds in the large netlists.
 """
 
 from __future__ import annotations
@@ -31,6 +32,10 @@ LIBRARIES = {
     "openroad/scan_register_bank_sky130.v": SKY130,
     "openroad/spare_logic_gf180_powered.v": "gf180*.lib.gz",
     "pyverilog/fault_spm_cut.v": SKY130,
+}
+WITH_LOOPS = {
+    "brqrv_eb1_innovus.v.gz": SKY130,
+    "ophelia_openroad.v.gz": "gf180*.lib.gz",
 }
 QUICK = [
     "dc/aes_cipher_top.v",
@@ -244,6 +249,45 @@ def check_nets(binary: Path, folder: Path, libraries: list[Path], samples: int) 
     return f"the drivers and loads of {judge} on {len(chosen)} nets, and {len(findings)} findings"
 
 
+def check_loops(binary: Path, netlist: Path, library: Path) -> str:
+    """yosys is given the instances on the path of each loop of a flat netlist."""
+    findings = ask(binary, "check", netlist, f"--liberty={library}")["findings"]
+    expect({it["kind"] for it in findings}, {"loop"}, "the kinds of finding")
+    text = gzip.decompress(netlist.read_bytes()).decode()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "cells.lib").write_bytes(gzip.decompress(library.read_bytes()))
+        for finding in findings:
+            lines = []
+            nets: dict[str, int] = {}
+            for at, pin in enumerate(
+                finding["message"].split(" through ")[1].split(", ")
+            ):
+                start = re.search(
+                    re.escape(pin.rsplit("/", 1)[0]) + r"\s+\(\s*\.", text
+                )
+                if not start:
+                    raise Mismatch(f"{pin} is not in the netlist")
+                cell = text[
+                    text.rfind(";", 0, start.start()) + 1 : start.start()
+                ].split()[0]
+                pins = re.findall(
+                    r"\.([A-UW-Z]\w*)\(([^)]*)\)",
+                    text[start.end() - 1 : text.find(";", start.end())],
+                )
+                listed = (
+                    f".{name}(n{nets.setdefault(net.strip(), len(nets))})"
+                    for name, net in pins
+                )
+                lines.append(f"{cell} u{at} ({', '.join(listed)});")
+            (folder / "loop.v").write_text(f"module top; {''.join(lines)} endmodule")
+            script = "read_liberty -ignore_miss_func cells.lib; read_verilog loop.v; hierarchy -top top; flatten; scc -expect 1"
+            expect(
+                yosys(folder, script), True, f"whether {finding['name']} is in a loop"
+            )
+    return f"yosys confirms {len(findings)} loops"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -275,6 +319,11 @@ def main() -> int:
             except Mismatch as mismatch:
                 failures += 1
                 print(f"{name}: FAILED: {mismatch}")
+    for name, cells in WITH_LOOPS.items() if options.all else ():
+        (library,) = options.shared.glob(f"liberty/{cells}")
+        print(
+            f"{name}: {check_loops(options.binary, options.shared / 'large' / name, library)}"
+        )
     return 1 if failures else 0
 
 

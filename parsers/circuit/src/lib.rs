@@ -2,7 +2,7 @@
 //!
 //! [`Circuit::link`] binds a netlist's instances to its modules and to a [`Library`]. That is quick,
 //! and enough to count cells. Bits are worked out when they are asked for, once for each module and
-//! never for each of its instances, so a design is not flattened in memory.
+//! never for each of its instances, so only [`diff_logic`] flattens a design in memory.
 
 mod bits;
 mod cells;

@@ -19,7 +19,7 @@ pub const LIBERTY_INCLUDES: usize = 16;
 /// Names and operators in a Liberty function. A longer one counts as unknown.
 pub const FUNCTION_STEPS: usize = 10_000;
 /// Nets and pins of a flattened design whose logic is compared.
-pub const FLATTENED: usize = 300_000_000;
+pub const FLATTENED: usize = 100_000_000;
 /// Arcs that sum up the paths through one module, for finding the loops that pass through it.
 pub const PATHS_THROUGH: usize = 1 << 22;
 /// Modules that uniquifying may leave.

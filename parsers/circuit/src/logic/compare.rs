@@ -129,7 +129,7 @@ fn compare<'a>(
     let idle = [OLD, NEW].map(|side| idle_ports(&flats[side], &paired.lone[side], &aliases[side]));
     (0..2).for_each(|side| flats[side].counts.power_ports = idle[side].len() as u64);
     let seen_through = SeenThrough::new(&flats);
-    let presumed = parts::connect(&mut flats, &paired, &aliases, &pins, &mut graph);
+    let presumed = parts::connect(&mut flats, &paired, aliases, &pins, &mut graph);
     let mut evaluations = evaluate(&mut flats, &mut paired, &mut pins, &mut graph);
     let mismatches = compare_pairs(&flats, &paired, &evaluations, &mut graph, &mut differences);
     let mut reported = [HashSet::new(), HashSet::new()];

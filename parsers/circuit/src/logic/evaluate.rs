@@ -82,7 +82,6 @@ pub fn evaluate(
     pins: &mut PinNames<'_>,
     graph: &mut Values,
 ) -> [Evaluation; 2] {
-    graph.reserve(flats.iter().map(|flat| flat.drivers.len()).max().unwrap_or(0));
     let mut evaluations = flats.each_ref().map(|flat| Evaluation::new(flat, graph));
     // Buffers come and go, so they are cut only in the loops that have nothing else.
     for cuts_repeaters in [false, true] {

@@ -14,6 +14,7 @@ use std::rc::Rc;
 pub type Node = u32;
 /// No node, origin or scope.
 pub const NONE: u32 = u32::MAX;
+const FIRST_OTHER: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub struct Driver {
@@ -21,7 +22,7 @@ pub struct Driver {
     pub op: u32,
     /// Where its inputs start. A source has its value here, and a floating node its bit.
     pub first: u32,
-    /// An index of [`Flat::origins`]. A floating node has its scope here.
+    /// As [`Flat::origin`] takes it. A floating node has its scope here.
     pub origin: u32,
 }
 
@@ -183,7 +184,10 @@ pub struct Flat<'c, 'a> {
     /// By unit.
     pub wirings: Vec<Option<Rc<Wiring<'a>>>>,
     pub scopes: Vec<Scope>,
-    pub origins: Vec<Origin>,
+    /// The origins that are plain instances, each with its scope. Nearly all are, so they are kept small.
+    instances: Vec<(u32, InstanceId)>,
+    /// The others, which are numbered from [`FIRST_OTHER`].
+    others: Vec<Origin>,
     pub items: Vec<Item<'a>>,
     pub ops: Vec<Op>,
     /// By node.
@@ -218,7 +222,8 @@ impl<'c, 'a> Flat<'c, 'a> {
             circuit,
             wirings: vec![None; circuit.units.len()],
             scopes: Vec::new(),
-            origins: Vec::new(),
+            instances: Vec::new(),
+            others: Vec::new(),
             items: Vec::new(),
             ops: ops.map(|(action, arity)| Op::new(action, arity)).into(),
             drivers: (0..FIRST_NET_BIT).map(constant).collect(),
@@ -265,8 +270,26 @@ impl<'c, 'a> Flat<'c, 'a> {
     }
 
     pub fn add_origin(&mut self, scope: u32, detail: u32, statement: Statement) -> u32 {
-        self.origins.push(Origin { scope, detail, statement });
-        self.origins.len() as u32 - 1
+        if let (Statement::Instance(id), NONE) = (statement, detail) {
+            self.instances.push((scope, id));
+            return self.instances.len() as u32 - 1;
+        }
+        self.others.push(Origin { scope, detail, statement });
+        FIRST_OTHER + self.others.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn origin(&self, origin: u32) -> Origin {
+        match self.instances.get(origin as usize) {
+            Some(&(scope, id)) => {
+                Origin { scope, detail: NONE, statement: Statement::Instance(id) }
+            }
+            None => self.others[(origin - FIRST_OTHER) as usize],
+        }
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = u32> {
+        (0..self.instances.len() as u32).chain((FIRST_OTHER..).take(self.others.len()))
     }
 
     pub fn add_node(&mut self, driver: Driver) -> Node {

@@ -10,6 +10,8 @@ mod compare;
 mod evaluate;
 mod flat;
 mod flatten;
+mod flattener;
+mod instances;
 mod model;
 mod names;
 mod operators;

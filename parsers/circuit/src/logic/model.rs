@@ -105,6 +105,10 @@ impl Model {
             if inverse_kind.is_some() {
                 controls.swap(2, 3);
             }
+            // `kind` tells whether there is a second clock.
+            if let [_, _, _, _, None] = controls[..] {
+                controls.pop();
+            }
             (inverse_kind.unwrap_or(storage.kind), controls)
         };
         let storage = cell.storage.iter().map(stored_bit).collect();

@@ -29,7 +29,7 @@ pub fn list(names: impl ExactSizeIterator<Item = BString>) -> String {
 
 impl<'a> Flat<'_, 'a> {
     pub fn instance(&self, origin: u32) -> Option<Instance<'a>> {
-        match self.origins[origin as usize].statement {
+        match self.origin(origin).statement {
             Statement::Instance(id) => self.circuit.netlist.instance(id),
             _ => None,
         }
@@ -46,7 +46,7 @@ impl<'a> Flat<'_, 'a> {
 
     /// Its name in its module. What has none goes by a net.
     fn name(&self, origin: u32) -> Cow<'_, BStr> {
-        let Origin { scope, detail, statement } = self.origins[origin as usize];
+        let Origin { scope, detail, statement } = self.origin(origin);
         let unit = self.scopes[scope as usize].unit;
         match (statement, self.instance(origin).filter(|it| !it.name().is_empty())) {
             (_, Some(instance)) if detail == NONE => instance.name().into(),
@@ -67,7 +67,7 @@ impl<'a> Flat<'_, 'a> {
 
     /// A hash of its path.
     pub fn key(&self, origin: u32, spelling: Spelling) -> u64 {
-        let scope = &self.scopes[self.origins[origin as usize].scope as usize];
+        let scope = &self.scopes[self.origin(origin).scope as usize];
         let (start, name) = (scope.keys[spelling as usize], self.name(origin));
         let extend = |key, word: &[u8]| fingerprint((key, word));
         match spelling {
@@ -84,7 +84,7 @@ impl<'a> Flat<'_, 'a> {
         let instance_of =
             |scope: u32| Some(self.scopes[scope as usize].origin).filter(|&it| it != NONE);
         std::iter::successors(instance_of(scope), move |&origin| {
-            instance_of(self.origins[origin as usize].scope)
+            instance_of(self.origin(origin).scope)
         })
     }
 
@@ -95,12 +95,12 @@ impl<'a> Flat<'_, 'a> {
     }
 
     pub fn path(&self, origin: u32) -> BString {
-        self.in_scope(self.origins[origin as usize].scope, self.name(origin))
+        self.in_scope(self.origin(origin).scope, self.name(origin))
     }
 
     /// A bit of a port has its whole name in `pin`.
     pub fn pin_path(&self, origin: u32, pin: &[u8]) -> BString {
-        match self.origins[origin as usize].statement {
+        match self.origin(origin).statement {
             _ if pin.is_empty() => self.path(origin),
             Statement::Port(_) => pin.into(),
             _ => [&self.path(origin)[..], b"/", pin].concat().into(),
@@ -109,13 +109,13 @@ impl<'a> Flat<'_, 'a> {
 
     /// The name of the top module that it stands below.
     pub fn top(&self, origin: u32) -> &'a BStr {
-        let highest = self.ancestors(self.origins[origin as usize].scope).last().unwrap_or(origin);
-        let scope = &self.scopes[self.origins[highest as usize].scope as usize];
+        let highest = self.ancestors(self.origin(origin).scope).last().unwrap_or(origin);
+        let scope = &self.scopes[self.origin(highest).scope as usize];
         self.circuit.units[scope.unit].module.name()
     }
 
     pub fn place(&self, origin: u32) -> Place {
-        let Origin { scope, statement, .. } = self.origins[origin as usize];
+        let Origin { scope, statement, .. } = self.origin(origin);
         let module = self.circuit.units[self.scopes[scope as usize].unit].module;
         let item = match statement {
             Statement::Item(item) => Some(self.items[item as usize]),

@@ -79,7 +79,7 @@ impl<'d> Driven<'d> {
 pub fn connect(
     flats: &mut [Flat<'_, '_>; 2],
     paired: &Paired,
-    aliases: &[Classes; 2],
+    aliases: [Classes; 2],
     pins: &PinNames<'_>,
     values: &mut Values,
 ) -> Option<u32> {

@@ -1,9 +1,8 @@
 //! What a comparison of logic saw through.
 
 use super::flat::{Counts, Flat};
-use super::names::Spelling;
-use super::{NEW, OLD};
-use crate::link::Callee;
+use super::{NEW, OLD, pairing};
+use gatebench_netlist::Instance;
 use hashbrown::HashMap;
 
 /// The changes that do not count. Each pair holds the numbers in the old and the new design, flattened.
@@ -39,28 +38,41 @@ impl SeenThrough {
 }
 
 fn resized(flats: &[Flat<'_, '_>; 2]) -> u64 {
-    let cell = |side: usize, origin| flats[side].circuit.library.cell(flats[side].cell(origin)?);
-    let [old, new] = flats.each_ref().map(|flat| {
-        let keyed = |origin| {
-            let instance = flat.instance(origin)?;
-            let is_known = matches!(flat.circuit.binding(instance).callee, Callee::Liberty(_));
-            is_known.then(|| (flat.key(origin, Spelling::Loose), instance.shape().id(), origin))
+    let (mut by_shapes, mut count) = (HashMap::new(), 0);
+    let mut compare = |old: Instance<'_>, new: Instance<'_>| {
+        let cells = || {
+            flats[OLD]
+                .circuit
+                .library
+                .cell(old.cell())
+                .zip(flats[NEW].circuit.library.cell(new.cell()))
         };
-        let mut cells: Vec<_> = (0..flat.origins.len() as u32).filter_map(keyed).collect();
-        cells.sort_unstable_by_key(|it| it.0);
-        cells
-    });
-    let (mut old, mut by_shapes, mut count) = (old.into_iter().peekable(), HashMap::new(), 0);
-    for (key, new_shape, new) in new {
-        while old.next_if(|it| it.0 < key).is_some() {}
-        if let Some((_, old_shape, old)) = old.next_if(|it| it.0 == key) {
-            let is_resized = || {
-                flats[OLD].cell(old) != flats[NEW].cell(new)
-                    && cell(OLD, old)
-                        .zip(cell(NEW, new))
-                        .is_some_and(|it| it.0.pin_renaming(it.1).is_some())
-            };
-            count += u64::from(*by_shapes.entry((old_shape, new_shape)).or_insert_with(is_resized));
+        let is_resized = || {
+            old.cell() != new.cell() && cells().is_some_and(|it| it.0.pin_renaming(it.1).is_some())
+        };
+        count += u64::from(
+            *by_shapes.entry((old.shape().id(), new.shape().id())).or_insert_with(is_resized),
+        );
+    };
+    // Namesakes that stand in the same place need no sorting.
+    let (mut origins, mut others) = (flats.each_ref().map(Flat::origins), [Vec::new(), Vec::new()]);
+    while let pair @ ([Some(_), _] | [_, Some(_)]) = origins.each_mut().map(Iterator::next) {
+        let instances = [OLD, NEW].map(|side| flats[side].instance(pair[side]?));
+        let scope = |side: usize| {
+            Some(flats[side].scopes[flats[side].origin(pair[side]?).scope as usize].keys)
+        };
+        match instances {
+            [Some(old), Some(new)] if old.name() == new.name() && scope(OLD) == scope(NEW) => {
+                compare(old, new)
+            }
+            _ => (0..2).for_each(|side| others[side].extend(instances[side].and(pair[side]))),
+        }
+    }
+    for pair in
+        pairing::by_path(others, |side, origin, spelling| flats[side].key(origin, spelling)).pairs
+    {
+        if let [Some(old), Some(new)] = [OLD, NEW].map(|side| flats[side].instance(pair[side])) {
+            compare(old, new);
         }
     }
     count

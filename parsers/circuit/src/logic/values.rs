@@ -3,19 +3,23 @@
 use crate::{TruthTable, fingerprint};
 use hashbrown::{HashMap, HashSet, HashTable};
 
-/// Twice the place of a vertex, plus one if it is inverted.
+/// The place of a vertex, a bit that is set if it has flags, and a bit that is set if it is inverted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub u32);
 
 impl Value {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
-    pub const X: Self = Self(2);
-    pub const Z: Self = Self(4);
+    pub const X: Self = Self::at(2, UNKNOWN);
+    pub const Z: Self = Self::at(4, FLOATS);
+
+    const fn at(place: usize, flags: Flags) -> Self {
+        Self((place as u32) << 2 | ((flags != 0) as u32) << 1)
+    }
 
     /// What it shares with its inverse.
     pub fn vertex(self) -> usize {
-        self.0 as usize >> 1
+        self.0 as usize >> 2
     }
 
     fn is_inverted(self) -> bool {
@@ -54,8 +58,10 @@ struct Rewired {
 }
 
 pub struct Values {
-    /// For each vertex, a word with its kind and flags and then its operands, which stand earlier.
+    /// For each vertex: its first reader, its kind and flags, and its operands, which stand earlier.
+    /// The first reader is the first vertex to have it as its newest operand, or else 0.
     words: Vec<u32>,
+    /// The vertices that are no first readers. Those are most, and are found without a miss in the cache.
     vertices: HashTable<u32>,
     tables: Vec<TruthTable>,
     table_ids: HashMap<TruthTable, u32>,
@@ -67,7 +73,7 @@ pub struct Values {
 impl Values {
     pub fn new() -> Self {
         let mut values = Self {
-            words: vec![0, UNKNOWN | SYMBOLIC, FLOATS | SYMBOLIC],
+            words: vec![0, 0, 0, UNKNOWN | SYMBOLIC, 0, FLOATS | SYMBOLIC],
             vertices: HashTable::new(),
             tables: Vec::new(),
             table_ids: HashMap::new(),
@@ -85,12 +91,6 @@ impl Values {
         self.words.len()
     }
 
-    /// Makes room at once, since growing the table reads all vertices again.
-    pub fn reserve(&mut self, count: usize) {
-        let Self { words, tables, vertices, .. } = self;
-        vertices.reserve(count, |&place| fingerprint(vertex(words, tables, place as usize)));
-    }
-
     pub fn table_id(&mut self, table: TruthTable) -> u32 {
         *self.table_ids.entry(table).or_insert_with_key(|table| {
             self.tables.push(table.clone());
@@ -103,12 +103,12 @@ impl Values {
     }
 
     pub fn variable(&mut self, flags: Flags) -> Value {
-        self.words.push(VARIABLE << FLAG_BITS | flags);
-        Value(2 * (self.words.len() as u32 - 1))
+        self.words.extend([0, VARIABLE << FLAG_BITS | flags]);
+        Value::at(self.words.len() - 2, flags)
     }
 
     fn flags(&self, value: Value) -> Flags {
-        self.words[value.vertex()] % (1 << FLAG_BITS)
+        if value.0 & 2 == 0 { 0 } else { self.words[value.vertex() + 1] % (1 << FLAG_BITS) }
     }
 
     /// What the input of a gate makes of `value`.
@@ -231,18 +231,28 @@ impl Values {
 
     fn intern(&mut self, kind: u32, flags: Flags, operands: &[Value]) -> Value {
         let inherited = operands.iter().fold(0, |all, &operand| all | self.flags(operand));
+        let flags = flags | inherited & (UNKNOWN | SYMBOLIC);
+        let newest = operands.iter().max().map_or(0, |operand| operand.vertex());
         let Self { words, tables, vertices, .. } = self;
         let place = words.len();
-        words.push(kind << FLAG_BITS | flags | inherited & (UNKNOWN | SYMBOLIC));
+        words.extend([0, kind << FLAG_BITS | flags]);
         words.extend(operands.iter().map(|operand| operand.0));
-        let own = &words[place..];
-        let is_same = |&other: &u32| words[other as usize..].starts_with(own);
+        let own = &words[place + 1..];
+        let is_same =
+            |&other: &u32| own.iter().zip(&words[other as usize + 1..]).all(|(a, b)| a == b);
         let hash = |&other: &u32| fingerprint(vertex(words, tables, other as usize));
-        let found = *vertices.entry(fingerprint(own), is_same, hash).or_insert(place as u32).get();
+        let found = match words[newest] {
+            0 => {
+                words[newest] = place as u32;
+                place as u32
+            }
+            first if is_same(&first) => first,
+            _ => *vertices.entry(fingerprint(own), is_same, hash).or_insert(place as u32).get(),
+        };
         if found as usize != place {
             words.truncate(place);
         }
-        Value(2 * found)
+        Value::at(found as usize, flags)
     }
 
     /// For each pair, whether some of a few hundred settings of the variables tell its values apart.
@@ -265,7 +275,8 @@ impl Values {
         let mut differ = vec![false; pairs.len()];
         for round in 0..8 {
             for place in cone.iter().map(|&place| place as usize) {
-                let Some(table) = (self.words[place] >> FLAG_BITS).checked_sub(FIRST_TABLE) else {
+                let Some(table) = (self.words[place + 1] >> FLAG_BITS).checked_sub(FIRST_TABLE)
+                else {
                     waves[place] = fingerprint((round, place));
                     continue;
                 };
@@ -287,11 +298,12 @@ impl Values {
     }
 }
 
+/// The word with its kind and flags, and its operands.
 fn vertex<'w>(words: &'w [u32], tables: &[TruthTable], place: usize) -> &'w [u32] {
-    let operands = match words[place] >> FLAG_BITS {
+    let operands = match words[place + 1] >> FLAG_BITS {
         VARIABLE => 0,
         PAIR => 2,
         kind => tables[(kind - FIRST_TABLE) as usize].inputs(),
     };
-    &words[place..=place + operands]
+    &words[place + 1..][..=operands]
 }
