@@ -36,7 +36,8 @@ link_design housekeeping
 foreach cell [get_cells *] { puts "cell [get_property $cell ref_name]" }
 """
 SKY130 = "sky130_fd_sc_hd__"
-HIERARCHY = "netlists/icc2/sofa_fpga_core_pt.v"
+# The second takes minutes.
+HIERARCHIES = ["netlists/icc2/sofa_sb_0_0_lvs.v", "netlists/icc2/sofa_fpga_core_pt.v"]
 SWEEPS = {"flows/game_1_synthesis.v.gz": "*dfxtp*", "flows/gcd_2_final.v.gz": "*mux2*"}
 
 
@@ -170,7 +171,8 @@ def check_pragmas(binary: Path, path: Path, scratch: Path) -> None:
 
 def counted_by_yosys(path: Path, steps: str, scratch: Path) -> Counter[str]:
     """The leaves below the top, after `steps`. It needs `cells.lib` in `scratch`."""
-    script = f"read_liberty -lib cells.lib; read_verilog {path}; hierarchy -auto-top; "
+    script = f"read_liberty -lib cells.lib; read_verilog -nooverwrite {path}; "
+    script += "hierarchy -auto-top; "
     run("yosys", "-q", "-p", f"{script}{steps}; tee -o stat.txt stat", folder=scratch)
     last = (scratch / "stat.txt").read_text().rpartition("===")[2]
     rows = re.findall(rf"^ +(\d*) *({SKY130}\w+) *(\d*)$", last, re.MULTILINE)
@@ -236,7 +238,8 @@ def main() -> int:
             for name, drop in SWEEPS.items():
                 check_sweep(binary, shared / name, drop, scratch)
             print("a sweep leaves the cells that yosys's opt_clean leaves")
-            check_hierarchy(binary, shared / HIERARCHY, scratch)
+            for name in HIERARCHIES[: 1 + args.large]:
+                check_hierarchy(binary, shared / name, scratch)
             print("uniquifying and flattening keep the cells and the logic")
             for path in pragmas:
                 check_pragmas(binary, path, scratch)
