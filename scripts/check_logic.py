@@ -250,7 +250,7 @@ def speed(bench: Bench, options: argparse.Namespace) -> str:
         ("hierarchical", [], "cells.lib"),
         ("flat", ["--flat"], "flat.lib"),
     ]:
-        generate = [
+        generate: list[str | Path] = [
             bench.binary,
             "generate",
             "--size",

@@ -103,7 +103,9 @@ class Design:
             :-1
         ]
         _, top, *ports = re.findall(r"\\\S+ |\w+", header)
-        declarations, assigns, instances, fillers, rails = [], [], [], [], set()
+        assigns: list[str] = []
+        fillers: list[str] = []
+        declarations, instances, rails = [], [], set()
         for statement in statements:
             word, name = statement.split()[:2]
             pins = {

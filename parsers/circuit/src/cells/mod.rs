@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use bstr::{BString, ByteSlice};
 use gatebench_netlist::DataType::{Supply0, Supply1};
 use gatebench_netlist::{Item, Module, Net};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::path::Path;
 
 /// The cells of any number of Liberty files. The default is empty.
@@ -73,8 +73,8 @@ impl Library {
 
     /// The nets of `module` that are supplies, or that feed power pins of this library's cells. A pin
     /// that a cell lacks counts as a power pin if it is on one of these, as well pins often are.
-    pub fn power_nets<'a>(&self, module: Module<'a>) -> std::collections::HashSet<Net<'a>> {
-        let mut nets = std::collections::HashSet::new();
+    pub(crate) fn power_nets<'a>(&self, module: Module<'a>) -> HashSet<Net<'a>> {
+        let mut nets = HashSet::new();
         for item in module.header_declarations().map(Item::Declaration).chain(module.items()) {
             match item {
                 Item::Declaration(declaration) => {

@@ -13,8 +13,6 @@ use gatebench_netlist::{Instance, Item};
 use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
 
-/// The most steps of a loop that a finding lists.
-const LISTED: usize = 50;
 /// A node that more inputs than this lead to stands for them all from there on.
 const WIDEST_SET: usize = 32;
 
@@ -121,9 +119,7 @@ impl Loops {
             let mut path: Vec<_> =
                 steps(cycle).iter().filter_map(|arc| causes[arc].as_ref()).collect();
             path.dedup_by_key(|cause| &cause.0);
-            let mut names: Vec<String> =
-                path.iter().take(LISTED).map(|cause| cause.0.to_string()).collect();
-            names.extend((path.len() > LISTED).then(|| format!("{} more", path.len() - LISTED)));
+            let names: Vec<String> = path.iter().map(|cause| cause.0.to_string()).collect();
             let message = format!("feeds itself through {}", names.join(", "));
             notes.add_bit(Loop, &wiring.layout, cycle[0], path[0].1, message);
         }

@@ -192,7 +192,7 @@ impl<'b> Blame<'b, '_> {
             [false, false] => {
                 self.are_namesakes(sources)
                     || self.is_new(sources[NEW])
-                    || is_inverse && self.namesake(sources[NEW]).is_none()
+                    || is_inverse && ops[NEW].arity > 0 && self.namesake(sources[NEW]).is_none()
             }
             both => both == [true; 2] && drivers(OLD) == drivers(NEW),
         };
@@ -276,17 +276,13 @@ impl<'b> Blame<'b, '_> {
         let origins = [OLD, NEW].map(|side| self.flats[side].origin_of(nodes[side]));
         match (self.cells(nodes), origins) {
             ([Some(old), Some(new)], [_, Some(origin)]) if are_namesakes && old != new => {
-                if self.blamed.insert(origin) {
-                    let name = self.flats[NEW].path(origin);
-                    self.add(
-                        DifferenceKind::Cell,
-                        name,
-                        origins[OLD],
-                        origin,
-                        format!("was {old} and is now {new}"),
-                    )
-                    .cells = [old, new].map(|cell| Some(cell.into()));
+                if !self.blamed.insert(origin) {
+                    return;
                 }
+                let (name, message) =
+                    (self.flats[NEW].path(origin), format!("was {old} and is now {new}"));
+                let cells = [old, new].map(|cell| Some(cell.into()));
+                self.add(DifferenceKind::Cell, name, origins[OLD], origin, message).cells = cells;
             }
             _ if is_first || are_namesakes => self.report_new(nodes[NEW], Some(nodes[OLD])),
             _ => {}

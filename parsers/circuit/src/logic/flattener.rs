@@ -18,6 +18,9 @@ pub enum Treatment {
     Unknown,
 }
 
+/// The ports of an instance of a module: each port and offset, with the node outside it.
+type Outside = Vec<(usize, usize, Node)>;
+
 pub struct Flattener<'f, 'c, 'a> {
     pub flat: Flat<'c, 'a>,
     pub values: &'f mut Values,
@@ -25,8 +28,8 @@ pub struct Flattener<'f, 'c, 'a> {
     pub operators: Operators,
     /// By shape.
     pub treatments: Vec<Option<Rc<Treatment>>>,
-    /// Scopes that have yet to be entered, with the node outside each bit of each port.
-    pub waiting: Vec<(u32, Vec<(usize, usize, Node)>)>,
+    /// Scopes that have yet to be entered.
+    pub waiting: Vec<(u32, Outside)>,
     /// Nodes that are one, since they are on one net inside a module.
     pub shorts: Classes,
     pub scope: u32,

@@ -213,6 +213,8 @@ fn a_fault_is_named_where_it_is_and_once() {
         }
     }
     assert!(failures.is_empty(), "{failures}");
+    let retied = said("TIE t(H=y);", "TIE u(L=y);", &library);
+    assert_eq!(retied, ["connection: y was on t/H and is now on u/L, which is the inverse"]);
 }
 
 #[test]
