@@ -20,8 +20,6 @@ LAYERS = [
     *("support", "statistics", "store", "process", "corpus", "tools", "measure"),
     *("profile", "regress", "report", "studies", "verify", "cli"),
 ]
-# These still have circles, and are checked only if they are named.
-EXEMPT = ["netlist", "python"]
 USE = re.compile(r"^\s*(pub\S* )?use ([^;]+);", re.MULTILINE)
 INLINE_PATH = re.compile(r"\b(?:crate|super)(?:::\w+)+")
 
@@ -125,5 +123,5 @@ def faults(crates: list[Path]) -> Iterator[str]:
 
 if __name__ == "__main__":
     every = [ROOT / name for name in ("corpora", "harness", "harness/worker")]
-    every += [crate for crate in ROOT.glob("parsers/*") if crate.name not in EXEMPT]
+    every += ROOT.glob("parsers/*")
     sys.exit("\n".join(faults(list(map(Path, sys.argv[1:])) or every)) or None)

@@ -1,8 +1,7 @@
 //! The modules of a netlist, and the instances and nets of a module.
 
 use crate::errors::Failure;
-use crate::instance::Instance;
-use crate::module::Module;
+use crate::handles::{Instance, Module};
 use crate::net::Net;
 use crate::store::Shared;
 use crate::text::Text;

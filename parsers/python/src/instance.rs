@@ -1,50 +1,14 @@
 //! `gatebench.Instance`
 
-use crate::errors::Failure;
-use crate::module::Module;
+use crate::handles::{Instance, Module};
 use crate::net::Connection;
 use crate::signal::{Origin, Signal};
-use crate::store::Shared;
 use crate::text::{Key, Text, string};
 use crate::views;
-use gatebench_circuit::Occurrence;
-use gatebench_netlist::{self as model, InstanceId, Wires};
+use gatebench_netlist::{self as model, Wires};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMappingProxy, PyString};
-use std::hash::{Hash, Hasher};
-
-/// An instance of a cell, a module or a gate, or an array of them.
-#[pyclass(frozen, eq, hash, module = "gatebench")]
-pub struct Instance {
-    pub store: Shared,
-    pub id: InstanceId,
-    /// Where it was found, which `signal` starts from.
-    at: Occurrence,
-}
-
-impl PartialEq for Instance {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.store, self.id) == (&other.store, other.id)
-    }
-}
-
-impl Hash for Instance {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.store, self.id).hash(state);
-    }
-}
-
-impl Instance {
-    pub fn new(store: &Shared, at: impl Into<Occurrence>) -> Self {
-        let at = at.into();
-        Self { store: store.clone(), id: at.instance, at }
-    }
-
-    fn read<T>(&self, read: impl FnOnce(model::Instance<'_>) -> PyResult<T>) -> PyResult<T> {
-        read(self.store.netlist().instance(self.id).ok_or_else(|| Failure::removed("instance"))?)
-    }
-}
 
 #[pymethods]
 impl Instance {

@@ -10,6 +10,7 @@ mod cells;
 mod collections;
 mod columns;
 mod errors;
+mod handles;
 mod instance;
 mod module;
 mod net;
@@ -28,8 +29,7 @@ mod _native {
     use crate::{
         cells::{Cell, CellPin},
         collections::{Instances, Modules, Nets},
-        instance::Instance,
-        module::Module,
+        handles::{Instance, Module},
         net::Net,
         netlist::{Netlist, diff},
         read::read,

@@ -1,34 +1,14 @@
 //! `gatebench.Module`
 
 use crate::collections::{Instances, Nets};
-use crate::errors::Failure;
-use crate::instance::Instance;
+use crate::handles::{Instance, Module};
 use crate::net::{Connection, Net};
-use crate::store::Shared;
 use crate::text::{Entries, Key, Text};
 use crate::views;
-use gatebench_netlist::{self as model, Direction, EditError, Item, ModuleId, Wires};
+use gatebench_netlist::{Direction, EditError, Item, Wires};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-
-/// A module definition. An edit of it shows in all its instances.
-#[pyclass(frozen, eq, hash, module = "gatebench")]
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Module {
-    pub store: Shared,
-    pub id: ModuleId,
-}
-
-impl Module {
-    pub fn view<'a>(&self, netlist: &'a model::Netlist) -> Result<model::Module<'a>, Failure> {
-        netlist.module(self.id).ok_or_else(|| Failure::removed("module"))
-    }
-
-    fn read<T>(&self, read: impl FnOnce(model::Module<'_>) -> T) -> PyResult<T> {
-        Ok(read(self.view(&self.store.netlist())?))
-    }
-}
 
 #[pymethods]
 impl Module {

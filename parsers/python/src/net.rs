@@ -1,7 +1,7 @@
 //! `gatebench.Net`
 
 use crate::errors::Failure;
-use crate::module::Module;
+use crate::handles::Module;
 use crate::store::Shared;
 use crate::text::Text;
 use crate::views;

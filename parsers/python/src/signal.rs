@@ -1,7 +1,7 @@
 //! `gatebench.Signal` and `gatebench.Pin`
 
 use crate::errors::warn_of_gaps;
-use crate::instance::Instance;
+use crate::handles::Instance;
 use crate::store::Shared;
 use crate::text::{Key, Text};
 use gatebench_circuit::{Occurrence, Probe, Terminal, Toward};

@@ -8,10 +8,12 @@ mod original;
 mod pragmas;
 mod printer;
 mod spelling;
+mod style;
 mod trees;
 
 pub(crate) use printer::snippet;
 pub(crate) use spelling::is_identifier;
+pub use style::Style;
 
 use crate::diagnostic::{Location, quoted};
 use crate::model::Scope;
@@ -25,19 +27,6 @@ use std::thread;
 
 /// Segments that each thread may have rendered before they are written.
 const SEGMENTS_AHEAD: usize = 4;
-
-/// The layout of written Verilog. Every style keeps the netlist's digest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Style {
-    /// One line for each instance, with the comments that tools act on.
-    #[default]
-    Compact,
-    /// The bytes of pyverilog's code generator, except where that would change the meaning.
-    Pyverilog,
-    /// The sources' own bytes, with only the edited statements changed. Library files are left out.
-    Original,
-}
 
 impl Netlist {
     /// Writes the netlist as Verilog, on `threads` threads or, with 0, on all cores.
@@ -55,7 +44,7 @@ impl Netlist {
         let threads = crate::memory::usable_threads(threads);
         let scopes = self.modules.iter().map(|_| Mutex::default()).collect();
         let segments = self.segments.partition_point(|segment| segment.source.is_some());
-        let job = Job {
+        let job = WriteJob {
             netlist: self,
             style,
             segments,
@@ -95,7 +84,7 @@ impl Netlist {
     }
 }
 
-struct Job<'a> {
+struct WriteJob<'a> {
     netlist: &'a Netlist,
     style: Style,
     /// Those that were read. A side segment is written with its module.
@@ -108,7 +97,7 @@ struct Job<'a> {
 /// What one thread keeps from a segment to the next: a module and its spellings.
 type Held = Option<(ModuleId, Arc<Spellings>)>;
 
-impl Job<'_> {
+impl WriteJob<'_> {
     fn write_here(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut text, mut held) = (Vec::new(), None);
         (0..self.segments).try_for_each(|segment| {

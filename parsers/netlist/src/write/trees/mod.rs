@@ -3,42 +3,10 @@
 mod planner;
 
 use super::printer::Printer;
-use crate::Operator;
 use crate::limits::NESTING;
 use crate::model::segment::{Leaf, Node, Tree};
-use planner::{Binding, CONDITIONAL, MIN_TYP_MAX, Planner};
-
-/// Where an expression stands.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    /// What binds less tightly than this needs parentheses.
-    needs: Binding,
-    /// Whether pyverilog puts any operator here in parentheses.
-    wraps: bool,
-    /// Whether pyverilog leaves out the spaces, as it does in ranges.
-    tight: bool,
-    in_attributes: bool,
-}
-
-impl Place {
-    pub const VALUE: Self =
-        Self { needs: MIN_TYP_MAX, wraps: false, tight: false, in_attributes: false };
-    pub const EXPRESSION: Self = Self { needs: CONDITIONAL, ..Self::VALUE };
-
-    fn inner(self, needs: Binding) -> Self {
-        Self { needs, wraps: false, in_attributes: false, ..self }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Step {
-    Tree(Tree, Place),
-    Text(&'static str),
-    Open(&'static str),
-    Close(&'static str),
-    Prefix(Operator),
-    HangingLine,
-}
+use planner::TreePlanner;
+pub(super) use planner::{Place, Step};
 
 impl Printer<'_> {
     /// Attributes and a space, if there are any.
@@ -107,7 +75,7 @@ impl Printer<'_> {
                     Node::Branch(form, _) => {
                         let (steps, pyverilog) =
                             (&mut self.steps, self.pyverilog && !fewest_parentheses);
-                        Planner { steps, nodes, pyverilog, fewest_parentheses }
+                        TreePlanner { steps, nodes, pyverilog, fewest_parentheses }
                             .branch(tree, form, place);
                     }
                 },

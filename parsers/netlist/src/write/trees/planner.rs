@@ -1,6 +1,5 @@
 //! The punctuation of each form of expression, and where it needs parentheses.
 
-use super::{Place, Step};
 use crate::Operator;
 use crate::model::segment::{Form, Node, Tree};
 
@@ -13,15 +12,47 @@ const SHIFT: Binding = 9;
 const UNARY: Binding = 13;
 const PRIMARY: Binding = 14;
 
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// What binds less tightly than this needs parentheses.
+    needs: Binding,
+    /// Whether pyverilog puts any operator here in parentheses.
+    wraps: bool,
+    /// Whether pyverilog leaves out the spaces, as it does in ranges.
+    tight: bool,
+    in_attributes: bool,
+}
+
+impl Place {
+    pub const VALUE: Self =
+        Self { needs: MIN_TYP_MAX, wraps: false, tight: false, in_attributes: false };
+    pub const EXPRESSION: Self = Self { needs: CONDITIONAL, ..Self::VALUE };
+
+    fn inner(self, needs: Binding) -> Self {
+        Self { needs, wraps: false, in_attributes: false, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Tree(Tree, Place),
+    Text(&'static str),
+    Open(&'static str),
+    Close(&'static str),
+    Prefix(Operator),
+    HangingLine,
+}
+
 /// Turns one branch into steps. Both its children and the steps go from last to first.
-pub(super) struct Planner<'a> {
+pub(super) struct TreePlanner<'a> {
     pub steps: &'a mut Vec<Step>,
     pub nodes: &'a [Node],
     pub pyverilog: bool,
     pub fewest_parentheses: bool,
 }
 
-impl Planner<'_> {
+impl TreePlanner<'_> {
     pub fn branch(&mut self, tree: Tree, form: Form, place: Place) {
         let binding = binding(form);
         if binding < place.needs || (self.pyverilog && place.wraps && binding < PRIMARY) {
