@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Json {
+struct CheckJson {
     findings: Vec<JsonFinding>,
     undefined: Vec<String>,
     incomplete: Vec<String>,
@@ -58,7 +58,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
             message: format!("{} {}", finding.name, finding.message),
         };
         let findings = findings.iter().map(describe).collect();
-        print_json(&Json { findings, undefined: strings(undefined), incomplete: strings(gaps) })?;
+        print_json(&CheckJson {
+            findings,
+            undefined: strings(undefined),
+            incomplete: strings(gaps),
+        })?;
     } else {
         let mut lines = args.report.by_kind(findings, |finding| finding.kind.name());
         lines.push(summary(&checked));

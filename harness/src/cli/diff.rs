@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Json {
+struct DiffJson {
     verdict: &'static str,
     differences: Vec<JsonDifference>,
     totals: Vec<JsonTotal>,
@@ -108,7 +108,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(if compared.verdict() == Verdict::Same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn json(compared: &Compared, seen: Option<SeenThrough>) -> Json {
+fn json(compared: &Compared, seen: Option<SeenThrough>) -> DiffJson {
     let both = |names: &[Option<BString>; 2]| {
         names.each_ref().map(|name| name.as_ref().map(BString::to_string))
     };
@@ -127,7 +127,7 @@ fn json(compared: &Compared, seen: Option<SeenThrough>) -> Json {
         message: format!("{} {}", difference.name, difference.message),
     };
     let total = |total: &CellTotal| JsonTotal { cells: both(&total.cells), count: total.count };
-    Json {
+    DiffJson {
         verdict: compared.verdict().name(),
         differences: compared.differences.iter().map(describe).collect(),
         totals: compared.cell_totals().iter().map(total).collect(),

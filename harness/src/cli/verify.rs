@@ -14,7 +14,7 @@ use super::parse_args::{self, ParseArgs};
 use super::{check, measure_args};
 use crate::store::Limits;
 use crate::support::terminal::{printable, say};
-use crate::verify::{self, Conclusion, Subject};
+use crate::verify::{self, Conclusion, Rereadable};
 
 /// Check that the backends agree, that the netlist survives writing, and that yosys thinks so too
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let others: Vec<_> =
         others.map(|entry| args.parse.backend(entry.name)).collect::<Result<_>>()?;
     let library = args.circuit.library()?;
-    let subject = Subject::new(args.parse.design()?)?;
+    let subject = Rereadable::new(args.parse.design()?)?;
 
     let mut failed = false;
     let mut show = |check: &str, conclusion: Conclusion| {

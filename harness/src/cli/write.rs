@@ -28,7 +28,7 @@ pub struct Args {
     output_dir: Option<PathBuf>,
     /// The layout
     #[arg(long, default_value = "original")]
-    style: Layout,
+    style: StyleName,
     #[command(flatten)]
     edits: EditArgs,
     #[command(flatten)]
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Layout {
+enum StyleName {
     /// One line for each instance
     Compact,
     /// As pyverilog's code generator writes it
@@ -47,12 +47,12 @@ enum Layout {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let style = match (args.style, &args.output_dir) {
-        (Layout::Original, _) => Style::Original,
+        (StyleName::Original, _) => Style::Original,
         (_, Some(_)) => {
             return Err(UsageError("--output-dir writes only the original style".to_owned()).into());
         }
-        (Layout::Pyverilog, _) => Style::Pyverilog,
-        (Layout::Compact, _) => Style::Compact,
+        (StyleName::Pyverilog, _) => Style::Pyverilog,
+        (StyleName::Compact, _) => Style::Compact,
     };
     let mut netlist =
         if style == Style::Original { args.parse.read_replayable() } else { args.parse.read() }?;

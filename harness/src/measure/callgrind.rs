@@ -71,7 +71,7 @@ pub fn collect(folder: &Path) -> Result<Executed> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        parts.push(Part::parse(&String::from_utf8_lossy(&bytes)));
+        parts.push(Dump::parse(&String::from_utf8_lossy(&bytes)));
         fs::remove_file(path)?;
     }
     Ok(join(parts))
@@ -79,7 +79,7 @@ pub fn collect(folder: &Path) -> Result<Executed> {
 
 /// What one process executed between two dumps.
 #[derive(Default)]
-struct Part {
+struct Dump {
     process: u64,
     number: u64,
     ends_at: Option<Boundary>,
@@ -93,7 +93,7 @@ enum Boundary {
     Leave,
 }
 
-impl Part {
+impl Dump {
     /// Reads the format of valgrind's manual, "Callgrind Format Specification", with one event.
     fn parse(text: &str) -> Self {
         let mut part = Self::default();
@@ -151,9 +151,9 @@ fn function_name(name: &str, object: &str) -> String {
 }
 
 /// A process that marks no workload counts whole, since the workload may have started it.
-fn join(mut parts: Vec<Part>) -> Executed {
+fn join(mut parts: Vec<Dump>) -> Executed {
     parts.sort_by_key(|part| (part.process, part.number));
-    let enters = |part: &Part| part.ends_at == Some(Boundary::Enter);
+    let enters = |part: &Dump| part.ends_at == Some(Boundary::Enter);
     let (mut whole, mut workload) = (Functions::new(), Functions::new());
     for process in parts.chunk_by(|a, b| a.process == b.process) {
         let mut depth = u32::from(!process.iter().any(enters));
@@ -183,8 +183,8 @@ fn join(mut parts: Vec<Part>) -> Executed {
 mod tests {
     use super::*;
 
-    fn part(process: u32, number: u32, trigger: &str, body: &str) -> Part {
-        Part::parse(&format!("pid: {process}\npart: {number}\ndesc: Trigger: {trigger}\n{body}"))
+    fn part(process: u32, number: u32, trigger: &str, body: &str) -> Dump {
+        Dump::parse(&format!("pid: {process}\npart: {number}\ndesc: Trigger: {trigger}\n{body}"))
     }
 
     #[test]

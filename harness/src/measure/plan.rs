@@ -41,7 +41,7 @@ impl Plan<'_> {
                 "{spinner} [{elapsed}] {pos}/{len} {wide_msg}",
             )?);
         progress.enable_steady_tick(Duration::from_millis(500));
-        let mut run = Run { plan: self, results, progress, saved: Instant::now() };
+        let mut run = RunInProgress { plan: self, results, progress, saved: Instant::now() };
         self.tools.iter().try_for_each(|tool| run.add_tool(tool))?;
         self.corpora.iter().try_for_each(|corpus| run.add_corpus(corpus))?;
         run.results.limits = Some(self.limits);
@@ -54,14 +54,14 @@ impl Plan<'_> {
     }
 }
 
-struct Run<'a> {
+struct RunInProgress<'a> {
     plan: &'a Plan<'a>,
     results: &'a mut Results,
     progress: ProgressBar,
     saved: Instant,
 }
 
-impl Run<'_> {
+impl RunInProgress<'_> {
     fn measure_all(&mut self) -> Result<()> {
         self.results.unfinished = true;
         let limits = self.plan.limits;
@@ -76,7 +76,7 @@ impl Run<'_> {
                 if !io::stderr().is_terminal() {
                     say!("Measuring {workload} on {}", corpus.info.name);
                 }
-                let mut table = Table::new(self, corpus, workload);
+                let mut table = RowSchedule::new(self, corpus, workload);
                 sample_in_rounds(&mut table, &limits)?;
                 self.progress.inc(1);
             }
@@ -140,8 +140,8 @@ impl Run<'_> {
 }
 
 /// The rows of one corpus and workload. A turn's id is its tool's place in the plan.
-struct Table<'a, 'r> {
-    run: &'r mut Run<'a>,
+struct RowSchedule<'a, 'r> {
+    run: &'r mut RunInProgress<'a>,
     corpus: &'a Corpus,
     workload: Workload,
     /// Whether each tool has had a turn, if only its warm-up.
@@ -150,8 +150,8 @@ struct Table<'a, 'r> {
     started: Vec<bool>,
 }
 
-impl<'a, 'r> Table<'a, 'r> {
-    fn new(run: &'r mut Run<'a>, corpus: &'a Corpus, workload: Workload) -> Self {
+impl<'a, 'r> RowSchedule<'a, 'r> {
+    fn new(run: &'r mut RunInProgress<'a>, corpus: &'a Corpus, workload: Workload) -> Self {
         let tools = run.plan.tools.len();
         Self { run, corpus, workload, warm: vec![false; tools], started: vec![false; tools] }
     }
@@ -161,7 +161,7 @@ impl<'a, 'r> Table<'a, 'r> {
     }
 }
 
-impl<'a> Schedule<'a> for Table<'a, '_> {
+impl<'a> Schedule<'a> for RowSchedule<'a, '_> {
     fn next_round(&mut self) -> Vec<Turn<'a>> {
         let (plan, corpus, workload) = (self.run.plan, self.corpus, self.workload);
         let wants_more = |row: &Row| row.status == Status::Ok && plan.pace.wants_more(&row.samples);

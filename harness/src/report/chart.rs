@@ -173,14 +173,14 @@ pub struct Plot {
     title: String,
     x: Axis,
     y: Axis,
-    lines: Vec<Line>,
+    lines: Vec<PlotLine>,
     marks: Vec<Mark>,
     /// Its height, in lines of text.
     height: usize,
 }
 
 #[derive(Debug, Serialize)]
-struct Line {
+struct PlotLine {
     name: String,
     look: Look,
     points: Vec<Point>,
@@ -227,7 +227,12 @@ impl Plot {
             interval: point.interval.map(place),
             ..point
         });
-        self.lines.push(Line { name: name.to_owned(), look, points: points.collect(), label: 0.0 });
+        self.lines.push(PlotLine {
+            name: name.to_owned(),
+            look,
+            points: points.collect(),
+            label: 0.0,
+        });
         self.height = PLOT_LINES.max(self.lines.len());
         let ends = self
             .lines

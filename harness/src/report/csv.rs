@@ -8,7 +8,7 @@ use crate::store::figures::{ALLOCATIONS, CPU, MEMORY, PAGE_FAULTS, STARTUP, TEAR
 use crate::store::{Depth, Results, Row, Status, Workload};
 
 #[derive(Serialize)]
-struct Line {
+struct CsvLine {
     tool: String,
     corpus: String,
     workload: Workload,
@@ -54,10 +54,10 @@ pub fn render(machines: &[Results]) -> Result<String> {
     Ok(String::from_utf8(out.into_inner()?)?)
 }
 
-fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> Line {
+fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> CsvLine {
     let time = entry.map(|entry| entry.time);
     let ratio = entry.and_then(|entry| entry.to_fastest);
-    Line {
+    CsvLine {
         tool: inert(&row.tool),
         corpus: inert(&row.corpus),
         workload: row.workload,

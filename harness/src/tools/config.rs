@@ -35,7 +35,7 @@ const CELL_PLACEHOLDERS: [&str; 3] = ["liberty", "stubs", "top"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct ConfigFile {
     #[serde(default)]
     tool: Vec<Spanned<Entry>>,
     #[serde(default)]
@@ -255,7 +255,7 @@ pub fn parse(text: &str, origin: &str) -> Result<Config> {
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         anyhow!("{origin}:{line}:{column}: {message}")
     };
-    let file: File = toml::from_str(text).map_err(|error: toml::de::Error| {
+    let file: ConfigFile = toml::from_str(text).map_err(|error: toml::de::Error| {
         located(error.span().map_or(0, |span| span.start), with_hint(error.message()))
     })?;
     let validated = |entry: Spanned<Entry>| match entry.get_ref().validate() {

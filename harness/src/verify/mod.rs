@@ -32,7 +32,7 @@ impl fmt::Display for Conclusion {
 }
 
 /// A design that can be read again and again.
-pub struct Subject {
+pub struct Rereadable {
     design: Design,
     /// For each file that is a stream, all that it held.
     streamed: Vec<Option<Vec<u8>>>,
@@ -40,7 +40,7 @@ pub struct Subject {
 
 type Outcome = Result<Netlist, Diagnostic>;
 
-impl Subject {
+impl Rereadable {
     pub fn new(design: Design) -> Result<Self> {
         let drain =
             |path: &Path| drain(path).with_context(|| format!("cannot read {}", path.display()));
@@ -80,7 +80,7 @@ fn drain(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 /// Whether `others` come to the `outcome` that the backend called `name` came to.
 pub fn backends(
-    subject: &Subject,
+    subject: &Rereadable,
     name: &str,
     outcome: &Outcome,
     others: &[Box<dyn Backend>],

@@ -13,7 +13,7 @@ use anyhow::Result;
 use bstr::{ByteSlice, ByteVec};
 use gatebench_netlist::{Netlist, Style};
 
-use super::{Conclusion, Subject};
+use super::{Conclusion, Rereadable};
 use crate::process::{Failure, Invocation, run_limited};
 use crate::store::Limits;
 use crate::support::home;
@@ -27,7 +27,7 @@ const FORGET_PLACES: &str =
 const RUN_IN_PYOSYS: &str = "from pyosys import libyosys; libyosys.run_pass('script check.ys')";
 
 /// Takes the netlist, so that its memory is free before yosys needs far more.
-pub fn check(subject: &Subject, netlist: Netlist, limits: &Limits) -> Result<Conclusion> {
+pub fn check(subject: &Rereadable, netlist: Netlist, limits: &Limits) -> Result<Conclusion> {
     let tool = Toolbox::load(None)?.get("yosys")?;
     if let Some(missing) = tool.missing() {
         return Ok(Conclusion::NotMade(format!("yosys is {}", missing.cause)));
@@ -89,7 +89,7 @@ fn invocation(tool: &Tool, folder: &Path) -> Invocation {
 
 /// Puts the design into `folder`, and gives the arguments of the commands that read it. yosys checks
 /// the whole design after each command, so files share one unless they need another include path.
-fn stage_original(subject: &Subject, folder: &Path) -> Result<Vec<String>> {
+fn stage_original(subject: &Rereadable, folder: &Path) -> Result<Vec<String>> {
     let options = &subject.design.options;
     let defines = options.defines.iter().map(|(name, text)| format!("`define {name} {text}\n"));
     fs::write(folder.join("defines.v"), defines.collect::<String>())?;
@@ -116,7 +116,7 @@ fn stage_original(subject: &Subject, folder: &Path) -> Result<Vec<String>> {
 }
 
 /// yosys reads only gzip, and not in every build.
-fn unpacked(subject: &Subject, file: usize) -> Result<Vec<u8>> {
+fn unpacked(subject: &Rereadable, file: usize) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     subject.open(file)?.read_to_end(&mut text)?;
     Ok(text)
@@ -144,7 +144,7 @@ fn compare(original: &[u8], written: &[u8]) -> Conclusion {
         }
         if first != second || first.is_none() {
             let [first, second] =
-                [first, second].map(|line| line.unwrap_or_default().trim().as_bstr());
+                [first, second].map(|line| line.unwrap_or_default().trim_ascii().as_bstr());
             return Conclusion::Failed(format!(
                 "in module {}, yosys has {first:?} for the original and {second:?} for the written netlist",
                 module.as_bstr()

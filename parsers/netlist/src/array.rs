@@ -9,9 +9,9 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::{fmt, slice};
 
-pub(crate) struct Array<T>(Place<T>);
+pub(crate) struct Array<T>(ArrayPlace<T>);
 
-enum Place<T> {
+enum ArrayPlace<T> {
     Heap(Vec<T>),
     /// The items lie in the spare capacity of the piece, which nothing else touches.
     Slab {
@@ -42,7 +42,10 @@ impl<T: Clone> Array<T> {
             place.write(item);
             written + 1
         });
-        Self(Place::Slab { items: NonNull::slice_from_raw_parts(first, written), _piece: piece })
+        Self(ArrayPlace::Slab {
+            items: NonNull::slice_from_raw_parts(first, written),
+            _piece: piece,
+        })
     }
 
     pub fn push(&mut self, item: T) {
@@ -53,8 +56,10 @@ impl<T: Clone> Array<T> {
 impl<T: Clone> Extend<T> for Array<T> {
     fn extend<Items: IntoIterator<Item = T>>(&mut self, items: Items) {
         match &mut self.0 {
-            Place::Heap(all) => all.extend(items),
-            Place::Slab { .. } => *self = Vec::from_iter(self.iter().cloned().chain(items)).into(),
+            ArrayPlace::Heap(all) => all.extend(items),
+            ArrayPlace::Slab { .. } => {
+                *self = Vec::from_iter(self.iter().cloned().chain(items)).into()
+            }
         }
     }
 }
@@ -65,9 +70,9 @@ impl<T> Deref for Array<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         match &self.0 {
-            Place::Heap(items) => items,
+            ArrayPlace::Heap(items) => items,
             // SAFETY: `collect` wrote them all, and the piece keeps the slab alive.
-            Place::Slab { items, .. } => unsafe { items.as_ref() },
+            ArrayPlace::Slab { items, .. } => unsafe { items.as_ref() },
         }
     }
 }
@@ -76,9 +81,9 @@ impl<T> DerefMut for Array<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
-            Place::Heap(items) => items,
+            ArrayPlace::Heap(items) => items,
             // SAFETY: as in `deref`, and no other piece of the slab overlaps this one.
-            Place::Slab { items, .. } => unsafe { items.as_mut() },
+            ArrayPlace::Slab { items, .. } => unsafe { items.as_mut() },
         }
     }
 }
@@ -94,7 +99,7 @@ impl<'a, T> IntoIterator for &'a Array<T> {
 
 impl<T> From<Vec<T>> for Array<T> {
     fn from(items: Vec<T>) -> Self {
-        Self(Place::Heap(items))
+        Self(ArrayPlace::Heap(items))
     }
 }
 
@@ -126,7 +131,7 @@ mod tests {
         drop(pool.bytes(1 << 20));
         let items = |fill: u8| (0..100_u32).map(move |index| (fill, index));
         let mut arrays = [1, 2].map(|fill| Array::collect(&pool, items(fill)));
-        assert!(arrays.iter().all(|array| matches!(array.0, Place::Slab { .. })));
+        assert!(arrays.iter().all(|array| matches!(array.0, ArrayPlace::Slab { .. })));
         drop(pool);
         arrays[0][99].0 = 7;
         arrays[0].push((8, 0));

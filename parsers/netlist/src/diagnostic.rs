@@ -11,10 +11,10 @@ const EXCERPT_REACH: usize = 60;
 /// An error or a warning. It displays as `FILE:LINE:COLUMN: error: CAUSE`, followed by the source
 /// line with a marker and by a hint where there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic(Box<Parts>);
+pub struct Diagnostic(Box<DiagnosticParts>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Parts {
+struct DiagnosticParts {
     is_error: bool,
     location: Location,
     message: String,
@@ -65,7 +65,13 @@ impl Diagnostic {
 
     pub(crate) fn error(location: Location, message: impl Into<String>) -> Self {
         let message = printable(message.into().as_bytes());
-        Self(Box::new(Parts { is_error: true, location, message, excerpt: None, hint: None }))
+        Self(Box::new(DiagnosticParts {
+            is_error: true,
+            location,
+            message,
+            excerpt: None,
+            hint: None,
+        }))
     }
 
     pub(crate) fn into_warning(mut self) -> Self {
@@ -105,7 +111,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts { is_error, location, message, excerpt, hint } = &*self.0;
+        let DiagnosticParts { is_error, location, message, excerpt, hint } = &*self.0;
         let severity = if *is_error { "error" } else { "warning" };
         write!(f, "{location}: {severity}: {message}")?;
         if let Some((line, marker)) = excerpt {

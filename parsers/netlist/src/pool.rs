@@ -20,10 +20,10 @@ const SHORTEST_ARRAY: usize = 256;
 pub(crate) const ALIGNMENT: usize = 32;
 
 #[derive(Default)]
-pub(crate) struct Pool(Mutex<State>);
+pub(crate) struct Pool(Mutex<PoolState>);
 
 #[derive(Default)]
-struct State {
+struct PoolState {
     rest_of_slab: BytesMut,
     /// How much of that is mapped.
     mapped: usize,
@@ -67,7 +67,7 @@ impl Pool {
         self.lock().text_to_come = bytes_left.map(|left| left as f64 / bytes_read as f64);
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, PoolState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -84,7 +84,7 @@ impl Pool {
     }
 }
 
-impl State {
+impl PoolState {
     /// Also gives a page that is to be mapped, or nothing.
     fn cut(&mut self, len: usize) -> Option<(BytesMut, *const [u8])> {
         self.given += len;

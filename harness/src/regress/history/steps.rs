@@ -75,15 +75,15 @@ pub fn scatter(values: &[f64]) -> f64 {
 /// cheapest curve that ends on it. That takes quadratic time.
 fn fit(values: &[f64], weights: &[f64]) -> Vec<Range<usize>> {
     #[derive(Clone, Copy, Default)]
-    struct Curve {
+    struct StepCurve {
         cost: f64,
         last_step: usize,
     }
     let penalty = 2.0 + 1.5 * (values.len() as f64).ln();
-    let mut ending_on = vec![Curve::default(); values.len()];
-    let mut cheapest = vec![Curve::default()];
+    let mut ending_on = vec![StepCurve::default(); values.len()];
+    let mut cheapest = vec![StepCurve::default()];
     for (at, (value, weight)) in values.iter().zip(weights).enumerate() {
-        let stepped = Curve { cost: cheapest[at].cost + penalty, last_step: at };
+        let stepped = StepCurve { cost: cheapest[at].cost + penalty, last_step: at };
         for (curve, level) in ending_on.iter_mut().zip(values) {
             if stepped.cost < curve.cost {
                 *curve = stepped;

@@ -46,7 +46,7 @@ pub fn own_code(trial: &Trial, builds: &Builds, limits: &Limits) -> Result<Evide
         let code = (used.executed.iter().chain(&used.read))
             .filter(|file| !inputs.contains(file) && !is_data(file))
             .map(|file| source_of(file));
-        let run = Run { code: code.collect(), own, other: trial.builds[1 - side].as_ref() };
+        let run = ObservedRun { code: code.collect(), own, other: trial.builds[1 - side].as_ref() };
         if let Some(fault) = run.fault(builds.written_by_later_builds(own)?) {
             return Ok(Err(Objection::Wrong(format!("{} {fault}; {CURE}", SIDES[side]))));
         }
@@ -59,14 +59,14 @@ pub fn own_code(trial: &Trial, builds: &Builds, limits: &Limits) -> Result<Evide
     })
 }
 
-struct Run<'a> {
+struct ObservedRun<'a> {
     /// The files that it executed or read.
     code: BTreeSet<PathBuf>,
     own: &'a Build,
     other: Option<&'a Build>,
 }
 
-impl Run<'_> {
+impl ObservedRun<'_> {
     fn fault(&self, is_by_later_build: impl Fn(&Path) -> bool) -> Option<String> {
         let (own, outside): (Vec<&PathBuf>, Vec<_>) =
             self.code.iter().partition(|file| file.starts_with(self.own.folder()));

@@ -8,7 +8,7 @@ use gatebench_hand::Hand;
 use gatebench_netlist::backend::serial_time;
 use gatebench_netlist::{Options, Source, read};
 
-use super::{BACKENDS, Case, File, FileTime, Measured};
+use super::{BACKENDS, BenchCase, File, FileTime, Medians};
 use crate::corpus::Corpus;
 use crate::measure::{Outcome, Pace, Plan, Schedule, Turn, sample_in_rounds};
 use crate::store::figures::{SECONDS, TEARDOWN, WALL};
@@ -21,7 +21,7 @@ const TIMEOUT_SECONDS: f64 = 600.0;
 /// `lalr` and `regex` take many seconds each, and are far from their goals' last per cent.
 const SLOW_BACKEND_RUNS: u32 = 3;
 
-pub fn goals(size: u64, runs: u32) -> Result<Measured> {
+pub fn goals(size: u64, runs: u32) -> Result<Medians> {
     say!("Preparing the netlists");
     let (tree, flat) = (sweep::corpus(size, false)?, sweep::corpus(size, true)?);
     let small = sweep::corpus(size / 10, false)?;
@@ -33,19 +33,19 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
     let mut cases = Vec::new();
     for file in [File::Tree, File::Flat] {
         cases.extend([
-            Case::Md5sum(file),
-            Case::Read(file, "hand", 1),
-            Case::Read(file, "hand", 2),
+            BenchCase::Md5sum(file),
+            BenchCase::Read(file, "hand", 1),
+            BenchCase::Read(file, "hand", 2),
         ]);
     }
-    cases.extend(BACKENDS.map(|backend| Case::Read(File::Small, backend, 1)));
-    cases.extend(BACKENDS[1..].iter().map(|backend| Case::Read(File::Tree, backend, 1)));
+    cases.extend(BACKENDS.map(|backend| BenchCase::Read(File::Small, backend, 1)));
+    cases.extend(BACKENDS[1..].iter().map(|backend| BenchCase::Read(File::Tree, backend, 1)));
 
     let toolbox = Toolbox::load(None)?;
     let entrant = |case| {
         let (tool, file, runs) = match case {
-            Case::Md5sum(file) => (Tool::program("md5sum")?, file, runs),
-            Case::Read(file, backend, threads) => {
+            BenchCase::Md5sum(file) => (Tool::program("md5sum")?, file, runs),
+            BenchCase::Read(file, backend, threads) => {
                 let runs = if backend == "hand" { runs } else { runs.min(SLOW_BACKEND_RUNS) };
                 (toolbox.get(&format!("{backend}@{threads}"))?, file, runs)
             }
@@ -57,7 +57,7 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
     let medians = taken().filter_map(|(case, row)| Some((case, row.median(WALL)?)));
     let memory = [File::Tree, File::Flat].map(|file| {
         let own =
-            taken().filter(|(case, _)| matches!(case, Case::Read(f, "hand", _) if *f == file));
+            taken().filter(|(case, _)| matches!(case, BenchCase::Read(f, "hand", _) if *f == file));
         let peak = own.flat_map(|(_, row)| &row.samples).map(|sample| sample.peak_rss_bytes).max();
         (peak.unwrap_or(0) as f64, corpus(file).info.bytes as f64)
     });
@@ -71,7 +71,7 @@ pub fn goals(size: u64, runs: u32) -> Result<Measured> {
         read.cause.iter().for_each(|cause| say!("warning: {name}: {cause}"));
         Ok(read.median(SECONDS))
     };
-    Ok(Measured {
+    Ok(Medians {
         cases: medians.collect(),
         memory,
         in_turn: [&tree, &flat].map(|corpus| in_turn(corpus, runs)),

@@ -10,7 +10,7 @@ pub const BACKENDS: [&str; 3] = ["hand", "lalr", "regex"];
 
 /// One whole process, on one of the three generated files.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Case {
+pub enum BenchCase {
     Md5sum(File),
     /// A backend on a number of threads.
     Read(File, &'static str, u32),
@@ -26,8 +26,8 @@ pub enum File {
 
 /// Medians, in seconds and bytes.
 #[derive(Debug, Default)]
-pub struct Measured {
-    pub cases: Vec<(Case, f64)>,
+pub struct Medians {
+    pub cases: Vec<(BenchCase, f64)>,
     /// `hand`'s highest peak on each of the two large files, with that file's size.
     pub memory: [(f64, f64); 2],
     /// The size of the hierarchical file over that of the small one.

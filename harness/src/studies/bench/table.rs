@@ -1,6 +1,6 @@
 //! Each goal, judged against `md5sum` and the fastest peers.
 
-use super::{BACKENDS, Case, FileTime, Measured};
+use super::{BACKENDS, BenchCase, FileTime, Medians};
 use crate::report::document::{Cell, Table, Tone};
 use crate::statistics;
 use crate::support::units::{bytes, number, percent, seconds, several, times};
@@ -15,17 +15,17 @@ pub(super) enum Bound {
     AtLeast(f64),
 }
 
-pub fn verdicts(measured: &Measured) -> Table {
+pub fn verdicts(measured: &Medians) -> Table {
     use self::Bound::{AtLeast, AtMost};
     use super::File::{Flat, Small, Tree};
     let time = |case| measured.cases.iter().find(|known| known.0 == case).map(|known| known.1);
-    let read = |file, backend, threads| time(Case::Read(file, backend, threads));
+    let read = |file, backend, threads| time(BenchCase::Read(file, backend, threads));
     let mut rows = Vec::new();
     let hand = [(Tree, 1, 0.9), (Tree, 2, 0.6), (Flat, 1, 1.5), (Flat, 2, 0.95)];
     for (file, threads, most) in hand {
         let shape = if file == Flat { "one flat module" } else { "hierarchical" };
         let name = format!("hand, {shape}, {}", several(threads as u64, "thread"));
-        let pair = read(file, "hand", threads).zip(time(Case::Md5sum(file)));
+        let pair = read(file, "hand", threads).zip(time(BenchCase::Md5sum(file)));
         rows.push(row(&name, pair, seconds, AtMost(most), "md5sum"));
     }
     let peers = [("slang", measured.slang), ("OpenSTA", measured.opensta)];
@@ -44,7 +44,7 @@ pub fn verdicts(measured: &Measured) -> Table {
     }
     let pair = measured.teardown.zip(measured.parse);
     rows.push(row("Freeing the netlist", pair, seconds, AtMost(0.05), "of the parse"));
-    let pair = measured.write.zip(time(Case::Md5sum(Tree)));
+    let pair = measured.write.zip(time(BenchCase::Md5sum(Tree)));
     rows.push(row("Writing to a null device, 1 thread", pair, seconds, AtMost(1.0), "md5sum"));
     for (backend, least) in [("lalr", 3.0), ("regex", 1.0)] {
         let pair = measured.slang.zip(read(Tree, backend, 1));
@@ -121,18 +121,18 @@ mod tests {
 
     #[test]
     fn each_goal_is_judged_in_its_own_direction() {
-        let table = verdicts(&Measured {
+        let table = verdicts(&Medians {
             cases: vec![
-                (Case::Md5sum(File::Tree), 0.6),
-                (Case::Read(File::Tree, "hand", 1), 0.5),
-                (Case::Read(File::Tree, "hand", 2), 0.7),
-                (Case::Read(File::Small, "hand", 1), 0.03),
-                (Case::Read(File::Tree, "lalr", 1), 5.0),
+                (BenchCase::Md5sum(File::Tree), 0.6),
+                (BenchCase::Read(File::Tree, "hand", 1), 0.5),
+                (BenchCase::Read(File::Tree, "hand", 2), 0.7),
+                (BenchCase::Read(File::Small, "hand", 1), 0.03),
+                (BenchCase::Read(File::Tree, "lalr", 1), 5.0),
             ],
             size_ratio: 10.0,
             slang: Some(20.0),
             opensta: Some(7.0),
-            ..Measured::default()
+            ..Medians::default()
         });
         for (name, verdict) in [
             ("hand, hierarchical, 1 thread", "met"),

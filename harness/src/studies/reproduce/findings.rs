@@ -13,7 +13,7 @@ const TOLERANCE: f64 = 1.1;
 const STILL_SLOW: f64 = 0.5;
 
 #[derive(Clone, Copy)]
-enum Verdict {
+enum Agreement {
     Holds,
     /// The effect is there, at another size.
     DirectionOnly,
@@ -21,17 +21,17 @@ enum Verdict {
     DoesNotHold,
 }
 
-struct Finding {
+struct PublishedFinding {
     claim: String,
     published: String,
     /// With the figures. `None` if a tool that the claim names was not measured.
-    here: Option<(Verdict, String)>,
+    here: Option<(Agreement, String)>,
 }
 
 pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
     let tools = || {
         let each = |tool: &'static PublishedTool| {
-            tool.counterparts_in(results).into_iter().map(move |name| Side {
+            tool.counterparts_in(results).into_iter().map(move |name| Counterparts {
                 tool,
                 name,
                 results,
@@ -58,12 +58,12 @@ pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
     findings.extend(tools().filter_map(layout));
     // One row says for all versions of a tool that nothing was measured.
     findings.dedup_by(|a, b| a.claim == b.claim && a.here.is_none() && b.here.is_none());
-    let rows = findings.into_iter().map(|Finding { claim, published, here }| {
+    let rows = findings.into_iter().map(|PublishedFinding { claim, published, here }| {
         let (verdict, tone) = match here.as_ref().map(|here| here.0) {
-            Some(Verdict::Holds) => ("holds", Tone::Good),
-            Some(Verdict::DirectionOnly) => ("direction only", Tone::Doubt),
-            Some(Verdict::InPart) => ("in part", Tone::Doubt),
-            Some(Verdict::DoesNotHold) => ("does not hold", Tone::Bad),
+            Some(Agreement::Holds) => ("holds", Tone::Good),
+            Some(Agreement::DirectionOnly) => ("direction only", Tone::Doubt),
+            Some(Agreement::InPart) => ("in part", Tone::Doubt),
+            Some(Agreement::DoesNotHold) => ("does not hold", Tone::Bad),
             None => ("not measured", Tone::Muted),
         };
         let figures = Cell::text(here.map(|here| here.1).unwrap_or_default());
@@ -102,14 +102,14 @@ fn layout_costs(results: &Results) -> Block {
 
 /// A published tool, and one of the tools that stand for it.
 #[derive(Clone, Copy)]
-struct Side<'a> {
+struct Counterparts<'a> {
     tool: &'a PublishedTool,
     name: &'a str,
     results: &'a Results,
     parts: &'a Reproduction,
 }
 
-impl Side<'_> {
+impl Counterparts<'_> {
     fn label(self) -> String {
         self.tool.label(self.name, self.results)
     }
@@ -134,24 +134,24 @@ impl Side<'_> {
     }
 }
 
-fn direction(ratio: f64) -> Verdict {
-    if ratio > TOLERANCE { Verdict::DirectionOnly } else { Verdict::DoesNotHold }
+fn direction(ratio: f64) -> Agreement {
+    if ratio > TOLERANCE { Agreement::DirectionOnly } else { Agreement::DoesNotHold }
 }
 
-fn gap(slower: Side, faster: Side) -> Finding {
+fn gap(slower: Counterparts, faster: Counterparts) -> PublishedFinding {
     let there = slower.tool.read / faster.tool.read;
     let here = slower.over_read(Workload::Parse, SECONDS, faster).map(|(_, ratio, size)| {
         let is_close = (there / TOLERANCE..=there * TOLERANCE).contains(&ratio);
         let figures =
             format!("{} ({} ÷ {}, at {size})", times(ratio), slower.label(), faster.label());
-        (if is_close { Verdict::Holds } else { direction(ratio) }, figures)
+        (if is_close { Agreement::Holds } else { direction(ratio) }, figures)
     });
     let (slower, faster) = (&slower.tool.name, &faster.tool.name);
     let claim = format!("Reading takes {slower} {} times as long as {faster}", number(there));
-    Finding { claim, published: times(there), here }
+    PublishedFinding { claim, published: times(there), here }
 }
 
-fn hottest(results: &Results) -> Finding {
+fn hottest(results: &Results) -> PublishedFinding {
     let profile = results.profiles.iter().find(|profile| {
         let is_wanted =
             profile.tool == "pyverilog" && profile.profiler.eq_ignore_ascii_case("cProfile");
@@ -163,15 +163,15 @@ fn hottest(results: &Results) -> Finding {
         });
         let shared = PUBLISHED.hottest.iter().filter(|&name| ours.clone().any(|own| own.0 == name));
         let verdict = match shared.count() {
-            0 => Verdict::DoesNotHold,
-            all if all == PUBLISHED.hottest.len() => Verdict::Holds,
-            _ => Verdict::InPart,
+            0 => Agreement::DoesNotHold,
+            all if all == PUBLISHED.hottest.len() => Agreement::Holds,
+            _ => Agreement::InPart,
         };
         let shares: Vec<_> = ours.map(|(name, own)| format!("{name} {}", percent(own))).collect();
         (verdict, shares.join(", "))
     });
     let claim = "pyverilog's hottest functions, by cProfile".into();
-    Finding { claim, published: PUBLISHED.hottest.join(", "), here }
+    PublishedFinding { claim, published: PUBLISHED.hottest.join(", "), here }
 }
 
 /// `token (lex.py)` as `token`.
@@ -184,27 +184,27 @@ fn as_published(function: &str) -> &str {
 
 /// Judges a phase whose time was published as a lower bound, by its ratio to the read.
 fn slow(
-    side: Side,
+    side: Counterparts,
     verb: &str,
     at_least: Option<f64>,
     (workload, figure): (Workload, Figure),
-) -> Option<Finding> {
+) -> Option<PublishedFinding> {
     let tool = side.tool;
     let there = at_least? / tool.read;
     let here = side.over_read(workload, figure, side).map(|(time, ratio, size)| {
         let verdict = match ratio / there {
-            1.0.. => Verdict::Holds,
-            STILL_SLOW.. => Verdict::DirectionOnly,
-            _ => Verdict::DoesNotHold,
+            1.0.. => Agreement::Holds,
+            STILL_SLOW.. => Agreement::DirectionOnly,
+            _ => Agreement::DoesNotHold,
         };
         let (ratio, time, label) = (times(ratio), seconds(time), side.label());
         (verdict, format!("{ratio} its read ({label}: {time} at {size})"))
     });
     let published = format!("over {} its read", times(there));
-    Some(Finding { claim: format!("{} is slow to {verb}", tool.name), published, here })
+    Some(PublishedFinding { claim: format!("{} is slow to {verb}", tool.name), published, here })
 }
 
-fn layout(Side { tool, name, results, .. }: Side) -> Option<Finding> {
+fn layout(Counterparts { tool, name, results, .. }: Counterparts) -> Option<PublishedFinding> {
     let phases = [Some(tool.read), tool.write, tool.write_at_least, tool.exit_at_least];
     let there = tool.relaid_run? / phases.into_iter().flatten().sum::<f64>();
     let here = results.layout_cost(name, Workload::Parse, SECONDS).map(|cost| {
@@ -213,5 +213,9 @@ fn layout(Side { tool, name, results, .. }: Side) -> Option<Finding> {
     });
     let bound = if tool.write.is_some() { "about" } else { "at most" };
     let published = format!("{bound} {} for a whole run", times(there));
-    Some(Finding { claim: format!("yosys's layout costs {} more", tool.name), published, here })
+    Some(PublishedFinding {
+        claim: format!("yosys's layout costs {} more", tool.name),
+        published,
+        here,
+    })
 }

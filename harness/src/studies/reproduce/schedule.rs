@@ -47,16 +47,16 @@ pub struct Scope<'a> {
     pub thorough: bool,
 }
 
-pub struct Schedule<'a> {
+pub struct Timetable<'a> {
     plan: Plan<'a>,
-    steps: Vec<Step>,
+    steps: Vec<Stage>,
     common: Corpus,
     /// What to profile: small, but as long as the full netlist's modules, which some costs depend on.
     one_module: Corpus,
 }
 
 /// Tools that take turns on one corpus.
-struct Step {
+struct Stage {
     corpus: Corpus,
     tools: Vec<Tool>,
     /// Of reading.
@@ -69,7 +69,7 @@ struct Step {
     seconds: f64,
 }
 
-impl<'a> Schedule<'a> {
+impl<'a> Timetable<'a> {
     /// Measures a short sweep up to the common size, and plans the rest from it.
     pub fn pilot(plan: Plan<'a>, scope: &Scope<'a>, results: &mut Results) -> Result<Self> {
         let size = scope.size;
@@ -122,7 +122,7 @@ impl<'a> Schedule<'a> {
         let step = |corpus: &Corpus, tools: Vec<Tool>, pace, may_write: bool| {
             let is_brief = |tool| seconds(tool, Workload::Write, corpus) < BRIEF_SECONDS;
             let runs = if pace == QUICK_PACE { 10.0 } else { 1.0 };
-            Step {
+            Stage {
                 corpus: corpus.clone(),
                 pace: scope.pace.unwrap_or(pace),
                 writes: (may_write && tools.iter().all(is_brief))
@@ -221,7 +221,7 @@ impl<'a> Schedule<'a> {
         checkpoint: impl Fn(&Results, f64) -> Result<()>,
     ) -> Result<()> {
         for (index, step) in self.steps.iter().enumerate() {
-            let is_to_run = |Step { corpus, tools, .. }: &&Step| {
+            let is_to_run = |Stage { corpus, tools, .. }: &&Stage| {
                 let read =
                     |tool: &Tool| results.row(&tool.name, &corpus.info.name, Workload::Parse);
                 tools
@@ -237,7 +237,7 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    fn take(&self, step: &Step, results: &mut Results) -> Result<()> {
+    fn take(&self, step: &Stage, results: &mut Results) -> Result<()> {
         let (corpus, plan) = (&step.corpus, Plan { tools: &step.tools, ..self.plan.clone() });
         let unread = match step.writes {
             Some(pace) => write(&Plan { pace, ..plan.clone() }, corpus, step.is_slow, results)?,

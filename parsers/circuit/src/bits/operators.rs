@@ -56,16 +56,17 @@ impl<'a> Lowerer<'_, 'a> {
     /// Lowers an expression whose outermost node is no wiring. A chain of operators is a deep tree,
     /// so this keeps a stack of its own.
     pub(super) fn operators(&mut self, expr: Expr<'a>, width: usize) -> Result<Run> {
-        enum Step<'a> {
+        enum LoweringStep<'a> {
             Enter(Expr<'a>),
             Open(Expr<'a>),
             Leave(Expr<'a>, usize),
         }
         let (start, mut label, mut kind) = (self.bits.len(), 0, LogicKind::Operators);
-        let (mut steps, mut widths, mut postfix) = (vec![Step::Open(expr)], Vec::new(), Vec::new());
+        let (mut steps, mut widths, mut postfix) =
+            (vec![LoweringStep::Open(expr)], Vec::new(), Vec::new());
         while let Some(step) = steps.pop() {
             match step {
-                Step::Enter(node) => match self.wiring(node)? {
+                LoweringStep::Enter(node) => match self.wiring(node)? {
                     Some(run) => {
                         if run.size == Size::Unknown {
                             kind = LogicKind::Vague;
@@ -76,20 +77,20 @@ impl<'a> Lowerer<'_, 'a> {
                         widths.push(run.len);
                         postfix.push(Term::Operand { len: run.len, is_signed: run.is_signed });
                     }
-                    None => steps.push(Step::Open(node)),
+                    None => steps.push(LoweringStep::Open(node)),
                 },
-                Step::Open(node) if node.kind() == ExprKind::Member => {
+                LoweringStep::Open(node) if node.kind() == ExprKind::Member => {
                     label = fingerprint((label, self.unit.parameters.written(node)));
-                    steps.push(Step::Leave(node, widths.len()));
+                    steps.push(LoweringStep::Leave(node, widths.len()));
                 }
-                Step::Open(node) => {
+                LoweringStep::Open(node) => {
                     label = fingerprint((label, self.label_of(node)));
-                    steps.push(Step::Leave(node, widths.len()));
+                    steps.push(LoweringStep::Leave(node, widths.len()));
                     let first = steps.len();
-                    steps.extend(node.operands().map(Step::Enter));
+                    steps.extend(node.operands().map(LoweringStep::Enter));
                     steps[first..].reverse();
                 }
-                Step::Leave(node, first) => {
+                LoweringStep::Leave(node, first) => {
                     let own = result_width(node, &widths[first..]);
                     if own.is_none() {
                         kind = LogicKind::Vague;

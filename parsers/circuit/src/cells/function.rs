@@ -35,7 +35,7 @@ pub struct Function {
 
 /// One step of a function in postfix order.
 #[derive(Clone)]
-pub enum Step {
+pub enum FunctionStep {
     Read(BString, Operand),
     Constant(bool),
     Not,
@@ -66,9 +66,9 @@ impl Function {
     }
 
     /// Gives nothing if the steps read too many operands.
-    pub(crate) fn new(text: &[u8], steps: &[Step]) -> Option<Self> {
-        let read = |step: &Step| match step {
-            Step::Read(name, operand) => Some((name.clone(), *operand)),
+    pub(crate) fn new(text: &[u8], steps: &[FunctionStep]) -> Option<Self> {
+        let read = |step: &FunctionStep| match step {
+            FunctionStep::Read(name, operand) => Some((name.clone(), *operand)),
             _ => None,
         };
         let mut inputs: Vec<(BString, Operand)> = steps.iter().filter_map(read).collect();
@@ -82,15 +82,15 @@ impl Function {
             for step in steps {
                 let mut pop = || stack.pop().expect("the parser gives each operator its operands");
                 let value = match step {
-                    Step::Read(_, operand) => inputs
+                    FunctionStep::Read(_, operand) => inputs
                         .iter()
                         .position(|i| i.1 == *operand)
                         .is_some_and(|i| row >> i & 1 == 1),
-                    Step::Constant(value) => *value,
-                    Step::Not => !pop(),
-                    Step::And => pop() & pop(),
-                    Step::Or => pop() | pop(),
-                    Step::Xor => pop() ^ pop(),
+                    FunctionStep::Constant(value) => *value,
+                    FunctionStep::Not => !pop(),
+                    FunctionStep::And => pop() & pop(),
+                    FunctionStep::Or => pop() | pop(),
+                    FunctionStep::Xor => pop() ^ pop(),
                 };
                 stack.push(value);
             }
@@ -103,7 +103,10 @@ impl Function {
 }
 
 /// The steps of `text`, if all of it is understood. `resolve` gives those that a name stands for.
-pub fn parse(text: &[u8], resolve: &dyn Fn(&BStr) -> Option<Vec<Step>>) -> Option<Vec<Step>> {
+pub fn parse(
+    text: &[u8],
+    resolve: &dyn Fn(&BStr) -> Option<Vec<FunctionStep>>,
+) -> Option<Vec<FunctionStep>> {
     let mut parser = Parser { rest: text, resolve, steps: Vec::new() };
     parser.sum(limits::CONSTANT_DEPTH)?;
     parser.take(b";");
@@ -112,8 +115,8 @@ pub fn parse(text: &[u8], resolve: &dyn Fn(&BStr) -> Option<Vec<Step>>) -> Optio
 
 struct Parser<'t> {
     rest: &'t [u8],
-    resolve: &'t dyn Fn(&BStr) -> Option<Vec<Step>>,
-    steps: Vec<Step>,
+    resolve: &'t dyn Fn(&BStr) -> Option<Vec<FunctionStep>>,
+    steps: Vec<FunctionStep>,
 }
 
 impl Parser<'_> {
@@ -129,7 +132,7 @@ impl Parser<'_> {
         self.product(depth)?;
         while self.take(b"+|") {
             self.product(depth)?;
-            self.steps.push(Step::Or);
+            self.steps.push(FunctionStep::Or);
         }
         Some(())
     }
@@ -146,7 +149,7 @@ impl Parser<'_> {
             if is_implied && (had_xor || has_xor) {
                 return None;
             }
-            self.steps.push(Step::And);
+            self.steps.push(FunctionStep::And);
         }
     }
 
@@ -156,7 +159,7 @@ impl Parser<'_> {
         let before = self.steps.len();
         while self.take(b"^") {
             self.term(depth)?;
-            self.steps.push(Step::Xor);
+            self.steps.push(FunctionStep::Xor);
         }
         Some(self.steps.len() > before)
     }
@@ -165,7 +168,7 @@ impl Parser<'_> {
         let depth = depth.checked_sub(1).filter(|_| self.steps.len() < limits::FUNCTION_STEPS)?;
         if self.take(b"!") {
             self.term(depth)?;
-            self.steps.push(Step::Not);
+            self.steps.push(FunctionStep::Not);
         } else if self.take(b"(") {
             self.sum(depth)?;
             self.take(b")").then_some(())?;
@@ -174,13 +177,13 @@ impl Parser<'_> {
             let (name, rest) = self.rest.split_at(length);
             self.rest = rest;
             match name {
-                b"0" | b"1" => self.steps.push(Step::Constant(name == b"1")),
+                b"0" | b"1" => self.steps.push(FunctionStep::Constant(name == b"1")),
                 // A name that starts with a digit stands in escaped quotes.
                 _ => self.steps.extend((self.resolve)(name.replace("\\\"", "").as_bstr())?),
             }
         }
         while self.take(b"'") {
-            self.steps.push(Step::Not);
+            self.steps.push(FunctionStep::Not);
         }
         Some(())
     }

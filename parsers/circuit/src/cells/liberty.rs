@@ -1,8 +1,8 @@
 //! What the statements of a Liberty file say of a cell: its pins, their functions, and what it stores.
 
 use super::cell::{Cell, CellPin, PinBit, PinDirection};
-use super::function::{self, Function, Operand, Step, Storage};
-use super::syntax::{self, Statement};
+use super::function::{self, Function, FunctionStep, Operand, Storage};
+use super::syntax::{self, LibertyStatement};
 use crate::constant::Span;
 use crate::error::Result;
 use crate::{fingerprint, limits};
@@ -24,27 +24,27 @@ pub fn cells(file: &Path, text: &[u8]) -> Result<Vec<(BString, Cell)>> {
     Ok(cells)
 }
 
-type Types<'s> = HashMap<&'s BStr, &'s Statement>;
+type Types<'s> = HashMap<&'s BStr, &'s LibertyStatement>;
 
-fn types(group: &Statement) -> Types<'_> {
+fn types(group: &LibertyStatement) -> Types<'_> {
     group.named("type").map(|group| (group.value(), group)).collect()
 }
 
 /// The groups that describe one bit. A later one overrides an earlier.
 #[derive(Clone, Default)]
 struct BitGroups<'s> {
-    groups: Vec<&'s Statement>,
+    groups: Vec<&'s LibertyStatement>,
     /// In a bus or a bundle: its place from the left, and how many there are.
     lane: Option<(usize, usize)>,
 }
 
 impl<'s> BitGroups<'s> {
-    fn find(&self, name: &'static str) -> Option<&'s Statement> {
+    fn find(&self, name: &'static str) -> Option<&'s LibertyStatement> {
         self.groups.iter().rev().find_map(|group| group.named(name).next_back())
     }
 
     fn attribute(&self, name: &'static str) -> Option<&'s BStr> {
-        self.find(name).map(Statement::value)
+        self.find(name).map(LibertyStatement::value)
     }
 
     /// The text of what it drives.
@@ -67,11 +67,11 @@ struct CellReader<'s> {
     places: HashMap<&'s BStr, usize>,
     bundles: HashMap<&'s BStr, Vec<&'s BStr>>,
     /// For each name of a stored bit or a bank of them: the steps that read each.
-    states: HashMap<&'s BStr, Vec<Vec<Step>>>,
+    states: HashMap<&'s BStr, Vec<Vec<FunctionStep>>>,
 }
 
 impl<'s> CellReader<'s> {
-    fn new(cell: &'s Statement, library_types: &Types<'_>) -> Result<Self> {
+    fn new(cell: &'s LibertyStatement, library_types: &Types<'_>) -> Result<Self> {
         let (mut reader, own_types) = (Self::default(), types(cell));
         for group in &cell.members {
             match &group.name[..] {
@@ -130,7 +130,7 @@ impl<'s> CellReader<'s> {
         Some((pin, from.min(to)..from.max(to) + 1))
     }
 
-    fn describe(&mut self, name: &'s [u8], group: &'s Statement) {
+    fn describe(&mut self, name: &'s [u8], group: &'s LibertyStatement) {
         let bits = match self.bits(name) {
             Some((pin, offsets)) => &mut self.pins[pin].bits[offsets],
             None => &mut self.pin(name.as_bstr()).bits[..],
@@ -138,7 +138,7 @@ impl<'s> CellReader<'s> {
         bits.iter_mut().for_each(|bit| bit.groups.push(group));
     }
 
-    fn cell(mut self, cell: &'s Statement) -> Result<Cell> {
+    fn cell(mut self, cell: &'s LibertyStatement) -> Result<Cell> {
         let storage = self.storage(cell);
         let mut pins = Vec::new();
         for pin in self.pins.iter().filter(|pin| !is_internal(pin)) {
@@ -155,7 +155,7 @@ impl<'s> CellReader<'s> {
                 pins.push(CellPin { is_power: true, ..pin });
             }
         }
-        let holds_state = |member: &Statement| {
+        let holds_state = |member: &LibertyStatement| {
             let others = ["statetable", "memory", "clock_gating_integrated_cell"];
             controls(&member.name).is_some() || others.iter().any(|name| member.name == *name)
         };
@@ -190,7 +190,7 @@ impl<'s> CellReader<'s> {
     }
 
     /// Names the stored bits, and gives them if all are understood.
-    fn storage(&mut self, cell: &'s Statement) -> Option<Vec<Storage>> {
+    fn storage(&mut self, cell: &'s LibertyStatement) -> Option<Vec<Storage>> {
         let mut bits: Vec<(_, Vec<&BStr>, _)> = Vec::new();
         for group in &cell.members {
             let value = |place: usize| group.values.get(place).map(|value| value.as_bstr());
@@ -200,7 +200,7 @@ impl<'s> CellReader<'s> {
                 let mut table = group.attribute("table")?.to_vec();
                 table.retain(|byte| !byte.is_ascii_whitespace());
                 for (column, name) in words(1)?.enumerate() {
-                    let read = Step::Read(name.to_owned(), Operand::State(bits.len()));
+                    let read = FunctionStep::Read(name.to_owned(), Operand::State(bits.len()));
                     self.states.insert(name, vec![vec![read]]);
                     bits.push(((fingerprint((&table, column)), None), words(0)?.collect(), None));
                 }
@@ -225,9 +225,9 @@ impl<'s> CellReader<'s> {
                 let mut steps = Vec::new();
                 for (variable, name) in group.values.iter().take(2).enumerate() {
                     if variable == 1 && is_inverse {
-                        steps.push(Step::Not);
+                        steps.push(FunctionStep::Not);
                     } else {
-                        steps = vec![Step::Read(name.clone(), Operand::State(bits.len()))];
+                        steps = vec![FunctionStep::Read(name.clone(), Operand::State(bits.len()))];
                         let kind = |on_both| {
                             fingerprint((controls[0], on_both, stated[4].is_some(), variable))
                         };
@@ -263,7 +263,7 @@ impl<'s> CellReader<'s> {
         name: &BStr,
         lane: Option<(usize, usize)>,
         depth: usize,
-    ) -> Option<Vec<Step>> {
+    ) -> Option<Vec<FunctionStep>> {
         let place = |width| match lane {
             _ if width == 1 => Some(0),
             lane => lane.filter(|lane| lane.1 == width).map(|lane| lane.0),
@@ -279,7 +279,10 @@ impl<'s> CellReader<'s> {
             let select = pin.span.map(|span| format!("[{}]", span.index(offset as u64)));
             let name = [pin.name, select.unwrap_or_default().as_bytes().as_bstr()]
                 .map(|part| part.to_vec());
-            return Some(vec![Step::Read(name.concat().into(), Operand::Pin(index, offset))]);
+            return Some(vec![FunctionStep::Read(
+                name.concat().into(),
+                Operand::Pin(index, offset),
+            )]);
         }
         let depth = depth.checked_sub(1).filter(|_| bit.attribute("three_state").is_none())?;
         function::parse(bit.function()?, &|name| self.resolve(name, bit.lane, depth))
@@ -299,7 +302,7 @@ fn is_internal(pin: &PinGroups<'_>) -> bool {
     pin.bits.iter().all(|bit| bit.attribute("direction").is_some_and(|word| word == "internal"))
 }
 
-fn bus_span(bus: &Statement, types: [&Types<'_>; 2]) -> Result<Span> {
+fn bus_span(bus: &LibertyStatement, types: [&Types<'_>; 2]) -> Result<Span> {
     let name = bus.attribute("bus_type").ok_or_else(|| bus.error("this bus has no bus_type"))?;
     let group = types.iter().find_map(|types| types.get(name));
     let group = group.ok_or_else(|| bus.error(format!("the bus_type {name:?} is not defined")))?;
@@ -316,8 +319,8 @@ fn bus_span(bus: &Statement, types: [&Types<'_>; 2]) -> Result<Span> {
     }
 }
 
-fn number(group: &Statement, name: &'static str) -> Result<Option<f64>> {
-    let value = |attribute: &Statement| {
+fn number(group: &LibertyStatement, name: &'static str) -> Result<Option<f64>> {
+    let value = |attribute: &LibertyStatement| {
         attribute.number.ok_or_else(|| attribute.error(format!("this {name} is not a number")))
     };
     group.named(name).next_back().map(value).transpose()

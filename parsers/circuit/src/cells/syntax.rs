@@ -10,17 +10,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 /// `name : value ;`, `name (values) ;` or `name (values) { members }`.
-pub struct Statement {
+pub struct LibertyStatement {
     pub name: BString,
     pub values: Vec<BString>,
-    pub members: Vec<Statement>,
+    pub members: Vec<LibertyStatement>,
     /// What the value after a colon comes to, if it is arithmetic.
     pub number: Option<f64>,
     file: Rc<Path>,
     line: u64,
 }
 
-impl Statement {
+impl LibertyStatement {
     pub fn named(&self, name: &'static str) -> impl DoubleEndedIterator<Item = &Self> {
         self.members.iter().filter(move |member| member.name == name)
     }
@@ -46,9 +46,9 @@ pub fn read_file(path: &Path) -> std::result::Result<Vec<u8>, String> {
 }
 
 /// The `library` groups of a file.
-pub fn libraries(file: &Path, text: &[u8]) -> Result<Vec<Statement>> {
+pub fn libraries(file: &Path, text: &[u8]) -> Result<Vec<LibertyStatement>> {
     let mut variables = Variables::new();
-    let mut reader = Reader::new(file, text, &mut variables, 0);
+    let mut reader = StatementReader::new(file, text, &mut variables, 0);
     let mut libraries = Vec::new();
     while reader.peek()?.is_some() || libraries.is_empty() {
         if !reader.rest().starts_with(b"library") {
@@ -94,7 +94,7 @@ fn starts_statement(text: &[u8]) -> bool {
         && matches!(text[name..].trim_ascii_start(), [b':' | b'(', ..])
 }
 
-struct Reader<'t> {
+struct StatementReader<'t> {
     file: Rc<Path>,
     text: &'t [u8],
     at: usize,
@@ -106,7 +106,7 @@ struct Reader<'t> {
     depth: usize,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> StatementReader<'t> {
     fn new(file: &Path, text: &'t [u8], variables: &'t mut Variables, depth: usize) -> Self {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
@@ -128,11 +128,17 @@ impl<'t> Reader<'t> {
         Error::at(Place::new(&self.file, line), message)
     }
 
-    fn statement(&mut self, holder: &[u8]) -> Result<Statement> {
+    fn statement(&mut self, holder: &[u8]) -> Result<LibertyStatement> {
         let (file, line) = (self.file.clone(), self.line());
         let name = self.word(b":=", "the name of an attribute or a group")?;
-        let mut statement =
-            Statement { name, values: Vec::new(), members: Vec::new(), number: None, file, line };
+        let mut statement = LibertyStatement {
+            name,
+            values: Vec::new(),
+            members: Vec::new(),
+            number: None,
+            file,
+            line,
+        };
         let is_variable = self.take(b'=')?;
         if is_variable || self.take(b':')? {
             let value = self.simple_value()?;
@@ -161,7 +167,7 @@ impl<'t> Reader<'t> {
     }
 
     /// Reads up to the group's `}`, or to the end of a file that the group includes.
-    fn members(&mut self, group: &mut Statement, is_included: bool) -> Result<()> {
+    fn members(&mut self, group: &mut LibertyStatement, is_included: bool) -> Result<()> {
         while if is_included { self.peek()?.is_some() } else { !self.take(b'}')? } {
             if self.rest().is_empty() {
                 return Err(unclosed(group));
@@ -177,7 +183,7 @@ impl<'t> Reader<'t> {
     }
 
     /// The file is sought beside this one, and then in the working folder.
-    fn include(&mut self, include: &Statement, group: &mut Statement) -> Result<()> {
+    fn include(&mut self, include: &LibertyStatement, group: &mut LibertyStatement) -> Result<()> {
         if self.depth == limits::LIBERTY_INCLUDES {
             return Err(include.error(format!("files include each other {} deep", self.depth)));
         }
@@ -185,10 +191,10 @@ impl<'t> Reader<'t> {
         let beside = self.file.parent().unwrap_or(Path::new("")).join(&name);
         let path = if beside.exists() || !name.exists() { &*beside } else { &*name };
         let text = read_file(path).map_err(|message| include.error(message))?;
-        Reader::new(path, &text, self.variables, self.depth + 1).members(group, true)
+        StatementReader::new(path, &text, self.variables, self.depth + 1).members(group, true)
     }
 
-    fn skip_members(&mut self, group: &Statement) -> Result<()> {
+    fn skip_members(&mut self, group: &LibertyStatement) -> Result<()> {
         let mut depth = 1usize;
         while depth > 0 {
             let found =
@@ -314,6 +320,6 @@ impl<'t> Reader<'t> {
     }
 }
 
-fn unclosed(group: &Statement) -> Error {
+fn unclosed(group: &LibertyStatement) -> Error {
     group.error(format!("this '{}' group is never closed", group.name))
 }

@@ -1,12 +1,12 @@
 //! Nets and ports that are declared twice, or not at all.
 
 use super::FindingKind::{Duplicate, Undeclared};
-use super::notes::Notes;
+use super::notes::CheckNotes;
 use crate::link::HAS_DIRECTION;
 use gatebench_netlist::Item;
 use hashbrown::HashSet;
 
-pub fn check(notes: &mut Notes<'_, '_>) {
+pub fn check(notes: &mut CheckNotes<'_, '_>) {
     let definition = &notes.circuit.definitions[notes.circuit.units[notes.unit].definition];
     let module = definition.module;
     let contents = definition.contents();

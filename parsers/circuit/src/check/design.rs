@@ -2,7 +2,7 @@
 
 use super::instances::Leaves;
 use super::loops::Loops;
-use super::notes::Notes;
+use super::notes::CheckNotes;
 use super::{Checked, Finding, FindingKind, declarations, drivers, far_names, instances};
 use crate::bits::Wiring;
 use crate::error::{Place, Result, several};
@@ -45,12 +45,12 @@ impl<'a> Circuit<'a> {
                 && !self.tops.contains(&index)
         });
         for index in leaves.filter_map(|leaf| self.units_of(leaf).first().copied()) {
-            declarations::check(&mut Notes::new(self, index, &mut checked.findings));
+            declarations::check(&mut CheckNotes::new(self, index, &mut checked.findings));
         }
         for index in self.units_bottom_up() {
             let (unit, findings) = (&self.units[index], &mut checked.findings);
             let (definition, mut notes) =
-                (&self.definitions[unit.definition], Notes::new(self, index, findings));
+                (&self.definitions[unit.definition], CheckNotes::new(self, index, findings));
             if !std::mem::replace(&mut is_declared[unit.definition], true) {
                 declarations::check(&mut notes);
                 instances::check_names(&mut notes);

@@ -5,7 +5,7 @@
 
 use super::FindingKind::{MultipleDrivers, Undriven};
 use super::instances::{self, Leaves};
-use super::notes::Notes;
+use super::notes::CheckNotes;
 use crate::PinDirection;
 use crate::bits::{
     Bit, Classes, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Size, Wiring,
@@ -65,7 +65,7 @@ fn effect<'a>(
 
 /// A unit as its instances see it: the classes of bits that reach its ports.
 #[derive(Clone)]
-pub struct Summary {
+pub struct PortSummary {
     /// For each bit of each port, an index of `states`.
     ports: Vec<Vec<u32>>,
     states: Vec<State>,
@@ -78,7 +78,7 @@ type Cause<'n, 'a> = &'n dyn Fn() -> (BString, Item<'a>);
 
 /// An `assign`, or a way through an instance.
 #[derive(Clone, Copy)]
-struct Link<'a> {
+struct Passage<'a> {
     target: Bit,
     source: Bit,
     item: Item<'a>,
@@ -89,22 +89,22 @@ struct Link<'a> {
 /// One pass over all that acts on the bits of a unit.
 struct Pass<'p, 'a, F> {
     wiring: &'p Wiring<'a>,
-    summaries: &'p [Option<Summary>],
+    summaries: &'p [Option<PortSummary>],
     act: F,
     /// Those through instances.
-    links: Vec<Link<'a>>,
+    links: Vec<Passage<'a>>,
     /// For each class of the instance at hand: the first bit outside it, its state, and the
     /// direction of that bit's port.
     outside: Vec<(Bit, State, PinDirection)>,
 }
 
 pub fn check<'a>(
-    notes: &mut Notes<'_, 'a>,
+    notes: &mut CheckNotes<'_, 'a>,
     wiring: &mut Wiring<'a>,
     leaves: &mut Leaves<'a>,
-    summaries: &[Option<Summary>],
+    summaries: &[Option<PortSummary>],
     excused: &HashSet<&BStr>,
-) -> Result<Summary> {
+) -> Result<PortSummary> {
     let unit = &notes.circuit.units[notes.unit];
     let mut states: Vec<State> = vec![0; wiring.end as usize];
     let act = |bit, state, _: Cause<'_, 'a>| merge(entry(&mut states, bit, 0), state);
@@ -128,7 +128,7 @@ pub fn check<'a>(
     let assigned = wiring.joins.assigned.iter().filter(|it| it.source >= FIRST_NET_BIT);
     links.extend(assigned.map(|it| {
         let item = wiring.joins.statements[it.statement as usize].item;
-        Link { target: it.target, source: it.source, item, is_directed: true }
+        Passage { target: it.target, source: it.source, item, is_directed: true }
     }));
     wiring.classes = follow(&mut links, &mut states);
     states[..FIRST_NET_BIT as usize].fill(EXCUSED);
@@ -141,7 +141,7 @@ pub fn check<'a>(
 /// A link is just another name for its source, unless something else may drive its target. Then it
 /// is one more driver. Gives the classes, with their states at their roots, and leaves the links
 /// that always drive.
-fn follow(links: &mut Vec<Link<'_>>, states: &mut [State]) -> Classes {
+fn follow(links: &mut Vec<Passage<'_>>, states: &mut [State]) -> Classes {
     let (mut classes, mut sources) = (Classes::default(), HashMap::new());
     for link in &*links {
         sources.entry(link.target).and_modify(|it| *it = None).or_insert(Some(link.source));
@@ -175,8 +175,8 @@ fn follow(links: &mut Vec<Link<'_>>, states: &mut [State]) -> Classes {
     classes
 }
 
-fn summarise(ports: &[Vec<Bit>], classes: &Classes, states: &[State]) -> Summary {
-    let mut summary = Summary { ports: Vec::new(), states: Vec::new(), firsts: Vec::new() };
+fn summarise(ports: &[Vec<Bit>], classes: &Classes, states: &[State]) -> PortSummary {
+    let mut summary = PortSummary { ports: Vec::new(), states: Vec::new(), firsts: Vec::new() };
     let mut indices = HashMap::new();
     for (port, bits) in (0..).zip(ports) {
         let index = |(offset, &bit)| {
@@ -194,11 +194,11 @@ fn summarise(ports: &[Vec<Bit>], classes: &Classes, states: &[State]) -> Summary
 
 /// Goes over the unit again, if a class is at fault, to find what is on it.
 fn report<'a>(
-    notes: &mut Notes<'_, 'a>,
+    notes: &mut CheckNotes<'_, 'a>,
     wiring: &Wiring<'a>,
-    summaries: &[Option<Summary>],
+    summaries: &[Option<PortSummary>],
     states: &[State],
-    links: &[Link<'a>],
+    links: &[Passage<'a>],
 ) -> Result<()> {
     if !states.iter().any(|&state| is_undriven(state) || is_driven_twice(state)) {
         return Ok(());
@@ -217,8 +217,8 @@ fn report<'a>(
     };
     let mut pass = Pass { wiring, summaries, act, links: Vec::new(), outside: Vec::new() };
     let mut repeated = Vec::new();
-    pass.run(&mut Notes::new(notes.circuit, notes.unit, &mut repeated), None)?;
-    for &Link { target, source, item, .. } in links {
+    pass.run(&mut CheckNotes::new(notes.circuit, notes.unit, &mut repeated), None)?;
+    for &Passage { target, source, item, .. } in links {
         let way = match item {
             Item::Instance(instance) => format!("{} ", instance.name()),
             _ => "an assign ".to_owned(),
@@ -251,7 +251,7 @@ fn report<'a>(
 impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
     fn run<'c: 'p>(
         &mut self,
-        notes: &mut Notes<'c, 'a>,
+        notes: &mut CheckNotes<'c, 'a>,
         mut leaves: Option<&mut Leaves<'a>>,
     ) -> Result<Pins<'p, 'a>> {
         let (circuit, wiring) = (notes.circuit, self.wiring);
@@ -319,11 +319,11 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
     #[inline(never)]
     fn pins(
         &mut self,
-        notes: &mut Notes<'_, 'a>,
+        notes: &mut CheckNotes<'_, 'a>,
         pins: &Pins<'p, 'a>,
         lowered: &Lowered<'p, 'a>,
         element: usize,
-        summary: Option<&Summary>,
+        summary: Option<&PortSummary>,
         is_endless: bool,
     ) {
         let item = Item::Instance(lowered.instance);
@@ -402,7 +402,7 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                     _ => (bit, outer, direction),
                 };
                 let is_directed = way_out == PinDirection::Output;
-                self.links.push(Link { target, source, item, is_directed });
+                self.links.push(Passage { target, source, item, is_directed });
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Hierarchical names: what they may drive, and those that lead nowhere.
 
 use super::FindingKind::Undeclared;
-use super::notes::Notes;
+use super::notes::CheckNotes;
 use crate::bits::{Logic, LogicKind};
 use crate::constant::nodes;
 use crate::limits;
@@ -15,7 +15,11 @@ use hashbrown::HashSet;
 const GLOBALS: &str = "glbl";
 
 /// Reports the names that lead nowhere, and adds the last part of each that might drive a net.
-pub fn check<'a>(notes: &mut Notes<'_, 'a>, all: &[Logic<'a>], driven: &mut HashSet<&'a BStr>) {
+pub fn check<'a>(
+    notes: &mut CheckNotes<'_, 'a>,
+    all: &[Logic<'a>],
+    driven: &mut HashSet<&'a BStr>,
+) {
     let (circuit, mut judged) = (notes.circuit, HashSet::new());
     for logic in all {
         let exprs: Vec<(Expr<'a>, bool)> = match (logic.kind, logic.item) {

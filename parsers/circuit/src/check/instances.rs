@@ -1,7 +1,7 @@
 //! Instances that share a name, and connections that do not fit their pins or are missing.
 
 use super::FindingKind::{Duplicate, OpenInput, UnknownPin, Width};
-use super::notes::Notes;
+use super::notes::CheckNotes;
 use super::power::Rails;
 use crate::bits::{Bit, Lowered, OPEN, PinBits, Size};
 use crate::error::{Result, several};
@@ -13,7 +13,7 @@ use gatebench_netlist::{Instance, Item};
 use hashbrown::hash_table::Entry;
 use hashbrown::{HashMap, HashSet, HashTable};
 
-pub fn check_names(notes: &mut Notes<'_, '_>) {
+pub fn check_names(notes: &mut CheckNotes<'_, '_>) {
     let definition = &notes.circuit.definitions[notes.circuit.units[notes.unit].definition];
     // A table of whole names would be larger than the netlist, so a part of each hash finds suspects.
     let count: u64 = definition.uses.iter().map(|used| used.count).sum();
@@ -84,7 +84,7 @@ impl<'a> Leaves<'a> {
     #[inline]
     pub fn check<'b>(
         &mut self,
-        notes: &mut Notes<'_, 'a>,
+        notes: &mut CheckNotes<'_, 'a>,
         instance: Instance<'a>,
         binding: &Binding<'a>,
         bits: impl Fn(usize) -> Option<&'b [Bit]>,
@@ -177,7 +177,7 @@ pub fn is_misfit(pin: &PinBits<'_, '_>) -> bool {
 
 #[cold]
 pub fn report_misfit<'a>(
-    notes: &mut Notes<'_, 'a>,
+    notes: &mut CheckNotes<'_, 'a>,
     lowered: &Lowered<'_, 'a>,
     pin: &PinBits<'_, 'a>,
 ) {

@@ -2,7 +2,7 @@
 //! summed up for their instances, so a loop is found in the module that closes it.
 
 use super::FindingKind::Loop;
-use super::notes::Notes;
+use super::notes::CheckNotes;
 use crate::bits::{Bit, FIRST_NET_BIT, Gate, Gates, Logic, LogicKind, OPEN, Pins, Wiring};
 use crate::cells::Operand;
 use crate::error::Result;
@@ -95,7 +95,11 @@ impl Loops {
     }
 
     /// Tells whether the paths through the unit were few enough to be kept for its instances.
-    pub fn check<'a>(&mut self, notes: &mut Notes<'_, 'a>, wiring: &Wiring<'a>) -> Result<bool> {
+    pub fn check<'a>(
+        &mut self,
+        notes: &mut CheckNotes<'_, 'a>,
+        wiring: &Wiring<'a>,
+    ) -> Result<bool> {
         let (circuit, unit, mut arcs) = (notes.circuit, notes.unit, Vec::new());
         let (bits, others) =
             self.arcs(circuit, unit, wiring, |from, to, _| arcs.push((from, to)))?;

@@ -8,14 +8,14 @@ use bstr::BString;
 use gatebench_netlist::Item;
 use std::cell::OnceCell;
 
-pub struct Notes<'c, 'a> {
+pub struct CheckNotes<'c, 'a> {
     pub circuit: &'c Circuit<'a>,
     pub unit: usize,
     prefix: OnceCell<BString>,
     findings: &'c mut Vec<Finding>,
 }
 
-impl<'c, 'a> Notes<'c, 'a> {
+impl<'c, 'a> CheckNotes<'c, 'a> {
     pub fn new(circuit: &'c Circuit<'a>, unit: usize, findings: &'c mut Vec<Finding>) -> Self {
         Self { circuit, unit, prefix: OnceCell::new(), findings }
     }

@@ -1,6 +1,6 @@
 //! Checks the `assign`s that were taken for aliases although pins of unknown direction are on them.
 
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::side::Side;
 use super::{NEW, OLD, Subject, ports};
 use crate::bits::Bit;
@@ -29,7 +29,7 @@ impl Assumptions {
         }
     }
 
-    pub fn report(&self, sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) {
+    pub fn report(&self, sides: &[Side<'_, '_>; 2], notes: &mut DiffNotes<'_>) {
         let unconfirmed = |side: usize| {
             let mut classes: Vec<_> =
                 sides[side].assumed.difference(&self.confirmed[side]).collect();

@@ -2,7 +2,7 @@
 
 use super::design::Design;
 use super::drivers::Drivers;
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::{Compared, Detail, DifferenceKind, NEW, OLD, Subject, modules};
 use crate::error::{Place, Result};
 use crate::link::Circuit;
@@ -32,7 +32,8 @@ pub fn diff_ignoring<'a>(
     new: &Circuit<'a>,
     ignored: &[Detail],
 ) -> Result<Compared> {
-    let (designs, mut notes) = ([old, new].map(|it| Design::new(it, ignored)), Notes::default());
+    let (designs, mut notes) =
+        ([old, new].map(|it| Design::new(it, ignored)), DiffNotes::default());
     let mut drivers = [Drivers::new(&designs[OLD])?, Drivers::new(&designs[NEW])?];
     let mut namesakes = pair_modules(&designs, &mut notes);
     // The instances in the tops tell which sets of parameter values are to be compared with which.
@@ -68,7 +69,7 @@ pub fn diff_ignoring<'a>(
 }
 
 /// Reports the modules that only one side has, and gives the definitions of the others.
-fn pair_modules<'a>(designs: &[Design<'_, 'a>; 2], notes: &mut Notes<'a>) -> Vec<[usize; 2]> {
+fn pair_modules<'a>(designs: &[Design<'_, 'a>; 2], notes: &mut DiffNotes<'a>) -> Vec<[usize; 2]> {
     let (lists, mut pairs) = (designs.each_ref().map(designed), Vec::new());
     for side in [OLD, NEW] {
         let partners: HashMap<_, _> = lists[1 - side].iter().copied().collect();
@@ -104,7 +105,7 @@ fn designed<'a>(design: &Design<'_, 'a>) -> Vec<((&'a BStr, usize), usize)> {
 }
 
 /// User-defined primitives, and encrypted regions between the modules.
-fn compare_top_level_text<'a>(circuits: [&Circuit<'a>; 2], notes: &mut Notes<'a>) {
+fn compare_top_level_text<'a>(circuits: [&Circuit<'a>; 2], notes: &mut DiffNotes<'a>) {
     let names: BTreeSet<&BStr> =
         circuits.iter().flat_map(|circuit| circuit.primitives.keys().copied()).collect();
     for name in names {

@@ -1,7 +1,7 @@
 //! Compares two instances of one name.
 
 use super::nets::Contact;
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::pairing::Element;
 use super::side::Side;
 use super::{Detail, DifferenceKind, NEW, OLD, ports};
@@ -41,7 +41,7 @@ impl<'s, 'a> Match<'s, 'a> {
     pub fn compare(
         &mut self,
         pair: [Element<'a>; 2],
-        notes: &mut Notes<'_>,
+        notes: &mut DiffNotes<'_>,
         visit: &mut impl FnMut(Contact<'_, 'a>),
     ) -> Result<()> {
         let ([old, new], [old_pins, new_pins]) =
@@ -67,7 +67,7 @@ impl<'s, 'a> Match<'s, 'a> {
     fn compare_in_full(
         &mut self,
         pair: [Element<'a>; 2],
-        notes: &mut Notes<'_>,
+        notes: &mut DiffNotes<'_>,
         visit: &mut impl FnMut(Contact<'_, 'a>),
     ) -> Result<()> {
         let (instances, offsets) =

@@ -4,7 +4,7 @@ use super::design::Design;
 use super::drivers::Drivers;
 use super::instances::Match;
 use super::nets::{Contact, Votes};
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::pairing::{Element, Leftovers, pair_up};
 use super::repeaters::Signals;
 use super::side::Side;
@@ -21,7 +21,7 @@ pub fn compare<'a>(
     designs: &[Design<'_, 'a>; 2],
     drivers: &mut [Drivers; 2],
     units: [usize; 2],
-    notes: &mut Notes<'a>,
+    notes: &mut DiffNotes<'a>,
 ) -> Result<()> {
     let wiring =
         |at: usize| Wiring::new(designs[at].circuit, &designs[at].circuit.units[units[at]]);
@@ -40,7 +40,9 @@ pub fn compare<'a>(
     let partners = match votes.undisputed() {
         Ok(partners) => partners,
         Err(mut dispute) => {
-            walk(&sides, &ports, &nets, &mut Notes::default(), |contact| dispute.hear(contact))?;
+            walk(&sides, &ports, &nets, &mut DiffNotes::default(), |contact| {
+                dispute.hear(contact)
+            })?;
             dispute.settle(Signals::across(&sides, &leftovers), notes)
         }
     };
@@ -65,7 +67,7 @@ fn named_supplies(wirings: [&Wiring<'_>; 2]) -> Vec<Bit> {
 }
 
 /// Pairs the nets whose names count: rails, and what kept text or a hierarchical name may use.
-fn pair_named_nets<'a>(sides: &[Side<'_, 'a>; 2], notes: &mut Notes<'_>) -> Vec<[Net<'a>; 2]> {
+fn pair_named_nets<'a>(sides: &[Side<'_, 'a>; 2], notes: &mut DiffNotes<'_>) -> Vec<[Net<'a>; 2]> {
     let types = std::cell::LazyCell::new(|| {
         sides.each_ref().map(|side| -> HashMap<_, _> {
             let declarations = side.definition.contents().declarations.iter();
@@ -112,7 +114,7 @@ fn walk<'s, 'a>(
     sides: &'s [Side<'s, 'a>; 2],
     ports: &[[usize; 2]],
     nets: &[[Net<'a>; 2]],
-    notes: &mut Notes<'_>,
+    notes: &mut DiffNotes<'_>,
     mut visit: impl FnMut(Contact<'_, 'a>),
 ) -> Result<([Pins<'s, 'a>; 2], Leftovers<'a>)> {
     let items = sides.each_ref().map(|side| Item::Module(side.unit.module));
@@ -149,7 +151,7 @@ fn walk<'s, 'a>(
 }
 
 /// Where equal structure is no proof, the modules must be written alike and have equal parameters.
-fn compare_as_written(sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) {
+fn compare_as_written(sides: &[Side<'_, '_>; 2], notes: &mut DiffNotes<'_>) {
     let [old, new] = sides.each_ref().map(|side| {
         move || {
             let Side { design, unit, definition, .. } = side;

@@ -5,7 +5,7 @@
 //! pins, and the other pins are reported as moved.
 
 use super::assumptions::Assumptions;
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::repeaters::Signals;
 use super::side::Side;
 use super::{DifferenceKind, NEW, OLD};
@@ -176,7 +176,7 @@ impl<'a> Dispute<'_, 'a> {
     }
 
     /// Pairs the disputed classes anew, and reports the groups that lose.
-    pub fn settle(self, mut signals: Signals, notes: &mut Notes<'_>) -> Partners {
+    pub fn settle(self, mut signals: Signals, notes: &mut DiffNotes<'_>) -> Partners {
         let Self { votes: Votes { sides, mut partners, .. }, groups, .. } = self;
         for group in &groups {
             [OLD, NEW]

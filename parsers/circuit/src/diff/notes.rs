@@ -7,7 +7,7 @@ use bstr::BStr;
 use hashbrown::HashSet;
 
 #[derive(Default)]
-pub struct Notes<'a> {
+pub struct DiffNotes<'a> {
     /// The old and the new name of the module at hand.
     pub modules: [&'a BStr; 2],
     differences: Vec<Difference>,
@@ -19,7 +19,7 @@ pub struct Notes<'a> {
     met: HashSet<[usize; 2]>,
 }
 
-impl Notes<'_> {
+impl DiffNotes<'_> {
     pub fn count(&self) -> usize {
         self.differences.len()
     }

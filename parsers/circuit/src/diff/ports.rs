@@ -1,6 +1,6 @@
 //! Compares two units as their instances see them: ports and parameters.
 
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::side::Side;
 use super::{Detail, DifferenceKind, NEW, OLD};
 use crate::constant::Value;
@@ -10,7 +10,7 @@ use crate::{CellPin, PinDirection};
 use hashbrown::HashMap;
 
 /// Reports the ports that differ, and gives the pairs of those whose bits can be compared.
-pub fn pair(sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) -> Vec<[usize; 2]> {
+pub fn pair(sides: &[Side<'_, '_>; 2], notes: &mut DiffNotes<'_>) -> Vec<[usize; 2]> {
     let cells = sides.each_ref().map(|side| side.circuit.interface(side.index));
     let signs = sides.each_ref().map(signs);
     let (mut pairs, mut order) = (Vec::new(), Vec::new());
@@ -52,7 +52,7 @@ pub fn pair(sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) -> Vec<[usize; 2]>
 }
 
 /// A parameter that only one side has is no difference: writers leave out those that they resolved.
-pub fn compare_parameters(sides: &[Side<'_, '_>; 2], notes: &mut Notes<'_>) {
+pub fn compare_parameters(sides: &[Side<'_, '_>; 2], notes: &mut DiffNotes<'_>) {
     // Of two parameters with one name, the first counts.
     let mut positions = HashMap::new();
     for (position, name) in sides[NEW].definition.open_parameters().enumerate() {
@@ -77,7 +77,7 @@ pub fn note_values(
     name: &[u8],
     values: [Option<&Value>; 2],
     places: [Option<Place>; 2],
-    notes: &mut Notes<'_>,
+    notes: &mut DiffNotes<'_>,
 ) {
     let [old, new] = values.map(|value| value.map_or("not set".to_owned(), Value::to_string));
     let message = match old == new {
@@ -95,7 +95,7 @@ fn compare_order(
     sides: &[Side<'_, '_>; 2],
     kind: DifferenceKind,
     order: &[(Key<'_>, [usize; 2])],
-    notes: &mut Notes<'_>,
+    notes: &mut DiffNotes<'_>,
 ) {
     let counts = sides.iter().all(|Side { design, unit, .. }| {
         design.counts(Detail::PortOrder)

@@ -4,7 +4,7 @@ use super::drivers::SHARED;
 use super::instances::settings;
 use super::matching::{Part, leftovers};
 use super::nets::Partners;
-use super::notes::Notes;
+use super::notes::DiffNotes;
 use super::side::Side;
 use super::{Detail, DifferenceKind, NEW, OLD, Subject};
 use crate::bits::{Assigned, Bit, FIRST_NET_BIT, Logic, LogicKind, OPEN, Pins, Statement};
@@ -20,7 +20,7 @@ use hashbrown::{HashMap, HashSet};
 const QUOTED: usize = 40;
 
 /// What a message needs to know of a part.
-struct Origin<'a> {
+struct Description<'a> {
     item: Item<'a>,
     subject: Subject,
     /// The bit that it drives, or else the first that it is on.
@@ -32,7 +32,7 @@ pub fn compare<'a>(
     pins: [Pins<'_, 'a>; 2],
     gates: [Vec<Instance<'a>>; 2],
     partners: Partners,
-    notes: &mut Notes<'_>,
+    notes: &mut DiffNotes<'_>,
 ) -> Result<()> {
     for &gate in &gates[OLD] {
         let [old, new] = sides.each_ref().map(|side| side.circuit);
@@ -68,10 +68,10 @@ fn gather<'a>(
     side: &Side<'_, 'a>,
     mut pins: Pins<'_, 'a>,
     gates: &[Instance<'a>],
-) -> Result<(Vec<Part>, Vec<Origin<'a>>)> {
+) -> Result<(Vec<Part>, Vec<Description<'a>>)> {
     let (mut parts, mut origins) = (Vec::new(), Vec::new());
     let mut add = |subject, item, label, bits: Vec<Bit>| {
-        origins.push(Origin { item, subject, bit: bits.first().copied().unwrap_or(OPEN) });
+        origins.push(Description { item, subject, bit: bits.first().copied().unwrap_or(OPEN) });
         let classes = bits.into_iter().map(|bit| side.class(bit)).collect();
         parts.push(Part { label: fingerprint((subject, label)), classes });
     };
@@ -167,9 +167,9 @@ fn paired_by_name<'a>(sides: &[Side<'_, 'a>; 2], mut partners: Partners) -> Part
 /// A part that went and one of its kind that came on the same net are told as one change.
 fn report<'a>(
     sides: &[Side<'_, 'a>; 2],
-    origins: &[Vec<Origin<'a>>; 2],
+    origins: &[Vec<Description<'a>>; 2],
     (lone, partners): ([Vec<usize>; 2], Partners),
-    notes: &mut Notes<'_>,
+    notes: &mut DiffNotes<'_>,
 ) {
     let class = |side: usize, part: usize| sides[side].class(origins[side][part].bit);
     let is_driver = |subject| matches!(subject, Subject::Gate | Subject::Expression);
@@ -186,7 +186,7 @@ fn report<'a>(
         if side == NEW && told.contains(&part) {
             continue;
         }
-        let origin @ &Origin { item, subject, .. } = &origins[side][part];
+        let origin @ &Description { item, subject, .. } = &origins[side][part];
         let difference = notes.add_lone(
             DifferenceKind::Logic,
             &name(&sides[side], origin),
@@ -213,7 +213,7 @@ fn report<'a>(
     }
 }
 
-fn name<'a>(side: &Side<'_, 'a>, &Origin { item, subject, bit }: &Origin<'a>) -> BString {
+fn name<'a>(side: &Side<'_, 'a>, &Description { item, subject, bit }: &Description<'a>) -> BString {
     let what = match (subject, item) {
         (_, Item::Text(text)) => {
             let line = text.text().lines().next().unwrap_or_default();

@@ -23,7 +23,7 @@ pub struct Mismatch {
 
 /// A pin that reads unequal values.
 #[derive(Clone, Copy)]
-struct Reader<'b> {
+struct UnequalPin<'b> {
     origins: [u32; 2],
     pin: &'b BStr,
     nodes: [Node; 2],
@@ -47,7 +47,7 @@ struct Blame<'b, 'a> {
     /// The pin that the walk began at, if simulation shows that it differs.
     witness: Option<BString>,
     /// The pins that moved from one signal to another, with their witness.
-    moves: Vec<(Vec<Reader<'b>>, Option<BString>)>,
+    moves: Vec<(Vec<UnequalPin<'b>>, Option<BString>)>,
     move_places: HashMap<[usize; 2], usize>,
     blamed: HashSet<u32>,
     differences: Vec<Difference>,
@@ -82,7 +82,7 @@ pub fn blame<'b, 'a>(
         blamed: HashSet::new(),
         differences: Vec::new(),
     };
-    let reader = |it: &Mismatch| Reader {
+    let reader = |it: &Mismatch| UnequalPin {
         origins: it.origins,
         pin: pins.names[it.pin as usize].as_bstr(),
         nodes: it.nodes,
@@ -170,7 +170,7 @@ impl<'b> Blame<'b, '_> {
     }
 
     /// Either the cells that drive the pin differ, or the pin has moved to another signal.
-    fn follow(&mut self, reader: Reader<'b>) {
+    fn follow(&mut self, reader: UnequalPin<'b>) {
         let sources = self.sources(reader.nodes);
         let is_lone = |side: usize| {
             self.flats[side]
@@ -265,7 +265,7 @@ impl<'b> Blame<'b, '_> {
             };
             if let ([Some(old), Some(origin)], true) = ([OLD, NEW].map(origin), self.differ(read)) {
                 let pin = new.inputs.get(at).map_or(BStr::new(""), |pin| pin.as_bstr());
-                self.follow(Reader { origins: [old, origin], pin, nodes: read });
+                self.follow(UnequalPin { origins: [old, origin], pin, nodes: read });
             }
         }
     }
@@ -336,7 +336,7 @@ impl<'b> Blame<'b, '_> {
     }
 
     /// The buffer or inverter of the new design that most likely took the pins away.
-    fn culprit(&self, readers: &[Reader<'_>], is_inverse: bool) -> Option<Node> {
+    fn culprit(&self, readers: &[UnequalPin<'_>], is_inverse: bool) -> Option<Node> {
         let (flat, chain) = (&self.flats[NEW], self.chain(NEW, readers[0].nodes[NEW]));
         let added = || chain.iter().copied().filter(|&node| self.namesake(node).is_none());
         let inverts =
@@ -352,8 +352,8 @@ impl<'b> Blame<'b, '_> {
             .or_else(|| added().find(feeds_all).filter(|_| readers.len() > 1))
     }
 
-    fn report_move(&mut self, readers: &[Reader<'_>]) {
-        let (flat, Reader { origins, nodes, .. }) = (&self.flats[NEW], readers[0]);
+    fn report_move(&mut self, readers: &[UnequalPin<'_>]) {
+        let (flat, UnequalPin { origins, nodes, .. }) = (&self.flats[NEW], readers[0]);
         let sources = self.sources(nodes);
         let [old, new] = [OLD, NEW].map(|side| {
             let (flat, chain) = (&self.flats[side], self.chain(side, nodes[side]));

@@ -2,7 +2,7 @@
 
 use super::blame::{Mismatch, blame};
 use super::evaluate::{Evaluation, evaluate};
-use super::flat::{Action, FEEDS_POWER, Flat, Node, PartKind, PinNames, Point, Role};
+use super::flat::{Action, FEEDS_POWER, Flat, Node, PartKind, PartPin, PinNames, Role};
 use super::flatten::flatten;
 use super::operators::Grain;
 use super::pairing::Paired;
@@ -204,7 +204,7 @@ fn compare_pairs(
             [OLD, NEW].map(|side| Some(flats[side].points[places[side]?]))
         };
         let nodes =
-            |points: [Option<Point>; 2]| points.map(|it| it.map_or(OPEN, |point| point.node));
+            |points: [Option<PartPin>; 2]| points.map(|it| it.map_or(OPEN, |point| point.node));
         // A flip-flop that gains or loses a reset has no pin to name for that.
         let has_other_controls = kind == PartKind::Storage
             && zipped.iter().map(points).map(nodes).any(|nodes| {

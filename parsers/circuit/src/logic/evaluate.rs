@@ -1,6 +1,6 @@
 //! Gives the nodes of two designs their values, opening loops and merging clones on the way.
 
-use super::flat::{Action, Driver, Flat, Node, Op, PartKind, PinNames, Point, Role};
+use super::flat::{Action, Driver, Flat, Node, Op, PartKind, PartPin, PinNames, Role};
 use super::names::Spelling;
 use super::pairing::{self, Paired};
 use super::values::{FLOATS, Value, Values};
@@ -142,7 +142,7 @@ fn cut_loops(
             let op = flat.add_op(Op { output, ..Op::new(Action::Source, 0) });
             flat.drivers[node as usize] = Driver { op, first: variable.0, ..driver };
             let (node, first) = (flat.add_node(driver), flat.points.len());
-            flat.points.push(Point {
+            flat.points.push(PartPin {
                 node,
                 pin: pins.nameless(0),
                 role: Role::Watches,

@@ -76,7 +76,7 @@ pub struct Scope {
 
 /// What a node or a part comes from.
 #[derive(Clone, Copy)]
-pub struct Origin {
+pub struct NodeOrigin {
     pub scope: u32,
     /// The element of an array. For what has no name, a bit to call it by.
     pub detail: u32,
@@ -119,7 +119,7 @@ pub enum PartKind {
 
 /// One bit of a pin of a part.
 #[derive(Clone, Copy)]
-pub struct Point {
+pub struct PartPin {
     pub node: Node,
     /// An index of [`PinNames::names`].
     pub pin: u32,
@@ -171,7 +171,7 @@ pub const FEEDS_POWER: Rail = 2;
 
 /// The cells that compute nothing, by kind.
 #[derive(Clone, Copy, Default)]
-pub struct Counts {
+pub struct IdleCells {
     pub buffers: u64,
     pub inverters: u64,
     pub ties: u64,
@@ -187,7 +187,7 @@ pub struct Flat<'c, 'a> {
     /// The origins that are plain instances, each with its scope. Nearly all are, so they are kept small.
     instances: Vec<(u32, InstanceId)>,
     /// The others, which are numbered from [`FIRST_OTHER`].
-    others: Vec<Origin>,
+    others: Vec<NodeOrigin>,
     pub items: Vec<Item<'a>>,
     pub ops: Vec<Op>,
     /// By node.
@@ -197,8 +197,8 @@ pub struct Flat<'c, 'a> {
     /// Each further driver of a node, as a node of its own, until [`Flat::resolve`].
     further: Vec<(Node, Node)>,
     pub parts: Vec<Part>,
-    pub points: Vec<Point>,
-    pub counts: Counts,
+    pub points: Vec<PartPin>,
+    pub counts: IdleCells,
     /// What the nodes do not tell. With any of it, equal values prove nothing.
     pub doubts: Vec<Gap>,
     /// Whether one table stands for several operators, or for a gate of three inputs or more.
@@ -232,7 +232,7 @@ impl<'c, 'a> Flat<'c, 'a> {
             further: Vec::new(),
             parts: Vec::new(),
             points: Vec::new(),
-            counts: Counts::default(),
+            counts: IdleCells::default(),
             doubts: Vec::new(),
             has_merged_gates: false,
         }
@@ -256,7 +256,7 @@ impl<'c, 'a> Flat<'c, 'a> {
         (op != FLOATING && origin != NONE).then_some(origin)
     }
 
-    pub fn points_of(&self, part: &Part) -> &[Point] {
+    pub fn points_of(&self, part: &Part) -> &[PartPin] {
         &self.points[part.points.start as usize..part.points.end as usize]
     }
 
@@ -274,15 +274,15 @@ impl<'c, 'a> Flat<'c, 'a> {
             self.instances.push((scope, id));
             return self.instances.len() as u32 - 1;
         }
-        self.others.push(Origin { scope, detail, statement });
+        self.others.push(NodeOrigin { scope, detail, statement });
         FIRST_OTHER + self.others.len() as u32 - 1
     }
 
     #[inline]
-    pub fn origin(&self, origin: u32) -> Origin {
+    pub fn origin(&self, origin: u32) -> NodeOrigin {
         match self.instances.get(origin as usize) {
             Some(&(scope, id)) => {
-                Origin { scope, detail: NONE, statement: Statement::Instance(id) }
+                NodeOrigin { scope, detail: NONE, statement: Statement::Instance(id) }
             }
             None => self.others[(origin - FIRST_OTHER) as usize],
         }

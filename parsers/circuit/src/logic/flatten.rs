@@ -113,7 +113,7 @@ impl<'a> Flattener<'_, '_, 'a> {
 
     fn point(&mut self, bit: Bit, pin: u32, role: Role) {
         let node = self.node(bit);
-        self.flat.points.push(Point { node, pin, role, may_be_power: false });
+        self.flat.points.push(PartPin { node, pin, role, may_be_power: false });
     }
 
     fn ports(&mut self, pins: &[CellPin], wiring: &Wiring<'a>) {

@@ -139,7 +139,7 @@ impl<'a> Flattener<'_, '_, 'a> {
         }
         // Most that a library leaves out is power, which need not be stored.
         let is_power =
-            |point: &Point| point.may_be_power && self.flat.rails[point.node as usize] != 0;
+            |point: &PartPin| point.may_be_power && self.flat.rails[point.node as usize] != 0;
         if self.flat.points[first..].iter().all(is_power) {
             self.flat.points.truncate(first);
             if is_unknown || matches!(treatment, Treatment::Ignored) {
@@ -177,7 +177,7 @@ impl<'a> Flattener<'_, '_, 'a> {
             _ => slot.path(b"", offset)[1..].into(),
         });
         let node = self.node(bit);
-        self.flat.points.push(Point { node, pin, role, may_be_power });
+        self.flat.points.push(PartPin { node, pin, role, may_be_power });
     }
 
     fn module(&mut self, unit: usize, binding: &Binding<'a>, contacts: &[Contact], origin: u32) {
@@ -231,7 +231,7 @@ impl<'a> Flattener<'_, '_, 'a> {
             let first = flat.points.len();
             let mut add = |flat: &mut Flat<'_, '_>, node, role| {
                 let pin = self.pins.nameless(flat.points.len() - first);
-                flat.points.push(Point { node, pin, role, may_be_power: false });
+                flat.points.push(PartPin { node, pin, role, may_be_power: false });
             };
             add(flat, terminals[model.pin_bits + index], Role::Drives);
             for control in controls {

@@ -1,6 +1,6 @@
 //! What the things of a flattened design are called: in messages, and as keys for pairing.
 
-use super::flat::{Action, Flat, NONE, Node, Origin, Statement};
+use super::flat::{Action, Flat, NONE, Node, NodeOrigin, Statement};
 use crate::bits::{FIRST_NET_BIT, Wiring, constant_name};
 use crate::error::Place;
 use crate::fingerprint;
@@ -46,7 +46,7 @@ impl<'a> Flat<'_, 'a> {
 
     /// Its name in its module. What has none goes by a net.
     fn name(&self, origin: u32) -> Cow<'_, BStr> {
-        let Origin { scope, detail, statement } = self.origin(origin);
+        let NodeOrigin { scope, detail, statement } = self.origin(origin);
         let unit = self.scopes[scope as usize].unit;
         match (statement, self.instance(origin).filter(|it| !it.name().is_empty())) {
             (_, Some(instance)) if detail == NONE => instance.name().into(),
@@ -115,7 +115,7 @@ impl<'a> Flat<'_, 'a> {
     }
 
     pub fn place(&self, origin: u32) -> Place {
-        let Origin { scope, statement, .. } = self.origin(origin);
+        let NodeOrigin { scope, statement, .. } = self.origin(origin);
         let module = self.circuit.units[self.scopes[scope as usize].unit].module;
         let item = match statement {
             Statement::Item(item) => Some(self.items[item as usize]),

@@ -1,6 +1,6 @@
 //! Finds the rails of a flattened design, and drops what touches nothing else.
 
-use super::flat::{Action, Flat, Part, PartKind, Point, Role};
+use super::flat::{Action, Flat, Part, PartKind, PartPin, Role};
 use crate::bits::{Classes, FIRST_NET_BIT};
 
 impl Flat<'_, '_> {
@@ -17,7 +17,7 @@ impl Flat<'_, '_> {
         classes
     }
 
-    pub fn is_power(&self, point: &Point) -> bool {
+    pub fn is_power(&self, point: &PartPin) -> bool {
         point.may_be_power && self.rails[point.node as usize] != 0
     }
 
@@ -52,7 +52,7 @@ impl Flat<'_, '_> {
             self.inputs_of(node).iter().copied().chain([node]).for_each(&mut mark);
         }
         for part in &self.parts {
-            let counts = |it: &&Point| {
+            let counts = |it: &&PartPin| {
                 !self.is_power(it) && (part.kind != PartKind::Port || it.role == Role::Watches)
             };
             self.points_of(part).iter().filter(counts).for_each(|point| mark(point.node));
@@ -61,7 +61,7 @@ impl Flat<'_, '_> {
     }
 
     pub fn is_on_rails(&self, port: &Part) -> bool {
-        let is_rail = |it: &Point| self.rails[it.node as usize] != 0 && it.role != Role::Watches;
+        let is_rail = |it: &PartPin| self.rails[it.node as usize] != 0 && it.role != Role::Watches;
         self.points_of(port).iter().all(is_rail)
     }
 }

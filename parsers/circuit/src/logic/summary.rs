@@ -1,6 +1,6 @@
 //! What a comparison of logic saw through.
 
-use super::flat::{Counts, Flat};
+use super::flat::{Flat, IdleCells};
 use super::{NEW, OLD, pairing};
 use gatebench_netlist::Instance;
 use hashbrown::HashMap;
@@ -25,7 +25,7 @@ pub struct SeenThrough {
 
 impl SeenThrough {
     pub(super) fn new(flats: &[Flat<'_, '_>; 2]) -> Self {
-        let both = |count: fn(Counts) -> u64| flats.each_ref().map(|flat| count(flat.counts));
+        let both = |count: fn(IdleCells) -> u64| flats.each_ref().map(|flat| count(flat.counts));
         Self {
             buffers: both(|counts| counts.buffers),
             inverters: both(|counts| counts.inverters),

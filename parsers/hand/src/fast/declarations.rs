@@ -63,20 +63,20 @@ struct Declarators<'a> {
 
 /// How much of a batch is in use, and the offset after its last name.
 #[derive(Clone, Copy, Default)]
-struct Filled {
+struct NamesFilled {
     names: usize,
     statements: usize,
     end: usize,
 }
 
 impl Task for Declarators<'_> {
-    type Output = Option<Filled>;
+    type Output = Option<NamesFilled>;
 
     #[inline(always)]
-    fn run(self, vector: impl Vector) -> Option<Filled> {
+    fn run(self, vector: impl Vector) -> Option<NamesFilled> {
         let (text, Self { batch, lead, limit, mut at, .. }) = (self.text.for_loop()?, self);
         let (spelling, wanted) = (*text.array(lead.start)?, first_bits(lead.len()));
-        let (mut read, mut whole) = (Filled::default(), Filled::default());
+        let (mut read, mut whole) = (NamesFilled::default(), NamesFilled::default());
         while read.names < NAMES
             && let Some(word) = text.word(at)
         {

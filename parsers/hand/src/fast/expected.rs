@@ -134,7 +134,7 @@ struct Bodies<'a, const SHARES: bool> {
 
 /// How much of a batch is in use.
 #[derive(Clone, Copy, Default)]
-struct Filled {
+struct BatchFilled {
     instances: usize,
     links: usize,
     /// The connections that have no links of their own.
@@ -142,11 +142,11 @@ struct Filled {
 }
 
 impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
-    type Output = Filled;
+    type Output = BatchFilled;
 
     #[inline(always)]
-    fn run(self, vector: impl Vector) -> Filled {
-        let Some(text) = &self.text.for_loop() else { return Filled::default() };
+    fn run(self, vector: impl Vector) -> BatchFilled {
+        let Some(text) = &self.text.for_loop() else { return BatchFilled::default() };
         let Learned { openers, steps, batch, stretch, .. } = self.learned;
         let (openers, steps) = (&mut openers.all[..], &steps.steps[..]);
         let (heads, mut links, mut shared) = (self.heads.min(INSTANCES), 0, 0);
@@ -164,7 +164,7 @@ impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
             let Some(&Step { shape, pins, .. }) =
                 body(vector, text, steps, batch, (cell, head), links)
             else {
-                return Filled { instances: index, links, shared };
+                return BatchFilled { instances: index, links, shared };
             };
             let first_link = self.first_link + links as u32;
             batch.set_connections(index, shape, first_link);
@@ -183,7 +183,7 @@ impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
             }
             links += pins as usize;
         }
-        Filled { instances: heads, links, shared }
+        BatchFilled { instances: heads, links, shared }
     }
 }
 

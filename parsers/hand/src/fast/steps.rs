@@ -51,7 +51,7 @@ pub(super) struct Step {
 }
 
 /// What is needed of a step only to find it, and to make its shape.
-struct Origin {
+struct StepKey {
     parent: StepIndex,
     /// The cell or the pin, in `names`.
     name: Range<usize>,
@@ -61,7 +61,7 @@ struct Origin {
 pub(super) struct Steps {
     /// Step 0 matches nothing, and follows each step that has no other yet.
     pub steps: Vec<Step>,
-    origins: Vec<Origin>,
+    origins: Vec<StepKey>,
     names: Vec<u8>,
 }
 
@@ -97,7 +97,7 @@ impl Steps {
         let (name, index) = (start..self.names.len(), self.steps.len() as StepIndex);
         let sibling =
             self.steps.get_mut(usize::from(parent)).map_or(0, |up| replace(&mut up.child, index));
-        self.origins.push(Origin { parent, name, is_gate });
+        self.origins.push(StepKey { parent, name, is_gate });
         let before = self.steps.get(usize::from(parent)).map_or(0, |parent| parent.pins);
         let pins = before + u32::from(matches!(kind, Kind::Named | Kind::Positional));
         self.steps.push(Step {
@@ -172,7 +172,7 @@ impl Steps {
         builder.shape(self.name(cell), self.origin(cell).is_gate, pins)
     }
 
-    fn origin(&self, step: StepIndex) -> &Origin {
+    fn origin(&self, step: StepIndex) -> &StepKey {
         &self.origins[usize::from(step)]
     }
 

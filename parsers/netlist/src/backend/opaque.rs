@@ -16,7 +16,7 @@ pub fn opaque_end(text: &[u8], at: usize) -> Option<usize> {
 }
 
 pub(super) fn skip(text: &[u8], at: usize) -> Result<(TextKind, usize), SyntaxError> {
-    let mut cursor = Cursor { text, tokens: tokens(text, at), last: at..at };
+    let mut cursor = OpaqueCursor { text, tokens: tokens(text, at), last: at..at };
     let before_keyword = cursor.clone();
     let kind = match cursor.next("an item")? {
         b"always" | b"always_ff" | b"always_comb" | b"always_latch" => {
@@ -81,13 +81,13 @@ fn next_of_note(text: &[u8], mut at: usize, first: u8) -> usize {
 }
 
 #[derive(Clone)]
-struct Cursor<'a> {
+struct OpaqueCursor<'a> {
     text: &'a [u8],
     tokens: Tokens<'a>,
     last: Range<usize>,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> OpaqueCursor<'a> {
     /// The next token of the item. No item reaches past its module, whatever it lacks.
     fn next(&mut self, expected: &'static str) -> Result<&'a [u8], SyntaxError> {
         let end = self.text.len();

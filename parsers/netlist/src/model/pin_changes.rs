@@ -9,13 +9,13 @@ use super::shapes::Shapes;
 use super::{InstanceId, Netlist, ShapeId};
 
 /// An instance in a side segment.
-struct Row<'a> {
+struct EditedInstance<'a> {
     side: &'a mut Segment,
     shapes: &'a mut Shapes,
     index: u32,
 }
 
-impl Row<'_> {
+impl EditedInstance<'_> {
     fn shape(&mut self) -> &mut ShapeId {
         let instances = &mut self.side.instances;
         &mut instances.shape_ids[instances.shapes.get(self.index) as usize]
@@ -33,10 +33,10 @@ impl Row<'_> {
 }
 
 impl Netlist {
-    fn row(&mut self, id: InstanceId) -> Row<'_> {
+    fn row(&mut self, id: InstanceId) -> EditedInstance<'_> {
         let instance = self.instance(id).expect("it was checked");
         let (side, index) = (instance.context.segment.number as usize, instance.index);
-        Row { side: &mut self.segments[side], shapes: &mut self.shapes, index }
+        EditedInstance { side: &mut self.segments[side], shapes: &mut self.shapes, index }
     }
 
     /// Keeps the index of a shape's pins by name right, around a change of the pin at `position`.

@@ -13,14 +13,14 @@ const SHORTEST_STRETCH: usize = 64;
 pub(super) struct Feed<'a> {
     pub preprocessor: Preprocessor<'a>,
     cuts_lists: bool,
-    row: Option<Row>,
+    row: Option<StretchRun>,
     /// The chunks to preprocess before the next row, and what that will be if it too ends early.
     pause: u32,
     next_pause: u32,
 }
 
 /// The stretches from one place on to the end of a file.
-struct Row {
+struct StretchRun {
     file: RandomAccess,
     start: u64,
     next: u64,
@@ -68,7 +68,8 @@ impl<'a> Feed<'a> {
         } else if self.row.is_none()
             && let Some((file, end, anchor)) = self.preprocessor.plain_file(enough)
         {
-            self.row = Some(Row { file, start: anchor.position, next: anchor.position, end });
+            self.row =
+                Some(StretchRun { file, start: anchor.position, next: anchor.position, end });
             first = Some(anchor);
         }
         let Some(row) = &mut self.row else {

@@ -19,13 +19,13 @@ struct Pipeline<'a> {
     backend: &'a dyn Backend,
     /// Bounds the memory of chunks that wait for an earlier one.
     most_jobs: usize,
-    state: Mutex<State<'a>>,
+    state: Mutex<PipelineState<'a>>,
     changed: Condvar,
     pool: Pool,
 }
 
 #[derive(Default)]
-struct State<'a> {
+struct PipelineState<'a> {
     /// Each is absent while a thread uses it.
     feed: Option<Box<Feed<'a>>>,
     sequencer: Option<Box<Sequencer>>,
@@ -46,7 +46,7 @@ struct State<'a> {
     has_panicked: bool,
 }
 
-type Guard<'p, 'a> = MutexGuard<'p, State<'a>>;
+type Guard<'p, 'a> = MutexGuard<'p, PipelineState<'a>>;
 
 /// Gives nothing if the text must be read again, with no list cut.
 pub(super) fn run(
@@ -59,7 +59,7 @@ pub(super) fn run(
         Some(Box::new(feed)),
         Some(Box::new(Sequencer::new(options.strict, threads, backend.cpu_in_use()))),
     );
-    let state = Mutex::new(State { feed, sequencer, ..State::default() });
+    let state = Mutex::new(PipelineState { feed, sequencer, ..PipelineState::default() });
     let most_jobs = threads.saturating_add(threads / 2);
     let pipeline =
         Pipeline { backend, most_jobs, state, changed: Condvar::new(), pool: Pool::default() };
@@ -76,7 +76,7 @@ pub(super) fn run(
         state.feed.as_mut().expect(AT_REST).preprocessor.sources.extend(found);
     }
 
-    let State { feed, sequencer, idle, .. } = std::mem::take(&mut *pipeline.lock());
+    let PipelineState { feed, sequencer, idle, .. } = std::mem::take(&mut *pipeline.lock());
     if sequencer.as_ref().expect(AT_REST).has_misplaced_directive {
         return Ok(None);
     }
@@ -99,7 +99,7 @@ pub(super) fn run(
 
 const AT_REST: &str = "no thread is at work";
 
-impl State<'_> {
+impl PipelineState<'_> {
     fn can_feed(&self) -> bool {
         let has_more = |feed: &Feed<'_>| self.back.is_some() || feed.has_more();
         !self.has_failed && self.feed.as_deref().is_some_and(has_more)

@@ -31,14 +31,14 @@ pub(super) struct Share {
 
 #[derive(Default)]
 struct Shared {
-    state: Mutex<State>,
+    state: Mutex<ScopeState>,
     changed: Condvar,
     has_one_thread: bool,
     cpu: Cpu,
 }
 
 #[derive(Default)]
-struct State {
+struct ScopeState {
     /// The ids of each batch of names that was added, and one above them all.
     batches: Vec<Range<usize>>,
     bound: usize,
@@ -123,7 +123,8 @@ impl Share {
 
     /// Takes over the names of the module's first chunk, which needed no other.
     pub fn start(&mut self, NameTable { names, slots, repeats, .. }: NameTable, non_nets: &[u32]) {
-        let mut first = State { repeats, non_nets: non_nets.to_vec(), ..State::default() };
+        let mut first =
+            ScopeState { repeats, non_nets: non_nets.to_vec(), ..ScopeState::default() };
         first.add(names);
         if let Some(names) = first.unclaimed.pop_front() {
             first.table = Arc::new(Table::new(slots, first.bound));
@@ -142,7 +143,7 @@ impl Share {
     /// last of them may first need the table, which this thread then helps to fill.
     pub fn names_before(&self, pool: &Pool) -> usize {
         loop {
-            let is_due = |state: &State| state.declared >= self.declaring_before;
+            let is_due = |state: &ScopeState| state.declared >= self.declaring_before;
             let state = self.wait(|state| is_due(state) || state.can_claim());
             if is_due(&state) {
                 return state.names;
@@ -179,7 +180,7 @@ impl Share {
         }
     }
 
-    fn enter_batch(&self, state: MutexGuard<'_, State>, coming: usize, pool: &Pool) {
+    fn enter_batch(&self, state: MutexGuard<'_, ScopeState>, coming: usize, pool: &Pool) {
         let ((names, ids), table) = self.change(state, |state| {
             (state.claim(coming, pool, self.shared.cpu), state.table.clone())
         });
@@ -202,21 +203,22 @@ impl Share {
         self.wait_for_turn();
         drop(self.table(0, pool));
         serial_time::count(|| {
-            let State { table, bound, repeats, non_nets, .. } = std::mem::take(&mut *self.lock());
+            let ScopeState { table, bound, repeats, non_nets, .. } =
+                std::mem::take(&mut *self.lock());
             let table = Arc::into_inner(table).expect("earlier chunks are done with it");
             Closed { names: table.names.into_names(bound), repeats, non_nets }
         })
     }
 
-    fn in_turn(&self) -> MutexGuard<'_, State> {
+    fn in_turn(&self) -> MutexGuard<'_, ScopeState> {
         self.wait(|state| state.turn == self.number)
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, ScopeState> {
         self.shared.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn wait(&self, is_ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
+    fn wait(&self, is_ready: impl Fn(&ScopeState) -> bool) -> MutexGuard<'_, ScopeState> {
         let mut state = self.lock();
         while !is_ready(&state) {
             state.waiting += 1;
@@ -228,8 +230,8 @@ impl Share {
 
     fn change<R>(
         &self,
-        mut state: MutexGuard<'_, State>,
-        action: impl FnOnce(&mut State) -> R,
+        mut state: MutexGuard<'_, ScopeState>,
+        action: impl FnOnce(&mut ScopeState) -> R,
     ) -> R {
         let result = serial_time::count(|| action(&mut state));
         if state.waiting > 0 {
@@ -268,7 +270,7 @@ impl Drop for Share {
     }
 }
 
-impl State {
+impl ScopeState {
     /// Gives the first id.
     fn add(&mut self, names: Names) -> usize {
         let first = self.bound.next_multiple_of(BLOCK);

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 #[derive(Clone)]
 pub struct Source {
     pub(crate) name: Arc<Path>,
-    origin: Origin,
+    origin: SourceKind,
     pub(crate) role: Role,
     /// What a relative name starts from, if not from the working folder.
     folder: PathBuf,
@@ -27,7 +27,7 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone)]
-enum Origin {
+enum SourceKind {
     File,
     Stdin,
     Bytes(Arc<[u8]>),
@@ -57,7 +57,7 @@ impl Source {
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self {
             name: path.into().into(),
-            origin: Origin::File,
+            origin: SourceKind::File,
             role: Role::Design,
             folder: PathBuf::new(),
         }
@@ -65,12 +65,12 @@ impl Source {
 
     /// Standard input, which diagnostics call `<stdin>`.
     pub fn stdin() -> Self {
-        Self { origin: Origin::Stdin, ..Self::file("<stdin>") }
+        Self { origin: SourceKind::Stdin, ..Self::file("<stdin>") }
     }
 
     /// `bytes`, as if they were the file `name`.
     pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { origin: Origin::Bytes(bytes.into().into()), ..Self::file(name) }
+        Self { origin: SourceKind::Bytes(bytes.into().into()), ..Self::file(name) }
     }
 
     /// Marks the source as one of cell models: see [`Module::is_library`](crate::Module::is_library).
@@ -83,7 +83,7 @@ impl Source {
     #[doc(hidden)]
     pub fn rewritten(self, rewrite: impl FnOnce(String) -> String) -> io::Result<Self> {
         let text = rewrite(io::read_to_string(self.open()?)?);
-        Ok(Self { origin: Origin::Bytes(text.into_bytes().into()), ..self })
+        Ok(Self { origin: SourceKind::Bytes(text.into_bytes().into()), ..self })
     }
 
     pub(super) fn found(path: PathBuf) -> Self {
@@ -97,7 +97,7 @@ impl Source {
             let message = "a stream cannot be read again, as the original style must";
             return Err(Diagnostic::error(Location::start_of(self.name.clone()), message));
         }
-        Ok(Self { origin: Origin::Tapped(Box::new(source.clone()), tap.clone()), ..source })
+        Ok(Self { origin: SourceKind::Tapped(Box::new(source.clone()), tap.clone()), ..source })
     }
 
     /// A file whose name starts from the same folder as this one's.
@@ -120,7 +120,7 @@ impl Source {
         }
         let mut bytes = Vec::new();
         self.open()?.read_to_end(&mut bytes)?;
-        Ok(Self { origin: Origin::Bytes(bytes.into()), ..self })
+        Ok(Self { origin: SourceKind::Bytes(bytes.into()), ..self })
     }
 
     pub(crate) fn is_design(&self) -> bool {
@@ -129,11 +129,11 @@ impl Source {
 
     pub(super) fn is_stream(&self) -> bool {
         match self.origin {
-            Origin::File => {
+            SourceKind::File => {
                 self.path().metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
             }
-            Origin::Stdin => true,
-            Origin::Bytes(_) | Origin::Tapped(..) => false,
+            SourceKind::Stdin => true,
+            SourceKind::Bytes(_) | SourceKind::Tapped(..) => false,
         }
     }
 
@@ -144,17 +144,17 @@ impl Source {
     pub(super) fn open_at_random(&self) -> io::Result<Opened> {
         let mut stamp = None;
         let (reader, random) = match &self.origin {
-            Origin::File => {
+            SourceKind::File => {
                 let file = Arc::new(File::open(self.path())?);
                 stamp = Stamp::of(&file);
                 (Unpacked::new(file.clone())?, Some(RandomAccess::File(file)))
             }
-            Origin::Stdin => (Unpacked::new(io::stdin())?, None),
-            Origin::Bytes(bytes) => (
+            SourceKind::Stdin => (Unpacked::new(io::stdin())?, None),
+            SourceKind::Bytes(bytes) => (
                 Unpacked::new(Cursor::new(bytes.clone()))?,
                 Some(RandomAccess::Bytes(bytes.clone())),
             ),
-            Origin::Tapped(source, tap) => {
+            SourceKind::Tapped(source, tap) => {
                 let Opened { reader, stamp, .. } = source.open_at_random()?;
                 let reader = Box::new(Tapped(reader, tap.clone()));
                 return Ok(Opened { reader, random: None, stamp });
@@ -222,13 +222,13 @@ impl RandomAccess {
     }
 
     pub fn reader_from(self, position: u64) -> impl Read + Send {
-        struct Reader(RandomAccess, u64);
-        impl Read for Reader {
+        struct SourceReader(RandomAccess, u64);
+        impl Read for SourceReader {
             fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
                 self.0.read_once(buffer, self.1).inspect(|&length| self.1 += length as u64)
             }
         }
-        Reader(self, position)
+        SourceReader(self, position)
     }
 
     fn read_once(&self, buffer: &mut [u8], position: u64) -> io::Result<usize> {
