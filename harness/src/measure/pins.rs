@@ -102,6 +102,8 @@ fn listed(features: &BTreeSet<Feature>) -> String {
         Feature::Duplicates => "repeated modules",
         Feature::Macros => "macros",
         Feature::Pragmas => "translate_off comments",
+        Feature::Aliases => "aliases",
+        Feature::PortOrder => "port orders",
     });
     words.collect::<Vec<_>>().join(" and ")
 }

@@ -127,6 +127,20 @@ fn a_declared_excuse_covers_its_own_statements_and_no_others() {
 }
 
 #[test]
+fn the_direction_of_an_assign_and_the_order_of_ports_count_unless_declared() {
+    let folder = Folder::new();
+    folder.write("top.v", NETLIST.replace(".A(a), .Y(n1));", ".A(w), .Y(n1)); assign w = a;"));
+    for (feature, rewrite) in
+        [("aliases", "s/w = a/a = w/"), ("port-order", "s/(a, b, y)/(b, a, y)/")]
+    {
+        add_editor(&folder, feature, rewrite, &format!("pins.unless = ['{feature}']"));
+        add_editor(&folder, "strict", rewrite, "");
+        folder.run(&format!("top.v --tools {feature},strict --runs 1")).assert().success();
+        assert_eq!([feature, "strict"].map(|it| folder.row(it)["status"].clone()), ["ok", "wrong"]);
+    }
+}
+
+#[test]
 fn a_backend_that_misconnects_a_pin_has_it_named() {
     let folder = Folder::new();
     let mut run = folder.run("top.v --tools regex --runs 1");

@@ -133,7 +133,7 @@ pub struct Description {
     pub includes_hash: Option<String>,
 }
 
-/// Something in a netlist that makes some tools count differently, without being wrong.
+/// Something in a netlist that makes some tools count or write differently, without being wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Feature {
@@ -153,6 +153,10 @@ pub enum Feature {
     Macros,
     /// `translate_off` comments, which synthesis tools obey.
     Pragmas,
+    /// The direction of an `assign` that only joins two nets, and the names of supply nets.
+    Aliases,
+    /// The order of a top module's ports.
+    PortOrder,
 }
 
 /// The last answer in a tool's output, if there is one.

@@ -65,7 +65,7 @@ fn compare(
 ) -> Result<Judgement> {
     let [old, new] = netlists.map(|netlist| Circuit::link(netlist, library, None));
     let (old, new) = (old?, new?);
-    let mut differences = diff_ignoring(&old, &new, Detail::ALL)?.differences;
+    let mut differences = diff_ignoring(&old, &new, &ignored(terms))?.differences;
     let stubs = stubs(original, written);
     differences.retain(|it| match (it.kind, it.subject) {
         (DifferenceKind::Module, _) => !(it.old.is_none() && stubs.contains(it.name.as_bytes())),
@@ -105,6 +105,18 @@ fn compare(
             faults.len()
         )),
     })
+}
+
+/// What no statement of its own stands for, so that the comparison itself must pass over it.
+fn ignored(terms: &Terms) -> Vec<Detail> {
+    let details = terms.rewritten.iter().flat_map(|feature| match feature {
+        Feature::Aliases => &[Detail::AssignDirection, Detail::SupplyName][..],
+        Feature::PortOrder => &[Detail::PortOrder],
+        Feature::Parameters | Feature::Opaque => &[Detail::Delay],
+        Feature::Macros => &[Detail::UnconnectedDrive],
+        _ => &[],
+    });
+    details.copied().collect()
 }
 
 /// The empty modules that a tool wrote for cells that the original uses.
