@@ -3,6 +3,7 @@
 use super::bitmaps::ENDS_PER_BLOCK;
 use super::connections::{self, Simple};
 use super::known_trees::KnownTrees;
+use super::steps::StepIndex;
 use super::text::Text;
 use gatebench_netlist::backend::{Builder, Name, ShapedInstances, Span};
 
@@ -29,7 +30,9 @@ pub(super) struct Batch {
 /// What is known of a statement before its connections are read.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Head {
-    pub opener: u32,
+    pub opener: u16,
+    /// The first step of that opener, which the loop over the bodies would have to wait for.
+    pub cell: StepIndex,
     /// The offsets after its name and after the next `;`.
     pub start: u32,
     pub end: u32,

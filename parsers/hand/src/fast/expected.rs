@@ -10,7 +10,7 @@ use super::connections;
 use super::hints::{rarely, usually};
 use super::instances::name_at;
 use super::learned::Learned;
-use super::openers::{Finder, LastInstance, Opener};
+use super::openers::{Finder, LastInstance};
 use super::steps::{self, Kind, Step};
 use super::text::Text;
 use crate::scan::{BLOCK, Task, Vector};
@@ -93,8 +93,9 @@ impl Task for Heads<'_> {
         for index in 0..wanted {
             let Some((opener, name, start)) = head(vector, text, openers, at) else { return index };
             at = batch.ends[index] as usize;
+            let cell = openers.all[opener].first_step;
             batch.heads[index] =
-                Head { opener: opener as u32, start: start as u32, end: at as u32 };
+                Head { opener: opener as u16, cell, start: start as u32, end: at as u32 };
             batch.set_name(index, name);
         }
         wanted
@@ -152,15 +153,17 @@ impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
         let (heads, mut links, mut shared) = (self.heads.min(INSTANCES), 0, 0);
         for index in 0..heads {
             let head = batch.heads[index];
-            let Opener { last, first_step, .. } = &mut openers[head.opener as usize];
-            if SHARES && last.pause > 0 {
-                last.pause -= 1;
-            } else if SHARES && last.stretch == *stretch && repeats(vector, text, last, head) {
-                batch.set_connections(index, last.shape, last.first_link);
-                shared += last.pins;
-                continue;
+            let mut last = SHARES.then(|| &mut openers[usize::from(head.opener)].last);
+            if let Some(last) = &mut last {
+                if last.pause > 0 {
+                    last.pause -= 1;
+                } else if last.stretch == *stretch && repeats(vector, text, last, head) {
+                    batch.set_connections(index, last.shape, last.first_link);
+                    shared += last.pins;
+                    continue;
+                }
             }
-            let cell = &steps[usize::from(*first_step)];
+            let cell = &steps[usize::from(head.cell)];
             let Some(&Step { shape, pins, .. }) =
                 body(vector, text, steps, batch, (cell, head), links)
             else {
@@ -169,7 +172,7 @@ impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
             let first_link = self.first_link + links as u32;
             batch.set_connections(index, shape, first_link);
             // Where a pause ends, the next instance is compared with this one.
-            if SHARES && last.pause == 0 {
+            if let Some(last) = last.filter(|last| last.pause == 0) {
                 let (start, length) = (head.start, head.end - head.start);
                 *last = LastInstance {
                     stretch: *stretch,

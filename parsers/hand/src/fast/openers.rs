@@ -57,7 +57,7 @@ type Slots = [u16; (1 << SLOT_BITS) + PROBES];
 /// [`Openers`] in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Finder<'a> {
-    all: &'a [Opener],
+    pub all: &'a [Opener],
     slots: &'a Slots,
 }
 
