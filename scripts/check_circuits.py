@@ -256,7 +256,11 @@ def check_loops(binary: Path, netlist: Path, library: Path) -> str:
     text = gzip.decompress(netlist.read_bytes()).decode()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "cells.lib").write_bytes(gzip.decompress(library.read_bytes()))
+        # yosys refuses a function that is not in quotes.
+        cells = gzip.decompress(library.read_bytes()).decode()
+        (folder / "cells.lib").write_text(
+            re.sub(r": ([!(][^;\n]*) ;", r': "\1" ;', cells)
+        )
         for finding in findings:
             lines = []
             nets: dict[str, int] = {}
