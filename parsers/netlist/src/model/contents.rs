@@ -36,7 +36,7 @@ impl Netlist {
         (0..count).map(move |_| live.next().expect("they are counted"))
     }
 
-    /// A number above the [`ModuleId::index`] of every module, for arrays over modules.
+    /// A number above the [`ModuleId::index`](crate::ModuleId::index) of every module, for arrays over modules.
     pub fn module_bound(&self) -> usize {
         self.modules.len()
     }
