@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::link::{Binding, Callee, Circuit, Gap, Slot};
 use crate::{CellPin, PinDirection, fingerprint};
 use bstr::ByteSlice;
+use gatebench_netlist::DataType::{Supply0, Supply1, Tri0, Tri1};
 use gatebench_netlist::Instance;
 use std::rc::Rc;
 
@@ -126,6 +127,10 @@ impl<'a> Flattener<'_, '_, 'a> {
         let first = self.flat.points.len();
         let is_liberty = matches!(binding.callee, Callee::Liberty(_));
         let is_unknown = matches!(treatment, Treatment::Unknown);
+        let is_stranger = |slot: &Slot<'a>| slot.is_missing || is_liberty && slot.liberty.is_none();
+        // A cell that seems to have no output may have one among the pins that its description lacks.
+        let is_vague =
+            matches!(treatment, Treatment::Ignored) && binding.slots.iter().any(is_stranger);
         for &Contact { slot, offset, bit } in contacts.iter().filter(|contact| contact.bit != OPEN)
         {
             let slot = &binding.slots[slot];
@@ -133,7 +138,7 @@ impl<'a> Flattener<'_, '_, 'a> {
                 let node = self.node(bit);
                 self.flat.rails[node as usize] |=
                     if node < FIRST_NET_BIT { 0 } else { FEEDS_POWER };
-            } else if is_unknown || slot.is_missing || is_liberty && slot.liberty.is_none() {
+            } else if is_unknown || is_vague || is_stranger(slot) {
                 self.unknown_pin(slot, offset, bit, binding.callee);
             }
         }
@@ -148,8 +153,9 @@ impl<'a> Flattener<'_, '_, 'a> {
         }
         let origin = self.flat.add_origin(self.scope, detail, Statement::Instance(instance.id()));
         if self.flat.points.len() > first {
-            let signature = if is_unknown { signature(circuit, unit, instance) } else { 0 };
-            self.flat.add_part(PartKind::Cell, origin, u32::from(!is_unknown), signature, first);
+            let is_whole = is_unknown || is_vague;
+            let signature = if is_whole { signature(circuit, unit, instance) } else { 0 };
+            self.flat.add_part(PartKind::Cell, origin, u32::from(!is_whole), signature, first);
         }
         match (treatment, callee) {
             (Treatment::Known(model), _) => self.known(model, contacts, origin),
@@ -274,5 +280,28 @@ fn signature<'a>(circuit: &Circuit<'a>, unit: usize, instance: Instance<'a>) -> 
     // What follows the `#` of a gate is its delay.
     let overrides = if is_gate { Vec::new() } else { circuit.overrides(unit, instance) };
     let overrides: Vec<_> = overrides.iter().map(|(key, value)| (key, value.canonical())).collect();
-    fingerprint((instance.cell(), table, overrides, instance.strength().collect::<Vec<_>>()))
+    let strength: Vec<_> = instance.strength().collect();
+    let deeds = match circuit.binding(instance).callee {
+        Callee::Module(leaf) => deeds(circuit, leaf),
+        _ => 0,
+    };
+    fingerprint((instance.cell(), table, overrides, strength, deeds))
+}
+
+/// What a module does by declarations alone: it may hold ports at a level, or join them. Most give 0.
+fn deeds(circuit: &Circuit<'_>, leaf: usize) -> u64 {
+    let (definition, cell) = (&circuit.definitions[leaf], circuit.interface(leaf));
+    let held = definition.contents().declarations.iter().filter_map(|declared| {
+        let level =
+            declared.data_type().filter(|it| matches!(it, Supply0 | Supply1 | Tri0 | Tri1))?;
+        let direction = cell.pin(declared.name())?.direction;
+        let is_rail = matches!(level, Supply0 | Supply1)
+            && matches!(direction, PinDirection::Input | PinDirection::Inout);
+        (!is_rail).then(|| fingerprint((declared.name(), level as u8)))
+    });
+    let renamed = definition.module.ports().filter_map(|port| {
+        let (name, inner) = (port.pin()?, port.expr()?.to_verilog());
+        (name != inner).then(|| fingerprint((name, inner)))
+    });
+    held.chain(renamed).fold(0, u64::wrapping_add)
 }

@@ -2,6 +2,7 @@
 
 use super::flat::{Action, Flat, Part, PartKind, PartPin, Role};
 use crate::bits::{Classes, FIRST_NET_BIT};
+use crate::link::Callee;
 
 impl Flat<'_, '_> {
     /// The nodes that `assign`s join. The root of each class is the one that the others read.
@@ -30,8 +31,18 @@ impl Flat<'_, '_> {
             .for_each(|(node, root)| self.rails[node as usize] = self.rails[root as usize]);
         let mut parts = std::mem::take(&mut self.parts);
         parts.retain(|part| {
+            // The inputs of a diode lead nowhere.
+            let is_sink =
+                || match self.instance(part.origin).map(|it| self.circuit.binding(it).callee) {
+                    Some(Callee::Liberty(cell)) => !cell.has_output(),
+                    Some(Callee::Module(index)) => !self.circuit.interface(index).has_output(),
+                    _ => false,
+                };
             let is_idle = part.kind == PartKind::Cell
-                && self.points_of(part).iter().all(|it| self.is_power(it));
+                && self
+                    .points_of(part)
+                    .iter()
+                    .all(|it| self.is_power(it) || it.role == Role::Reads && is_sink());
             let is_known = |cell| self.circuit.cell(cell).is_some_and(|cell| cell.has_output());
             let is_filler =
                 is_idle && (part.index == 0 || !self.cell(part.origin).is_some_and(is_known));

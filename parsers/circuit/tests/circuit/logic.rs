@@ -285,3 +285,27 @@ fn long_chains_are_followed_and_endless_designs_refused() {
     let circuit = Circuit::link(&netlist, &library, None).unwrap();
     assert!(diff_logic(&circuit, &circuit).unwrap_err().message().contains("more than"));
 }
+
+#[test]
+fn a_cell_that_is_described_in_part_is_no_filler() {
+    let library = library();
+    let stub = |ports: &str, body: &str| {
+        format!(
+            "module m({ports}); {body} endmodule module top(input a, output y); m u(.p(a), .q(y)); endmodule"
+        )
+    };
+    for (old, new) in [
+        (design("DIODE d(A=a Y=y);"), design("DIODE d(A=b Y=y);")),
+        (stub("", ""), stub("", "").replace(" m(", " k(").replace(" m u", " k u")),
+        (
+            stub("p, q", "input p; output q; supply1 q;"),
+            stub("p, q", "input p; output q; supply0 q;"),
+        ),
+        (stub(".p(i), .q(i)", "inout i;"), stub(".p(i), .q(k)", "inout i, k;")),
+    ] {
+        assert!(!compare(&old, &new, &library).compared.differences.is_empty(), "{new}");
+        assert!(compare(&new, &new, &library).compared.differences.is_empty(), "{new}");
+    }
+    let diode = ", inout v | module DIODE d(A=a WELL=v); BUF u(A=a Y=y VDD=v);";
+    assert_all_same(&[("assign y = a;", diode)], &library);
+}
