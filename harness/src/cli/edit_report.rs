@@ -169,7 +169,7 @@ impl Report {
             return;
         }
         let cause = match (lost.undefined.first(), lost.undefined.len() as u64) {
-            (None, _) => "text that is not followed mentions them".to_owned(),
+            (None, _) => "unread text or another module may drive them".to_owned(),
             (Some(only), 1) => format!("to tell, give --liberty, -v or -y for {only}"),
             (Some(first), count) => {
                 format!(

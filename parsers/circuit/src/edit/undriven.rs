@@ -2,7 +2,7 @@
 //! ports and the outputs of all instances drive.
 
 use super::editor::CircuitEditor;
-use crate::PinDirection::{self, Input, Power, Unknown};
+use crate::PinDirection::{self, Inout, Input, Output, Power, ThreeState, Unknown};
 use crate::Query;
 use crate::error::{Error, Place, Result};
 use crate::query::{Bit, Contact, Found, Numbering, Scope, indices, port_direction, port_name};
@@ -18,7 +18,8 @@ use std::ops::Range;
 pub struct Undriven {
     /// Each in the lowest module that shows it.
     pub bits: Vec<UndrivenBit>,
-    /// Bits without a known driver that an unknown pin, kept text or an untaken branch may drive.
+    /// Bits without a known driver that an unknown pin, kept text, an untaken branch or a cell beyond
+    /// their module may drive.
     pub doubtful: Vec<UndrivenBit>,
     /// The cells of those unknown pins.
     pub undefined: BTreeSet<BString>,
@@ -148,11 +149,7 @@ impl<'a> Judge<'a> {
     fn visit_all(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visit<'_, 'a>) {
         let module = scope.module;
         for port in module.ports() {
-            let effect = if port_direction(module, port) == PinDirection::Output {
-                PASSED_ON
-            } else {
-                DRIVEN
-            };
+            let effect = if port_direction(module, port) == Output { PASSED_ON } else { DRIVEN };
             let operands = port.expr().into_iter().flat_map(|expr| scope.operands(expr));
             operands.for_each(|(net, some)| visit(bits.some(net, some), effect, None));
         }
@@ -194,11 +191,10 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let scope = &self.scopes[index];
-            let mut follow = |index, found| {
-                waiting.extend(if let Found::Net(bit) = found { Some((index, bit)) } else { None })
-            };
             self.query.contacts(scope, bit, &mut |contact| match contact {
-                Contact::Across { other, is_source: false, .. } => follow(index, other),
+                Contact::Across { other: Found::Net(other), is_source: false, .. } => {
+                    waiting.push((index, other))
+                }
                 Contact::Across { .. } => {}
                 Contact::Port { position, offset } if self.tops.contains(&scope.module.id()) => {
                     load = Some(
@@ -206,35 +202,13 @@ impl<'a> Judge<'a> {
                     );
                 }
                 Contact::Port { position, offset } => {
-                    for instance in scope.module.instantiations() {
-                        for &outer in
-                            self.by_module.get(&instance.id().module()).into_iter().flatten()
-                        {
-                            let holder = &self.scopes[outer];
-                            let Some(slot) =
-                                self.query.slot_of_port(holder, instance, scope.module, position)
-                            else {
-                                continue;
-                            };
-                            let elements = if slot.stride > 0 { slot.elements() } else { 1 };
-                            (0..elements).for_each(|element| {
-                                follow(outer, slot.outside(holder, element, offset))
-                            });
-                        }
-                    }
+                    self.outside(scope.module, position, offset, &mut waiting)
                 }
                 Contact::Pin { slot, element, offset } => {
                     match slot.callee.editable().zip(slot.formal.port) {
                         _ if !slot.direction(offset).loads()
                             && slot.direction(offset) != Unknown => {}
-                        Some((child, port)) => {
-                            for &inner in self.by_module.get(&child.id()).into_iter().flatten() {
-                                let expr = child.port(port).expr();
-                                expr.into_iter().for_each(|expr| {
-                                    follow(inner, self.scopes[inner].at(expr, offset, None))
-                                });
-                            }
-                        }
+                        Some((child, port)) => self.inside(child, port, offset, &mut waiting),
                         None => load = Some(slot.path(element, offset)),
                     }
                 }
@@ -245,6 +219,75 @@ impl<'a> Judge<'a> {
             unread.extend(seen);
         }
         load
+    }
+
+    /// Whether something drives a net that this bit leads to through `assign`s and output ports, as on
+    /// a three-state bus. A tie would fight with that.
+    fn meets_driver(&self, start: (usize, Bit<'a>)) -> bool {
+        let (mut waiting, mut seen, mut is_met) = (vec![start], HashSet::new(), false);
+        while let Some(next @ (index, bit)) = waiting.pop().filter(|_| !is_met) {
+            if !seen.insert(next) {
+                continue;
+            }
+            let scope = &self.scopes[index];
+            self.query.contacts(scope, bit, &mut |contact| match contact {
+                Contact::Across { other: Found::Net(other), .. } => waiting.push((index, other)),
+                Contact::Across { is_source, .. } => is_met |= is_source,
+                Contact::Port { position, offset } => {
+                    is_met |= port_direction(scope.module, scope.module.port(position)) != Output;
+                    self.outside(scope.module, position, offset, &mut waiting);
+                }
+                Contact::Pin { slot, offset, .. }
+                    if matches!(slot.direction(offset), Output | ThreeState | Inout) =>
+                {
+                    match slot.callee.editable().zip(slot.formal.port) {
+                        Some((child, port)) => self.inside(child, port, offset, &mut waiting),
+                        None => is_met = true,
+                    }
+                }
+                _ => {}
+            });
+        }
+        is_met
+    }
+
+    /// Adds what a bit of a port is connected to, in each instance of its module.
+    fn outside(
+        &self,
+        module: Module<'a>,
+        port: usize,
+        offset: u64,
+        bits: &mut Vec<(usize, Bit<'a>)>,
+    ) {
+        for instance in module.instantiations() {
+            for &outer in self.by_module.get(&instance.id().module()).into_iter().flatten() {
+                let holder = &self.scopes[outer];
+                let Some(slot) = self.query.slot_of_port(holder, instance, module, port) else {
+                    continue;
+                };
+                for element in 0..if slot.stride > 0 { slot.elements() } else { 1 } {
+                    if let Found::Net(bit) = slot.outside(holder, element, offset) {
+                        bits.push((outer, bit));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds what a bit of a port is in its module, under each set of parameters.
+    fn inside(
+        &self,
+        module: Module<'a>,
+        port: usize,
+        offset: u64,
+        bits: &mut Vec<(usize, Bit<'a>)>,
+    ) {
+        let Some(expr) = module.port(port).expr() else { return };
+        for &inner in self.by_module.get(&module.id()).into_iter().flatten() {
+            if let Found::Net(bit) = self.scopes[inner].at(expr, offset, None) {
+                bits.push((inner, bit));
+            }
+        }
     }
 
     fn judge(
@@ -293,7 +336,8 @@ impl<'a> Judge<'a> {
                 let pin_of = |state| pins.get(&(number, state)).copied().map(pin_path);
                 let is_hidden = module.text_reaches(net.name())
                     || module.has_untaken_word(net.name())
-                    || self.query.netlist.is_step(net.name());
+                    || self.query.netlist.is_step(net.name())
+                    || states[number as usize] & PASSED_ON != 0 && self.meets_driver((index, bit));
                 let (list, pin) =
                     match states[number as usize] & UNSURE != 0 || is_hidden || spans.is_none() {
                         true => (&mut found.doubtful, Some(pin_of(SUSPECT).unwrap_or_default())),
