@@ -1,12 +1,12 @@
 //! Takes buffers out, and nothing else unless it is told to.
 
-use super::editor::{CircuitEditor, is_dont_touch};
-use crate::PinDirection::{Input, Output};
+use super::editor::{CircuitEditor, is_dont_touch, is_within_dont_touch};
+use crate::PinDirection::{Inout, Input, Output, ThreeState};
 use crate::Query;
 use crate::error::{Error, Result};
-use crate::query::Scope;
+use crate::query::{Scope, port_direction};
 use bstr::BString;
-use gatebench_netlist::{Instance, InstanceId, ModuleId, PinKey, Wires};
+use gatebench_netlist::{Expr, ExprKind, Instance, InstanceId, NetUse, PinKey, Site, Wires};
 use hashbrown::{HashMap, HashSet};
 
 /// What [`CircuitEditor::bypass`] did.
@@ -44,14 +44,16 @@ fn kind<'a>(query: &Query<'a>, instance: Instance<'a>) -> Kind {
     let (callee, cell) = (query.callee(instance), instance.cell());
     let is_buffer = match query.cell(cell).filter(|_| !callee.is_gate) {
         None if instance.is_primitive() => cell == "buf" && instance.connections().len() == 2,
-        None if callee.is_gate => instance.connections().len() == 2,
+        // The table of a user-defined primitive is not read.
+        None if callee.is_gate => false,
         None => {
             return Kind::Unknown("its pins are unknown; give its Liberty library or its model");
         }
         Some(known) => known.through_pins().is_some_and(|[input, output]| {
             let is_told = output.function().is_some() || known.is_sequential();
-            let is_other =
-                callee.editable().is_some() || is_told || query.is_sequential(cell) == Some(true);
+            // A model with a body must show that it is a buffer.
+            let is_model = callee.cell.is_none() && callee.module.is_some_and(|it| it.has_body());
+            let is_other = is_model || is_told || query.is_sequential(cell) == Some(true);
             input.width() == output.width()
                 && query.inverts(cell).map_or(!is_other, |inverts| !inverts)
         }),
@@ -104,10 +106,49 @@ fn copies<'a>(
     Err(refusal(instance, "its connections are not as wide as its pins"))
 }
 
+/// Whether the net on the pin at `output` has another driver, but for the instances that `is_twin` names.
+fn is_shared<'a>(
+    query: &Query<'a>,
+    scope: &Scope<'a>,
+    (instance, output): (Instance<'a>, usize),
+    is_twin: impl Fn(Instance<'a>) -> bool,
+) -> bool {
+    let (module, Some(to)) = (scope.module, instance.connection(output).expr()) else {
+        return false;
+    };
+    let Some((net, bits)) = scope.selected(to) else { return false };
+    let index = to.operands().nth(1).filter(|_| matches!(to.kind(), ExprKind::Index));
+    let drives = |used: &NetUse<'a>| match used.site {
+        Site::Pin(other, at) => {
+            let direction =
+                query.callee(other).formal(other, other.connection(at).pin(), at).direction;
+            matches!(direction, Output | ThreeState | Inout)
+                && other.id() != instance.id()
+                && !is_twin(other)
+        }
+        Site::Port(at) => matches!(port_direction(module, module.port(at)), Input | Inout),
+        Site::Assignment { is_target, .. } => is_target,
+    };
+    let uses = module.uses_of(net, index.and_then(|index| scope.parameters.integer(index)));
+    let mut driven = uses.filter(drives).flat_map(|used| scope.operands(used.expr));
+    driven.any(|(other, some)| other == net && some.start < bits.end && bits.start < some.end)
+}
+
+/// Refuses a buffer that joins other nets under other macros.
+fn check_branches<'a>(query: &Query<'a>, instance: Instance<'a>) -> Result<()> {
+    let module = instance.module();
+    let cell = module.has_untaken_branch().then(|| query.cell(instance.cell())).flatten();
+    let mut pins = cell.iter().flat_map(|cell| cell.through_pins()).flatten();
+    match pins.any(|pin| module.has_lone_untaken_pin(pin.name())) {
+        true => Err(refusal(instance, "an `ifdef branch that is not taken may connect it")),
+        false => Ok(()),
+    }
+}
+
 impl CircuitEditor<'_> {
     /// Removes buffers, and joins the two nets of each as [`Editor::bypass`] does. It passes over
     /// `dont_touch` instances, and cells that are known to be other than buffers. A cell of one input
-    /// and one output whose function is not given counts as a buffer.
+    /// and one output that has neither a function nor a body counts as a buffer.
     ///
     /// # Errors
     /// Fails if a cell's pins are unknown, or as [`Editor::bypass`] does.
@@ -115,18 +156,19 @@ impl CircuitEditor<'_> {
     /// [`Editor::bypass`]: gatebench_netlist::Editor::bypass
     pub fn bypass(&mut self, instances: &[InstanceId]) -> Result<Bypassed> {
         let (query, mut done) = (self.query(), Bypassed::default());
-        let (mut kinds, mut plans, mut seen) = (HashMap::new(), Vec::new(), HashSet::new());
-        let mut scopes: HashMap<ModuleId, Scope<'_>> = HashMap::new();
+        let (mut kinds, mut plans, mut homes) = (HashMap::new(), Vec::new(), HashMap::new());
+        let (chosen, mut seen) = (HashSet::<_>::from_iter(instances), HashSet::new());
         for &id in instances.iter().filter(|&&id| seen.insert(id)) {
             let instance = self.instance(id)?;
+            let (scope, is_protected) = &*homes.entry(id.module()).or_insert_with(|| {
+                (Scope::new(instance.module(), &[]), is_within_dont_touch(instance.module()))
+            });
             match kinds.entry(instance.shape().id()).or_insert_with(|| kind(&query, instance)) {
                 Kind::Other => done.not_buffers.push(id),
-                _ if is_dont_touch(instance) => done.dont_touch.push(id),
+                _ if *is_protected || is_dont_touch(instance) => done.dont_touch.push(id),
                 Kind::Unknown(cause) => return Err(refusal(instance, cause)),
                 Kind::Buffer(pins) => {
-                    let scope = scopes
-                        .entry(id.module())
-                        .or_insert_with(|| Scope::new(instance.module(), &[]));
+                    check_branches(&query, instance)?;
                     let count = pins
                         .as_ref()
                         .map(|[from, to]| copies(&query, scope, instance, [from.0, to.0]));
@@ -137,17 +179,32 @@ impl CircuitEditor<'_> {
                         }
                         None => self.check_removable(id)?,
                     }
-                    plans.push((instance.shape().id(), count));
+                    let is_shared = pins.as_ref().is_some_and(|[from, to]| {
+                        let input =
+                            |it: Instance<'_>| it.connection(from.0).expr().map(Expr::to_verilog);
+                        // One in parallel, which goes too.
+                        let is_twin = |other: Instance<'_>| {
+                            other.shape().id() == instance.shape().id()
+                                && chosen.contains(&other.id())
+                                && !is_dont_touch(other)
+                                && input(other) == input(instance)
+                        };
+                        is_shared(&query, scope, (instance, to.0), is_twin)
+                    });
+                    plans.push((instance.shape().id(), count, is_shared));
                     done.instances.push(id);
                 }
             }
         }
-        drop(scopes);
-        for (&id, (shape, count)) in done.instances.iter().zip(plans) {
+        drop(homes);
+        for (&id, (shape, count, is_shared)) in done.instances.iter().zip(plans) {
             match &kinds[&shape] {
-                Kind::Buffer(Some(pins)) => {
-                    self.editor.bypass_copies(id, pins.each_ref().map(Listed::key), count)?
-                }
+                Kind::Buffer(Some(pins)) => self.editor.bypass_copies(
+                    id,
+                    pins.each_ref().map(Listed::key),
+                    count,
+                    is_shared,
+                )?,
                 _ => drop(self.editor.remove_instances(&[id], Wires::Remove)?),
             }
         }
@@ -166,8 +223,11 @@ impl CircuitEditor<'_> {
     ) -> Result<()> {
         let (query, instance) = (self.query(), self.instance(id)?);
         let kind = kind(&query, instance);
+        check_branches(&query, instance)?;
         let pins = match (&kind, pins) {
-            _ if is_dont_touch(instance) && !forced => {
+            _ if !forced
+                && (is_dont_touch(instance) || is_within_dont_touch(instance.module())) =>
+            {
                 return Err(refusal(instance, "it is dont_touch"));
             }
             (Kind::Other, pins) if pins.is_none() || !forced => {
@@ -183,7 +243,10 @@ impl CircuitEditor<'_> {
             _ => return Ok(self.editor.remove_instances(&[id], Wires::Remove).map(drop)?),
         };
         let positions = [instance.listed_pin(pins[0])?, instance.listed_pin(pins[1])?];
-        let count = copies(&query, &Scope::new(instance.module(), &[]), instance, positions)?;
-        Ok(self.editor.bypass_copies(id, pins, Some(count))?)
+        let scope = Scope::new(instance.module(), &[]);
+        let count = copies(&query, &scope, instance, positions)?;
+        let is_shared = is_shared(&query, &scope, (instance, positions[1]), |_| false);
+        drop(scope);
+        Ok(self.editor.bypass_copies(id, pins, Some(count), is_shared)?)
     }
 }

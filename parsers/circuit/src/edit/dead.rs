@@ -5,11 +5,12 @@
 
 use super::editor::{CircuitEditor, is_dont_touch};
 use super::liveness::{Liveness, Node};
-use crate::PinDirection::{self, Inout, Output, Unknown};
+use crate::PinDirection::{self, Inout, Input, Output, Unknown};
 use crate::Query;
 use crate::error::Result;
 use crate::query::{Found, Numbering, Scope, port_direction};
 use bstr::BString;
+use gatebench_netlist::DataType::{Supply0, Supply1, Tri0, Tri1};
 use gatebench_netlist::{
     EntryId, Expr, Instance, InstanceId, Item, Module, ModuleId, NamedValue, Net, Removed,
     TextKind, Wires,
@@ -59,6 +60,8 @@ struct Block {
 
 const DRIVEN: u8 = 1;
 const READ: u8 = 2;
+/// Its type gives it a value.
+const HELD: u8 = 4;
 
 struct Sweep<'e, 'a> {
     editor: &'e CircuitEditor<'e>,
@@ -177,6 +180,9 @@ impl<'a> Sweep<'_, 'a> {
                     let Some(net) = declaration.net() else { continue };
                     pinned
                         .extend(declaration.attributes().any(NamedValue::protects).then_some(net));
+                    if let Some(Supply0 | Supply1 | Tri0 | Tri1) = declaration.data_type() {
+                        bits.all(net).for_each(|bit| self.mark(bit, HELD));
+                    }
                     if let Some(value) = declaration.value() {
                         let node = self.graph.add(1).start;
                         self.assign(node, scope, &bits, [Expr::of_net(module, net), value]);
@@ -267,7 +273,10 @@ impl<'a> Sweep<'_, 'a> {
             for offset in 0..slot.width {
                 let Found::Net(inside) = inner.at(port, offset, None) else { continue };
                 let inside = block.bits.of(inside);
-                let flags = self.flags.get(inside as usize).copied().unwrap_or(0);
+                let mut flags = self.flags.get(inside as usize).copied().unwrap_or(0);
+                if flags & HELD != 0 && slot.formal.direction != Input {
+                    flags |= DRIVEN;
+                }
                 // Simulators let a port work both ways, whatever it is declared as.
                 let goes_in = flags & DRIVEN == 0 || slot.formal.direction != Output;
                 has_output |= flags & DRIVEN != 0;

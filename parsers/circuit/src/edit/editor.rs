@@ -4,8 +4,10 @@ use crate::error::Result;
 use crate::{Library, Query};
 use bstr::BString;
 use gatebench_netlist::{
-    Backend, Editor, Glob, Instance, InstanceId, Matches, ModuleId, NamedValue, Netlist, Removal,
+    Backend, Editor, Glob, Instance, InstanceId, Matches, Module, ModuleId, NamedValue, Netlist,
+    Removal,
 };
+use hashbrown::HashSet;
 use std::ops::{Deref, DerefMut};
 
 /// Changes a netlist, with all the checks that its hierarchy and its cells allow.
@@ -17,6 +19,8 @@ pub struct CircuitEditor<'a> {
     pub(super) library: &'a Library,
     top: Option<&'a [u8]>,
     kept: Vec<BString>,
+    /// The leaves that were kept under the names that they had before flattening.
+    pub(super) kept_leaves: HashSet<InstanceId>,
     /// Each module that this editor copied, with its copy.
     pub(super) copies: Vec<[ModuleId; 2]>,
 }
@@ -53,7 +57,8 @@ impl<'a> CircuitEditor<'a> {
         top: Option<&'a [u8]>,
         parser: &'a dyn Backend,
     ) -> Self {
-        Self { editor: netlist.edit(parser), library, top, kept: Vec::new(), copies: Vec::new() }
+        let (kept, kept_leaves, copies) = Default::default();
+        Self { editor: netlist.edit(parser), library, top, kept, kept_leaves, copies }
     }
 
     /// For questions about the netlist as it now stands.
@@ -78,8 +83,16 @@ impl<'a> CircuitEditor<'a> {
     }
 
     pub(super) fn is_kept(&self, instance: Instance<'_>) -> bool {
-        let names = || [instance.name(), instance.cell()];
-        self.kept.iter().any(|pattern| names().iter().any(|name| Glob(pattern).matches(name)))
+        if self.kept.is_empty() {
+            return false;
+        }
+        let netlist = self.netlist();
+        let original =
+            netlist.find_module(instance.cell()).and_then(|it| netlist.module(it.original()));
+        let names =
+            [instance.name(), instance.cell(), original.map_or(instance.cell(), Module::name)];
+        self.kept.iter().any(|pattern| names.iter().any(|name| Glob(pattern).matches(name)))
+            || self.kept_leaves.contains(&instance.id())
     }
 
     pub(super) fn instance(&self, id: InstanceId) -> Result<Instance<'_>> {
@@ -90,4 +103,18 @@ impl<'a> CircuitEditor<'a> {
 /// Whether it has a `dont_touch` or `keep` attribute, or the module that holds it has.
 pub fn is_dont_touch(instance: Instance<'_>) -> bool {
     instance.attributes().chain(instance.module().attributes()).any(NamedValue::protects)
+}
+
+/// Whether `module` is used by such an instance, at any depth.
+pub(super) fn is_within_dont_touch(module: Module<'_>) -> bool {
+    let (mut waiting, mut seen) = (vec![module], HashSet::new());
+    while let Some(module) = waiting.pop() {
+        for instance in module.instantiations() {
+            if is_dont_touch(instance) {
+                return true;
+            }
+            waiting.extend(Some(instance.module()).filter(|it| seen.insert(it.id())));
+        }
+    }
+    false
 }

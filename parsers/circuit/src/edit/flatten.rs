@@ -5,7 +5,7 @@ use super::inline::Job;
 use crate::error::{Error, Place, Result};
 use crate::{Query, fingerprint, limits};
 use bstr::{BString, ByteSlice};
-use gatebench_netlist::{InstanceSketch, Module, Wires};
+use gatebench_netlist::{InstanceId, Module, NamedValue, Wires};
 use hashbrown::HashSet;
 
 /// What [`CircuitEditor::flatten`] did.
@@ -20,6 +20,14 @@ pub struct Flattened {
     pub removed_modules: Vec<BString>,
 }
 
+/// What protects an instance of a module, and is handed down to the leaves in it.
+#[derive(Clone, Default)]
+struct Protection {
+    is_kept: bool,
+    /// The name of a `dont_touch` or `keep` attribute.
+    attribute: Option<BString>,
+}
+
 /// Goes through all the work without keeping any of it, so that a refusal comes before the first change.
 fn rehearse<'a>(query: Query<'a>, top: Module<'a>) -> Result<()> {
     for module in query.scopes_below(&[top])?.iter().map(|scope| scope.module) {
@@ -32,7 +40,7 @@ fn rehearse<'a>(query: Query<'a>, top: Module<'a>) -> Result<()> {
     while let Some(job) = jobs.pop() {
         let added = job.additions(query, top, nets)?;
         let instances =
-            added.instances.iter().map(InstanceSketch::name).filter(|name| !name.is_empty());
+            added.instances.iter().map(|(_, it)| it.name()).filter(|name| !name.is_empty());
         let mut all = added.nets.iter().map(|(name, _)| &name[..]).chain(instances);
         if let Some(name) = all.find(|name| !names.insert(fingerprint(name)) || !top.is_free(name))
         {
@@ -50,6 +58,32 @@ fn rehearse<'a>(query: Query<'a>, top: Module<'a>) -> Result<()> {
 }
 
 impl CircuitEditor<'_> {
+    fn protection(&self, job: &Job, outer: Protection) -> Result<Protection> {
+        let (instance, module) =
+            (self.instance(job.instance)?, self.netlist().editable(job.module)?);
+        let own = instance.attributes().chain(module.attributes()).find(|it| it.protects());
+        Ok(Protection {
+            is_kept: outer.is_kept || self.is_kept(instance),
+            attribute: own.and_then(|it| it.name).map(ToOwned::to_owned).or(outer.attribute),
+        })
+    }
+
+    fn hand_down(
+        &mut self,
+        protection: &Protection,
+        source: InstanceId,
+        id: InstanceId,
+    ) -> Result<()> {
+        let source = self.instance(source)?;
+        let (is_kept, is_marked) =
+            (self.is_kept(source), source.attributes().any(NamedValue::protects));
+        self.kept_leaves.extend((protection.is_kept || is_kept).then_some(id));
+        if let Some(name) = protection.attribute.as_ref().filter(|_| !is_marked) {
+            self.editor.set_attribute(id, name, Some(b"\"true\""))?;
+        }
+        Ok(())
+    }
+
     /// Dissolves the hierarchy into the top, joining names with `/`, and removes the modules that are
     /// then unused. Stubs and the modules of library files stay as leaves.
     ///
@@ -72,18 +106,23 @@ impl CircuitEditor<'_> {
         for id in Vec::from_iter(tops.into_iter().map(Module::id)) {
             let (query, top) = (self.query(), self.netlist().editable(id)?);
             let instances = Vec::from_iter(query.children(top).map(|(instance, _)| instance.id()));
-            let mut jobs = Vec::from_iter(Job::of_top(query, top)?.into_iter().rev());
-            while let Some(job) = jobs.pop() {
+            let jobs = Job::of_top(query, top)?.into_iter().rev();
+            let mut jobs = Vec::from_iter(jobs.map(|job| (job, Protection::default())));
+            while let Some((job, outer)) = jobs.pop() {
+                let protection = self.protection(&job, outer)?;
                 let added = job.additions(self.query(), self.netlist().editable(id)?, 0)?;
                 (done.dissolved, done.moved) =
                     (done.dissolved + 1, done.moved + added.instances.len() as u64);
                 added.nets.into_iter().for_each(|(name, net)| self.editor.put_net(id, &name, net));
-                added.instances.iter().for_each(|instance| self.editor.put_instance(id, instance));
+                for (source, sketch) in &added.instances {
+                    let moved = self.editor.put_instance(id, sketch);
+                    self.hand_down(&protection, *source, moved)?;
+                }
                 added
                     .assignments
                     .iter()
                     .for_each(|assignment| self.editor.put_assignment(id, assignment));
-                jobs.extend(added.jobs.into_iter().rev());
+                jobs.extend(added.jobs.into_iter().rev().map(|job| (job, protection.clone())));
             }
             self.editor.remove_instances(&instances, Wires::Keep)?;
         }

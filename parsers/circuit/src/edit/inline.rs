@@ -9,8 +9,8 @@ use crate::link::element_name;
 use crate::query::{Bit, Found, Piece, Scope, Slot, bit_count, indices, is_select, port_direction};
 use bstr::BString;
 use gatebench_netlist::{
-    AssignmentSketch, DataType, Declaration, Expr, ExprKind, Instance, InstanceSketch, Item,
-    Module, ModuleId, NamedValue, Net, NetId, NetSketch, Value,
+    AssignmentSketch, DataType, Declaration, Expr, ExprKind, Instance, InstanceId, InstanceSketch,
+    Item, Module, ModuleId, NamedValue, Net, NetId, NetSketch, Value,
 };
 use hashbrown::{HashMap, HashSet};
 use std::cell::RefCell;
@@ -34,6 +34,7 @@ enum Outside {
 /// One instance of a module, still to be dissolved. It borrows nothing, so edits may come between.
 pub struct Job {
     pub module: ModuleId,
+    pub instance: InstanceId,
     /// Its path and a `/`.
     prefix: Vec<u8>,
     given: Vec<(BString, constant::Value)>,
@@ -44,7 +45,8 @@ pub struct Job {
 #[derive(Default)]
 pub struct Additions {
     pub nets: Vec<(Vec<u8>, NetSketch)>,
-    pub instances: Vec<InstanceSketch>,
+    /// Each with the instance that it is a copy of.
+    pub instances: Vec<(InstanceId, InstanceSketch)>,
     pub assignments: Vec<AssignmentSketch>,
     pub jobs: Vec<Job>,
 }
@@ -117,6 +119,12 @@ fn is_plain(declaration: Declaration<'_>) -> bool {
         && declaration.value().is_none()
         && declaration.delays().next().is_none()
         && !declaration.attributes().any(NamedValue::protects)
+}
+
+/// Whether it settles what a net holds with no driver or several, which an `assign` does not pass on.
+fn resolves_specially(data_type: DataType) -> bool {
+    use DataType::{Tri0, Tri1, Triand, Trior, Trireg, Wand, Wor};
+    matches!(data_type, Tri0 | Tri1 | Triand | Trior | Trireg | Wand | Wor)
 }
 
 impl<'a> Inliner<'_, 'a> {
@@ -221,6 +229,12 @@ impl<'a> Inliner<'_, 'a> {
         {
             return Err(refuse("an `ifdef branch that is not taken may connect it"));
         }
+        // Its cells would stand outside any `ifdef, and drive that net under all macros.
+        let outputs = slots.iter().filter(|slot| slot.formal.direction == Output);
+        let mut driven = outputs.filter_map(|slot| slot.expr).flat_map(Expr::nets);
+        if driven.any(|net| self.scope.module.has_untaken_word(net.name())) {
+            return Err(refuse("an `ifdef branch that is not taken may drive its output"));
+        }
         for element in (0..array.map_or(1, Span::len)).rev() {
             let mut ports = Vec::from_iter(child.ports().map(|_| None));
             for (slot, port) in slots.iter().filter_map(|slot| Some((slot, slot.formal.port?))) {
@@ -229,7 +243,13 @@ impl<'a> Inliner<'_, 'a> {
             let prefix =
                 [self.prefix, &element_name(instance, array.map(|span| span.index(element))), b"/"]
                     .concat();
-            jobs.push(Job { module: child.id(), prefix, given: given.clone(), ports });
+            jobs.push(Job {
+                module: child.id(),
+                instance: instance.id(),
+                prefix,
+                given: given.clone(),
+                ports,
+            });
         }
         Ok(())
     }
@@ -255,7 +275,8 @@ impl<'a> Inliner<'_, 'a> {
                         } else {
                             [self.prefix, instance.name()].concat()
                         };
-                        added.instances.push(InstanceSketch::rewritten(instance, &name, rewrite));
+                        let sketch = InstanceSketch::rewritten(instance, &name, rewrite);
+                        added.instances.push((instance.id(), sketch));
                         let defparam = |(parameter, value)| {
                             AssignmentSketch::defparam(&name, parameter, self.value(value))
                         };
@@ -355,6 +376,15 @@ impl Job {
                 added.nets.push(([&self.prefix[..], net.name()].concat(), sketch));
             }
             for (port, (inner, outside)) in links {
+                let mut types = inner.nets().flat_map(&declared).filter_map(|it| it.data_type());
+                let is_on_nets =
+                    matches!(outside, Outside::Wires(_)) || port_direction(module, port) != Input;
+                if is_on_nets && types.any(resolves_specially) {
+                    let name = inner.to_verilog();
+                    return Err(refuse(format!(
+                        "the net type of its port {name} would not reach the net outside it"
+                    )));
+                }
                 let outer = match outside {
                     Outside::Wires(wires) => spell(wires),
                     Outside::Other(value) => value.clone(),

@@ -246,3 +246,80 @@ fn a_cone_ends_at_registers() {
         Ok(())
     });
 }
+
+#[test]
+fn a_bypass_keeps_another_driver_from_the_input() {
+    let rest = "TB d (.I(a), .E(a), .O(n)); IV g (.I(n), .O(y));";
+    assert_edit(&top(&format!("«BF b (.I(a), .O(n));» {rest} ‹assign n = a;›")), &bypass);
+    let parallel = "«BF b1 (.I(a), .O(n)); BF b2 (.I(a), .O(n));» IV g (.I(«n»‹a›), .O(y));";
+    assert_edit(&top(parallel), &bypass);
+}
+
+#[test]
+fn a_buffer_that_another_branch_connects_is_not_bypassed() {
+    let buffer = |pins: &str| top(&format!("BF b (\n`ifdef OTHER\n{pins}.O(y));"));
+    assert_refused(&buffer(".I(k),\n`else\n.I(a),\n`endif\n"), "may connect it", &bypass);
+    assert!(edited(&buffer(".VDD(v),\n`endif\n.I(a), "), &bypass).is_ok());
+}
+
+#[test]
+fn a_port_that_its_type_drives_is_neither_swept_nor_cut_off() {
+    let text = |kind: &str| {
+        top("sub u (y);") + &format!("module sub (o); output o; {kind} o; FILL f (); endmodule")
+    };
+    assert_edit(&text("supply1").replace("FILL f ();", "«IV g (.I(o));»"), &sweep);
+    assert_refused(&text("tri1"), "net type of its port o", &flatten);
+}
+
+#[test]
+fn protection_reaches_down_and_outlasts_the_hierarchy() {
+    let sub = "module sub (input i); BF b (.I(i)); endmodule";
+    let marked = top("(* dont_touch *) sub u (a);") + sub;
+    assert_edit(&marked, &bypass);
+    let flat = edited(&marked, &|editor| flatten(editor).and_then(|()| sweep(editor))).unwrap();
+    assert!(flat.contains("dont_touch") && flat.contains("u/b"), "{flat}");
+    for (glob, flattens, expected) in [("b", true, 2), ("v", true, 1), ("sub", false, 2)] {
+        let written = edited(
+            &(top("sub u (a); sub v (a);")
+                + &sub.replace("input i", "input i, output o").replace("));", "), .O(o));")),
+            &|editor| {
+                editor.keep(glob);
+                if flattens {
+                    flatten(editor)?
+                } else {
+                    drop(editor.uniquify()?)
+                }
+                sweep(editor)
+            },
+        );
+        assert_eq!(written.unwrap().matches("BF").count(), expected, "{glob}");
+    }
+}
+
+#[test]
+fn a_bus_that_has_another_driver_is_not_tied() {
+    let drop_and_tie = |editor: &mut CircuitEditor<'_>| {
+        editor.remove_paths(&["u/d"])?;
+        editor.tie_off(&editor.lost_drivers()?, true).map(drop)
+    };
+    let sub = |tie| {
+        format!("module sub (input i, output o); «TB d (.I(i), .E(i), .O(o));» {tie} endmodule")
+    };
+    assert_edit(&(top("sub u (a, y); TB other (.I(a), .E(a), .O(y));") + &sub("")), &drop_and_tie);
+    assert_edit(&(top("sub u (a, y);") + &sub("‹assign o = 1'b1;›")), &drop_and_tie);
+}
+
+#[test]
+fn a_model_that_is_not_shown_to_be_a_buffer_stays() {
+    let table = "primitive flip (o, i); output o; input i; table 0:1; 1:0; endtable endprimitive";
+    assert_edit(&(top("flip b (y, a);") + table), &bypass);
+    let model = "module flip (input i, output o); nand (o, i, i); endmodule";
+    assert_edit(&(top("flip b (a, y);") + model), &bypass);
+}
+
+#[test]
+fn an_instance_that_another_branch_replaces_is_not_flattened() {
+    let text = top("`ifdef OTHER\nassign y = a;\n`else\nsub u (a, y);\n`endif")
+        + "module sub (input i, output o); IV g (.I(i), .O(o)); endmodule";
+    assert_refused(&text, "may drive its output", &flatten);
+}

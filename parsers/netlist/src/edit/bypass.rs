@@ -19,23 +19,26 @@ impl Editor<'_> {
     /// The output's net gives way to the input's or, if it must keep its name, the other way round.
     /// Where neither can, as between two ports, an `assign` joins them.
     pub fn bypass(&mut self, id: InstanceId, input: PinKey<'_>, output: PinKey<'_>) -> Edit {
-        self.bypass_copies(id, [input, output], None)
+        self.bypass_copies(id, [input, output], None, false)
     }
 
     /// [`Self::bypass`], for a caller that has measured how many `copies` of the input make up the output.
+    /// If the output's net `is_shared` with another driver, an `assign` keeps that from the input's net.
     #[doc(hidden)]
     pub fn bypass_copies(
         &mut self,
         id: InstanceId,
         pins: [PinKey<'_>; 2],
         copies: Option<u64>,
+        is_shared: bool,
     ) -> Edit {
         let [from, to] = self.sides(id, pins, copies)?;
         let loosened = self.netlist.remove_instances(&[id], Wires::Keep)?.loosened_nets;
         if let Some((from, to)) = from.zip(to).filter(|(from, to)| from != to) {
             let module = self.module(id.module)?;
             let forwards = yielding_net(module, &to, &from).map(|net| (net, &from));
-            match forwards.or_else(|| yielding_net(module, &from, &to).map(|net| (net, &to))) {
+            let backwards = || yielding_net(module, &from, &to).map(|net| (net, &to));
+            match forwards.or_else(backwards).filter(|_| !is_shared) {
                 Some((net, other)) => self.netlist.substitute(id.module, net, other),
                 None => AssignmentSketch::assign(to, from).append_to(self.netlist, id.module),
             }

@@ -290,8 +290,8 @@ impl Editor<'_> {
         sketch.declare(self.netlist, net);
     }
 
-    pub fn put_instance(&mut self, module: ModuleId, sketch: &InstanceSketch) {
-        sketch.append_to(self.netlist, module);
+    pub fn put_instance(&mut self, module: ModuleId, sketch: &InstanceSketch) -> InstanceId {
+        sketch.append_to(self.netlist, module)
     }
 
     pub fn put_assignment(&mut self, module: ModuleId, sketch: &AssignmentSketch) {

@@ -37,8 +37,18 @@ impl Untaken {
         self.steps.extend(dotted(&words).flatten().map(Box::from));
         // Whole modules that were not taken name nothing inside the one that follows them.
         let own = words.iter().rposition(|word| *word == b"endmodule").map_or(0, |last| last + 1);
+        let mut depth = 0usize;
         for (at, word) in words.iter().map(|word| unescaped(word)).enumerate() {
             let previous = words[at.saturating_sub(1)];
+            depth = match words[at] {
+                b"(" => depth + 1,
+                b")" => depth.saturating_sub(1),
+                b";" => 0,
+                _ => depth,
+            };
+            if at >= own && depth == 0 && previous == b"." {
+                self.lone_pins.entry(module).or_default().insert(word.into());
+            }
             let starts_statement = at == 0 || !matches!(previous, b"." | b"(" | b"," | b"module");
             if starts_statement {
                 let holders = self.cells.entry_ref(word).or_default();
@@ -80,6 +90,11 @@ impl<'a> Module<'a> {
     /// Whether a branch that was not taken connects a pin of this name.
     pub fn has_untaken_pin(self, name: &[u8]) -> bool {
         self.netlist.untaken().pins.get(&self.original()).is_some_and(|all| all.contains(name))
+    }
+
+    /// Whether such a pin stands alone in its branch, and so belongs to an instance that was taken.
+    pub fn has_lone_untaken_pin(self, name: &[u8]) -> bool {
+        self.netlist.untaken().lone_pins.get(&self.original()).is_some_and(|all| all.contains(name))
     }
 
     /// The modules whose branches may instantiate it. `None` stands for a module that was not taken.

@@ -115,6 +115,8 @@ pub(crate) struct Untaken {
     /// By the module that was read with them.
     pub words: HashMap<ModuleId, NameSet>,
     pub pins: HashMap<ModuleId, NameSet>,
+    /// Those of the pins that stand outside any instance of their branch.
+    pub lone_pins: HashMap<ModuleId, NameSet>,
     /// The words that may be cells, inside modules or outside.
     pub cells: NameMap<Vec<Option<ModuleId>>>,
     /// The names on both sides of dots.
