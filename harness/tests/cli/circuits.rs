@@ -96,7 +96,7 @@ fn bad_input_is_named_with_its_place() {
 #[test]
 fn a_thousand_findings_are_summed_up() {
     let folder = Folder::new();
-    folder.write("wide.v", "module m (output [999:0] y); X u (); endmodule");
+    folder.write("wide.v", "module m (output [999:0] y); X u (.A(n)); endmodule");
     let said = stdout(&folder.command("check wide.v").assert().code(1));
     assert!(
         said.lines().count() < 15 && said.contains("1000 undriven") && said.contains("Not checked"),

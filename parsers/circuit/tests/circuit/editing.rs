@@ -259,6 +259,8 @@ fn a_bypass_keeps_another_driver_from_the_input() {
 fn a_buffer_that_another_branch_connects_is_not_bypassed() {
     let buffer = |pins: &str| top(&format!("BF b (\n`ifdef OTHER\n{pins}.O(y));"));
     assert_refused(&buffer(".I(k),\n`else\n.I(a),\n`endif\n"), "may connect it", &bypass);
+    let replaced = top("`ifdef OTHER\nassign y = k;\n`else\nBF b (.I(a), .O(y));\n`endif");
+    assert_refused(&replaced, "may drive its output", &bypass);
     assert!(edited(&buffer(".VDD(v),\n`endif\n.I(a), "), &bypass).is_ok());
 }
 

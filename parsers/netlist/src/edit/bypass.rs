@@ -83,6 +83,14 @@ impl Editor<'_> {
         if to.as_ref().is_some_and(|to| !is_assignable(module, to)) {
             return Err(refuse("its output is on no net"));
         }
+        // The `assign` that keeps such a net would stand outside the buffer's own branch.
+        let mut outputs =
+            instance.connections().nth(positions[1]).into_iter().flat_map(|it| it.nets());
+        if module.may_be_conditional(instance.name())
+            && outputs.any(|net| module.has_untaken_word(net.name()))
+        {
+            return Err(refuse("it stands in an `ifdef branch, and another may drive its output"));
+        }
         let is_unclear = |(from, to)| twin_bus(module, to, from).is_none();
         if copies.is_none()
             && instance.range().is_some()

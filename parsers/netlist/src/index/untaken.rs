@@ -29,6 +29,7 @@ impl Untaken {
         }
         let mut all = Self::default();
         (0..).zip(&branches).for_each(|(module, text)| all.add(ModuleId(module), text));
+        all.taken.extend(words(replay.taken()).map(|word| unescaped(word).into()));
         Ok(all)
     }
 
@@ -85,6 +86,13 @@ impl<'a> Module<'a> {
     /// Whether such a branch has this word, other than as the name of a pin.
     pub fn has_untaken_word(self, name: &[u8]) -> bool {
         self.netlist.untaken().words.get(&self.original()).is_some_and(|all| all.contains(name))
+    }
+
+    /// Whether an instance of this name may stand in a branch that was taken, and so may be absent
+    /// where another is.
+    pub(crate) fn may_be_conditional(self, instance: &[u8]) -> bool {
+        let taken = &self.netlist.untaken().taken;
+        instance.is_empty() && !taken.is_empty() || taken.contains(instance)
     }
 
     /// Whether a branch that was not taken connects a pin of this name.

@@ -121,6 +121,8 @@ pub(crate) struct Untaken {
     pub cells: NameMap<Vec<Option<ModuleId>>>,
     /// The names on both sides of dots.
     pub steps: NameSet,
+    /// The words of the branches that were taken instead.
+    pub taken: NameSet,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -37,6 +37,11 @@ impl<'a> Replay<'a> {
         self
     }
 
+    /// The text of the branches that were taken so far, if the others were asked for.
+    pub fn taken(&self) -> &[u8] {
+        &self.preprocessor.taken
+    }
+
     /// Also adds the source's own bytes to `raw`, at least as far as the piece reaches.
     pub fn next(&mut self, raw: &mut Vec<u8>) -> Result<Piece<'_>, Diagnostic> {
         std::mem::swap(&mut *self.tap.bytes(), raw);

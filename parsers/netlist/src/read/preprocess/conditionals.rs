@@ -33,6 +33,10 @@ impl Conditionals {
         self.0.last().is_none_or(|conditional| conditional.is_active)
     }
 
+    pub fn is_open(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     pub fn open(&mut self, holds: bool, opened: Location, depth: usize) {
         let (is_active, is_settled) = (self.is_active() && holds, !self.is_active() || holds);
         self.0.push(Conditional { opened, depth, is_active, is_settled, has_else: false });

@@ -66,6 +66,8 @@ pub(super) struct Preprocessor<'a> {
     /// Whether a branch was not taken and, if it is wanted, the text of those with its offset.
     pub has_untaken: bool,
     pub untaken: Option<Vec<(usize, Vec<u8>)>>,
+    /// If those are wanted, the text of the branches that were taken.
+    pub taken: Vec<u8>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -91,6 +93,7 @@ impl<'a> Preprocessor<'a> {
             has_directives: false,
             has_untaken: false,
             untaken: None,
+            taken: Vec::new(),
         }
     }
 
@@ -229,8 +232,14 @@ impl<'a> Preprocessor<'a> {
 
     fn pass(&mut self, length: usize, chunk: &mut Chunk) {
         if self.conditionals.is_active() {
+            if let Some(input) = self.untaken.as_ref().and(self.inputs.last())
+                && self.conditionals.is_open()
+            {
+                self.taken.extend(&input.rest()[..length]);
+            }
             chunk.padded.extend_from_slice(self.input().take(length));
         } else {
+            self.taken.extend(self.untaken.as_ref().map(|_| b'\n'));
             self.has_untaken = true;
             if let Some((untaken, input)) = self.untaken.as_mut().zip(self.inputs.last()) {
                 // A directive has parted this text from what came before.
