@@ -8,14 +8,14 @@ fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
     let scratch = Scratch::new();
     let tool = "[[tool]]\nname = 'mine'\ncommand = ['./parser', '{input}']\n";
     scratch.write("mine.toml", format!("{tool}build = ['cc', '-xc', 'source', '-oparser']"));
-    for rounds in ["0", "9e6"] {
+    for rounds in ["0", "6e7"] {
         let source = format!(
             r#"#include <stdio.h>
-            void scan(void) {{ for (volatile int i = 0; i < 9e6; i++); }}
+            void scan(void) {{ for (volatile int i = 0; i < 6e7; i++); }}
             void planted(void) {{ for (volatile int i = 0; i < {rounds}; i++); }}
             int main(void) {{
                 scan(); planted();
-                printf("gatebench-result {{\"seconds\": %g}}\n", (9e6 + {rounds}) * 1e-11);
+                printf("gatebench-result {{\"seconds\": %g}}\n", (6e7 + {rounds}) * 1e-12);
             }}"#
         );
         scratch.commit(&source, "Work");
@@ -23,7 +23,7 @@ fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
     scratch.run("track HEAD").exits(0);
     scratch.run("history").exits(0);
     let page = scratch.read("reports/history.html").replace("&#x2f;", "/");
-    let (_, link) = page.split_once("class=\"mark\" href=\"").unwrap();
+    let (_, link) = page.split_once("class=\"marks\"><li><a href=\"").unwrap();
     let graph = format!("reports/{}", link.split('"').next().unwrap());
     assert!(page.contains(">planted<") && scratch.read(&graph).contains("planted"));
 }
