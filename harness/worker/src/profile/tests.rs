@@ -105,7 +105,11 @@ fn threads_count_by_their_cpu_time_and_not_while_they_wait() {
             scope.spawn(|| (0..20).for_each(|_| one_quarter()));
         });
     };
-    alone(workload, is_three_to_one);
+    // A busy machine skews this by some points. Counting the wait would make it nearly even.
+    alone(workload, |profile| {
+        let [large, small] = ["three_quarters", "one_quarter"].map(|name| share(profile, &[name]));
+        assert!((large - 75.0).abs() < 10.0 && (small - 25.0).abs() < 10.0, "{large} and {small}");
+    });
 }
 
 #[test]
