@@ -76,8 +76,18 @@ impl<'a> Query<'a> {
             break;
         }
         let index = scope.spans(net).and_then(|spans| indices(&spans, offset).first().copied());
+        let is_one_unsigned_bit =
+            module.is_scalar_wire(net) && !module.declarations_of(net).any(|it| it.is_signed());
         let mut last = None;
         for used in module.uses_of(net, index) {
+            // The commonest use needs no look at an expression, or at its sign.
+            if let Site::Pin(instance, position) = used.site
+                && is_one_unsigned_bit
+                && let Some((_, None)) = instance.connection(position).as_net()
+            {
+                pin_bits(self.slot_at(scope, instance, position), 0..1, visit);
+                continue;
+            }
             let (piece, expr, starts) = scope.around(used.expr, used.place);
             let mut is_new =
                 || last.replace(used.site).is_none_or(|last| !is_same(last, used.site));

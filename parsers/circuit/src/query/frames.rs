@@ -159,13 +159,15 @@ impl<'a> Frames<'a> {
 
     /// What could hide drivers and loads in their modules.
     pub fn gaps(&self) -> Vec<Gap> {
-        let mut modules: Vec<_> = self.all.iter().map(|frame| frame.scope.module).collect();
-        modules.sort_by_key(|module| module.id());
-        modules.dedup_by_key(|module| module.id());
         let of_module = |module: Module<'_>| {
             let holds = |kind: TextKind| module.has_text(kind);
             Gap::all_of(module, holds, module.has_far_defparams(), true)
         };
+        let modules = self.all.iter().map(|frame| frame.scope.module);
+        let doubtful = modules.filter(|it| it.has_any_text() || it.has_far_defparams());
+        let mut modules: Vec<_> = doubtful.collect();
+        modules.sort_by_key(|module| module.id());
+        modules.dedup_by_key(|module| module.id());
         modules.into_iter().flat_map(of_module).collect()
     }
 }

@@ -99,6 +99,9 @@ impl<'a> Scope<'a> {
 
     /// The ranges of a net, with that of a bus last, if they are known and within the limit.
     pub fn spans(&self, net: Net<'a>) -> Option<Vec<Span>> {
+        if self.module.is_scalar_wire(net) {
+            return Some(Vec::new());
+        }
         for declaration in self.module.declarations_of(net) {
             let ranges = declaration.dimensions().chain(declaration.range());
             let mut spans: Vec<_> =

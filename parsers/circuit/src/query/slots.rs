@@ -10,6 +10,7 @@ use bstr::{BStr, BString};
 use gatebench_netlist::{
     Connection, DataType, Direction, Expr, Instance, Module, Net, PinKey, Site,
 };
+use std::borrow::Cow;
 
 /// What is known of a pin from its cell alone.
 #[derive(Clone, Copy)]
@@ -197,7 +198,10 @@ impl<'a> Slot<'a> {
     ) -> Self {
         let (stated, mut span) = match (formal.liberty, callee.module.zip(formal.port)) {
             (Some(pin), _) => (pin.width().map(|width| width as u64), pin.span),
-            (_, Some((module, port))) => scope.enter(instance, module).port_extent(port),
+            (_, Some((module, port))) => match module.port(port).as_net() {
+                Some((net, None)) if module.is_scalar_wire(net) => (Some(1), None),
+                _ => scope.enter(instance, module).port_extent(port),
+            },
             _ => (callee.is_gate.then_some(1), None),
         };
         let array = scope.array(instance);
@@ -238,8 +242,14 @@ impl<'a> Slot<'a> {
 
     /// `instance/pin`, with an index after each if it needs one.
     pub fn path(&self, element: u64, offset: u64) -> BString {
+        self.path_after(b"", element, offset)
+    }
+
+    /// The same, after the path of its module.
+    pub fn path_after(&self, prefix: &[u8], element: u64, offset: u64) -> BString {
         let instance = element_name(self.instance, self.array.map(|span| span.index(element)));
+        let label = self.formal.name.map_or_else(|| Cow::Owned(self.label()), Cow::Borrowed);
         let index = self.span.map(|span| format!("[{}]", span.index(offset))).unwrap_or_default();
-        [&**instance, b"/", &self.label(), index.as_bytes()].concat().into()
+        [prefix, &instance, b"/", &label, index.as_bytes()].concat().into()
     }
 }

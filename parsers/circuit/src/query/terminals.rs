@@ -10,7 +10,6 @@ use crate::error::{Place, Result};
 use crate::link::{Circuit, Gap};
 use bstr::BString;
 use gatebench_netlist::{Instance, InstanceId, Module};
-use hashbrown::HashMap;
 
 /// Something on a net: a pin of a leaf, a port of the top, a constant or an expression.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,18 +76,16 @@ impl Query<'_> {
     pub fn net(&self, probe: Probe<'_>) -> Result<Traced> {
         let mut tracer = Tracer::new(*self, probe)?;
         tracer.run()?;
-        let (mut traced, mut prefixes) = (Traced::default(), HashMap::new());
+        let (mut traced, mut prefixes) = (Traced::default(), vec![None; tracer.frames.all.len()]);
         let occurrence = tracer.frames.occurrences();
         for &Hit { frame, stop, item, direction } in &tracer.hits {
             let scope = &tracer.frames.all[frame].scope;
             let place = Place::of_item(item, scope.module);
-            let mut path =
-                prefixes.entry(frame).or_insert_with(|| tracer.frames.prefix(frame)).clone();
+            let prefix = &**prefixes[frame].get_or_insert_with(|| tracer.frames.prefix(frame));
             let (mut cell, mut pin) = (None, None);
-            match stop {
+            let path = match stop {
                 Stop::Pin { slot, element, offset } => {
                     let instance = slot.instance;
-                    path.extend_from_slice(&slot.path(element, offset));
                     cell = Some(instance.cell().to_owned());
                     pin = Some(TerminalPin {
                         instance: instance.id(),
@@ -96,12 +93,16 @@ impl Query<'_> {
                         name: instance.connection(slot.position).pin().map(|_| slot.label()),
                         position: slot.position,
                     });
+                    slot.path_after(prefix, element, offset)
                 }
-                Stop::Port { position, offset } => path = port_name(scope, position, offset),
-                Stop::Constant(digit) => path = constant_name(digit.into()).into(),
-                Stop::Text => path.extend(b"<kept text>"),
-                _ => path.extend(format!("<expression at line {}>", place.line).bytes()),
-            }
+                Stop::Port { position, offset } => port_name(scope, position, offset),
+                Stop::Constant(digit) => constant_name(digit.into()).into(),
+                Stop::Text => [prefix, &b"<kept text>"[..]].concat().into(),
+                _ => {
+                    let label = format!("<expression at line {}>", place.line);
+                    [prefix, label.as_bytes()].concat().into()
+                }
+            };
             let terminal = Terminal { path, cell, pin, place };
             match direction {
                 PinDirection::Output | PinDirection::ThreeState => traced.drivers.push(terminal),

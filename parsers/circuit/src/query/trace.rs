@@ -95,7 +95,7 @@ impl<'a> Tracer<'a> {
         let (hits, gaps, seen, waiting) = Default::default();
         let path = match (probe, &end) {
             (Probe::Pin(..), End::Pin { slot, element, offset }) => {
-                [&frames.prefix(frame)[..], &slot.path(*element, *offset)].concat().into()
+                slot.path_after(&frames.prefix(frame), *element, *offset)
             }
             (Probe::Path(path), _) => path.into(),
             _ => unreachable!("a pin is found as a pin"),

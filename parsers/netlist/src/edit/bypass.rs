@@ -8,9 +8,9 @@ use super::removal::{Removed, Wires};
 use super::sketch::AssignmentSketch;
 use super::value::{Part, Value};
 use crate::index::{BUS, Change, INITIALISED, PORT, READ, SPECIAL, User, for_each_use};
-use crate::model::indexes::UserEntry;
 use crate::model::link::Target;
 use crate::model::segment::{Form, Leaf, Node};
+use crate::model::user_table::UserEntry;
 use crate::{Declaration, Expr, InstanceId, Module, ModuleId, Netlist};
 
 impl Editor<'_> {

@@ -10,6 +10,9 @@ use super::sketch::{InstanceSketch, ListEntry};
 use super::value::Value;
 use crate::diagnostic::quoted;
 use crate::index::{Change, has_wildcard};
+use crate::model::changes::NewInstance;
+use crate::model::link::{Target, WideLink};
+use crate::model::segment::InstanceDetail;
 use crate::model::shapes::MANY_PINS;
 use crate::{Instance, InstanceId, Module, Netlist};
 
@@ -117,8 +120,19 @@ impl Module<'_> {
 impl Netlist {
     /// Has an instance stand in its module's side segment, where it can be changed in place.
     pub(super) fn move_aside(&mut self, id: InstanceId) {
-        let read = self.instance(id).filter(|it| it.context.segment.source.is_some());
-        read.map(InstanceSketch::of).into_iter().for_each(|sketch| sketch.replace(self, id));
+        let Some(read) = self.instance(id).filter(|it| it.context.segment.source.is_some()) else {
+            return;
+        };
+        let links: Vec<_> = read.connections().map(|pin| pin.wide).collect();
+        let has_tree = |link: &WideLink| {
+            link.attributes.is_some() || matches!(link.target, Target::Expression(_))
+        };
+        if read.detail() != InstanceDetail::default() || links.iter().any(has_tree) {
+            return InstanceSketch::of(read).replace(self, id);
+        }
+        // The indexes hold ids, which stay, and the places of trees, of which it has none.
+        let (name, shape, detail) = (&read.name().to_vec(), read.shape().id(), read.detail());
+        self.replace_instance(id, NewInstance { name, shape, links: &links, detail });
     }
 
     /// Changes a narrow instance through a sketch, and says so. A wide one is only moved aside.

@@ -20,6 +20,8 @@ pub(crate) const BUS: u8 = 16;
 pub(crate) const SPECIAL: u8 = 32;
 /// It has a declaration besides that of a port.
 pub(crate) const WIRE: u8 = 64;
+/// It has a declaration that says more than `wire`.
+const DETAILED: u8 = 128;
 
 impl NetFacts {
     pub fn is_used(&self, net: u32) -> bool {
@@ -28,7 +30,7 @@ impl NetFacts {
 
     /// Whether any of `facts` holds.
     pub fn knows(&self, net: u32, facts: u8) -> bool {
-        self.facts[net as usize] & facts != 0
+        self.facts.get(net as usize).is_some_and(|known| known & facts != 0)
     }
 
     pub fn note(&mut self, net: u32, facts: u8) {
@@ -62,6 +64,7 @@ impl NetFacts {
             | when(!is_wire || is_kept || strength.or(delay).is_some(), SPECIAL);
         self.note(net, DECLARED | when(kind == DeclarationKind::Net, WIRE) | facts);
         if facts != 0 || detail.head.signed || attributes.is_some() {
+            self.note(net, DETAILED);
             self.declarations.insert((net, declaration.context.segment.number, declaration.index));
         }
         declaration.value().into_iter().for_each(|value| self.note_all(value, READ | INITIALISED));
@@ -124,9 +127,19 @@ impl<'a> Module<'a> {
 
     /// The declarations of `net` that say more than `wire`: a direction, a range, a type and so on.
     pub fn declarations_of(self, net: Net<'a>) -> impl Iterator<Item = Declaration<'a>> {
-        let (module, all) = (self.id(), &self.net_facts().declarations);
-        all.range((net.id, 0, 0)..(net.id + 1, 0, 0)).filter_map(move |&(_, segment, index)| {
+        let (module, facts) = (self.id(), self.net_facts());
+        let all = match facts.knows(net.id, DETAILED) {
+            true => facts.declarations.range((net.id, 0, 0)..(net.id + 1, 0, 0)),
+            false => Default::default(),
+        };
+        all.filter_map(move |&(_, segment, index)| {
             self.netlist.declaration(EntryId { module, segment, index })
         })
+    }
+
+    /// Whether it is an ordinary wire or port without a range, and so has one bit.
+    #[inline]
+    pub fn is_scalar_wire(self, net: Net<'a>) -> bool {
+        !self.net_facts().knows(net.id, BUS | SPECIAL)
     }
 }

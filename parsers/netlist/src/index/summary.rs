@@ -48,6 +48,11 @@ impl<'a> Module<'a> {
         self.summary().text_kinds >> kind as u16 & 1 != 0
     }
 
+    /// Whether it holds kept text of any kind.
+    pub fn has_any_text(self) -> bool {
+        self.summary().text_kinds != 0
+    }
+
     /// Its parameters and local parameters, in order.
     pub fn parameters(self) -> impl Iterator<Item = Declaration<'a>> {
         self.summary().parameters.iter().filter_map(move |&id| self.netlist.declaration(id))

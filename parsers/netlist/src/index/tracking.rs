@@ -5,7 +5,8 @@ use super::mentions::hierarchical;
 use super::nets::READ;
 use super::users::{Change, User, for_each_use};
 use crate::model::EntryId;
-use crate::model::indexes::{Hierarchy, ModuleIndexes, UserEntry};
+use crate::model::indexes::{Hierarchy, ModuleIndexes};
+use crate::model::user_table::UserEntry;
 use crate::{Expr, InstanceId, Item, ModuleId, Netlist};
 
 impl ModuleIndexes {
@@ -15,7 +16,7 @@ impl ModuleIndexes {
             change.count(&mut nets.counts[entry.net as usize]);
         }
         if let Some(users) = self.users.get_mut() {
-            change.apply(users, entry);
+            change.apply(users.edit(entry.net), entry);
         }
     }
 

@@ -1,8 +1,8 @@
 //! The ports, pins and assignments on each net of a module.
 
-use crate::model::indexes::UserEntry;
 use crate::model::link::Target;
 use crate::model::segment::{Form, Leaf, Node, Tree};
+use crate::model::user_table::{UserEntry, UserTable};
 use crate::model::{Context, EntryId, Stored};
 use crate::{Expr, Instance, InstanceId, Item, Module, ModuleId, Net, Netlist};
 use std::collections::BTreeSet;
@@ -209,13 +209,9 @@ impl<'a> Module<'a> {
     /// The entries of a net whose `select` is in this range.
     fn entries(self, net: u32, first: u32, last: u32) -> impl Iterator<Item = UserEntry> + 'a {
         let users = self.indexes().users.get_or_init(|| {
-            let mut all = Vec::new();
-            self.survey(|_| {}, |entry| all.push(entry));
-            all.sort_by_key(|entry| entry.net);
-            all.into_iter().collect()
+            UserTable::new(self.net_bound(), |visit| self.survey(|_| {}, visit)).into()
         });
-        let start = UserEntry { net, select: first, segment: 0, index: 0, serial: 0, node: 0 };
-        users.range(start..).copied().take_while(move |it| it.net == net && it.select <= last)
+        users.of(net, first, last)
     }
 
     pub(crate) fn entries_of(self, net: u32) -> impl Iterator<Item = UserEntry> + 'a {

@@ -46,7 +46,9 @@ impl<Id: Copy + PartialEq> ByName<Id> {
             all().for_each(|id| index.insert(id, &name_of));
             Box::new(index)
         });
-        index.firsts.find(widen(hash_of(name)), |&(id, _)| name_of(id) == name).map(|&(id, _)| id)
+        let hash = hash_of(name);
+        let is_same = |&(id, other): &(Id, u32)| other == hash && name_of(id) == name;
+        index.firsts.find(widen(hash), is_same).map(|&(id, _)| id)
     }
 
     /// Call this once `id` has its name.

@@ -3,6 +3,7 @@
 
 use super::by_name::ByName;
 use super::ids::EntryId;
+use super::user_table::UserTable;
 use super::{DataType, InstanceId, ModuleId, ShapeId};
 use hashbrown::{HashMap, HashSet};
 use std::collections::BTreeSet;
@@ -56,7 +57,7 @@ pub struct Part {
 pub(crate) struct ModuleIndexes {
     pub summary: OnceLock<Summary>,
     pub nets: OnceLock<Box<NetFacts>>,
-    pub users: OnceLock<BTreeSet<UserEntry>>,
+    pub users: OnceLock<Box<UserTable>>,
     pub instances: OnceLock<BTreeSet<InstanceId>>,
     pub mentions: OnceLock<Box<Mentions>>,
     /// `defparam instance.name`, by instance.
@@ -158,21 +159,6 @@ pub(crate) struct NetFacts {
     pub facts: Vec<u8>,
     /// The segment and index of each declaration that says more than `wire`, after its net.
     pub declarations: BTreeSet<(u32, u32, u32)>,
-}
-
-/// One place that names a net.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct UserEntry {
-    pub net: u32,
-    /// One more than the plain number that selects from the net, or 0.
-    pub select: u32,
-    /// That of the instance, assignment or declaration, with its kind in the top bits.
-    pub segment: u32,
-    pub index: u32,
-    /// The serial number of a pin or a port, or the side of an assignment.
-    pub serial: u32,
-    /// The node that names the net, or 0 where there is no tree.
-    pub node: u32,
 }
 
 /// What one module may name where edits cannot follow.

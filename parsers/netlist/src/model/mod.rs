@@ -29,6 +29,7 @@ mod scope;
 pub(crate) mod segment;
 pub(crate) mod shapes;
 mod tree;
+pub(crate) mod user_table;
 
 pub use contents::Counts;
 pub use declaration::Declaration;

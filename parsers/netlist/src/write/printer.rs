@@ -127,6 +127,8 @@ impl<'a> Printer<'a> {
 
     #[inline(never)]
     pub fn name(&mut self, name: &[u8]) {
+        // With room for an escape and a short select, a fragment is allocated once.
+        self.out.reserve(name.len() + 8);
         push_name(&mut self.out, name, name.len());
     }
 
