@@ -36,7 +36,7 @@ link_design housekeeping
 foreach cell [get_cells *] { puts "cell [get_property $cell ref_name]" }
 """
 SKY130 = "sky130_fd_sc_hd__"
-# The second takes minutes.
+# The second takes minutes, and over 4 GB in yosys.
 HIERARCHIES = ["netlists/icc2/sofa_sb_0_0_lvs.v", "netlists/icc2/sofa_fpga_core_pt.v"]
 SWEEPS = {"flows/game_1_synthesis.v.gz": "*dfxtp*", "flows/gcd_2_final.v.gz": "*mux2*"}
 
@@ -179,6 +179,18 @@ def counted_by_yosys(path: Path, steps: str, scratch: Path) -> Counter[str]:
     return Counter({cell: int(before or after) for before, cell, after in rows})
 
 
+def parsed_by_yosys(path: Path) -> Counter[str]:
+    """The leaves in all modules, from the syntax tree: elaborating a large flat one is too slow."""
+    command = ["yosys", "-p", f"read_verilog -defer -dump_ast1 -no_dump_ptr {path}"]
+    leaf = re.compile(rf" *AST_CELLTYPE .* str='\\({SKY130}\w+)'")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as yosys:
+        lines = (line for line in yosys.stdout or () if "AST_CELLTYPE" in line)
+        cells = Counter(found[1] for found in map(leaf.match, lines) if found)
+    if yosys.returncode != 0:
+        raise Mismatch(f"yosys cannot parse {path}")
+    return cells
+
+
 def check_sweep(binary: Path, path: Path, drop: str, scratch: Path) -> None:
     cut, swept = scratch / "cut.v", scratch / "swept.v"
     # yosys knows no power pins.
@@ -204,7 +216,7 @@ def check_hierarchy(binary: Path, path: Path, scratch: Path) -> None:
         modules = json.loads(run(binary, "inspect", "--json", out)[0])["modules"]
         if {module["instances"] for module in modules.values()} != {1}:
             raise Mismatch(f"{edit} leaves a shared module in {path}")
-        if not expected or counted_by_yosys(out, "", scratch) != expected:
+        if not expected or parsed_by_yosys(out) != expected:
             raise Mismatch(f"after {edit}, yosys counts other cells in {path}")
 
 
