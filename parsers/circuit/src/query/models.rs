@@ -86,7 +86,10 @@ impl<'a> Query<'a> {
         while let Some((callee, cell)) = waiting.pop() {
             let is_sequential = match (callee.cell, callee.module) {
                 (Some(cell), _) => cell.is_sequential(),
-                (_, Some(module)) if module.has_body() => {
+                // One that edits have emptied is as unknown as it will be when it is read again.
+                (_, Some(module))
+                    if module.has_body() && (module.is_library() || !module.is_leaf()) =>
+                {
                     let fresh = module.instances().filter(|it| seen.insert(it.cell()));
                     waiting.extend(fresh.map(|it| (self.callee(it), &**it.cell())));
                     if module.has_text(TextKind::Generate) || module.has_text(TextKind::Protected) {
