@@ -9,7 +9,7 @@ use super::sketch::AssignmentSketch;
 use super::value::{Part, Value};
 use crate::index::{BUS, Change, INITIALISED, PORT, READ, SPECIAL, User, for_each_use};
 use crate::model::link::Target;
-use crate::model::segment::{Form, Leaf, Node};
+use crate::model::segment::{Form, Leaf, Node, Tree};
 use crate::model::user_table::UserEntry;
 use crate::{Declaration, Expr, InstanceId, Module, ModuleId, Netlist};
 
@@ -174,7 +174,12 @@ impl Netlist {
     fn replace_leaf(&mut self, module: ModuleId, entry: UserEntry, other: &Value) {
         let side = self.side_segment(module);
         let tree = other.store(side);
-        side.nodes[entry.node as usize] = match side.nodes[tree.index()] {
+        // Where an earlier edit put a select of the net, that select stays.
+        let at = match side.nodes[entry.node as usize] {
+            Node::Leaf(Leaf::Moved, root) => Tree::at(root as usize).start(&side.nodes),
+            _ => entry.node as usize,
+        };
+        side.nodes[at] = match side.nodes[tree.index()] {
             leaf @ Node::Leaf(..) => leaf,
             Node::Branch(..) => Node::Leaf(Leaf::Moved, tree.index() as u32),
         };
