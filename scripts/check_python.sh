@@ -14,6 +14,10 @@ cp -r "$package/gatebench" site/
 cp "$built/libgatebench_python.so" site/gatebench/_native.abi3.so
 python3 -m pytest --quiet -p no:cacheprovider "$package/tests"
 python3 "$package/../../scripts/check_sequences.py" --seeds 60 --icarus 30
+# A loop through added nets, a cone through an emptied module, and two bypasses in one concatenation.
+for seed in 387 941 1492; do
+    python3 "$package/../../scripts/check_sequences.py" --first $seed --seeds 1 --icarus 0
+done
 python3 -m mypy.stubtest gatebench
 python3 -m mypy --strict "$package/examples"
 

@@ -3,7 +3,7 @@
 
 use super::FindingKind::Loop;
 use super::notes::CheckNotes;
-use crate::bits::{Bit, FIRST_NET_BIT, Gate, Gates, Logic, LogicKind, OPEN, Pins, Wiring};
+use crate::bits::{Bit, FIRST_NET_BIT, Gate, Gates, Layout, Logic, LogicKind, OPEN, Pins, Wiring};
 use crate::cells::Operand;
 use crate::error::Result;
 use crate::link::{Binding, Callee, Circuit, Key};
@@ -74,10 +74,13 @@ impl Graph {
         &self.sources[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
 
-    /// A shortest cycle through the first bit of a component, in the direction of the signal.
-    fn cycle(&self, component: &[u32]) -> Vec<u32> {
+    /// A shortest cycle through the bit of a component whose name comes first, in the direction of
+    /// the signal. So the order of declarations does not change which is reported.
+    fn cycle(&self, component: &[u32], layout: &Layout<'_>) -> Vec<u32> {
         let members: HashSet<u32> = component.iter().copied().collect();
-        let start = component.iter().copied().min().unwrap_or_default();
+        let name = |node: u32| (node < layout.end()).then(|| layout.name(node));
+        let rank = |&node: &u32| (node >= layout.end(), name(node), node);
+        let start = component.iter().copied().min_by_key(rank).unwrap_or_default();
         let (mut readers, mut waiting) = (HashMap::new(), VecDeque::from([start]));
         while let Some(node) = waiting.pop_front().filter(|_| !readers.contains_key(&start)) {
             let sources = self.sources(node).iter().filter(|source| members.contains(*source));
@@ -106,7 +109,7 @@ impl Loops {
         let graph = Graph::new(&std::mem::take(&mut arcs), bits, others);
         let components = cycles::components(graph.len(), 0..bits, |node| graph.sources(node));
         let loops: Vec<Vec<u32>> =
-            components.iter().map(|component| graph.cycle(component)).collect();
+            components.iter().map(|component| graph.cycle(component, &wiring.layout)).collect();
         let steps = |cycle: &[u32]| -> Vec<_> {
             cycle.iter().copied().zip(cycle.iter().copied().cycle().skip(1)).collect()
         };
