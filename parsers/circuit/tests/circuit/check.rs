@@ -41,8 +41,8 @@ fn each_fault_is_found_once_under_its_name() {
         ("BUF u (.A(v.n.m));", "undeclared v.n"),
         ("BUF u (.Y(n));", "open-input u/A"),
         ("REG u [1:0] (.D());", "open-input u/D"),
-        ("assign n = m, m = n;", "loop n"),
-        ("nand (n, a, m); not (m, n); not (k, m);", "loop n"),
+        ("assign n = m, m = n;", "loop m"),
+        ("nand (n, a, m); not (m, n); not (k, m);", "loop m"),
         ("wire [1:0] n = {n[0], ~n[1]} & w[1:0];", "loop n[0]"),
         ("assign n = 1'b0; not (n, a);", "multiple-drivers n"),
         ("assign n = ~a, n = a & a;", "multiple-drivers n"),
@@ -187,7 +187,7 @@ fn the_cases_of_cells_give_their_findings() {
             "cells",
             Some("test.v:2: open-input: g/Q is an input of ND, and is not connected"),
         ),
-        ("loop", "cells", Some("test.v:3: loop: y feeds itself through g/O, h/O")),
+        ("loop", "cells", Some("test.v:4: loop: n feeds itself through h/O, g/O")),
     ] {
         let mut library = Library::default();
         library.read(case(cells, "lib")).unwrap();
