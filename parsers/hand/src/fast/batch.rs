@@ -28,7 +28,7 @@ pub(super) struct Batch {
 }
 
 /// What is known of a statement before its connections are read.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Head {
     pub opener: u16,
     /// The first step of that opener, which the loop over the bodies would have to wait for.
@@ -53,24 +53,27 @@ impl Select {
     const CONSTANT: u16 = u16::MAX - 1;
 }
 
-impl Default for Batch {
+/// From a constant, so that it is not made on the stack first, whose pages would have to be mapped.
+impl Default for Box<Batch> {
     fn default() -> Self {
-        Self {
-            names: [Name::default(); _],
-            statements: [(0, 0); _],
-            selects: [Select { link: 0, bit: 0, at: 0 }; _],
-            select_count: 0,
-            offsets: [0; _],
-            ends: [0; _],
-            heads: [Head::default(); _],
-            lengths: [0; _],
-            shapes: [0; _],
-            first_links: [0; _],
-        }
+        Self::new(Batch::EMPTY)
     }
 }
 
 impl Batch {
+    const EMPTY: Self = Self {
+        names: [Name::ZEROS; _],
+        statements: [(0, 0); _],
+        selects: [Select { link: 0, bit: 0, at: 0 }; _],
+        select_count: 0,
+        offsets: [0; _],
+        ends: [0; _],
+        heads: [Head { opener: 0, cell: 0, start: 0, end: 0 }; _],
+        lengths: [0; _],
+        shapes: [0; _],
+        first_links: [0; _],
+    };
+
     #[inline(always)]
     pub fn set_name(&mut self, index: usize, name: Span) {
         (self.offsets[index % INSTANCES], self.lengths[index % INSTANCES]) =

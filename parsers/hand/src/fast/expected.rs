@@ -20,8 +20,8 @@ use gatebench_netlist::backend::{Builder, Span};
 const FEWEST_AHEAD: usize = 3;
 /// Instances of a cell that are not compared with the one before, after two have differed.
 const PAUSE: u8 = 200;
-/// Batches in which none is compared, after a full one without a repeat.
-const REPEATS_PAUSE: u8 = 7;
+/// Batches in which none is compared, after a long one without a repeat.
+const REPEATS_PAUSE: u8 = 31;
 const LONGEST_REPEAT: usize = 3 * BLOCK;
 
 /// Reads such instances from `at` on, and gives their end.
@@ -46,7 +46,7 @@ pub(super) fn instances(
             vector.run(Bodies::<false> { text, learned, heads, first_link })
         } else {
             let read = vector.run(Bodies::<true> { text, learned, heads, first_link });
-            if read.instances == INSTANCES && read.shared == 0 {
+            if read.instances > INSTANCES / 4 && read.shared == 0 {
                 learned.repeats_pause = REPEATS_PAUSE;
             }
             read

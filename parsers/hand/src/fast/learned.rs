@@ -9,8 +9,8 @@ use super::steps::Steps;
 pub(super) struct Learned {
     pub openers: Openers,
     pub steps: Steps,
-    pub trees: KnownTrees,
-    pub batch: Batch,
+    pub trees: Box<KnownTrees>,
+    pub batch: Box<Batch>,
     /// Counts the stretches of text within which instances may share their links.
     pub stretch: u32,
     /// How often in a row reading ahead was in vain, and the instances before it is tried again.

@@ -106,7 +106,8 @@ impl<'a> Builder<'a> {
     /// A directive inside a statement moves to the front of that statement.
     #[cold]
     pub(super) fn place_kept_before(&mut self, offset: usize) {
-        let (before, after) = self.kept.split_at(self.kept.partition_point(|k| k.offset < offset));
+        let (before, after) =
+            self.kept.split_at(self.kept.iter().take_while(|kept| kept.offset < offset).count());
         for kept in before {
             let entry = TextEntry { kind: kept.kind, attributes: None, text: kept.text.clone() };
             self.push_text(entry, kept.offset);

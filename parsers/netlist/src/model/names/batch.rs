@@ -75,7 +75,7 @@ pub(super) struct Batch {
 impl Batch {
     pub const EMPTY: Self = Self {
         len: 0,
-        names: [Name([0; _]); _],
+        names: [Name::ZEROS; _],
         keys: [Key(0); _],
         probes: [Probe::NONE; _],
         pieces: Picked::EMPTY,

@@ -51,6 +51,8 @@ pub(crate) const BLOCK: usize = 256;
 pub struct Name([u8; INLINE]);
 
 impl Name {
+    /// No name, to fill an array with.
+    pub const ZEROS: Self = Self([0; INLINE]);
     /// Stands for an id that is not in use.
     const GAP: Self = Self([ALIAS; INLINE]);
 

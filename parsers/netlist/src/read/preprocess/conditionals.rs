@@ -3,14 +3,13 @@
 //! A conditional must end in the file or macro that opened it. So each call has a `depth`: the number
 //! of inputs that are open.
 
-use crate::diagnostic::Location;
-
 /// The conditionals that are open, outermost first.
 #[derive(Default)]
 pub(super) struct Conditionals(Vec<Conditional>);
 
 struct Conditional {
-    opened: Location,
+    /// Its line and column.
+    opened: (u64, u64),
     depth: usize,
     is_active: bool,
     /// No later branch can be active.
@@ -37,7 +36,7 @@ impl Conditionals {
         !self.0.is_empty()
     }
 
-    pub fn open(&mut self, holds: bool, opened: Location, depth: usize) {
+    pub fn open(&mut self, holds: bool, opened: (u64, u64), depth: usize) {
         let (is_active, is_settled) = (self.is_active() && holds, !self.is_active() || holds);
         self.0.push(Conditional { opened, depth, is_active, is_settled, has_else: false });
     }
@@ -48,7 +47,7 @@ impl Conditionals {
         if branch == Branch::End {
             self.0.pop();
         } else if open.has_else {
-            return Err(format!("the `ifdef on line {} already has its `else", open.opened.line));
+            return Err(format!("the `ifdef on line {} already has its `else", open.opened.0));
         } else {
             let holds = branch != Branch::ElseIf(false);
             open.is_active = holds && !open.is_settled;
@@ -59,7 +58,7 @@ impl Conditionals {
     }
 
     /// Where the innermost input opened a conditional that it has not ended.
-    pub fn left_open(&self, depth: usize) -> Option<&Location> {
-        self.0.last().filter(|open| open.depth == depth).map(|open| &open.opened)
+    pub fn left_open(&self, depth: usize) -> Option<(u64, u64)> {
+        self.0.last().filter(|open| open.depth == depth).map(|open| open.opened)
     }
 }

@@ -141,13 +141,18 @@ impl Input {
         &self.buffer[self.position - length..self.position]
     }
 
-    pub fn location(&mut self) -> Location {
+    pub fn line_and_column(&mut self) -> (u64, u64) {
         if !self.is_expansion {
             let Location { line, column, .. } = &mut self.location;
             (*line, *column) =
                 moved_over(&self.buffer[self.located..self.position], *line, *column);
             self.located = self.position;
         }
+        (self.location.line, self.location.column)
+    }
+
+    pub fn location(&mut self) -> Location {
+        self.line_and_column();
         self.location.clone()
     }
 
@@ -161,7 +166,7 @@ impl Input {
     /// after each refill takes linear time in all.
     #[inline(never)]
     pub fn refill(&mut self) -> Result<(), Diagnostic> {
-        self.location();
+        self.line_and_column();
         let kept = self.rest().len();
         if kept >= limits::STATEMENT_BYTES {
             return Err(self.error(explain::statement_too_long()));

@@ -171,7 +171,7 @@ fn parse_actuals(text: &[u8], at: usize) -> Reading<Vec<Vec<u8>>> {
 
 /// The tokens of `text`, with one space wherever anything stood between them or must end them.
 pub(super) fn one_line(text: &[u8]) -> Vec<u8> {
-    let (mut line, mut previous_end) = (Vec::new(), None);
+    let (mut line, mut previous_end) = (Vec::with_capacity(text.len()), None);
     for token in tokens(text, 0).filter(|token| text[token.clone()] != *b"\\") {
         if previous_end.is_some_and(|end| end < token.start) && !line.ends_with(b" ") {
             line.push(b' ');

@@ -287,7 +287,7 @@ impl<'a> Preprocessor<'a> {
         match directive {
             Directive::Ignored => {}
             Directive::Broken(cause) => return Err(input.error(cause)),
-            Directive::If(holds) => self.conditionals.open(holds, input.location(), depth),
+            Directive::If(holds) => self.conditionals.open(holds, input.line_and_column(), depth),
             Directive::Branch(branch) => {
                 self.conditionals.branch(branch, depth).map_err(|cause| input.error(cause))?;
             }
@@ -379,8 +379,9 @@ impl<'a> Preprocessor<'a> {
     /// Ends the innermost input, and gives the chunk's ending if that was the file itself.
     fn close_input(&mut self, chunk: &mut Chunk) -> Result<Option<Ending>, Diagnostic> {
         self.input().check_unchanged()?;
-        if let Some(opened) = self.conditionals.left_open(self.inputs.len()) {
-            return Err(Diagnostic::error(opened.clone(), "this `ifdef or `ifndef has no `endif"));
+        if let Some((line, column)) = self.conditionals.left_open(self.inputs.len()) {
+            let opened = Location { line, column, ..self.input().location() };
+            return Err(Diagnostic::error(opened, "this `ifdef or `ifndef has no `endif"));
         }
         let closed = self.inputs.pop().expect("an input is open");
         if !closed.is_expansion() {

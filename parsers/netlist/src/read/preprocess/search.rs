@@ -66,6 +66,10 @@ pub fn lone_return(text: &[u8]) -> Option<usize> {
 /// The line comment, string or escaped name that started before `target` and holds it, given an
 /// earlier offset that is in none.
 fn hider_of(text: &[u8], unhidden: usize, target: usize) -> Option<Range<usize>> {
+    // Directives mostly begin their lines.
+    if text[unhidden..target].ends_with(b"\n") {
+        return None;
+    }
     let mut at = unhidden + memrchr(b'\n', &text[unhidden..target]).unwrap_or(0);
     loop {
         let start = at + memchr3(b'"', b'\\', b'/', &text[at..target])?;
