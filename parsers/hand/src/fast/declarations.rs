@@ -76,34 +76,37 @@ impl Task for Declarators<'_> {
     fn run(self, vector: impl Vector) -> Option<NamesFilled> {
         let (text, Self { batch, lead, limit, mut at, .. }) = (self.text.for_loop()?, self);
         let (spelling, wanted) = (*text.array(lead.start)?, first_bits(lead.len()));
-        let (mut read, mut whole) = (NamesFilled::default(), NamesFilled::default());
+        let (mut read, step) = (NamesFilled::default(), 1 + lead.len().min(PHRASE));
         while read.names < NAMES
             && let Some(word) = text.word(at)
         {
             batch.names[read.names] = word.name;
             (read.names, read.end) = (read.names + 1, word.after);
-            let mut after = text.array::<3>(read.end)?;
+            let mut after = text.array::<{ 1 + PHRASE }>(read.end)?;
             if after[0] == b' ' {
                 rarely();
                 read.end += text.few_spaces(read.end);
                 after = text.array(read.end)?;
             }
-            match *after {
-                [b';', ..] if read.end < limit => {
-                    whole = read;
-                    let Some(next) = text.array(read.end + 1) else { break };
+            match after {
+                [b';', next @ ..] if read.end < limit => {
                     if vector.first_difference(&spelling, next, wanted).is_some() {
-                        break;
+                        return Some(read);
                     }
-                    at = read.end + 1 + lead.len().min(PHRASE);
+                    at = read.end + step;
                     batch.statements[read.statements % NAMES] = (read.names as u32, at as u32);
                     read.statements += 1;
                 }
-                [b',', b' ', next] if next > b' ' => at = read.end + 2,
+                [b',', b' ', next, ..] if *next > b' ' => at = read.end + 2,
                 [b',', ..] => at = read.end + 1 + text.few_spaces(read.end + 1),
                 _ => break,
             }
         }
-        Some(if whole.names > 0 { whole } else { read }).filter(|read| read.names > 0)
+        // Back to the last `;`, if it went past one.
+        if let Some(&(names, at)) = batch.statements[..read.statements].last() {
+            let (names, statements) = (names as usize, read.statements - 1);
+            read = NamesFilled { names, statements, end: at as usize - step };
+        }
+        Some(read).filter(|read| read.names > 0)
     }
 }

@@ -149,7 +149,7 @@ impl<const SHARES: bool> Task for Bodies<'_, SHARES> {
     fn run(self, vector: impl Vector) -> BatchFilled {
         let Some(text) = &self.text.for_loop() else { return BatchFilled::default() };
         let Learned { openers, steps, batch, stretch, .. } = self.learned;
-        let (openers, steps) = (&mut openers.all[..], &steps.steps[..]);
+        let (openers, steps, batch) = (&mut openers.all[..], &steps.steps[..], &mut **batch);
         let (heads, mut links, mut shared) = (self.heads.min(INSTANCES), 0, 0);
         for index in 0..heads {
             let head = batch.heads[index];

@@ -5,7 +5,7 @@ use super::steps::{StepIndex, Steps};
 use super::text::Text;
 use crate::keywords::{self, Keyword};
 use crate::scan::{self, BLOCK, Vector};
-use gatebench_netlist::backend::{Name, may_be_soft_keyword};
+use gatebench_netlist::backend::may_be_soft_keyword;
 use hashbrown::HashMap;
 use std::mem::replace;
 use std::ops::Range;
@@ -140,17 +140,25 @@ impl Openers {
     }
 }
 
+/// By a short word's length, what keeps its bytes and drops those after it.
+const OWN_BYTES: &[u128; 17] = &{
+    let (mut masks, mut length) = ([0; 17], 1);
+    while length < masks.len() {
+        masks[length] = masks[length - 1] << 8 | 0xFF;
+        length += 1;
+    }
+    masks
+};
+
 /// Of the first 8 and the last 16 bytes: libraries put what tells their cells apart at either end.
 #[inline(always)]
 fn quick_hash(bytes: &[u8; BLOCK], length: usize) -> u32 {
-    let word = |at: usize| *bytes[at..].first_chunk().expect("8 bytes");
+    let word = |at: usize| u64::from_le_bytes(*bytes[at..].first_chunk().expect("8 bytes"));
     let folded = if length > 16 {
-        let [first, middle, last] =
-            [0, length - 16, length - 8].map(|at| u64::from_le_bytes(word(at)));
-        first ^ middle.rotate_left(21) ^ last.rotate_left(42)
+        word(0) ^ word(length - 16).rotate_left(21) ^ word(length - 8).rotate_left(42)
     } else {
-        Name::head(word(0), length)
-            ^ Name::head(word(length.saturating_sub(8)), length).rotate_left(21)
+        let own = u128::from_le_bytes(*bytes.first_chunk().expect("16 bytes")) & OWN_BYTES[length];
+        own as u64 ^ ((own >> 64) as u64).rotate_left(21)
     };
     (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
