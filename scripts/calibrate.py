@@ -19,6 +19,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from stored_tables import Cell, store
@@ -35,6 +36,13 @@ CORPUS_SIZES = {"instructions": "300kB", "time": "4MB"}
 THRESHOLDS = {"instructions": 0.5, "time": 5, "growth": 5}
 FIRST_SQUARE_DIVISOR = 300_000_000
 GROWTH_TO = 340e6
+# The size of each measure's plant, its row's title, the least share of plants that must be found,
+# and the largest share of false alarms. Time comes last, since more rows of it follow.
+GOALS = {
+    "growth": (0.25, "a quadratic of 25% at 340 MB caught and named", 1, 0),
+    "instructions": (0.01, "1% caught and named", 1, 0),
+    "time": (0.10, "10% caught", 19 / 20, 1 / 40),
+}
 COLUMNS = ("Comparisons", "Result", "Goal", "Change", "Load", "Time")
 
 
@@ -66,6 +74,10 @@ class Comparison:
     seconds: float
     # For growth, the share that the head adds at each size, on flat netlists.
     added: dict[int, float]
+
+    @property
+    def caught_and_named(self) -> bool:
+        return self.caught and self.named
 
 
 class Subject(ABC):
@@ -298,48 +310,20 @@ def calibrate(subject: Subject, rounds: int, metrics: list[str]) -> Iterator[Row
             divisor = int(float(f"{divisor * true_size / size:.2g}"))
         sys.exit("the quadratic cannot be sized")
 
-    if "growth" in metrics:
-        what = f"{subject.name}, by growth:"
-        planted = repeat(against_each(quadratic(0.25)), rounds, "growth")
-        caught = f"{what} a quadratic of 25% at 340 MB caught and named"
-        yield Row(caught, planted, lambda r: r.caught and r.named, least=1)
-        results = repeat(pairs, 2 * rounds, "growth")
-        yield Row(
-            f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=0
-        )
-
-    if "instructions" in metrics:
-        what = f"{subject.name}, by instructions:"
-        planted = repeat(
-            against_each(sized("instructions", 0.01)), rounds, "instructions"
-        )
-        yield Row(
-            f"{what} 1% caught and named",
-            planted,
-            lambda r: r.caught and r.named,
-            least=1,
-        )
-        results = repeat(pairs, 2 * rounds, "instructions")
-        yield Row(
-            f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=0
-        )
+    for metric, (size, what, least, most) in GOALS.items():
+        if metric not in metrics:
+            continue
+        by = f"{subject.name}, by {metric}:"
+        head = quadratic(size) if metric == "growth" else sized(metric, size)
+        planted = repeat(against_each(head), rounds, metric)
+        found = attrgetter("caught" if metric == "time" else "caught_and_named")
+        yield Row(f"{by} {what}", planted, found, least=least)
+        results = repeat(pairs, 2 * rounds, metric)
+        yield Row(f"{by} alarms on unchanged code", results, lambda r: r.alarm, 0, most)
 
     if "time" not in metrics:
         return
-    what = f"{subject.name}, by time:"
-    planted = repeat(against_each(sized("time", 0.10)), rounds, "time")
-    yield Row(f"{what} 10% caught", planted, lambda r: r.caught, least=19 / 20)
-    results = repeat(pairs, 2 * rounds, "time")
-    yield Row(
-        f"{what} alarms on unchanged code", results, lambda r: r.alarm, most=1 / 40
-    )
-    yield Row(
-        f"{what} `same` on unchanged code",
-        results,
-        lambda r: r.same,
-        least=32 / 40,
-    )
-
+    yield Row(f"{by} `same` on unchanged code", results, lambda r: r.same, 32 / 40)
     seconds = statistics.median(result.base for result in results)
     unseen = {"a sleep": Plant(sleep_microseconds=int(float(f"{0.2e6 * seconds:.1g}")))}
     if isinstance(subject, CTool):
@@ -351,7 +335,7 @@ def calibrate(subject: Subject, rounds: int, metrics: list[str]) -> Iterator[Row
                 f"{name} added instructions, so it cannot show what only time sees"
             )
         planted = repeat(against_each(head), math.ceil(rounds / 4), "time")
-        yield Row(f"{what} {name} caught", planted, lambda r: r.caught, least=1)
+        yield Row(f"{by} {name} caught", planted, lambda r: r.caught, least=1)
 
 
 @contextlib.contextmanager
@@ -389,23 +373,15 @@ def main() -> int:
     gatebench, folder = args.gatebench.resolve(), args.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     for metric, size in CORPUS_SIZES.items():
-        command = [
-            gatebench,
-            "generate",
-            f"--size={size}",
-            f"--output={folder}/{metric}.v",
-        ]
-        subprocess.run(command, check=True)
+        options = [f"--size={size}", f"--output={folder}/{metric}.v"]
+        subprocess.run([gatebench, "generate", *options], check=True)
 
     print(f"| {' | '.join(COLUMNS)} |\n|---|--:|---|--:|--:|--:|")
     rows = []
     with busy(0 if args.no_load else len(os.sched_getaffinity(0))):
         for name in [args.tool] if args.tool else subjects:
-            for row in calibrate(
-                subjects[name](gatebench, folder),
-                args.rounds,
-                args.metric or list(THRESHOLDS),
-            ):
+            subject = subjects[name](gatebench, folder)
+            for row in calibrate(subject, args.rounds, args.metric or list(GOALS)):
                 texts = (text for text, _ in row.cells())
                 print(f"| {' | '.join(texts)} |", flush=True)
                 rows.append(row)

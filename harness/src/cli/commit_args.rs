@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::measure_args::{MeasureArgs, seconds, size};
 use crate::regress::build::Repository;
-use crate::regress::judge::{self, Ladder, Metric, Runner, Settings, Subject, Thresholds};
+use crate::regress::judge::{self, Benchmark, Metric, Runner, Settings, SizeSeries, Thresholds};
 use crate::support::errors::UsageError;
 use crate::tools::{self, Toolbox};
 
@@ -58,7 +58,7 @@ impl Threshold {
 }
 
 fn target_size(text: &str) -> Result<u64, &'static str> {
-    let is_enough = |bytes: &u64| *bytes >= Ladder::LEAST_TARGET_BYTES;
+    let is_enough = |bytes: &u64| *bytes >= SizeSeries::LEAST_TARGET_BYTES;
     Some(size(text)?).filter(is_enough).ok_or("expected at least 400kB")
 }
 
@@ -94,18 +94,18 @@ impl CommitArgs {
         }
         if self.metric.contains(&Metric::Growth) {
             judge::require_counter(true)?;
-            for ladder in Ladder::of_each_shape(self.growth_to) {
-                corpora.push((ladder.corpus(Ladder::LEAST_TARGET_BYTES)?, Some(ladder)));
+            for sizes in SizeSeries::of_each_shape(self.growth_to) {
+                corpora.push((sizes.corpus(SizeSeries::LEAST_TARGET_BYTES)?, Some(sizes)));
             }
         }
         let mut subjects = Vec::new();
-        for (corpus, ladder) in corpora {
+        for (corpus, sizes) in corpora {
             for tool in &tools {
-                subjects.extend(measure.workloads.iter().map(|&workload| Subject {
+                subjects.extend(measure.workloads.iter().map(|&workload| Benchmark {
                     tool: tool.clone(),
                     corpus: corpus.clone(),
                     workload,
-                    ladder,
+                    sizes,
                 }));
             }
         }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gatebench_corpora::{Size, Spec, Style};
+use gatebench_corpora::{Counts, Size, Spec, Style};
 
 use super::measure_args;
 use crate::support::output;
@@ -43,14 +43,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let size = args.size.map(Size::Bytes).or(args.instances.map(Size::Instances));
     let mut spec = Spec::new(args.style, size.expect("clap requires one of the two"));
     (spec.flat, spec.seed) = (args.flat, args.seed);
-    let counts = output::write_with(&args.output, |out| Ok(spec.write(out)?))?;
-    say!(
-        "modules {}, instances {}, connections {}, nets {}",
-        counts.modules,
-        counts.instances,
-        counts.connections,
-        counts.nets
-    );
+    let Counts { modules, instances, connections, nets, .. } =
+        output::write_with(&args.output, |out| Ok(spec.write(out)?))?;
+    say!("modules {modules}, instances {instances}, connections {connections}, nets {nets}");
     Ok(ExitCode::SUCCESS)
 }
 

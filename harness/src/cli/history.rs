@@ -8,8 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::commit_args::Threshold;
 use crate::regress::build::Repository;
-use crate::regress::history::records::{self, Record};
-use crate::regress::history::series;
+use crate::regress::history::{records, series};
 use crate::report::history::export::Export;
 use crate::report::history::page;
 use crate::report::{html, table};
@@ -69,11 +68,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         records.retain(|record| record.machine.key == key);
     }
 
-    // Records of the first release have no dates, but their repository may be at hand.
+    // A record may have no date, but its repository may be at hand.
     if let Ok(repository) = Repository::open(&args.repo) {
-        for Record { commit, .. } in
-            records.iter_mut().filter(|record| record.commit.date.is_none())
-        {
+        let commits = records.iter_mut().map(|record| &mut record.commit);
+        for commit in commits.filter(|commit| commit.date.is_none()) {
             commit.date = repository.commit(&commit.hash).ok().and_then(|known| known.date);
         }
     }

@@ -12,7 +12,7 @@ use crate::corpus::{CASES, REAL};
 use crate::profile::{Availability, profilers};
 use crate::report::document::{Cell, Table};
 use crate::report::table;
-use crate::store::{Build, Machine, ToolInfo, Workload};
+use crate::store::{BuildInfo, Machine, ToolInfo, Workload};
 use crate::support::errors::UsageError;
 use crate::support::output;
 use crate::tools::{self, Tool, Toolbox};
@@ -39,7 +39,7 @@ struct Listing {
     corpora: Vec<ListedCorpus>,
     cpu_variants: Vec<ListedVariant>,
     machine: Machine,
-    build: Build,
+    build: BuildInfo,
 }
 
 #[derive(Serialize)]
@@ -83,7 +83,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     });
     let listing = Listing {
         machine: Machine::current(),
-        build: Build::current(),
+        build: BuildInfo::current(),
         tools: toolbox.select(&toolbox.names())?.iter().map(ListedTool::of).collect(),
         profilers: profilers()?,
         corpora: corpora.chain(groups).collect(),

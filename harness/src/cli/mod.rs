@@ -82,9 +82,9 @@ enum Command {
     #[command(hide = true)]
     Observe(observer::Args),
     #[command(hide = true)]
-    Tidy,
+    CleanUp,
     #[command(hide = true)]
-    Examine {
+    LinkCorpus {
         question: PathBuf,
     },
 }
@@ -125,7 +125,7 @@ pub fn main() -> ExitCode {
     // The hidden commands see to signals themselves.
     if !matches!(
         command,
-        Command::Launch(_) | Command::Observe(_) | Command::Tidy | Command::Examine { .. }
+        Command::Launch(_) | Command::Observe(_) | Command::CleanUp | Command::LinkCorpus { .. }
     ) && let Err(error) = interrupt::install()
     {
         return fail(&error.into());
@@ -135,7 +135,7 @@ pub fn main() -> ExitCode {
         Command::Accepts(args) => accepts::run(args),
         Command::Survey(args) => survey::run(args),
         Command::Splice(args) => splice::run(args),
-        Command::Examine { question } => linked::serve(&question).map(|()| ExitCode::SUCCESS),
+        Command::LinkCorpus { question } => linked::serve(&question).map(|()| ExitCode::SUCCESS),
         Command::Profile(args) => profile::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Track(args) => track::run(args),
@@ -153,7 +153,7 @@ pub fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::List(args) => list::run(args),
         Command::Setup(args) => setup::run(args),
-        Command::Tidy => janitor::run(),
+        Command::CleanUp => janitor::run(),
         Command::Launch(args) => launcher::run(args),
         Command::Observe(args) => observer::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),

@@ -5,13 +5,13 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use gatebench_netlist::Source;
+
 use gatebench_worker::backends::BACKENDS;
 
 use super::measure_args::{seconds, size};
 use super::parse_args::ParseArgs;
 use crate::corpus::Corpus;
-use crate::profile::{self, ProfileDifference, Recording, Request, Side, View};
+use crate::profile::{self, ProfileDifference, ProfileSide, Recording, Request, View};
 use crate::report::content::{profiles, spots};
 use crate::report::document::Block;
 use crate::report::table;
@@ -87,7 +87,7 @@ impl Args {
 
     fn corpus(&self) -> Result<Corpus> {
         let design = self.parse.design()?;
-        let (files, mut options) = (design.files, design.options);
+        let (files, options) = (design.files, design.options);
         let mut corpus = if let [only] = &files[..] {
             tools::catalog(self.config.as_deref())?.get(only)?
         } else {
@@ -96,10 +96,7 @@ impl Args {
         corpus.preprocess_with(&options.defines, &options.include_dirs)?;
         // Checked apart from the profile, so that it means the same for every tool.
         if options.strict {
-            options.include_dirs.clone_from(&corpus.include_dirs);
-            let sources: Vec<Source> = corpus.files.iter().map(Source::file).collect();
-            let backend = self.parse.backend(&self.parse.backend)?;
-            gatebench_netlist::read(&*backend, &sources, &options)?;
+            corpus.read(&*self.parse.backend(&self.parse.backend)?, options)?;
         }
         Ok(corpus)
     }
@@ -114,17 +111,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let view = args.view();
     let take = |tool: &Tool| {
         say!("Profiling {} on {}", tool.name, corpus.info.name);
-        let (site, out) = (&Site::default(), &args.out);
-        let request = Request {
-            tool,
-            corpus: &corpus,
-            site,
-            limits: &limits,
-            expected_seconds: None,
-            repeat_seconds: Request::USUAL_REPEAT_SECONDS,
-            out,
-            subfolder: "",
-        };
+        let site = Site::default();
+        let request = Request::new(tool, &corpus, &site, &limits, &args.out);
         let (record, recording) = match args.cprofile {
             true => (profile::take_cprofile(&request)?, None),
             false => profile::take_view(&request, view)?,
@@ -135,7 +123,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
     let side = |record: &ProfileRecord| {
-        Side::load(&record.tool, &args.out.join(record.folded.as_deref().unwrap_or_default()))
+        ProfileSide::load(
+            &record.tool,
+            &args.out.join(record.folded.as_deref().unwrap_or_default()),
+        )
     };
 
     // This comes first, because the new profile may replace the very file.
@@ -213,8 +204,8 @@ fn present(
 }
 
 /// Stacks of another kind would differ everywhere.
-fn earlier_profile(file: &Path, view: View) -> Result<Side> {
-    let side = Side::load(&file.file_stem().unwrap_or_default().to_string_lossy(), file)?;
+fn earlier_profile(file: &Path, view: View) -> Result<ProfileSide> {
+    let side = ProfileSide::load(&file.file_stem().unwrap_or_default().to_string_lossy(), file)?;
     let earlier = side.view().unwrap_or(view);
     for (flag, then, now) in
         [("--heap", earlier.heap, view.heap), ("--lines", earlier.lines, view.lines)]

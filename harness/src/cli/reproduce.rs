@@ -9,7 +9,7 @@ use super::measure_args::{MeasureArgs, size};
 use crate::measure::Plan;
 use crate::store::Workload;
 use crate::studies::rendering;
-use crate::studies::reproduce::{OLDER_YOSYS, Scope, TOOLS, Timetable, drop_repeated_yosys};
+use crate::studies::reproduce::{Coverage, OLDER_YOSYS, TOOLS, Timetable, drop_repeated_yosys};
 use crate::studies::stages::{begin, conclude};
 use crate::support::terminal::say;
 use crate::tools::Site;
@@ -59,7 +59,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let mut results = begin(resume, &out, &plan)?;
     let mut take_all = || {
-        let scope = Scope { size, tools: &large, pace: measure.runs.map(|_| plan.pace), thorough };
+        let scope =
+            Coverage { size, tools: &large, pace: measure.runs.map(|_| plan.pace), thorough };
         let schedule = Timetable::pilot(plan.clone(), &scope, &mut results)?;
         if !measure.no_profile {
             schedule.profile(&out, &mut results)?;

@@ -44,7 +44,7 @@ pub struct Args {
     /// Finish the run in --out, keeping the samples that it has
     #[arg(long, requires = "out")]
     resume: bool,
-    /// Stop sampling a row that is not yet tight after this long [default: 3, or 0.3 for a first look]
+    /// Stop sampling a row that is not yet tight after this long [default: 3, or 0.1 for a first look]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
     budget: Option<Duration>,
     /// Do not start a tool on a corpus once it has passed a limit on a smaller one
@@ -62,7 +62,7 @@ pub struct Args {
 
 /// What a run that is told nothing measures, so that a newcomer soon has a whole report.
 const FIRST_LOOK_CORPUS: &str = "dc-tiny";
-const FIRST_LOOK_BUDGET: Duration = Duration::from_millis(300);
+const FIRST_LOOK_BUDGET: Duration = Duration::from_millis(100);
 
 impl Args {
     fn is_first_look(&self) -> bool {

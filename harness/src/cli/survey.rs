@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use gatebench_hand::Hand;
-use gatebench_netlist::{Options, Source};
+use gatebench_netlist::Options;
 
 use crate::report::{stored, table};
 use crate::store::{OutFolder, Tables};
@@ -32,10 +32,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let out = args.out.as_deref().map(|folder| OutFolder::claim(Some(folder))).transpose()?;
     let mut rows = Vec::new();
     for corpus in tools::catalog(args.config.as_deref())?.select(&args.corpora)? {
-        let sources: Vec<Source> = corpus.files.iter().map(Source::file).collect();
-        let mut options = Options::default();
-        options.include_dirs.clone_from(&corpus.include_dirs);
-        let netlist = gatebench_netlist::read(&Hand::default(), &sources, &options)?;
+        let netlist = corpus.read(&Hand::default(), Options::default())?;
         rows.push(survey::row(&corpus.info, &netlist));
     }
     let shapes = survey::table(rows);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use gatebench_circuit::Circuit;
+use gatebench_circuit::{Circuit, Finding};
 use gatebench_netlist::Netlist;
 use gatebench_worker::backends::BACKENDS;
 
@@ -70,14 +70,8 @@ fn structure(circuit: &Circuit<'_>) -> Option<Conclusion> {
         Ok(checked) => checked,
         Err(error) => return Some(Conclusion::NotMade(printable(error.message()))),
     };
-    for finding in checked.findings.iter().take(SHOWN) {
-        say!(
-            "{}: warning: {}: {} {}",
-            finding.place,
-            finding.kind.name(),
-            finding.name,
-            finding.message
-        );
+    for Finding { place, kind, name, message, .. } in checked.findings.iter().take(SHOWN) {
+        say!("{place}: warning: {}: {name} {message}", kind.name());
     }
     let summary = format!("{} `gatebench check` lists them all", check::summary(&checked));
     (!checked.findings.is_empty()).then_some(Conclusion::Warned(summary))

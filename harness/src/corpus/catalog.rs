@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use gatebench_corpora::{Entry, Error, Manifest, Size, Spec};
+use gatebench_corpora::{Counts, Entry, Error, Manifest, Size, Spec};
 use gatebench_hand::Hand;
 use gatebench_netlist::{Design, RelativeTo};
 use gatebench_worker::protocol::named_counts;
@@ -157,16 +157,8 @@ impl Corpus {
     }
 
     fn describe(&mut self, spec: &Spec) {
-        let known = spec.counts();
-        self.info.counts = named_counts([
-            known.modules,
-            known.ports,
-            known.instances,
-            known.connections,
-            known.assigns,
-            known.nets,
-            0,
-        ]);
+        let Counts { modules, ports, instances, connections, assigns, nets, .. } = spec.counts();
+        self.info.counts = named_counts([modules, ports, instances, connections, assigns, nets, 0]);
         self.info.generated = Some(Generated {
             style: spec.style.name().to_owned(),
             flat: spec.flat,

@@ -9,7 +9,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Corpus;
-use super::linked::{Cells, Design, Judgement, Question, Stubs, Terms, ask};
+use super::linked::{Cells, DesignFiles, Judgement, LinkQuestion, Stubs, Terms, ask};
 use crate::support::home;
 
 impl Corpus {
@@ -20,7 +20,7 @@ impl Corpus {
         let scratch = home::scratch_folder()?;
         let folder = scratch.path();
         let Stubs { tops, in_verilog, in_liberty } =
-            ask(self.design(&self.liberty), Question::Stubs(folder.into()))?;
+            ask(self.design(&self.liberty), LinkQuestion::Stubs(folder.into()))?;
         let liberty = [Stubs::liberty(folder)].into_iter().chain(self.liberty.clone()).collect();
         let cells = Cells {
             liberty,
@@ -43,15 +43,15 @@ impl Corpus {
             return Ok(judgement.clone());
         }
         let liberty = if terms.had_stubs { &self.cells()?.liberty } else { &self.liberty };
-        let question = Question::Judge(written.into(), terms.clone());
+        let question = LinkQuestion::Judge(written.into(), terms.clone());
         let judgement: Judgement = ask(self.design(liberty), question)?;
         known.push((hash, terms, judgement.clone()));
         Ok(judgement)
     }
 
-    fn design(&self, liberty: &[PathBuf]) -> Design {
+    fn design(&self, liberty: &[PathBuf]) -> DesignFiles {
         let paths = |paths: &[PathBuf]| paths.iter().map(OsString::from).collect();
-        Design {
+        DesignFiles {
             files: paths(&self.files),
             defines: self.defines.clone(),
             include_dirs: paths(&self.include_dirs),

@@ -9,7 +9,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
-use gatebench_netlist::Unpacked;
+use gatebench_netlist::{Backend, Netlist, Options, Source, Unpacked};
 use gatebench_worker::protocol::{Feature, Job};
 use memchr::memmem;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -29,10 +29,10 @@ const MARKERS: [(&str, Feature); 5] = [
 ];
 /// Longer than any marker.
 const OVERLAP: usize = 16;
-/// The least room that Linux gives a command line, less some for the environment.
+/// The fewest bytes that Linux allows a command line, less some for the environment.
 const ARGUMENT_BYTES: usize = 100_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Corpus {
     /// Its counts are the generator's, or empty. [`Corpus::reference`] has them in either case.
     pub info: CorpusInfo,
@@ -84,20 +84,8 @@ fn chained_hash(before: Option<String>, file: &Path) -> io::Result<String> {
 impl Corpus {
     /// One design made of `files`. Compressed ones are unpacked, so that every tool reads the same.
     pub fn from_files(name: &str, files: &[PathBuf]) -> Result<Self> {
-        let mut corpus = Self {
-            info: CorpusInfo { name: name.to_owned(), ..CorpusInfo::default() },
-            files: Vec::new(),
-            defines: Vec::new(),
-            include_dirs: Vec::new(),
-            liberty: Vec::new(),
-            is_unpacked: false,
-            answers: Arc::default(),
-            text_features: BTreeSet::new(),
-            reference: OnceLock::new(),
-            stamps: Vec::new(),
-            file_list: None,
-            scratch: None,
-        };
+        let info = CorpusInfo { name: name.to_owned(), ..CorpusInfo::default() };
+        let mut corpus = Self { info, ..Self::default() };
         let mut hash = Xxh3::new();
         for file in files {
             corpus
@@ -109,7 +97,7 @@ impl Corpus {
         let names = names.join(&0);
         if names.len() > ARGUMENT_BYTES {
             let list = corpus.scratch()?.join("files");
-            fs::write(&list, names).with_context(home::no_room)?;
+            fs::write(&list, names).with_context(home::cannot_write)?;
             corpus.file_list = Some(list);
         }
         corpus.info.hash = format!("{:032x}", hash.digest128());
@@ -180,6 +168,13 @@ impl Corpus {
         Ok(())
     }
 
+    /// Reads it in this process, with its own include folders in place of those of `options`.
+    pub fn read(&self, backend: &dyn Backend, mut options: Options) -> Result<Netlist> {
+        let sources: Vec<Source> = self.files.iter().map(Source::file).collect();
+        options.include_dirs.clone_from(&self.include_dirs);
+        Ok(gatebench_netlist::read(backend, &sources, &options)?)
+    }
+
     /// Reading this corpus with `backend` on one thread.
     pub fn job(&self, backend: &str) -> Job {
         Job {
@@ -217,9 +212,9 @@ impl Corpus {
             plain.set_extension("v");
         }
         let created = fs::create_dir(folder).and_then(|()| File::create(&plain));
-        let mut out = created.with_context(home::no_room)?;
+        let mut out = created.with_context(home::cannot_write)?;
         // Unlike `io::copy`, this tells a damaged file from a full disk.
-        each_block(text, |block| out.write_all(block).with_context(home::no_room))?;
+        each_block(text, |block| out.write_all(block).with_context(home::cannot_write))?;
         Ok(plain)
     }
 

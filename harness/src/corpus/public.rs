@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use gatebench_corpora::{Entry, Public};
 use walkdir::WalkDir;
 
-use crate::process::{Failure, Invocation, interrupt, run_limited};
+use crate::process::{Invocation, interrupt, run_checked};
 use crate::store::Limits;
 use crate::support::home;
 use crate::support::terminal::say;
@@ -27,8 +27,7 @@ pub fn curl(url: &str, file: &Path) -> Result<Result<(), String>> {
         --connect-timeout 20 --speed-limit 100 --speed-time 60";
     let mut curl = Invocation::new(options.split(' '));
     curl.argv.extend(["--output".into(), file.into(), "--url".into(), url.into()]);
-    let failure = Failure::of(&run_limited(&curl, &Limits::NONE)?, &Limits::NONE);
-    Ok(failure.map_or(Ok(()), |failure| Err(failure.cause)))
+    Ok(run_checked(&curl, &Limits::NONE)?.map(drop).map_err(|failure| failure.cause))
 }
 
 pub fn download(entries: &[&Entry]) -> Result<()> {

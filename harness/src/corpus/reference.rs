@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use gatebench_worker::backends::BACKENDS;
 use gatebench_worker::protocol::{self, Description, Feature, Job};
 
-use crate::process::{Failure, Invocation, run_limited};
+use crate::process::{Failure, Invocation, run_checked};
 use crate::store::{CorpusInfo, Counts, Limits, Status};
 use crate::support::terminal::say;
 
@@ -36,16 +36,13 @@ impl Reference {
         for backend in BACKENDS {
             let vote = describe(&Job { backend: backend.name.into(), ..job.clone() })?.ok();
             if let Some(agreed) = vote.clone().filter(|_| votes.contains(&vote)) {
-                let Description { counts, digest, features, commonest_cell, includes_hash } =
-                    agreed;
-                let digest = Some(digest);
                 reference = Self {
-                    counts,
-                    digest,
-                    features,
-                    commonest_cell,
-                    includes_hash,
+                    counts: agreed.counts,
+                    digest: Some(agreed.digest),
+                    features: agreed.features,
                     disputed: false,
+                    commonest_cell: agreed.commonest_cell,
+                    includes_hash: agreed.includes_hash,
                 };
                 break;
             }
@@ -76,15 +73,17 @@ impl Reference {
 pub fn describe(job: &Job) -> Result<Result<Description, Failure>> {
     let limits = Limits::with_timeout(TIMEOUT_SECONDS);
     let job = Job { threads: 0, ..job.clone() };
-    let finished = run_limited(&Invocation::of_worker(None, &job, ["--describe".into()]), &limits)?;
-    Ok(match Failure::of(&finished, &limits) {
+    let worker = Invocation::of_worker(None, &job, ["--describe".into()]);
+    Ok(match run_checked(&worker, &limits)? {
         // Our own limits say nothing about the netlist, or about the tool that wrote it.
-        Some(Failure { status, cause, .. })
+        Err(Failure { status, cause, .. })
             if status.is_a_limit() || status == Status::Unavailable =>
         {
             bail!("cannot check the answers, since {} was stopped: {cause}", job.backend)
         }
-        Some(failure) => Err(failure),
-        None => Ok(protocol::last_answer(&finished.stdout)?.context("the worker gave no answer")?),
+        Err(failure) => Err(failure),
+        Ok(finished) => {
+            Ok(protocol::last_answer(&finished.stdout)?.context("the worker gave no answer")?)
+        }
     })
 }

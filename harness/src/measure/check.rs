@@ -7,24 +7,16 @@ use gatebench_worker::backends::BACKENDS;
 use gatebench_worker::protocol::{Answer, Job};
 
 use super::pins::{self, Check};
-use crate::corpus::{Corpus, Reference, describe};
+use super::task::Task;
+use crate::corpus::{Reference, describe};
 use crate::store::{Counts, Depth, Workload};
-use crate::tools::{Site, Tool};
 
 /// The counts that removing a cell changes by an amount that the reference does not hold.
 const UNKNOWN_AFTER_EDIT: [&str; 2] = ["connections", "nets"];
 
-/// How far it could be compared, or else what is wrong.
-pub type Evidence = Result<Check, String>;
-
-/// Compares what the tool says that it holds with the reference.
-pub fn answer(
-    tool: &Tool,
-    answer: &Answer,
-    reference: &Reference,
-    workload: Workload,
-    site: &Site,
-) -> Evidence {
+/// Compares what the tool says that it holds with the reference. The error is what is wrong.
+pub fn answer(task: &Task, answer: &Answer, reference: &Reference) -> Result<Check, String> {
+    let Task { tool, workload, ref site, .. } = *task;
     if tool.is_ours() && reference.disputed {
         return Err("our backends disagree on this corpus; `gatebench verify` shows where".into());
     }
@@ -46,19 +38,13 @@ pub fn answer(
 }
 
 /// Reads back the netlist that the tool wrote.
-pub fn written(
-    tool: &Tool,
-    answer: &Answer,
-    corpus: &Corpus,
-    workload: Workload,
-    output: &Path,
-    site: &Site,
-) -> Result<Evidence> {
+pub fn written(task: &Task, answer: &Answer, output: &Path) -> Result<Result<Check, String>> {
+    let Task { tool, corpus, workload, ref site } = *task;
     let reference = corpus.reference()?;
     if !output.is_file() {
         return Ok(Err("it wrote no netlist".into()));
     }
-    let judged = pins::judge(tool, corpus, workload, output)?;
+    let judged = pins::judge(task, output)?;
     if judged.is_err() || !tool.is_ours() {
         return Ok(judged);
     }

@@ -10,10 +10,12 @@ mod pins;
 mod plan;
 mod rounds;
 mod sample;
+mod task;
 mod timing;
 
 pub use self::pace::Pace;
 pub use self::pins::Check;
 pub use self::plan::Plan;
-pub use self::rounds::{Schedule, Turn, sample_in_rounds};
-pub use self::sample::{Checked, Outcome, check_pins, take_sample};
+pub use self::rounds::{Schedule, sample_in_rounds};
+pub use self::sample::{CheckedSample, Outcome, check_pins, take_sample};
+pub use self::task::Task;

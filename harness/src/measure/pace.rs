@@ -5,9 +5,9 @@ use crate::store::Sample;
 
 /// A first run this long is kept: what a warm-up saves is lost in it.
 const LONG_RUN_SECONDS: f64 = 1.0;
-/// Below this many samples, the budget stretches by `PATIENCE`.
+/// Below this many samples, the budget stretches by `BUDGET_FACTOR`.
 const FEW_SAMPLES: usize = 3;
-const PATIENCE: f64 = 10.0;
+const BUDGET_FACTOR: f64 = 10.0;
 const MIN_SAMPLES_TO_JUDGE: usize = 10;
 const MAX_SAMPLES: usize = 200;
 /// A row is tight when the 95% interval of its median is within ±1%.
@@ -35,7 +35,7 @@ impl Pace {
         let spent: f64 = samples.iter().map(|sample| sample.wall_seconds).sum();
         match samples.len() {
             0 => true,
-            1..FEW_SAMPLES => spent < budget * PATIENCE,
+            1..FEW_SAMPLES => spent < budget * BUDGET_FACTOR,
             MAX_SAMPLES.. => false,
             _ => spent < budget && !is_tight(samples),
         }

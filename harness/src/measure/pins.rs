@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::Result;
 use gatebench_worker::protocol::Feature;
 
-use crate::corpus::{Corpus, Judgement, Terms};
+use super::task::Task;
+use crate::corpus::{Judgement, Terms};
 use crate::process::Failure;
 use crate::store::{Depth, Workload};
-use crate::tools::Tool;
 
 /// How far an answer was found right.
 #[derive(Clone, Debug, Default)]
@@ -53,12 +53,8 @@ impl Check {
 }
 
 /// How far the netlist that a tool wrote was found right, or else what is wrong with it.
-pub fn judge(
-    tool: &Tool,
-    corpus: &Corpus,
-    workload: Workload,
-    written: &Path,
-) -> Result<Result<Check, String>> {
+pub fn judge(task: &Task, written: &Path) -> Result<Result<Check, String>> {
+    let Task { tool, corpus, workload, .. } = *task;
     let reference = corpus.reference()?;
     if reference.digest.is_none() {
         return Ok(Ok(Check::skipped("our backends give no netlist to compare it with")));

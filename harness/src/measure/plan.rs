@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Outcome, Pace, Schedule, Turn, check_pins, pace, sample_in_rounds};
+use super::{Outcome, Pace, Schedule, Task, check_pins, pace, sample_in_rounds};
 use crate::corpus::Corpus;
 use crate::process::interrupt;
-use crate::store::{CorpusInfo, Limits, Results, Row, Status, Workload};
+use crate::store::{Limits, Results, Row, Status, Workload};
 use crate::support::terminal::say;
 use crate::tools::{Site, Tool};
 
@@ -110,25 +110,24 @@ impl RunInProgress<'_> {
 
     fn add_corpus(&mut self, corpus: &Corpus) -> Result<()> {
         let info = corpus.info_with_includes()?;
-        let CorpusInfo { name, hash, options_hash, includes_hash, liberty_hash, .. } = &info;
-        match self.results.corpus(name) {
-            Some(stored) => {
-                ensure!(stored.hash == *hash, "`{name}` has changed since it was measured");
-                ensure!(
-                    stored.options_hash == *options_hash,
-                    "`{name}` was measured with other -D or -I options"
-                );
-                ensure!(
-                    stored.includes_hash == *includes_hash,
-                    "a file that `{name}` includes has changed since it was measured"
-                );
-                ensure!(
-                    stored.liberty_hash == *liberty_hash,
-                    "`{name}` was measured with other Liberty files"
-                );
-            }
-            None => self.results.corpora.push(info),
-        }
+        let name = &info.name;
+        let Some(stored) = self.results.corpus(name) else {
+            self.results.corpora.push(info);
+            return Ok(());
+        };
+        ensure!(stored.hash == info.hash, "`{name}` has changed since it was measured");
+        ensure!(
+            stored.options_hash == info.options_hash,
+            "`{name}` was measured with other -D or -I options"
+        );
+        ensure!(
+            stored.includes_hash == info.includes_hash,
+            "a file that `{name}` includes has changed since it was measured"
+        );
+        ensure!(
+            stored.liberty_hash == info.liberty_hash,
+            "`{name}` was measured with other Liberty files"
+        );
         Ok(())
     }
 
@@ -139,7 +138,7 @@ impl RunInProgress<'_> {
     }
 }
 
-/// The rows of one corpus and workload. A turn's id is its tool's place in the plan.
+/// The rows of one corpus and workload. A task's id is its tool's place in the plan.
 struct RowSchedule<'a, 'r> {
     run: &'r mut RunInProgress<'a>,
     corpus: &'a Corpus,
@@ -162,38 +161,38 @@ impl<'a, 'r> RowSchedule<'a, 'r> {
 }
 
 impl<'a> Schedule<'a> for RowSchedule<'a, '_> {
-    fn next_round(&mut self) -> Vec<Turn<'a>> {
+    fn next_round(&mut self) -> Vec<(usize, Task<'a>)> {
         let (plan, corpus, workload) = (self.run.plan, self.corpus, self.workload);
         let wants_more = |row: &Row| row.status == Status::Ok && plan.pace.wants_more(&row.samples);
         let tools = plan.tools.iter().enumerate();
-        let mut round: Vec<Turn> = tools
+        let mut round: Vec<_> = tools
             .filter(|(_, tool)| tool.supports(workload) && self.row(tool).is_none_or(wants_more))
-            .map(|(id, tool)| Turn { id, tool, corpus, workload, site: plan.site.clone() })
+            .map(|(id, tool)| (id, Task { tool, corpus, workload, site: plan.site.clone() }))
             .collect();
         // First each tool runs alone, in the order given, which becomes that of the rows.
-        match round.iter().position(|turn| !self.started[turn.id]) {
+        match round.iter().position(|&(id, _)| !self.started[id]) {
             Some(newcomer) => vec![round.swap_remove(newcomer)],
             None => round,
         }
     }
 
-    fn announce(&self, Turn { tool, corpus, workload, .. }: &Turn) {
+    fn announce(&self, Task { tool, corpus, workload, .. }: &Task) {
         let number = self.row(tool).map_or(0, |row| row.samples.len()) + 1;
         let (corpus, tool) = (&corpus.info.name, &tool.name);
         self.run.progress.set_message(format!("{corpus}: {workload} with {tool}, sample {number}"));
     }
 
-    fn record(&mut self, turn: &Turn, mut outcome: Outcome) -> Result<()> {
-        let is_cold = !mem::replace(&mut self.warm[turn.id], true);
+    fn record(&mut self, id: usize, task: &Task, mut outcome: Outcome) -> Result<()> {
+        let is_cold = !mem::replace(&mut self.warm[id], true);
         let is_brief = outcome.as_ref().is_ok_and(|checked| pace::is_warm_up(&checked.sample));
         if is_cold && is_brief && self.run.plan.pace != Pace::Once {
             return Ok(());
         }
-        let Turn { tool, corpus, workload, ref site, .. } = *turn;
+        let Task { tool, corpus, workload, .. } = *task;
         let is_only_a_point = self.run.results.study.sweep.contains(&corpus.info.name);
         if self.row(tool).is_none() && !is_only_a_point {
             self.run.progress.set_message(format!("{}: checking {}", corpus.info.name, tool.name));
-            outcome = check_pins(outcome, tool, corpus, workload, site, &self.run.plan.limits)?;
+            outcome = check_pins(outcome, task, &self.run.plan.limits)?;
         }
         let blank = Row::new(&tool.name, &corpus.info.name, workload);
         let rows = &mut self.run.results.rows;
@@ -203,7 +202,7 @@ impl<'a> Schedule<'a> for RowSchedule<'a, '_> {
         });
         rows[index].record(outcome);
         rows[index].given = tool.given(corpus)?;
-        let is_first = !mem::replace(&mut self.started[turn.id], true);
+        let is_first = !mem::replace(&mut self.started[id], true);
         if is_first || self.run.saved.elapsed() > SAVE_INTERVAL {
             self.run.save()?;
         }

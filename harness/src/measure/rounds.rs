@@ -3,30 +3,20 @@
 use anyhow::Result;
 
 use super::sample::{Outcome, take_sample};
-use crate::corpus::Corpus;
+use super::task::Task;
 use crate::process::interrupt;
-use crate::store::{Limits, Workload};
-use crate::tools::{Site, Tool};
-
-/// One sample that is to be taken.
-pub struct Turn<'a> {
-    /// The schedule's own number for it.
-    pub id: usize,
-    pub tool: &'a Tool,
-    pub corpus: &'a Corpus,
-    pub workload: Workload,
-    pub site: Site,
-}
+use crate::store::Limits;
 
 /// Decides who runs next, and keeps what comes of it.
 pub trait Schedule<'a> {
-    /// The turns that are to run close together. None ends the sampling.
-    fn next_round(&mut self) -> Vec<Turn<'a>>;
+    /// The tasks that are to run close together, each with the schedule's own number for it. None
+    /// ends the sampling.
+    fn next_round(&mut self) -> Vec<(usize, Task<'a>)>;
 
-    /// Called before each turn, to show progress.
-    fn announce(&self, _turn: &Turn) {}
+    /// Called before each sample, to show progress.
+    fn announce(&self, _task: &Task) {}
 
-    fn record(&mut self, turn: &Turn, outcome: Outcome) -> Result<()>;
+    fn record(&mut self, id: usize, task: &Task, outcome: Outcome) -> Result<()>;
 }
 
 /// Takes round after round, so that a slow spell of the machine hits all alike.
@@ -41,10 +31,9 @@ pub fn sample_in_rounds<'a>(schedule: &mut impl Schedule<'a>, limits: &Limits) -
             return Ok(());
         }
         fastrand::shuffle(&mut round);
-        for turn in round {
-            schedule.announce(&turn);
-            let outcome = take_sample(turn.tool, turn.corpus, turn.workload, &turn.site, limits)?;
-            schedule.record(&turn, outcome)?;
+        for (id, task) in round {
+            schedule.announce(&task);
+            schedule.record(id, &task, take_sample(&task, limits)?)?;
         }
     }
 }

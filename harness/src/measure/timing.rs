@@ -4,12 +4,16 @@ use std::fs;
 
 use gatebench_worker::protocol::Answer;
 
-use crate::process::Usage;
+use crate::process::ResourceUsage;
 use crate::store::{Sample, Workload};
 use crate::support::sys;
 
 /// Fails with the cause if the tool reports a time that cannot be true.
-pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Sample, String> {
+pub fn combine(
+    answer: &Answer,
+    usage: ResourceUsage,
+    workload: Workload,
+) -> Result<Sample, String> {
     let check = answer.check_seconds.unwrap_or(0.0);
     let wall_seconds = usage.wall_seconds - check;
     let times = [answer.seconds, answer.parse_seconds, answer.teardown_seconds, Some(check)];
@@ -55,7 +59,7 @@ pub fn combine(answer: &Answer, usage: Usage, workload: Workload) -> Result<Samp
 ///
 /// Threads that wait at once delay it only once. Even an idle machine would need the time of its
 /// busiest thread, and that of all threads shared among `cores`.
-fn queued_share(usage: &Usage, cores: usize) -> Option<f64> {
+fn queued_share(usage: &ResourceUsage, cores: usize) -> Option<f64> {
     let queued = usage.queued_seconds?;
     let share = queued / usage.wall_seconds.max(usage.cpu_seconds + queued);
     let least = (usage.cpu_seconds - usage.helping_seconds).max(usage.cpu_seconds / cores as f64);
@@ -70,8 +74,13 @@ fn load() -> Option<f64> {
 mod tests {
     use super::*;
 
-    fn usage(wall_seconds: f64, cpu_seconds: f64, queued: f64) -> Usage {
-        Usage { wall_seconds, cpu_seconds, queued_seconds: Some(queued), ..Usage::default() }
+    fn usage(wall_seconds: f64, cpu_seconds: f64, queued: f64) -> ResourceUsage {
+        ResourceUsage {
+            wall_seconds,
+            cpu_seconds,
+            queued_seconds: Some(queued),
+            ..ResourceUsage::default()
+        }
     }
 
     #[test]
@@ -94,7 +103,7 @@ mod tests {
     #[test]
     fn the_wait_for_a_cpu_is_told_from_sleep_and_from_a_tools_own_threads() {
         let alone = |wall, cpu, queued, helping_seconds| {
-            let usage = Usage { helping_seconds, ..usage(wall, cpu, queued) };
+            let usage = ResourceUsage { helping_seconds, ..usage(wall, cpu, queued) };
             wall * (1.0 - queued_share(&usage, 2).unwrap())
         };
         assert_eq!(alone(4.0, 1.0, 3.0, 0.0), 1.0, "one thread, starved");

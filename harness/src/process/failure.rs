@@ -1,8 +1,9 @@
 //! Turning the way a tool ended into a status and a cause.
 
+use anyhow::Result;
 use bytesize::ByteSize;
 
-use super::{Ending, Finished};
+use super::{Ending, Finished, Invocation, run_limited};
 use crate::store::{Limits, Status, without_folders};
 
 const TAIL_LINES: usize = 12;
@@ -89,6 +90,12 @@ impl Failure {
     }
 }
 
+/// Like [`run_limited`], but any ending other than success is the inner error.
+pub fn run_checked(invocation: &Invocation, limits: &Limits) -> Result<Result<Finished, Failure>> {
+    let finished = run_limited(invocation, limits)?;
+    Ok(Failure::of(&finished, limits).map_or(Ok(finished), Err))
+}
+
 /// An exit status alone proves nothing: some tools exit with their number of errors.
 fn meaning_of(code: i32, lines: &[&str]) -> Status {
     let says = |words: &str| tail(lines).iter().any(|line| line.contains(words));
@@ -115,12 +122,12 @@ fn tail<'a>(lines: &'a [&str]) -> &'a [&'a str] {
 }
 
 fn shown_tail(lines: &[&str]) -> Option<String> {
-    let shown: Vec<String> = tail(lines).iter().map(|line| printable(line)).collect();
+    let shown: Vec<String> = tail(lines).iter().map(|line| sanitised(line)).collect();
     (!shown.is_empty()).then(|| shown.join("\n"))
 }
 
 /// A tool's escape codes must not reach the terminal of whoever reads the report.
-fn printable(line: &str) -> String {
+fn sanitised(line: &str) -> String {
     let line = without_folders(line);
     line.chars().take(LINE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
@@ -136,7 +143,7 @@ fn complaint(lines: &[&str]) -> Option<String> {
         |line: &str| line.to_lowercase().contains("error:") || line.starts_with("%Error");
     let error = || tail(lines).iter().find(|line| is_error(line));
     let line = panic.as_deref().or_else(|| error().or(lines.last()).copied())?;
-    Some(printable(line.trim()))
+    Some(sanitised(line.trim()))
 }
 
 #[cfg(test)]

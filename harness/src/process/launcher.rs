@@ -28,7 +28,7 @@ const TICK: Duration = Duration::from_millis(25);
 /// A close watch starts at this pace, and slows to `TICK` as the run gets long.
 const QUICKEST_TICK: Duration = Duration::from_micros(300);
 /// How long to keep killing a process that will not die, such as one stuck on a network disk.
-const KILL_PATIENCE: Duration = Duration::from_secs(10);
+const KILL_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,7 +53,7 @@ pub enum Ending {
 
 /// What a command and all its descendants used.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Usage {
+pub struct ResourceUsage {
     pub wall_seconds: f64,
     pub cpu_seconds: f64,
     /// How long their threads waited for a CPU, added up.
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
+fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, ResourceUsage)> {
     let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
     let mut descendants = sys::Descendants::track()?;
     let counters = Counters::open();
@@ -85,10 +85,10 @@ fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
     let start = Instant::now();
     let tool = match sys::fork_and_exec(&args.command) {
         Ok(pid) => pid,
-        Err(error) => return Ok((Ending::NotStarted(error.to_string()), Usage::default())),
+        Err(error) => return Ok((Ending::NotStarted(error.to_string()), ResourceUsage::default())),
     };
     let events = listen(harness, signals);
-    let mut usage = Usage::default();
+    let mut usage = ResourceUsage::default();
     let mut inspection = if args.watch_closely { 2 * QUICKEST_TICK } else { TICK };
     let (ending, end) = loop {
         let elapsed = start.elapsed();
@@ -106,7 +106,9 @@ fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
                     break (child.status.code().map_or(signalled, Ending::Exited), when);
                 }
             }
-            Err(RecvTimeoutError::Timeout) if start.elapsed() < inspection => descendants.glance(),
+            Err(RecvTimeoutError::Timeout) if start.elapsed() < inspection => {
+                descendants.read_thread_times()
+            }
             Err(RecvTimeoutError::Timeout) => {
                 usage.peak_rss_bytes = usage.peak_rss_bytes.max(descendants.inspect());
                 inspection = start.elapsed() + inspection.min(TICK);
@@ -123,7 +125,7 @@ fn launch(args: &Args, harness: UnixStream) -> Result<(Ending, Usage)> {
     usage.wall_seconds = (end - start).as_secs_f64();
 
     descendants.kill();
-    while end.elapsed() < KILL_PATIENCE {
+    while end.elapsed() < KILL_TIMEOUT {
         match events.recv_timeout(TICK) {
             Ok(Event::NoneLeft) => break,
             Ok(Event::Reaped(child, _)) => usage.add(&child),
@@ -159,7 +161,7 @@ fn listen(mut harness: UnixStream, mut signals: Signals) -> Receiver<Event> {
     events
 }
 
-impl Usage {
+impl ResourceUsage {
     fn add_threads(&mut self, threads: Option<Vec<Scheduled>>) {
         let Some(threads) = threads else { return };
         let running = threads.iter().map(|thread| thread.running);

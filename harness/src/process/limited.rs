@@ -15,7 +15,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use gatebench_worker::protocol::Job;
 
-use super::{Ending, Usage, interrupt};
+use super::{Ending, ResourceUsage, interrupt};
 use crate::store::Limits;
 use crate::support::errors::Interrupted;
 use crate::support::sys;
@@ -76,7 +76,7 @@ impl From<&Command> for Invocation {
 #[derive(Debug)]
 pub struct Finished {
     pub ending: Ending,
-    pub usage: Usage,
+    pub usage: ResourceUsage,
     /// The end of its standard output.
     pub stdout: String,
     /// The end of its error output.

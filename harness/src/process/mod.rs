@@ -6,6 +6,6 @@ pub mod launcher;
 mod limited;
 pub mod observer;
 
-pub use self::failure::Failure;
-pub use self::launcher::{Ending, Usage};
+pub use self::failure::{Failure, run_checked};
+pub use self::launcher::{Ending, ResourceUsage};
 pub use self::limited::{Finished, Invocation, run_limited};

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 
-use super::{Failure, Invocation, run_limited};
+use super::{Failure, Invocation, run_checked};
 use crate::store::Limits;
 use crate::support::home;
 use crate::support::sys::{self, Used};
@@ -26,7 +26,7 @@ pub fn observe(mut command: Invocation, limits: &Limits) -> Result<Result<Used, 
     let answer = scratch.path().join("used.json");
     let observer = [sys::own_executable(), "observe".into(), answer.clone(), "--".into()];
     command.argv.splice(..0, observer.map(OsString::from));
-    if let Some(failure) = Failure::of(&run_limited(&command, limits)?, limits) {
+    if let Err(failure) = run_checked(&command, limits)? {
         return Ok(Err(failure));
     }
     let lists: [Vec<OsString>; 2] = serde_json::from_slice(&fs::read(answer)?)?;
@@ -44,6 +44,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         paths.into_iter().filter(|path| path.is_file()).map(Into::into).collect()
     };
     let lists = serde_json::to_vec(&[executed, read].map(files))?;
-    fs::write(args.answer, lists).with_context(home::no_room)?;
+    fs::write(args.answer, lists).with_context(home::cannot_write)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::request::View;
 use super::stacks::Stacks;
-use crate::store::versioned;
+use crate::store::{migrate, versioned};
 use crate::support::output;
 
 pub const SCALE_EXTENSION: &str = "scale.json";
@@ -41,7 +41,8 @@ pub fn load(folded: &Path) -> Result<(Stacks, Option<Scale>)> {
     if !path.exists() {
         return Ok((stacks, None));
     }
-    let scale: Scale = versioned::load(&path, |json| versioned::parse(json, SCALE_FORMAT))?;
+    let scale: Scale =
+        versioned::load(&path, |json| versioned::parse(json, SCALE_FORMAT, migrate::NONE))?;
     let is_timed = scale.seconds_per_parse.is_some_and(|seconds| seconds > 0.0);
     ensure!(is_timed || scale.view.heap, "{} gives no time per parse", path.display());
     Ok((stacks, Some(scale)))

@@ -16,7 +16,7 @@ mod take;
 
 pub use self::analyse::difference::{ProfileDifference, difference};
 pub use self::analyse::lines::{SourceLine, source_lines};
-pub use self::analyse::side::Side;
+pub use self::analyse::side::ProfileSide;
 pub use self::record::profilers::{Availability, profilers};
 pub use self::recording::{Extent, Recording};
 pub use self::request::{Request, View};

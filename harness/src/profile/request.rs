@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::Corpus;
-use crate::process::{Failure, Finished, Invocation, run_limited};
+use crate::process::{Finished, Invocation, run_checked};
 use crate::store::{Limits, ProfileRecord, Workload};
 use crate::support::home;
 use crate::tools::{Site, Tool};
@@ -51,8 +51,20 @@ pub struct View {
 #[error("{0}")]
 pub(super) struct Missing(pub String);
 
-impl Request<'_> {
+impl<'a> Request<'a> {
     pub const USUAL_REPEAT_SECONDS: f64 = 6.0;
+
+    /// For a parse of unknown length, whose files go straight into `out`.
+    pub fn new(
+        tool: &'a Tool,
+        corpus: &'a Corpus,
+        site: &'a Site,
+        limits: &'a Limits,
+        out: &'a Path,
+    ) -> Self {
+        let (expected_seconds, repeat_seconds) = (None, Self::USUAL_REPEAT_SECONDS);
+        Self { tool, corpus, site, limits, expected_seconds, repeat_seconds, out, subfolder: "" }
+    }
 
     pub(super) fn record(
         &self,
@@ -77,11 +89,7 @@ impl Request<'_> {
 
     /// Runs a command under the limits. Its failure is a [`Missing`] profile.
     pub(super) fn run(&self, invocation: &Invocation) -> Result<Finished> {
-        let finished = run_limited(invocation, self.limits)?;
-        match Failure::of(&finished, self.limits) {
-            Some(failure) => Err(Missing(failure.cause).into()),
-            None => Ok(finished),
-        }
+        Ok(run_checked(invocation, self.limits)?.map_err(|failure| Missing(failure.cause))?)
     }
 
     /// One parse without a profiler.

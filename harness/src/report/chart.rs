@@ -227,17 +227,11 @@ impl Plot {
             interval: point.interval.map(place),
             ..point
         });
-        self.lines.push(PlotLine {
-            name: name.to_owned(),
-            look,
-            points: points.collect(),
-            label: 0.0,
-        });
+        let (name, points) = (name.to_owned(), points.collect());
+        self.lines.push(PlotLine { name, look, points, label: 0.0 });
         self.height = PLOT_LINES.max(self.lines.len());
-        let ends = self
-            .lines
-            .iter_mut()
-            .map(|line| (line.points.last().map_or(0.0, |end| end.y), &mut line.label));
+        let end = |line: &PlotLine| line.points.last().map_or(0.0, |end| end.y);
+        let ends = self.lines.iter_mut().map(|line| (end(line), &mut line.label));
         set_apart(ends.collect(), (self.height as f64).recip());
     }
 

@@ -82,7 +82,7 @@ fn line(results: &Results, row: &Row, entry: Option<&Ranked>) -> CsvLine {
         corpus_bytes: results.corpus(&row.corpus).map(|corpus| corpus.bytes),
         machine: results.machine.as_ref().map(|machine| inert(&machine.key)),
         cause: row.cause.as_deref().map(inert),
-        checked: (row.status == Status::Ok).then(|| row.depth()),
+        checked: (row.status == Status::Ok).then_some(row.checked),
         link_seconds: row.link_seconds,
         pins_checked_at: row.pins_checked_at,
         given: inert(&row.given.join("; ")),

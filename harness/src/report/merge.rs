@@ -21,7 +21,7 @@ pub fn by_machine(runs: Vec<Results>) -> Vec<Results> {
 }
 
 /// All that makes a tool's times its own. `None` for a tool that was not there.
-fn identity(run: &Results, name: &str) -> Option<(ToolInfo, Option<crate::store::Build>)> {
+fn identity(run: &Results, name: &str) -> Option<(ToolInfo, Option<crate::store::BuildInfo>)> {
     let ran = run.rows.iter().any(|row| row.tool == name && row.status != Status::Unavailable);
     let tool = run.tool(name).filter(|_| ran)?;
     Some((tool.clone(), run.build.clone().filter(|_| tool.ours)))
@@ -46,7 +46,7 @@ fn renamed(run: &Results, group: &[Results]) -> Results {
         let old = name.clone();
         let hash = |run: &Results| {
             let corpus = run.corpus(&old)?.clone();
-            Some((corpus.hash, corpus.options_hash, corpus.includes_hash))
+            Some((corpus.hash, corpus.options_hash, corpus.includes_hash, corpus.liberty_hash))
         };
         numbered(name, hash(run), group.iter().filter_map(hash));
     };
@@ -91,7 +91,7 @@ fn absorb(mut merged: Results, run: Results) -> Results {
     for row in run.rows {
         match merged.rows.iter_mut().find(|known| known.key() == row.key()) {
             Some(known) if known.status == Status::Ok && row.status == Status::Ok => {
-                known.checked = Some(known.depth().min(row.depth()));
+                known.checked = known.checked.min(row.checked);
                 known.check_note = known.check_note.take().or(row.check_note);
                 known.unverified |= row.unverified;
                 known.from_write |= row.from_write;

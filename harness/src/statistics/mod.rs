@@ -8,4 +8,4 @@ mod summary;
 pub use self::growth::{exponent, project};
 pub use self::intervals::{Interval, median, median_interval};
 pub use self::ratio::{Ratio, fewest_pairs};
-pub use self::summary::{Difference, Summary, geometric_mean};
+pub use self::summary::{Significance, Summary, geometric_mean};

@@ -37,7 +37,7 @@ impl Summary {
 
 /// Whether two sets of samples have different medians.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Difference {
+pub enum Significance {
     Clear,
     /// The interval of their ratio holds 1.
     CannotBeToldApart,
@@ -46,11 +46,11 @@ pub enum Difference {
 }
 
 impl Ratio {
-    pub fn difference(&self) -> Difference {
+    pub fn difference(&self) -> Significance {
         match self.interval() {
-            Some(interval) if interval.contains(1.0) => Difference::CannotBeToldApart,
-            None if self.median.max(self.median.recip()) < PLAIN_GAP => Difference::TooFewSamples,
-            _ => Difference::Clear,
+            Some(interval) if interval.contains(1.0) => Significance::CannotBeToldApart,
+            None if self.median.max(self.median.recip()) < PLAIN_GAP => Significance::TooFewSamples,
+            _ => Significance::Clear,
         }
     }
 }
@@ -86,9 +86,9 @@ mod tests {
     fn a_difference_needs_an_interval_or_a_plain_gap() {
         let difference = |a: &[f64], b: &[f64]| Ratio::of_medians(a, b).unwrap().difference();
         let base = [1.0, 1.02, 0.98, 1.01, 0.99, 1.03, 1.0];
-        assert_eq!(difference(&base.map(|x| x * 1.005), &base), Difference::CannotBeToldApart);
-        assert_eq!(difference(&base.map(|x| x * 1.1), &base), Difference::Clear);
-        assert_eq!(difference(&[1.1], &base), Difference::TooFewSamples);
-        assert_eq!(difference(&[0.2], &base), Difference::Clear);
+        assert_eq!(difference(&base.map(|x| x * 1.005), &base), Significance::CannotBeToldApart);
+        assert_eq!(difference(&base.map(|x| x * 1.1), &base), Significance::Clear);
+        assert_eq!(difference(&[1.1], &base), Significance::TooFewSamples);
+        assert_eq!(difference(&[0.2], &base), Significance::Clear);
     }
 }

@@ -39,7 +39,7 @@ impl Machine {
 /// The gatebench that measured, which is also the version of our backends.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Build {
+pub struct BuildInfo {
     pub version: String,
     /// The full hash, with `-dirty` if the sources differed from it. A debug build has none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +49,7 @@ pub struct Build {
     pub profile: String,
 }
 
-impl Build {
+impl BuildInfo {
     pub fn current() -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),

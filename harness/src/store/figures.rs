@@ -21,10 +21,6 @@ impl Row {
         let values: Vec<f64> = self.samples.iter().filter_map(figure).collect();
         statistics::median(&values).filter(|_| self.status == Status::Ok)
     }
-
-    pub fn hit_a_limit(&self) -> bool {
-        self.status.is_a_limit()
-    }
 }
 
 impl CorpusInfo {
@@ -44,14 +40,21 @@ pub struct Curve<'a> {
     pub shape: &'a CorpusInfo,
 }
 
-impl Curve<'_> {
+impl<'a> Curve<'a> {
+    pub fn row(&self, corpus: &CorpusInfo) -> Option<&'a Row> {
+        self.results.row(self.tool, &corpus.name, self.workload)
+    }
+
+    /// Whether a limit stopped the run, or kept it from being started.
+    pub fn is_limited(&self, corpus: &CorpusInfo) -> bool {
+        let skipped = self.results.study.skipped(self.tool, &corpus.name, self.workload);
+        self.row(corpus).map_or(skipped.is_some(), |row| row.status.is_a_limit())
+    }
+
     /// The measured `(bytes, median)`, smallest first.
     pub fn points(&self, figure: Figure) -> Vec<(f64, f64)> {
         let alike = self.results.corpora.iter().filter(|corpus| corpus.is_shaped_like(self.shape));
-        let point = |corpus: &CorpusInfo| {
-            let median = self.results.median(self.tool, &corpus.name, self.workload, figure)?;
-            Some((corpus.bytes as f64, median))
-        };
+        let point = |it: &CorpusInfo| Some((it.bytes as f64, self.row(it)?.median(figure)?));
         let mut points: Vec<_> = alike.filter_map(point).collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points
@@ -101,12 +104,10 @@ impl Results {
             let corpora = self.corpora.iter().filter(has_style);
             corpora.filter_map(|c| Some((c, self.median(tool, &c.name, workload, figure)?)))
         };
-        let costs =
-            in_style("dc").filter(|&(_, value)| value > 0.0).filter_map(|(corpus, value)| {
-                let (_, relaid) =
-                    in_style("yosys").find(|(other, _)| other.counts == corpus.counts)?;
-                Some(LayoutCost { bytes: corpus.bytes, ratio: relaid / value })
-            });
+        let costs = in_style("dc").filter(|it| it.1 > 0.0).filter_map(|(corpus, value)| {
+            let (_, relaid) = in_style("yosys").find(|(other, _)| other.counts == corpus.counts)?;
+            Some(LayoutCost { bytes: corpus.bytes, ratio: relaid / value })
+        });
         costs.max_by_key(|cost| cost.bytes)
     }
 }

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::ops::Deref;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 
@@ -33,7 +34,8 @@ impl OutFolder {
 
 fn fresh() -> Result<PathBuf> {
     output::create_folder(Path::new("reports"))?;
-    let stem = jiff::Timestamp::now().strftime("reports/%Y-%m-%d-%H%M%S").to_string();
+    let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    let stem = format!("reports/{}", now.replace('T', "-").replace([':', 'Z'], ""));
     let (mut path, mut number) = (stem.clone(), 1);
     loop {
         match fs::create_dir(&path) {

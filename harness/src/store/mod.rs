@@ -6,6 +6,7 @@
 mod context;
 pub mod figures;
 mod folder;
+pub mod migrate;
 mod portable;
 mod profile;
 mod results;

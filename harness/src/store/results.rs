@@ -2,12 +2,14 @@
 
 use std::ops::Not;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Build, CorpusInfo, Limits, Machine, ProfileRecord, Row, Study, ToolInfo, portable, versioned,
+    BuildInfo, CorpusInfo, Limits, Machine, ProfileRecord, Row, Study, ToolInfo, migrate, portable,
+    versioned,
 };
 use crate::support::output;
 
@@ -31,7 +33,7 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub machine: Option<Machine>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub build: Option<Build>,
+    pub build: Option<BuildInfo>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limits: Option<Limits>,
     #[serde(default)]
@@ -69,10 +71,10 @@ impl Results {
     /// No rows yet, but the time, this machine, this build and this process's command line.
     pub fn begin() -> Self {
         Self {
-            started: Some(format!("{:.0}", jiff::Timestamp::now())),
+            started: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
             command: Some(portable::command_line()),
             machine: Some(Machine::current()),
-            build: Some(Build::current()),
+            build: Some(BuildInfo::current()),
             ..Self::default()
         }
     }
@@ -84,7 +86,7 @@ impl Results {
     }
 
     pub fn parse(json: &str) -> Result<Self> {
-        versioned::parse(json, FORMAT)
+        versioned::parse(json, FORMAT, migrate::results)
     }
 
     /// Writes `results.json` into `folder`, which is made if it is missing.

@@ -24,9 +24,7 @@ pub struct Row {
     /// The tool reported nothing that could be compared with the reference.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub unverified: bool,
-    /// Absent in results from before pins were checked: see [`Row::depth`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checked: Option<Depth>,
+    pub checked: Depth,
     /// What the check of its pins left out, or why there was none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check_note: Option<String>,
@@ -58,7 +56,7 @@ impl Row {
             cause: None,
             stderr_tail: None,
             unverified: false,
-            checked: None,
+            checked: Depth::None,
             check_note: None,
             pins_checked_at: None,
             link_seconds: None,
@@ -71,10 +69,6 @@ impl Row {
     /// What no two rows of a run share: the tool, the corpus and the workload.
     pub fn key(&self) -> (&str, &str, Workload) {
         (&self.tool, &self.corpus, self.workload)
-    }
-
-    pub fn depth(&self) -> Depth {
-        self.checked.unwrap_or(if self.unverified { Depth::None } else { Depth::Counts })
     }
 
     pub fn seconds(&self) -> Vec<f64> {
@@ -164,6 +158,11 @@ impl Sample {
     /// Whether it waited for a CPU for more than a tenth of its time.
     pub fn is_starved(&self) -> bool {
         self.wait().is_some_and(|wait| wait > 0.1 * self.seconds)
+    }
+
+    /// The whole process, with what it says that it spent on counting.
+    pub fn process_seconds(&self) -> f64 {
+        self.wall_seconds + self.check_seconds.unwrap_or(0.0)
     }
 
     pub fn ranked_seconds(&self) -> f64 {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Machine, Results, versioned};
+use super::{BuildInfo, Machine, Results, migrate, versioned};
 use crate::support::output;
 
 const FORMAT: u32 = 1;
@@ -16,7 +16,7 @@ pub struct Tables {
     pub started: Option<String>,
     command: Option<String>,
     pub machine: Option<Machine>,
-    pub build: Option<Build>,
+    pub build: Option<BuildInfo>,
     pub tables: Vec<StoredTable>,
 }
 
@@ -44,7 +44,7 @@ impl Tables {
     }
 
     pub fn parse(json: &str) -> Result<Self> {
-        let stored: Self = versioned::parse(json, FORMAT)?;
+        let stored: Self = versioned::parse(json, FORMAT, migrate::NONE)?;
         for StoredTable { title, columns, rows } in &stored.tables {
             let is_even = rows.iter().all(|row| row.len() == columns.len());
             ensure!(is_even, "a row of `{title}` does not have one cell for each column");

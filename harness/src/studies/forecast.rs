@@ -32,10 +32,9 @@ pub fn measure_until_a_limit(plan: &Plan, results: &mut Results) -> Result<()> {
     for (index, corpus) in corpora.iter().enumerate() {
         for &workload in plan.workloads {
             measure_unless(plan, corpus, workload, results, |results, tool| {
-                let mut rows = corpora[..index]
-                    .iter()
-                    .flat_map(|it| results.row(tool, &it.info.name, workload));
-                let Row { corpus, status, .. } = rows.find(|row| row.hit_a_limit())?;
+                let row = |smaller: &&Corpus| results.row(tool, &smaller.info.name, workload);
+                let mut rows = corpora[..index].iter().filter_map(row);
+                let Row { corpus, status, .. } = rows.find(|row| row.status.is_a_limit())?;
                 Some(format!("it failed on the smaller {corpus} ({status})"))
             })?;
         }

@@ -3,7 +3,7 @@ use std::slice;
 use super::rendering::{Format, render};
 use crate::report::by_machine;
 use crate::store::{
-    CorpusInfo, Generated, HotFunction, Limits, Machine, Phase, ProfileRecord, Reproduction,
+    CorpusInfo, Depth, Generated, HotFunction, Limits, Machine, Phase, ProfileRecord, Reproduction,
     Results, Row, Sample, Skipped, Status, ToolInfo, Workload,
 };
 
@@ -16,7 +16,8 @@ fn row(tool: &str, corpus: &str, times: &[f64]) -> Row {
         peak_rss_bytes: (seconds * 1e8) as u64,
         ..Sample::default()
     };
-    Row { samples: times.iter().map(sample).collect(), ..Row::new(tool, corpus, Workload::Parse) }
+    let samples = times.iter().map(sample).collect();
+    Row { samples, checked: Depth::Counts, ..Row::new(tool, corpus, Workload::Parse) }
 }
 
 fn corpus(name: &str, megabytes: u64) -> CorpusInfo {
@@ -46,7 +47,7 @@ fn line(results: &Results, needle: &str) -> String {
 #[test]
 fn a_wrong_answer_is_neither_ranked_nor_timed() {
     let cheat = Row { status: Status::Wrong, ..row("cheat", "c", &[0.777]) };
-    let silent = Row { unverified: true, ..row("silent", "c", &[6.0]) };
+    let silent = Row { unverified: true, checked: Depth::None, ..row("silent", "c", &[6.0]) };
     let results = run("m", vec![cheat, silent, row("honest", "c", &[2.0])]);
     assert!(line(&results, "| honest").contains("1.00×"));
     assert!(
@@ -103,7 +104,7 @@ fn a_report_opens_with_the_winner_and_its_lead_over_the_fastest_peer() {
     let text = shown(&results, Format::Markdown);
     assert_eq!(text.lines().rfind(|line| line.starts_with('#')), Some("## Glossary"));
 
-    results.rows[2].unverified = true;
+    results.rows[2].checked = Depth::None;
     results.rows[0] = row("peer", "c", &[2.1]);
     let answer = line(&results, "is the fastest");
     assert!(answer.contains("is unverified") && answer.contains("cannot tell the two apart"));
@@ -198,6 +199,10 @@ fn merging_pools_no_other_version_and_no_other_text() {
     let merged = by_machine(vec![with("1", "x", 1.0), with("2", "x", 2.0), with("1", "y", 3.0)]);
     let names: Vec<_> = merged[0].rows.iter().map(|row| (&*row.tool, &*row.corpus)).collect();
     assert_eq!(names, [("t (1)", "c (1)"), ("t (2)", "c (1)"), ("t (1)", "c (2)")]);
+
+    let mut linked = with("1", "x", 2.0);
+    linked.corpora[0].liberty_hash = Some("z".into());
+    assert_eq!(by_machine(vec![with("1", "x", 1.0), linked])[0].rows.len(), 2);
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub fn scratch_folder() -> Result<Scratch> {
         DirBuilder::new().mode(0o700).create(path).map(|()| Scratch(watched))
     };
     let made = tempfile::Builder::new().prefix("gatebench-").disable_cleanup(true).make(make);
-    Ok(made.with_context(no_room)?.into_file())
+    Ok(made.with_context(cannot_write)?.into_file())
 }
 
 impl Drop for Scratch {
@@ -61,14 +61,14 @@ impl Scratch {
     }
 
     /// Fails if its disk or the user's quota is full.
-    pub fn ensure_room(&self) -> Result<()> {
+    pub fn ensure_space(&self) -> Result<()> {
         let fill =
             |mut file: File| file.write_all(&vec![0; 1 << 20]).and_then(|()| file.sync_data());
-        tempfile::tempfile_in(self.path()).and_then(fill).with_context(no_room)
+        tempfile::tempfile_in(self.path()).and_then(fill).with_context(cannot_write)
     }
 }
 
 /// What to say when a write to a scratch folder fails.
-pub fn no_room() -> String {
+pub fn cannot_write() -> String {
     format!("cannot write in {} (TMPDIR chooses another place)", env::temp_dir().display())
 }

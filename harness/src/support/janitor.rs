@@ -69,7 +69,7 @@ fn start() -> io::Result<Child> {
     // In a group of its own, it outlives a kill of ours. It shares our error stream, so that whoever
     // reads that to its end finds everything tidy.
     let mut janitor = Command::new(sys::own_executable());
-    janitor.arg("tidy").stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0).spawn()
+    janitor.arg("clean-up").stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0).spawn()
 }
 
 fn tell(what: u8, path: &Path) {
@@ -80,7 +80,7 @@ fn tell(what: u8, path: &Path) {
     }
 }
 
-/// The janitor's side: `gatebench tidy`.
+/// The janitor's side: `gatebench clean-up`.
 pub fn run() -> Result<ExitCode> {
     // A batch system signals all of a job's processes at once.
     for signal in [SIGHUP, SIGINT, SIGTERM] {

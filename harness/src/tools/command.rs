@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::config::{Entry, PLACEHOLDERS};
+use super::config::{PLACEHOLDERS, ToolEntry};
 use super::{drivers, python};
 use crate::corpus::Corpus;
 use crate::corpus::linked::Cells;
@@ -16,7 +16,7 @@ use crate::support::home;
 
 /// What the placeholders stand for in one run.
 #[derive(Default)]
-pub struct Values {
+pub struct Placeholders {
     pub inputs: Vec<PathBuf>,
     pub defines: Vec<String>,
     pub includes: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Values {
     pub venv: Option<PathBuf>,
 }
 
-impl Values {
+impl Placeholders {
     /// Names a corpus's files: as they are, or for an isolated tool by plain links in `scratch`.
     pub fn with_corpus(mut self, corpus: &Corpus, isolate: bool) -> Result<Self> {
         self.defines = corpus.defines.clone();
@@ -77,7 +77,7 @@ impl Values {
     /// `folder` is where a tool runs that is not isolated.
     pub fn fill(
         &self,
-        entry: &Entry,
+        entry: &ToolEntry,
         words: &[String],
         folder: Option<&Path>,
     ) -> Result<Invocation> {
@@ -95,7 +95,7 @@ impl Values {
             invocation.env_remove = python::foreign_settings();
             // Some tools paste their script's path into a command, so it needs a plain one.
             symlink(drivers::folder()?, self.scratch.join("drivers"))
-                .with_context(home::no_room)?;
+                .with_context(home::cannot_write)?;
         }
         let folder = if entry.isolate { Some(self.scratch.as_path()) } else { folder };
         invocation.folder = folder.map(Path::to_owned);
@@ -126,7 +126,7 @@ impl Values {
             text.extend([line, b"\n"].concat());
         }
         let file = self.scratch.join(name);
-        fs::write(&file, text).with_context(home::no_room)?;
+        fs::write(&file, text).with_context(home::cannot_write)?;
         Ok(file.into())
     }
 
@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn lists_repeat_their_word_and_values_stay_text() {
         let inputs = vec!["a b.v".into(), "{cell}.v".into()];
-        let values = Values { inputs, cell: "INV".into(), ..Values::default() };
+        let values = Placeholders { inputs, cell: "INV".into(), ..Placeholders::default() };
         assert_eq!(values.expand("{input}:{cell}").unwrap(), ["a b.v:INV", "{cell}.v:INV"]);
         assert_eq!(values.expand("{print}").unwrap(), ["{print}"]);
         assert!(values.expand("-D{define}").unwrap().is_empty());

@@ -37,7 +37,7 @@ const CELL_PLACEHOLDERS: [&str; 3] = ["liberty", "stubs", "top"];
 #[serde(deny_unknown_fields)]
 struct ConfigFile {
     #[serde(default)]
-    tool: Vec<Spanned<Entry>>,
+    tool: Vec<Spanned<ToolEntry>>,
     #[serde(default)]
     corpus: Vec<gatebench_corpora::Entry>,
 }
@@ -45,7 +45,7 @@ struct ConfigFile {
 /// What a configuration file adds.
 #[derive(Debug)]
 pub struct Config {
-    pub tools: Vec<Entry>,
+    pub tools: Vec<ToolEntry>,
     pub corpora: Vec<gatebench_corpora::Entry>,
 }
 
@@ -66,7 +66,7 @@ pub fn catalog(config: Option<&Path>) -> Result<Catalog> {
 /// One `[[tool]]`. `docs/reference/tools.md` explains each key.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Entry {
+pub struct ToolEntry {
     pub name: String,
     /// The tool whose keys stand for those that this entry lacks.
     pub like: Option<String>,
@@ -145,7 +145,7 @@ pub struct Comparable {
     pub unless: BTreeSet<Feature>,
 }
 
-impl Entry {
+impl ToolEntry {
     pub fn command_for(&self, workload: Workload) -> Option<&[String]> {
         match workload {
             Workload::Parse => Some(&self.command),
@@ -258,7 +258,7 @@ pub fn parse(text: &str, origin: &str) -> Result<Config> {
     let file: ConfigFile = toml::from_str(text).map_err(|error: toml::de::Error| {
         located(error.span().map_or(0, |span| span.start), with_hint(error.message()))
     })?;
-    let validated = |entry: Spanned<Entry>| match entry.get_ref().validate() {
+    let validated = |entry: Spanned<ToolEntry>| match entry.get_ref().validate() {
         Ok(()) => Ok(entry.into_inner()),
         Err(error) => Err(located(entry.span().start, error.to_string())),
     };

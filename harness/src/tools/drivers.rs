@@ -40,10 +40,11 @@ pub fn folder() -> Result<PathBuf> {
     }
     let folder = home::scratch_folder()?;
     for (name, script) in SCRIPTS {
-        fs::write(folder.path().join(name), script).with_context(home::no_room)?;
+        fs::write(folder.path().join(name), script).with_context(home::cannot_write)?;
     }
     if let Ok(program) = sverilogparse::program() {
-        symlink(program, folder.path().join(sverilogparse::TOOL)).with_context(home::no_room)?;
+        symlink(program, folder.path().join(sverilogparse::TOOL))
+            .with_context(home::cannot_write)?;
     }
     Ok(UNPACKED.get_or_init(|| folder).path().to_owned())
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::python;
-use crate::process::{Failure, Invocation, run_limited};
+use crate::process::{Failure, Invocation, run_checked};
 use crate::store::{Limits, Status};
 
 /// Every pinned package has a wheel for these.
@@ -68,12 +68,11 @@ pub fn version_of(path: &Path, script: &str) -> Result<Result<Version, Failure>>
     let mut invocation =
         Invocation::new([path.as_os_str(), "-I".as_ref(), "-c".as_ref(), script.as_ref()]);
     invocation.env_remove = python::site_settings();
-    let limits = Limits::with_timeout(60.0);
-    let finished = run_limited(&invocation, &limits)?;
-    let version = || {
-        let (major, minor) = finished.stdout.lines().last()?.split_once(' ')?;
+    let version = |stdout: &str| {
+        let (major, minor) = stdout.lines().last()?.split_once(' ')?;
         Some(Version(major.parse().ok()?, minor.parse().ok()?))
     };
     let unknown = || Failure::new(Status::Unavailable, "it is not Python");
-    Ok(Failure::of(&finished, &limits).map_or_else(|| version().ok_or_else(unknown), Err))
+    let finished = run_checked(&invocation, &Limits::with_timeout(60.0))?;
+    Ok(finished.and_then(|finished| version(&finished.stdout).ok_or_else(unknown)))
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::command::Values;
-use super::config::Entry;
+use super::command::Placeholders;
+use super::config::ToolEntry;
 use super::python;
 use crate::process::{Failure, run_limited};
 use crate::store::{Limits, Status, without_folders};
@@ -15,16 +15,16 @@ const ABSENT: &str = "not installed";
 
 /// The tool's version, if its entry can tell it, or else why the tool is unavailable.
 /// The only error is an interruption.
-pub fn version(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
+pub fn version(entry: &ToolEntry) -> Result<Result<Option<String>, Failure>> {
     ask(entry).or_else(|error| match error.is::<Interrupted>() {
         true => Err(error),
         false => Ok(Err(Failure::new(Status::Unavailable, format!("cannot be tried: {error:#}")))),
     })
 }
 
-fn ask(entry: &Entry) -> Result<Result<Option<String>, Failure>> {
+fn ask(entry: &ToolEntry) -> Result<Result<Option<String>, Failure>> {
     let scratch = home::scratch_folder()?;
-    let values = Values { scratch: scratch.path().to_owned(), ..Values::default() };
+    let values = Placeholders { scratch: scratch.path().to_owned(), ..Placeholders::default() };
     let words = entry.version.as_ref().unwrap_or(&entry.command);
     let invocation = values.fill(entry, words, None)?;
     let program = invocation.argv.first().cloned().unwrap_or_default();

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::interpreters::{self, CURE, Interpreter, NEED, SUITABLE};
 use super::own_package;
 use super::python::{self, PIP_DESTINATIONS, REQUIREMENTS, SHORTFALL};
-use crate::process::{Failure, Invocation, interrupt, run_limited};
+use crate::process::{Invocation, interrupt, run_checked};
 use crate::store::Limits;
 use crate::support::terminal::say;
 use crate::support::{home, output};
@@ -133,12 +133,10 @@ fn fill(interpreter: &Interpreter, folder: &Path, wheels: Option<&Path>) -> Resu
         source = vec!["--no-index".into(), "--find-links".into(), path::absolute(wheels)?.into()];
     }
     let install = |pins: &[&str], retries: u32| {
-        let options = ["--no-user".into(), format!("--retries={retries}").into()];
-        pip(
-            folder,
-            "install",
-            source.iter().cloned().chain(options).chain(pins.iter().map(Into::into)),
-        )
+        // Python compiles a module when it first imports it, and most of these it never does.
+        let options = ["--no-user", "--no-compile", &format!("--retries={retries}")];
+        let words = options.iter().chain(pins).map(Into::into);
+        pip(folder, "install", source.iter().cloned().chain(words))
     };
     let all: Vec<&str> = pins().collect();
     say!("Installing {} into {}", all.join(" "), folder.display());
@@ -181,6 +179,6 @@ pub(super) fn run(
     let mut invocation = Invocation::new([program.into()].into_iter().chain(arguments));
     invocation.env_remove = python::site_settings();
     invocation.env_remove.extend(PIP_DESTINATIONS.map(Into::into));
-    let failure = Failure::of(&run_limited(&invocation, &Limits::NONE)?, &Limits::NONE);
-    Ok(failure.map_or(Ok(()), |it| Err(anyhow!(it.stderr_tail.unwrap_or(it.cause)))))
+    let finished = run_checked(&invocation, &Limits::NONE)?;
+    Ok(finished.map(drop).map_err(|it| anyhow!(it.stderr_tail.unwrap_or(it.cause))))
 }

@@ -52,8 +52,8 @@ pub fn build(archive: Option<&Path>) -> Result<PathBuf> {
         return Ok(program);
     }
     say!("Building {TOOL}, which takes a minute or two");
-    fs::write(folder.join("driver.rs"), DRIVER).with_context(home::no_room)?;
-    fs::write(folder.join("Cargo.toml"), MANIFEST).with_context(home::no_room)?;
+    fs::write(folder.join("driver.rs"), DRIVER).with_context(home::cannot_write)?;
+    fs::write(folder.join("Cargo.toml"), MANIFEST).with_context(home::cannot_write)?;
     // `install` puts the program in a known place, whatever the user's settings for cargo.
     let words = ["install", "--quiet", "--no-track", "--path"].map(Into::into);
     let places = [folder.into(), "--root".into(), folder.into()];
@@ -77,7 +77,7 @@ fn download(folder: &Path) -> Result<PathBuf> {
 /// Puts [`CRATES`] into `folder`, and fails unless they are those of [`COMMIT`].
 fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     let whole = folder.join("repository");
-    fs::create_dir(&whole).with_context(home::no_room)?;
+    fs::create_dir(&whole).with_context(home::cannot_write)?;
     let words = ["--extract", "--strip-components=1", "--file"].map(Into::into);
     let places = [path::absolute(archive)?.into(), "--directory".into(), whole.clone().into()];
     run("tar".as_ref(), words.into_iter().chain(places))?
@@ -90,7 +90,7 @@ fn unpack(archive: &Path, folder: &Path) -> Result<()> {
         checksums += &format!("{} {name}\n", checksum.transpose()?.unwrap_or_default());
     }
     let list = folder.join("checksums");
-    fs::write(&list, checksums).with_context(home::no_room)?;
+    fs::write(&list, checksums).with_context(home::cannot_write)?;
     ensure!(
         Public::checksum(&list)? == SHA256,
         "{} does not hold commit {COMMIT} of {REPOSITORY}, in one top folder",

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use gatebench_worker::protocol::{self, Job};
 
-use super::command::Values;
-use super::config::{Entry, Profiler};
+use super::command::Placeholders;
+use super::config::{Profiler, ToolEntry};
 use super::probe;
 use crate::corpus::Corpus;
 use crate::process::{Failure, Invocation};
@@ -17,15 +17,15 @@ use crate::support::sys;
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub name: String,
-    kind: Kind,
+    kind: ToolKind,
     /// Its version, or why it cannot run here.
     probe: Result<Option<String>, Failure>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Kind {
+pub(super) enum ToolKind {
     Ours(Ours),
-    External(Box<Entry>),
+    External(Box<ToolEntry>),
 }
 
 #[derive(Clone, Debug)]
@@ -64,34 +64,35 @@ pub struct Prepared {
 }
 
 impl Tool {
-    pub(super) fn new(name: &str, kind: Kind) -> Result<Self> {
+    pub(super) fn new(name: &str, kind: ToolKind) -> Result<Self> {
         let probe = match &kind {
-            Kind::External(entry) => probe::version(entry)?,
-            Kind::Ours(_) => Ok(Some(env!("CARGO_PKG_VERSION").to_owned())),
+            ToolKind::External(entry) => probe::version(entry)?,
+            ToolKind::Ours(_) => Ok(Some(env!("CARGO_PKG_VERSION").to_owned())),
         };
         Ok(Self { name: name.to_owned(), kind, probe })
     }
 
-    /// A program that takes a corpus's files as its only arguments.
-    pub fn program(name: &str) -> Result<Self> {
-        let entry = format!("name = '{name}'\ncommand = ['{name}', '{{input}}']");
-        Self::new(name, Kind::External(toml::from_str(&entry)?))
+    /// An external tool whose entry has only this name and command.
+    pub fn command(name: &str, words: &[&str]) -> Result<Self> {
+        // A list of strings in JSON is one in TOML too.
+        let entry = format!("name = '{name}'\ncommand = {}", serde_json::to_string(words)?);
+        Self::new(name, ToolKind::External(toml::from_str(&entry)?))
     }
 
     pub fn is_ours(&self) -> bool {
-        matches!(self.kind, Kind::Ours(_))
+        matches!(self.kind, ToolKind::Ours(_))
     }
 
     /// The backend behind one of ours.
     pub fn backend(&self) -> Option<&'static str> {
-        if let Kind::Ours(ours) = &self.kind { Some(ours.backend) } else { None }
+        if let ToolKind::Ours(ours) = &self.kind { Some(ours.backend) } else { None }
     }
 
     /// The description of an external tool.
-    pub fn entry(&self) -> Option<&Entry> {
+    pub fn entry(&self) -> Option<&ToolEntry> {
         match &self.kind {
-            Kind::Ours(_) => None,
-            Kind::External(entry) => Some(entry),
+            ToolKind::Ours(_) => None,
+            ToolKind::External(entry) => Some(entry),
         }
     }
 
@@ -106,7 +107,7 @@ impl Tool {
 
     /// What one of our backends is asked to read.
     pub fn job(&self, corpus: &Corpus) -> Option<Job> {
-        let Kind::Ours(ours) = &self.kind else { return None };
+        let ToolKind::Ours(ours) = &self.kind else { return None };
         Some(Job { cpu: ours.cpu.clone(), threads: ours.threads, ..corpus.job(ours.backend) })
     }
 
@@ -125,8 +126,8 @@ impl Tool {
         let version = self.probe.clone().ok().flatten();
         let info = ToolInfo { name: self.name.clone(), version, ..ToolInfo::default() };
         match &self.kind {
-            Kind::External(entry) => ToolInfo { builds: entry.builds.clone(), ..info },
-            Kind::Ours(ours) => ToolInfo {
+            ToolKind::External(entry) => ToolInfo { builds: entry.builds.clone(), ..info },
+            ToolKind::Ours(ours) => ToolInfo {
                 ours: true,
                 builds: Some("netlist, names resolved".to_owned()),
                 cpu_variant: ours.active_cpu.map(str::to_owned),
@@ -168,22 +169,20 @@ impl Tool {
             let output = if workload == Workload::Parse { PathBuf::new() } else { output.clone() };
             let scratch = scratch.path().to_owned();
             let venv = site.venv.clone();
-            let values = Values { scratch, output, cell, venv, ..Values::default() };
+            let values = Placeholders { scratch, output, cell, venv, ..Placeholders::default() };
             let mut values =
-                values.with_corpus(corpus, entry.isolate).with_context(home::no_room)?;
+                values.with_corpus(corpus, entry.isolate).with_context(home::cannot_write)?;
             if entry.needs_cells() {
                 values = values
                     .with_cells(corpus.cells()?, entry.isolate)
-                    .with_context(home::no_room)?;
+                    .with_context(home::cannot_write)?;
             }
             values.fill(entry, words, site.folder.as_deref())?
         } else {
+            let output = if site.discard_output { Path::new("/dev/null") } else { &output };
             let task = [
                 protocol::flag("workload", workload.to_string()),
-                protocol::flag(
-                    "output",
-                    if site.discard_output { Path::new("/dev/null") } else { &output },
-                ),
+                protocol::flag("output", output),
                 protocol::flag("cell", cell),
             ];
             let mut job = self.job(corpus).expect("it is one of ours");

@@ -1,12 +1,14 @@
 //! All the tools that there are, and choosing among them by name.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Context, Result};
 use gatebench_worker::backends::{self, BACKENDS};
 
-use super::config::{self, Config, Entry};
-use super::tool::{Kind, Ours, Tool};
+use super::config::{self, Config, ToolEntry};
+use super::tool::{Ours, Tool, ToolKind};
 use crate::support::errors::UsageError;
 use crate::support::{suggest, sys};
 
@@ -15,7 +17,7 @@ const ALL_CORES: &str = "hand@all";
 
 pub struct Toolbox {
     /// Entries of one name are alternatives: the first that is installed is the tool.
-    entries: Vec<Entry>,
+    entries: Vec<ToolEntry>,
 }
 
 impl Toolbox {
@@ -59,21 +61,20 @@ impl Toolbox {
         Ok(tools)
     }
 
-    /// The named tools, each once.
+    /// The named tools, each once. They are probed together, since each may start an interpreter.
     pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Vec<Tool>> {
-        let mut tools: Vec<Tool> = Vec::new();
-        for name in names.iter().map(|name| name.as_ref().trim()) {
-            if tools.iter().all(|tool| tool.name != name) {
-                tools.push(self.get(name)?);
-            }
-        }
-        Ok(tools)
+        let mut seen = HashSet::new();
+        let names = names.iter().map(|name| name.as_ref().trim()).filter(|&name| seen.insert(name));
+        thread::scope(|scope| {
+            let probes: Vec<_> = names.map(|name| scope.spawn(|| self.get(name))).collect();
+            probes.into_iter().map(|probe| probe.join().expect("a probe does not panic")).collect()
+        })
     }
 
     pub fn get(&self, name: &str) -> Result<Tool> {
         let mut missing = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.name == name) {
-            let tool = Tool::new(name, Kind::External(Box::new(entry.clone())))?;
+            let tool = Tool::new(name, ToolKind::External(Box::new(entry.clone())))?;
             if tool.missing().is_none() {
                 return Ok(tool);
             }
@@ -83,7 +84,7 @@ impl Toolbox {
         let is_absent = |tool: &Tool| tool.missing().is_some_and(|why| why.is_absent);
         match missing.into_iter().min_by_key(is_absent) {
             Some(tool) => Ok(tool),
-            None => Tool::new(name, Kind::Ours(self.ours(name).map_err(UsageError)?)),
+            None => Tool::new(name, ToolKind::Ours(self.ours(name).map_err(UsageError)?)),
         }
     }
 
@@ -109,18 +110,15 @@ impl Toolbox {
 }
 
 /// Completes each entry that is `like` another: one in `entries`, or else in `known`.
-fn resolve(entries: Vec<Entry>, known: &[Entry]) -> Result<Vec<Entry>> {
+fn resolve(entries: Vec<ToolEntry>, known: &[ToolEntry]) -> Result<Vec<ToolEntry>> {
     let whole = entries.iter().filter(|entry| entry.like.is_none());
-    let models: Vec<Entry> = whole.chain(known).cloned().collect();
-    let resolve = |entry: Entry| {
+    let models: Vec<ToolEntry> = whole.chain(known).cloned().collect();
+    let resolve = |entry: ToolEntry| {
         let Some(like) = entry.like.clone() else { return entry.with_program() };
         let model = models.iter().find(|model| model.name == like).with_context(|| {
             let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
-            format!(
-                "`{}` is like another, but {}",
-                entry.name,
-                suggest::unknown("tool", &like, &names)
-            )
+            let unknown = suggest::unknown("tool", &like, &names);
+            format!("`{}` is like another, but {unknown}", entry.name)
         })?;
         entry.completed_by(model.clone()).with_program()
     };

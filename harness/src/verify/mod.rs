@@ -38,7 +38,7 @@ pub struct Rereadable {
     streamed: Vec<Option<Vec<u8>>>,
 }
 
-type Outcome = Result<Netlist, Diagnostic>;
+type ReadResult = Result<Netlist, Diagnostic>;
 
 impl Rereadable {
     pub fn new(design: Design) -> Result<Self> {
@@ -48,7 +48,7 @@ impl Rereadable {
         Ok(Self { design, streamed })
     }
 
-    pub fn read(&self, backend: &dyn Backend) -> Outcome {
+    pub fn read(&self, backend: &dyn Backend) -> ReadResult {
         let files = self.design.files.iter().zip(&self.streamed).zip(self.design.sources());
         let sources = files.map(|((path, streamed), source)| match streamed {
             Some(bytes) if path == "-" => Source::bytes("<stdin>", &bytes[..]),
@@ -82,7 +82,7 @@ fn drain(path: &Path) -> io::Result<Option<Vec<u8>>> {
 pub fn backends(
     subject: &Rereadable,
     name: &str,
-    outcome: &Outcome,
+    outcome: &ReadResult,
     others: &[Box<dyn Backend>],
 ) -> Conclusion {
     for other in others {

@@ -14,7 +14,7 @@ use bstr::{ByteSlice, ByteVec};
 use gatebench_netlist::{Netlist, Style};
 
 use super::{Conclusion, Rereadable};
-use crate::process::{Failure, Invocation, run_limited};
+use crate::process::{Failure, Invocation, run_checked};
 use crate::store::Limits;
 use crate::support::home;
 use crate::tools::{Tool, Toolbox, python};
@@ -48,7 +48,7 @@ pub fn check(subject: &Rereadable, netlist: Netlist, limits: &Limits) -> Result<
              {READ}{dialect} written.v\n{FORGET_PLACES}\nwrite_verilog written.out\n"
         );
         fs::write(folder.join("check.ys"), script)?;
-        Ok(Failure::of(&run_limited(&invocation(&tool, folder), limits)?, limits))
+        Ok(run_checked(&invocation(&tool, folder), limits)?.err())
     };
     let read_the_original = || folder.join("halfway").exists();
     // SystemVerilog comes second, since it reserves words that a netlist may use as names.

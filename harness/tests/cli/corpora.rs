@@ -5,10 +5,9 @@ use std::net::TcpListener;
 use std::process::Command;
 use std::{fs, thread};
 
-use assert_cmd::assert::OutputAssertExt;
 use gatebench_corpora::Public;
 
-use crate::support::{Folder, NETLIST, stderr, stdout};
+use crate::support::{Exits, Folder, NETLIST, Output, stdout};
 
 /// Serves [`NETLIST`] at `/top.v` and another text at `/changed.v`, on loopback.
 fn serve() -> String {
@@ -53,8 +52,8 @@ const RUN: &str = "run mine --tools hand --runs 1 --no-profile --out out";
 fn a_download_is_checked_and_kept() {
     let server = serve();
     let folder = with_public(&format!("{server}/top.v"));
-    command(&folder, "setup --corpora mine").assert().success();
-    command(&folder, RUN).assert().success();
+    command(&folder, "setup --corpora mine").exits(0);
+    command(&folder, RUN).exits(0);
     assert_eq!(folder.results()["corpora"][0]["counts"]["instances"], 3);
 
     for (url, cause) in [
@@ -63,8 +62,7 @@ fn a_download_is_checked_and_kept() {
         (format!("{server}/dropped.v"), "--corpora-from"),
     ] {
         let folder = with_public(&url);
-        let said = stderr(&command(&folder, "setup --corpora mine").assert().code(1));
-        assert!(said.contains("corpus `mine`") && said.contains(cause), "{said}");
+        command(&folder, "setup --corpora mine").exits(1).tells("corpus `mine`").tells(cause);
         assert_eq!(fs::read_dir(folder.path("home/corpora")).unwrap().count(), 0);
     }
 }
@@ -72,21 +70,19 @@ fn a_download_is_checked_and_kept() {
 #[test]
 fn a_folder_stands_in_for_the_network_by_checksum() {
     let folder = with_public(&format!("{}/top.v", serve()));
-    let said = stderr(&command(&folder, RUN).assert().code(1));
-    assert!(said.contains("not in the cache") && said.contains("--corpora-from"), "{said}");
+    command(&folder, RUN).exits(1).tells("not in the cache").tells("--corpora-from");
 
     folder.write("kept/mine.v", NETLIST.replace("u1", "u9"));
-    let said = stderr(&command(&folder, "setup --corpora-from kept").assert().code(1));
-    assert!(said.contains("kept/mine.v is not corpus `mine`: its SHA-256"), "{said}");
+    let ran = command(&folder, "setup --corpora-from kept").exits(1);
+    ran.tells("kept/mine.v is not corpus `mine`: its SHA-256");
 
     folder.write("kept/deep/any name", NETLIST);
-    let said = stderr(&command(&folder, "setup --corpora-from kept").assert().success());
-    assert!(said.contains("warning") && said.contains("aes_cipher_top"), "{said}");
-    command(&folder, RUN).assert().success();
+    command(&folder, "setup --corpora-from kept").exits(0).tells("warning").tells("aes_cipher_top");
+    command(&folder, RUN).exits(0);
 
     let cached = fs::read_dir(folder.path("home/corpora")).unwrap().next().unwrap().unwrap();
     fs::write(cached.path().join("top.v"), &NETLIST[..40]).unwrap();
-    assert!(stderr(&command(&folder, RUN).assert().code(1)).contains("not in the cache"));
+    command(&folder, RUN).exits(1).tells("not in the cache");
 }
 
 #[test]
@@ -96,7 +92,7 @@ fn a_file_list_is_one_design_with_its_macros_and_libraries() {
     folder.write("rtl/more.v", "module more; top t (); endmodule");
     folder.write("cells/NOR2.v", "module NOR2 (A, B, Y); input A, B; output Y; endmodule");
     folder.write("soc.f", "+define+GATE=NOR2\n-y cells\nrtl/top.v\nrtl/more.v\n");
-    folder.run("-f soc.f --tools hand --runs 1").assert().success();
+    folder.run("-f soc.f --tools hand --runs 1").exits(0);
     let [row] = &folder.rows()[..] else { panic!("a list replaces the default corpora") };
     assert!(row["corpus"] == "soc.f" && row["checked"] == "pins", "{row}");
     assert_eq!(folder.results()["corpora"][0]["counts"]["modules"], 3);
@@ -104,7 +100,7 @@ fn a_file_list_is_one_design_with_its_macros_and_libraries() {
 
 #[test]
 fn the_survey_gives_figures_per_instance() {
-    let table = stdout(&Folder::new().command("survey top.v").assert().success());
+    let table = stdout(&Folder::new().command("survey top.v").exits(0));
     let figures: Vec<&str> = table.lines().last().unwrap().split_whitespace().collect();
     // Seven pins and five nets, whose names have seven letters, on three instances.
     assert_eq!(figures[6..9], ["2.33", "1.67", "1.40"], "{table}");

@@ -1,15 +1,14 @@
 //! A row is `ok` only on evidence, and what we or the machine did is never charged to a tool.
 
 use std::fs;
-use std::io::Write;
+
 use std::process::Stdio;
 
 use assert_cmd::assert::OutputAssertExt;
-use flate2::Compression;
-use flate2::write::GzEncoder;
+
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, NETLIST, install_peers, stderr, stdout, wait_until};
+use crate::support::{Exits, Folder, NETLIST, Output, install_peers, stdout, wait_until};
 
 #[test]
 fn every_check_of_a_sample_catches_a_backend_that_lies() {
@@ -26,7 +25,7 @@ fn every_check_of_a_sample_catches_a_backend_that_lies() {
         let folder = Folder::new();
         folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1;\nwire  n2;"));
         let mut run = folder.run(&format!("top.v --tools regex --runs 1 --workloads {workload}"));
-        run.env("GATEBENCH_LIES", lies).assert().code(1);
+        run.env("GATEBENCH_LIES", lies).exits(1);
         let row = folder.row("regex");
         assert!(row["status"] == status, "{lies}: {row}");
         assert!(row["cause"].as_str().unwrap().contains(cause), "{lies}: {row}");
@@ -37,8 +36,7 @@ fn every_check_of_a_sample_catches_a_backend_that_lies() {
 fn two_backends_outvote_a_third_and_the_user_is_told() {
     let folder = Folder::new();
     let mut run = folder.run("top.v --tools hand,regex --runs 1");
-    let told = stderr(&run.env("GATEBENCH_LIES", "hand:u1=>u9").assert().code(1));
-    assert!(told.contains("our backends disagree on top.v"), "{told}");
+    run.env("GATEBENCH_LIES", "hand:u1=>u9").exits(1).tells("our backends disagree on top.v");
     assert!(folder.row("hand")["status"] == "wrong" && folder.row("regex")["status"] == "ok");
 }
 
@@ -57,7 +55,7 @@ fn every_check_of_verify_catches_a_backend_that_lies() {
         folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1;\nwire  n2;"));
         let options = if check == "yosys" { "" } else { "--no-yosys" };
         let mut verify = folder.command(&format!("verify top.v {options}"));
-        let said = stdout(&verify.env("GATEBENCH_LIES", lies).assert().code(1));
+        let said = stdout(&verify.env("GATEBENCH_LIES", lies).exits(1));
         let line = said.lines().find(|line| line.starts_with(check)).unwrap();
         assert!(line.contains("FAILED") && line.contains(cause), "{lies}: {said}");
     }
@@ -68,7 +66,7 @@ fn a_built_in_driver_that_gives_no_answer_has_failed() {
     let folder = Folder::new();
     folder.write_program("bin/sta", "#!/bin/sh\necho 'cannot open the script'");
     let mut run = folder.run("top.v --tools opensta --runs 1");
-    run.env("PATH", folder.search_path()).assert().success();
+    run.env("PATH", folder.search_path()).exits(0);
     let row = folder.row("opensta");
     assert_eq!(row["status"], "unavailable");
     assert_eq!(row["cause"], "its driver gave no answer: cannot open the script");
@@ -85,7 +83,7 @@ fn an_exit_status_alone_is_no_crash() {
     ] {
         let folder = Folder::new();
         folder.add_tool("mine", script, "");
-        folder.run("top.v --tools mine --runs 1").assert().success();
+        folder.run("top.v --tools mine --runs 1").exits(0);
         assert_eq!(folder.row("mine")["status"], status, "{script}");
     }
 }
@@ -94,20 +92,17 @@ fn an_exit_status_alone_is_no_crash() {
 fn a_corpus_that_changes_ends_the_run_and_blames_no_tool() {
     let folder = Folder::new();
     folder.add_tool("grower", "echo 'module more; endmodule' >> \"$1\"", "");
-    let told = stderr(&folder.run("top.v --tools grower,hand --runs 2").assert().code(1));
-    assert!(told.contains("top.v changed during the run"), "{told}");
+    folder.run("top.v --tools grower,hand --runs 2").exits(1).tells("top.v changed during the run");
     assert!(!folder.path("out/results.json").exists());
 }
 
 #[test]
 fn compression_is_told_by_content_and_not_by_name() {
     let folder = Folder::new();
-    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(NETLIST.as_bytes()).unwrap();
-    folder.write("s.vgz", packed.finish().unwrap());
+    folder.write_gzip("s.vgz", NETLIST);
     folder.write("plain.v.gz", NETLIST);
     folder.add_tool("mine", "grep -q NAND2 \"$1\"", "");
-    folder.run("s.vgz plain.v.gz --tools mine --runs 1").assert().success();
+    folder.run("s.vgz plain.v.gz --tools mine --runs 1").exits(0);
     for (row, corpus) in [0, 1].map(|at| (folder.rows().remove(at), at)) {
         assert_eq!(row["status"], "ok");
         assert_eq!(folder.results()["corpora"][corpus]["bytes"], NETLIST.len());
@@ -134,8 +129,7 @@ fn an_interrupted_probe_is_no_missing_tool() {
 fn a_tool_that_finds_the_disk_full_gets_no_row() {
     let folder = Folder::new();
     folder.add_tool("mine", "cp \"$1\" /dev/full", "");
-    let told = stderr(&folder.run("top.v --tools mine --runs 1").assert().code(1));
-    assert!(told.contains("TMPDIR") && told.contains("No space left"), "{told}");
+    folder.run("top.v --tools mine --runs 1").exits(1).tells("TMPDIR").tells("No space left");
     assert!(!folder.path("out/results.json").exists());
 }
 
@@ -143,13 +137,12 @@ fn a_tool_that_finds_the_disk_full_gets_no_row() {
 #[ignore = "needs the right to mount a file system"]
 fn a_full_temporary_folder_is_named_and_gives_no_row() {
     let folder = Folder::new();
-    folder.command("generate --size 2MB -o big.v").assert().success();
+    folder.command("generate --size 2MB -o big.v").exits(0);
     fs::create_dir(folder.path("small")).unwrap();
     let run = folder.run("big.v --tools hand --runs 1 --workloads write");
     let mount = "mount -t tmpfs -o size=200k none small && TMPDIR=$PWD/small exec \"$@\"";
     let mut run = folder.wrapped(&["unshare", "--mount", "sh", "-c", mount, "sh"], &run);
-    let told = stderr(&run.assert().code(1));
-    assert!(told.contains("/small (TMPDIR") && told.contains("No space left"), "{told}");
+    run.exits(1).tells("/small (TMPDIR").tells("No space left");
     assert!(!folder.path("out/results.json").exists());
 }
 
@@ -167,8 +160,7 @@ fn a_cached_corpus_that_was_cut_short_is_named_and_then_made_again() {
     let cached = cached.into_iter().find(|file| file.extension().unwrap() == "v").unwrap();
     fs::File::options().write(true).open(&cached).unwrap().set_len(9000).unwrap();
 
-    let told = stderr(&run().code(1));
-    assert!(told.contains(cached.to_str().unwrap()) && told.contains("cut short"), "{told}");
+    run().code(1).tells(cached.to_str().unwrap()).tells("cut short");
     assert!(!folder.path("out/results.json").exists());
     run().success();
 }

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use assert_cmd::assert::OutputAssertExt;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use crate::support::{Folder, wait_until};
+use crate::support::{Exits, Folder, wait_until};
 
 /// Its grandchild leaves the session and loses its parent, as a daemon does.
 const HANGS: &str = "(setsid sleep 100 & echo $! > grandchild); echo stuck >&2; sleep 100";
@@ -15,7 +14,7 @@ const HANGS: &str = "(setsid sleep 100 & echo $! > grandchild); echo stuck >&2; 
 fn row_of(script: &str, keys: &str, options: &str) -> Value {
     let folder = Folder::new();
     folder.add_tool("mine", script, keys);
-    folder.run(&format!("top.v --tools mine --runs 1 {options}")).assert().success();
+    folder.run(&format!("top.v --tools mine --runs 1 {options}")).exits(0);
     folder.row("mine")
 }
 
@@ -28,7 +27,7 @@ fn grandchild_lives(folder: &Folder) -> bool {
 fn a_timeout_kills_the_whole_tree() {
     let folder = Folder::new();
     folder.add_tool("mine", HANGS, "");
-    folder.run("top.v --tools mine --timeout 1.5").assert().success();
+    folder.run("top.v --tools mine --timeout 1.5").exits(0);
     let row = folder.row("mine");
     assert_eq!(row["status"], "timeout");
     assert!(row["stderr_tail"].as_str().unwrap().starts_with("stuck"), "{row}");
@@ -39,7 +38,7 @@ fn a_timeout_kills_the_whole_tree() {
 fn a_tool_that_ends_takes_its_children_with_it() {
     let folder = Folder::new();
     folder.add_tool("mine", "sleep 100 & echo $! > grandchild", "");
-    folder.run("top.v --tools mine --runs 1").assert().success();
+    folder.run("top.v --tools mine --runs 1").exits(0);
     assert_eq!(folder.row("mine")["status"], "ok");
     assert!(!grandchild_lives(&folder));
 }
@@ -103,7 +102,7 @@ fn wrong_answers_have_no_samples() {
 fn one_late_failure_voids_the_row() {
     let folder = Folder::new();
     folder.add_tool("mine", "echo >> runs; [ $(wc -l < runs) -lt 4 ]", "");
-    folder.run("top.v --tools mine --runs 5").assert().success();
+    folder.run("top.v --tools mine --runs 5").exits(0);
     assert_eq!(folder.row("mine")["status"], "refused");
     assert_eq!(folder.row("mine")["samples"], serde_json::json!([]));
 }
@@ -124,7 +123,7 @@ fn a_closed_error_stream_stops_no_command() {
         "write top.v --drop-cell NONE -o slim.v",
     ] {
         let (_, closed) = std::io::pipe().unwrap();
-        folder.command(line).stderr(closed).assert().success();
+        folder.command(line).stderr(closed).exits(0);
     }
     assert_eq!(folder.row("hand")["status"], "ok");
 }
@@ -135,6 +134,6 @@ fn a_closed_pipe_does_not_hide_that_our_backend_failed() {
     folder.write("broken.v", "module top (;");
     for (file, status) in [("top.v", 0), ("broken.v", 1)] {
         let (_, closed) = std::io::pipe().unwrap();
-        folder.run(&format!("{file} --tools hand --runs 1")).stdout(closed).assert().code(status);
+        folder.run(&format!("{file} --tools hand --runs 1")).stdout(closed).exits(status);
     }
 }

@@ -1,15 +1,12 @@
 //! `generate`, and whether readers find what the generator says that it wrote.
 
-use assert_cmd::assert::OutputAssertExt;
-
-use crate::support::{Folder, install_peers, stdout};
+use crate::support::{Exits, Folder, install_peers, stdout};
 
 #[test]
 fn a_file_and_standard_output_get_the_same_netlist() {
     let folder = Folder::new();
-    let generate = |out| {
-        folder.command(&format!("generate --size 50KB --flat --seed 9 -o {out}")).assert().success()
-    };
+    let generate =
+        |out| folder.command(&format!("generate --size 50KB --flat --seed 9 -o {out}")).exits(0);
     generate("flat.v");
     assert_eq!(stdout(&generate("-")), folder.read("flat.v"));
     assert_eq!(folder.read("flat.v").matches("endmodule").count(), 1);
@@ -18,7 +15,7 @@ fn a_file_and_standard_output_get_the_same_netlist() {
 #[test]
 fn exactly_one_sensible_amount_is_required() {
     for amount in ["", "--size 1MB --instances 5", "--size 0", "--size big", "--instances 0"] {
-        Folder::new().command(&format!("generate {amount} -o x.v")).assert().code(2);
+        Folder::new().command(&format!("generate {amount} -o x.v")).exits(2);
     }
 }
 
@@ -33,7 +30,6 @@ fn readers_agree_with_the_generators_counts_in_every_style() {
         )
     };
     folder.write("tools.toml", ["dc", "yosys", "openroad"].map(entry).concat());
-    folder.run("dc yosys openroad --runs 1 --tools hand,yosys,slang,pyverilog").assert().success();
-    let statuses: Vec<_> = folder.rows().into_iter().map(|row| row["status"].clone()).collect();
-    assert_eq!(statuses, ["ok"; 12]);
+    folder.run("dc yosys openroad --runs 1 --tools hand,yosys,slang,pyverilog").exits(0);
+    assert_eq!(folder.column("status"), ["ok"; 12]);
 }

@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT};
 use signal_hook::flag;
 
-use crate::support::{Folder, NETLIST, install_peers, stderr, wait_until};
+use crate::support::{Exits, Folder, NETLIST, Output, install_peers, wait_until};
 
 const SIGNALS: [Signal; 4] = [Signal::INT, Signal::HUP, Signal::TERM, Signal::KILL];
 const WAITS: &str = "echo $$ >> started; until [ -e go ]; do sleep 0.02; done";
@@ -57,8 +57,7 @@ fn a_folder_in_use_is_refused() {
     folder.add_tool("mine", WAITS, "");
     let first = start(&mut folder.run("top.v --tools mine --runs 1"));
     wait_until(|| folder.path("started").exists());
-    let told = stderr(&folder.run("top.v --tools hand --runs 1").assert().code(1));
-    assert!(told.contains("another gatebench is writing"), "{told}");
+    folder.run("top.v --tools hand --runs 1").exits(1).tells("another gatebench is writing");
     folder.write("go", "");
     first.wait_with_output().unwrap().assert().success();
     assert_eq!(folder.row("mine")["status"], "ok");
@@ -75,11 +74,10 @@ fn only_a_finished_run_is_replaced() {
     let kept = folder.results();
 
     folder.write("go", "");
-    let told = stderr(&folder.run("top.v --tools hand,mine --runs 1").assert().code(1));
-    assert!(told.contains("unfinished") && told.contains("--resume"), "{told}");
+    folder.run("top.v --tools hand,mine --runs 1").exits(1).tells("unfinished").tells("--resume");
     assert_eq!(folder.results(), kept);
-    folder.run("top.v --tools hand,mine --runs 1 --resume").assert().success();
-    folder.run("top.v --tools lalr --runs 1").assert().success();
+    folder.run("top.v --tools hand,mine --runs 1 --resume").exits(0);
+    folder.run("top.v --tools lalr --runs 1").exits(0);
 }
 
 #[test]
@@ -99,7 +97,7 @@ fn no_signal_leaves_a_draft() {
 fn no_signal_leaves_an_unpacked_corpus_or_a_tool() {
     for signal in SIGNALS {
         let folder = Folder::new();
-        folder.command("write top.v -o top.v.gz").assert().success();
+        folder.command("write top.v -o top.v.gz").exits(0);
         folder.add_tool("mine", WAITS, "");
         fs::create_dir(folder.path("tmp")).unwrap();
         let run = start(folder.run("top.v.gz --tools mine").env("TMPDIR", folder.path("tmp")));
@@ -163,7 +161,7 @@ fn a_corpus_may_have_more_files_than_a_command_line() {
     folder.add_tool("mine", "", "");
     let lister = "command = ['sh', '-c', '[ $(wc -l < $0) = 8000 ]', '{input-list}']";
     folder.append("tools.toml", &format!("[[tool]]\nname = 'lister'\n{lister}"));
-    folder.run("many --tools hand,mine,lister,slang --runs 1").assert().success();
+    folder.run("many --tools hand,mine,lister,slang --runs 1").exits(0);
     assert_eq!(folder.results()["corpora"][0]["counts"]["modules"], 8000);
     for tool in ["hand", "lister", "slang"] {
         assert_eq!(folder.row(tool)["status"], "ok", "{}", folder.row(tool));
@@ -175,7 +173,7 @@ fn a_corpus_may_have_more_files_than_a_command_line() {
 #[ignore = "needs opensta"]
 fn opensta_takes_more_files_than_a_variable_holds() {
     let folder = many_files(800);
-    folder.run("many --tools opensta --runs 1").assert().success();
+    folder.run("many --tools opensta --runs 1").exits(0);
     let row = folder.row("opensta");
     assert!(row["status"] == "ok" && row["unverified"].is_null(), "{row}");
 }

@@ -9,11 +9,11 @@ use assert_cmd::assert::OutputAssertExt;
 use gatebench_worker::backends::BACKENDS;
 use serde_json::Value;
 
-use crate::support::{Folder, install_peers, stderr, stdout};
+use crate::support::{Exits, Folder, Output, install_peers, stderr, stdout};
 
 /// What `list` says of a tool: its version, or why it cannot run.
 fn listed(command: &mut Command, tool: &str) -> String {
-    let listing: Value = serde_json::from_str(&stdout(&command.assert().success())).unwrap();
+    let listing: Value = serde_json::from_str(&stdout(&command.exits(0))).unwrap();
     let mut tools = listing["tools"].as_array().unwrap().iter();
     let tool = tools.find(|listed| listed["name"] == tool).unwrap();
     tool["cause"].as_str().or(tool["version"].as_str()).unwrap().to_owned()
@@ -56,7 +56,7 @@ fn a_python_that_cannot_be_used_is_named() {
     let setup = |args: &str| {
         let mut setup = folder.command(&format!("setup {args}"));
         setup.env("GATEBENCH_HOME", folder.path("home")).env("PATH", folder.path("bin"));
-        stderr(&setup.assert().code(1))
+        stderr(&setup.exits(1))
     };
     folder.write_program("bin/python3", "#!/bin/sh\necho 'No module named ensurepip' >&2; exit 1");
     let told = setup("");
@@ -76,7 +76,7 @@ fn a_python_that_is_too_new_is_the_last_choice_and_is_named_as_the_cause() {
         folder.write_program(&format!("bin/{name}"), &script);
         let mut setup = folder.command("setup");
         setup.env("GATEBENCH_HOME", folder.path("home")).env("PATH", folder.path("bin"));
-        stderr(&setup.assert().code(1))
+        stderr(&setup.exits(1))
     };
     let told = python("python3", "3 15");
     assert!(
@@ -102,23 +102,21 @@ fn setup_copes_with_old_pythons_then_no_network_then_damage() {
         command.env("PATH", env::join_paths(path).unwrap());
         command
     };
-    let told = stderr(&on(&[old_python("3.6")], "setup").assert().code(1));
-    assert!(told.contains("3.11 to 3.14") && told.contains("is 3.6"), "{told}");
+    on(&[old_python("3.6")], "setup").exits(1).tells("3.11 to 3.14").tells("is 3.6");
 
     let old = [old_python("3.9")];
-    let told = stderr(&on(&old, "setup").assert().code(1));
-    assert!(told.contains("pyslang") && told.contains("found 3.9"), "{told}");
+    on(&old, "setup").exits(1).tells("pyslang").tells("found 3.9");
     assert_eq!(listed(&mut on(&old, "list --json"), "pyverilog"), "1.3.0");
     assert!(listed(&mut on(&old, "list --json"), "slang").contains("Python 3.11 to 3.14"));
 
     // The newer Python comes later on the path, and the index is a folder that holds nothing.
-    folder.command("setup --no-build --save-wheels wheels").assert().success();
+    folder.command("setup --no-build --save-wheels wheels").exits(0);
     let both: Vec<_> =
         old.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())).collect();
     let offline = || {
         let mut setup = on(&both, "setup --wheels wheels");
         setup.env("PIP_INDEX_URL", format!("file://{}", folder.path("none").display()));
-        stderr(&setup.env("PIP_USER", "1").env("PYTHONHOME", "/nowhere").assert().success())
+        stderr(&setup.env("PIP_USER", "1").env("PYTHONHOME", "/nowhere").exits(0))
     };
     offline();
     assert!(listed(&mut on(&both, "list --json"), "slang").starts_with("12."));
@@ -139,7 +137,7 @@ fn cpu_variants_that_this_machine_lacks_are_refused_and_named_as_untested() {
         if is_supported {
             outcome.success();
         } else {
-            assert!(stderr(&outcome.code(2)).contains("not supported"));
+            outcome.code(2).tells("not supported");
             // Unlike `eprintln!`, this is not hidden when the test passes.
             writeln!(io::stderr(), "note: this CPU cannot run `{name}`, so no test has").unwrap();
         }
@@ -151,6 +149,6 @@ fn without_a_temporary_folder_list_names_it_and_run_gives_no_row() {
     let folder = Folder::new();
     let cause = listed(folder.command("list --json").env("TMPDIR", "/dev/null/tmp"), "yosys");
     assert!(cause.contains("TMPDIR"), "{cause}");
-    folder.run("top.v --tools yosys").env("TMPDIR", "/dev/null/tmp").assert().code(1);
+    folder.run("top.v --tools yosys").env("TMPDIR", "/dev/null/tmp").exits(1);
     assert!(!folder.path("out").exists());
 }

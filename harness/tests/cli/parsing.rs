@@ -5,7 +5,7 @@ use std::fs::File;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, stderr, stdout};
+use crate::support::{Exits, Folder, Output, stderr, stdout};
 
 const WITH_MACROS: &str =
     "`include \"cell.vh\"\nmodule m; `ifdef TWO `CELL u1 (); `endif `CELL u2 (); endmodule\n";
@@ -26,7 +26,7 @@ fn many_threads_fit_under_a_limit_on_address_space() {
     folder.write("big.v", format!("module m;\n{body}endmodule\n"));
     let limit = ["sh", "-c", "ulimit -v 600000; exec \"$@\"", "sh"];
     let mut limited = folder.wrapped(&limit, &folder.command("stats --json --threads 32 big.v"));
-    assert!(stdout(&limited.assert().success()).contains("\"instances\":60000"));
+    limited.exits(0).prints("\"instances\":60000");
 }
 
 #[test]
@@ -39,27 +39,24 @@ fn counts_are_the_same_by_any_route() {
     for args in ["-", "top.v --backend lalr", "top.v --backend regex --threads 3"] {
         assert_eq!(stats(&folder, args), found, "{args}");
     }
-    assert!(stdout(&folder.command("stats top.v").assert().success()).contains("connections  7\n"));
+    folder.command("stats top.v").exits(0).prints("connections  7\n");
 }
 
 #[test]
 fn diagnostics_go_to_standard_error_with_the_right_status() {
     let folder = Folder::new();
     folder.write("rtl.v", "module m;\n  always @(a) b = a;\nendmodule\n");
-    assert!(
-        stderr(&folder.command("stats rtl.v").assert().success())
-            .starts_with("rtl.v:2:3: warning: ")
-    );
-    let strict = folder.command("stats --strict rtl.v").assert().code(1).stdout("");
+    assert!(stderr(&folder.command("stats rtl.v").exits(0)).starts_with("rtl.v:2:3: warning: "));
+    let strict = folder.command("stats --strict rtl.v").exits(1).stdout("");
     assert!(stderr(&strict).starts_with("rtl.v:2:3: error: "));
     for args in ["", "top.v --threads 0", "top.v --cpu z80", "top.v -D 1x", "- -"] {
-        folder.command(&format!("stats {args}")).assert().code(2);
+        folder.command(&format!("stats {args}")).exits(2);
     }
 }
 
 #[test]
 fn a_name_in_an_error_cannot_steer_the_terminal() {
-    let refused = Folder::new().command("stats").arg("gone\x1b[2J.v").assert().code(1);
+    let refused = Folder::new().command("stats").arg("gone\x1b[2J.v").exits(1);
     assert!(stderr(&refused).starts_with(r"gone\u{1b}[2J.v:1:1: error"), "{}", stderr(&refused));
 }
 
@@ -93,8 +90,7 @@ fn a_bad_file_list_is_refused_with_its_place() {
     ];
     for (entry, cause) in faults {
         folder.write("a.f", format!("top.v\n  {entry}\n"));
-        let message = stderr(&folder.command("stats -f a.f").assert().code(1));
-        assert!(message.contains("a.f:2:3") && message.contains(cause), "{message}");
+        folder.command("stats -f a.f").exits(1).tells("a.f:2:3").tells(cause);
     }
 }
 
@@ -112,7 +108,7 @@ fn a_simulator_s_list_is_read_as_it_stands() {
         folder.write("a.f", list);
         assert_eq!(stats(&folder, "-f a.f"), expected, "{list}");
     }
-    let said = stderr(&folder.command("stats -f a.f").assert().success());
+    let said = stderr(&folder.command("stats -f a.f").exits(0));
     assert!(said.starts_with("a.f:1:1: warning: '--top-module' is ignored"), "{said}");
 }
 
@@ -132,7 +128,7 @@ fn library_folders_give_the_cells_that_are_used_and_not_defined() {
     assert_eq!(stats(&folder, "chip.v -v first/A.v -y second --backend lalr"), expected);
     folder.write("a.f", "chip.v -y first -y second +libext+.v+.vlib");
     assert_eq!(stats(&folder, "-f a.f"), stats(&folder, "chip.v first/A.v second/B.vlib"));
-    folder.command("verify --no-yosys -f a.f").assert().success();
-    let said = stderr(&folder.command("stats chip.v -y gone").assert().success());
-    assert!(said.contains("gone:1:1: warning: cannot read the library folder"), "{said}");
+    folder.command("verify --no-yosys -f a.f").exits(0);
+    let ran = folder.command("stats chip.v -y gone").exits(0);
+    ran.tells("gone:1:1: warning: cannot read the library folder");
 }

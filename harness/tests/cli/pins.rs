@@ -1,9 +1,8 @@
 //! Every tool is checked pin by pin, and each row says how far.
 
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
-use crate::support::{Folder, NETLIST, install_peers, stdout};
+use crate::support::{Exits, Folder, NETLIST, install_peers, stdout};
 
 /// Hierarchy, buses in both directions, constants, aliases, an open port and odd names.
 const RICH: &str = r"module half (a, y, spare);
@@ -53,7 +52,7 @@ fn a_write_command_is_enough_and_one_swapped_pair_is_named() {
     let counter = r#"echo 'gatebench-result {"counts": {"instances": 3}}'"#;
     folder.add_tool("counter", counter, "counts.instances = {}\nwrite = ['false']");
     let mut run = folder.run("top.v --tools hand,renamer,swapper,mute,counter --runs 2");
-    let table = stdout(&run.assert().success());
+    let table = stdout(&run.exits(0));
     let checked =
         ["hand", "renamer", "mute", "counter"].map(|tool| folder.row(tool)["checked"].clone());
     assert_eq!(checked, ["pins", "pins", "none", "counts"]);
@@ -70,7 +69,7 @@ fn pins_are_checked_once_and_off_the_clock() {
     let folder = Folder::new();
     let write = r#"write = ['sh', '-c', 'printf w >> log; cp "$0" "$1"', '{input}', '{output}']"#;
     folder.add_tool("mine", "printf r >> log", write);
-    folder.run("top.v --tools mine --runs 3").assert().success();
+    folder.run("top.v --tools mine --runs 3").exits(0);
     assert_eq!(folder.read("log").matches('w').count(), 1);
     assert_eq!(folder.row("mine")["samples"].as_array().unwrap().len(), 3);
 }
@@ -85,7 +84,7 @@ fn a_rewritten_gate_is_judged_by_what_it_computes() {
     add_editor(&folder, "also_swaps", &format!("{lower}; s/.A(a), .Y(n1)/.A(n1), .Y(a)/"), excused);
     add_editor(&folder, "miswires_gate", "s/(n2, b)/(n2, a)/", excused);
     let tools = "lowers,lowers_badly,also_swaps,miswires_gate";
-    folder.run(&format!("top.v --tools {tools} --runs 1")).assert().success();
+    folder.run(&format!("top.v --tools {tools} --runs 1")).exits(0);
     let lowers = folder.row("lowers");
     assert!(lowers["checked"] == "pins" && lowers["check_note"].is_null(), "{lowers}");
     for tool in tools.split(',').skip(1) {
@@ -112,7 +111,7 @@ fn a_declared_excuse_covers_its_own_statements_and_no_others() {
         add_editor(&folder, "declares", rewrite, &excused);
         add_editor(&folder, "does_not", rewrite, "");
         add_editor(&folder, "also_swaps", &format!("{rewrite}; {swap}"), &excused);
-        folder.run("top.v --tools declares,does_not,also_swaps --runs 1").assert().success();
+        folder.run("top.v --tools declares,does_not,also_swaps --runs 1").exits(0);
         let declares = folder.row("declares");
         assert!(declares["checked"] == "pins" && declares["check_note"].is_string(), "{declares}");
         assert_eq!(folder.row("does_not")["status"], "wrong", "{feature}");
@@ -122,7 +121,7 @@ fn a_declared_excuse_covers_its_own_statements_and_no_others() {
     let folder = Folder::new();
     folder.write("top.v", "module top (y); output y; reg y;\ninitial y = 0;\nendmodule");
     add_editor(&folder, "declares", "/initial/d", "pins.unless = ['opaque']");
-    folder.run("top.v --tools declares --runs 1").assert().success();
+    folder.run("top.v --tools declares --runs 1").exits(0);
     assert_eq!(folder.row("declares")["checked"], "none", "nothing was left to compare");
 }
 
@@ -135,7 +134,7 @@ fn the_direction_of_an_assign_and_the_order_of_ports_count_unless_declared() {
     {
         add_editor(&folder, feature, rewrite, &format!("pins.unless = ['{feature}']"));
         add_editor(&folder, "strict", rewrite, "");
-        folder.run(&format!("top.v --tools {feature},strict --runs 1")).assert().success();
+        folder.run(&format!("top.v --tools {feature},strict --runs 1")).exits(0);
         assert_eq!([feature, "strict"].map(|it| folder.row(it)["status"].clone()), ["ok", "wrong"]);
     }
 }
@@ -144,7 +143,7 @@ fn the_direction_of_an_assign_and_the_order_of_ports_count_unless_declared() {
 fn a_backend_that_misconnects_a_pin_has_it_named() {
     let folder = Folder::new();
     let mut run = folder.run("top.v --tools regex --runs 1");
-    run.env("GATEBENCH_LIES", "regex:.A(n1), .B(n2)=>.A(n2), .B(n1)").assert().code(1);
+    run.env("GATEBENCH_LIES", "regex:.A(n1), .B(n2)=>.A(n2), .B(n1)").exits(1);
     assert!(text(&folder.row("regex"), "cause").contains("u3/"), "{}", folder.row("regex"));
 }
 
@@ -154,7 +153,7 @@ fn the_python_peers_hold_every_pin() {
     let folder = Folder::new();
     folder.write("top.v", RICH);
     let tools = "yosys,yosys-defer,pyverilog,slang,najaeda,python-regex";
-    folder.command(&format!("accepts top.v --tools {tools} --out out")).assert().success();
+    folder.command(&format!("accepts top.v --tools {tools} --out out")).exits(0);
     assert_all_pins(&folder, 6);
     assert!(folder.row("najaeda")["link_seconds"].is_number());
 }
@@ -164,7 +163,7 @@ fn an_array_that_yosys_rewrites_leaves_the_rest_of_its_module_checked() {
     install_peers();
     let folder = Folder::new();
     folder.write("top.v", NETLIST.replace("wire n1, n2;", "wire n1, n2; TIE t[1:0] (.A({a, b}));"));
-    folder.run("top.v --tools yosys --runs 1").assert().success();
+    folder.run("top.v --tools yosys --runs 1").exits(0);
     let row = folder.row("yosys");
     assert!(row["checked"] == "pins" && text(&row, "check_note").contains("arrays"), "{row}");
 }
@@ -174,13 +173,13 @@ fn an_array_that_yosys_rewrites_leaves_the_rest_of_its_module_checked() {
 fn the_systems_peers_hold_every_pin_with_stubs_or_a_library() {
     let folder = Folder::new();
     folder.write("top.v", format!("{RICH}{OTHER_TOP}"));
-    folder.run("top.v --tools opensta,iverilog,yosys-system --runs 1").assert().success();
+    folder.run("top.v --tools opensta,iverilog,yosys-system --runs 1").exits(0);
     assert_all_pins(&folder, 3);
     assert!(folder.row("opensta")["link_seconds"].is_number());
 
     // OpenSTA refuses a library without thresholds, which shows that it was given this one.
     folder.write("bare.lib", "library (x) { cell (INV) { pin (A) { direction : input; } pin (Y) { direction : output; } } }");
-    folder.run("top.v --tools opensta --runs 1 --liberty bare.lib").assert().success();
+    folder.run("top.v --tools opensta --runs 1 --liberty bare.lib").exits(0);
     assert!(
         text(&folder.row("opensta"), "check_note").contains("thresholds"),
         "{}",
@@ -195,7 +194,7 @@ fn stubs_define_what_the_library_lacks() {
     folder.write("cells.lib", "library (x) { cell (INV) { pin (Y) { direction : output; } pin (A) { direction : input; } } }");
     let copy = "['sh', '-c', 'cat \"$0\" > stubs.v; cat \"$1\" > stubs.lib; echo \"$2 $3 $4\" > rest', '{stubs}', '{liberty}', '{top}']";
     folder.write("tools.toml", format!("[[tool]]\nname = 'mine'\ncommand = {copy}"));
-    folder.run("top.v --tools mine --runs 1 --liberty cells.lib").assert().success();
+    folder.run("top.v --tools mine --runs 1 --liberty cells.lib").exits(0);
     let (verilog, liberty) = (folder.read("stubs.v"), folder.read("stubs.lib"));
     assert!(
         verilog.contains(r"module \INV (\Y ,\A );") && verilog.contains(r"input [3:0] \D ;"),
@@ -217,13 +216,13 @@ fn two_versions_of_a_tool_stand_side_by_side() {
         [[tool]]\nname = 'new'\nlike = 'old'\nprogram = './v2'\n\
         [[tool]]\nname = 'other-python'\nlike = 'python-regex'\nprogram = 'python3'\n";
     folder.write("tools.toml", entries);
-    folder.run("top.v --tools old,new,other-python --runs 1").assert().success();
+    folder.run("top.v --tools old,new,other-python --runs 1").exits(0);
     let tools = &folder.results()["tools"];
     assert!(tools[0]["version"] == "mine 1" && tools[1]["version"] == "mine 2", "{tools}");
     assert_eq!(folder.row("other-python")["checked"], "pins");
 
     folder.write("tools.toml", entries.replace("like = 'old'", "like = 'olf'"));
-    let refused = crate::support::stderr(&folder.run("top.v").assert().code(1));
+    let refused = crate::support::stderr(&folder.run("top.v").exits(1));
     assert!(refused.contains("tools.toml") && refused.contains("`old`"), "{refused}");
 }
 
@@ -232,7 +231,7 @@ fn the_matrix_says_right_refused_or_wrong_and_shows_no_time() {
     let folder = Folder::new();
     add_editor(&folder, "dropper", "s/\\.A([^()]*)/.A()/", "");
     let args = "include_file crlf_endings --tools lalr,python-regex,dropper --config tools.toml";
-    folder.command(&format!("accepts {args} --out out")).assert().success();
+    folder.command(&format!("accepts {args} --out out")).exits(0);
     let report = folder.read("out/report.md");
     let line = |start: &str| report.lines().find(|line| line.starts_with(start)).unwrap_or(&report);
     assert!(line("| crlf").ends_with("| right | right | wrong |"), "{report}");

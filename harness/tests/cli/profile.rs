@@ -5,19 +5,19 @@ use std::path::Path;
 
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::support::{Folder, install_peers, stderr, stdout, weight_under};
+use crate::support::{Exits, Folder, Output, install_peers, stderr, stdout, weight_under};
 
 /// A folder with a generated `chip.v`.
 fn folder_with_chip() -> Folder {
     let folder = Folder::new();
-    folder.command("generate --size 600KB -o chip.v").assert().success();
+    folder.command("generate --size 600KB -o chip.v").exits(0);
     folder
 }
 
 #[test]
 fn a_backend_gets_a_thousand_samples_with_readable_names_and_phases() {
     let folder = folder_with_chip();
-    folder.command("run chip.v --tools hand --runs 1 --out out").assert().success();
+    folder.command("run chip.v --tools hand --runs 1 --out out").exits(0);
     let phases = &folder.results()["profiles"][0]["phases"];
     let samples = |phase: &str| phases[phase].as_u64().unwrap_or(0);
     // These fail if a module is renamed, and the table of phases is not told.
@@ -38,7 +38,7 @@ fn a_backend_gets_a_thousand_samples_with_readable_names_and_phases() {
 #[test]
 fn a_backend_shows_its_inlined_functions_and_its_lines_with_their_text() {
     let folder = folder_with_chip();
-    let printed = stdout(&folder.command("profile chip.v --lines --out out").assert().success());
+    let printed = stdout(&folder.command("profile chip.v --lines --out out").exits(0));
     let (_, lines) = printed
         .split_once("Hottest lines, each with the library code that it calls, under ")
         .unwrap();
@@ -50,21 +50,15 @@ fn a_backend_shows_its_inlined_functions_and_its_lines_with_their_text() {
     let text = source.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap();
     assert_eq!(text.split_whitespace().next(), Some(hottest[2]), "{printed}");
 
-    let refused =
-        folder.command("profile chip.v --against out/hand--chip.v.folded").assert().code(2);
-    assert!(stderr(&refused).contains("was taken with --lines; add --lines"));
+    let ran = folder.command("profile chip.v --against out/hand--chip.v.folded").exits(2);
+    ran.tells("was taken with --lines; add --lines");
 }
 
 #[test]
 fn a_backends_heap_is_the_same_against_itself() {
     let folder = folder_with_chip();
-    let printed = stdout(
-        &folder.command("profile chip.v --heap --against hand --out out").assert().success(),
-    );
-    assert!(
-        printed.contains("% of the peak resident memory") && printed.contains("No function grew"),
-        "{printed}"
-    );
+    let ran = folder.command("profile chip.v --heap --against hand --out out").exits(0);
+    ran.prints("% of the peak resident memory").prints("No function grew");
     let folded = folder.read("out/hand--chip.v.folded");
     assert!(weight_under(&folded, "gatebench_netlist::") > 100_000, "{folded}");
     assert!(!folded.contains("alloc::raw_vec") && !folded.contains("gatebench_worker"), "{folded}");
@@ -79,7 +73,7 @@ fn it_takes_the_options_of_commands_that_parse() {
     folder.write("design.f", "chip.v\nmore.v\n");
     let options = "-D NET=n -I inc --strict --backend hand --cpu scalar --threads 2";
     let args = format!("profile -f design.f {options} --out out");
-    let table = stdout(&folder.command(&args).assert().success());
+    let table = stdout(&folder.command(&args).exits(0));
     assert!(table.starts_with("hand:scalar@2 on chip.v") && table.contains(" Hz over "), "{table}");
 }
 
@@ -87,12 +81,10 @@ fn it_takes_the_options_of_commands_that_parse() {
 fn an_earlier_profile_is_read_before_it_is_replaced() {
     let folder = folder_with_chip();
     folder.write("out/hand--chip.v.folded", "main;long_gone 10\n");
-    let finished = folder
-        .command("profile chip.v --against out/hand--chip.v.folded --out out")
-        .assert()
-        .success();
+    let finished =
+        folder.command("profile chip.v --against out/hand--chip.v.folded --out out").exits(0);
     assert!(stderr(&finished).contains("only shares are compared"));
-    assert!(stdout(&finished).contains("Functions that grew"));
+    finished.prints("Functions that grew");
     assert!(folder.read("out/hand--against--hand--chip.v.before.svg").contains("long_gone"));
     assert!(folder.read("out/hand--against--hand--chip.v.after.svg").contains("gatebench_hand::"));
 }
@@ -114,8 +106,7 @@ fn what_cannot_be_profiled_is_explained() {
         ("top.v --tool yosys --threads 2", 2, "not `yosys`"),
         ("top.v --against hadn", 2, "`hand`"),
     ] {
-        let finished = folder.command(&format!("profile {args} --out out")).assert().code(status);
-        assert!(stderr(&finished).contains(message), "{args}: {}", stderr(&finished));
+        folder.command(&format!("profile {args} --out out")).exits(status).tells(message);
     }
 }
 
@@ -146,7 +137,7 @@ fn py_spy_finds_pyverilogs_lexer_and_parser_loop() {
 fn perf_shows_yosys_building_rtlil_beside_its_parser_and_no_start_up() {
     install_peers();
     let folder = folder_with_chip();
-    folder.command("profile chip.v --tool yosys --out out").assert().success();
+    folder.command("profile chip.v --tool yosys --out out").exits(0);
     let folded = folder.read("out/yosys--chip.v.folded");
     let percent = |text| 100 * weight_under(&folded, text) / weight_under(&folded, "");
     assert!(percent("VerilogFrontend::execute;Yosys::AST::process") > 30, "{folded}");

@@ -2,10 +2,14 @@
 
 use std::process::Stdio;
 
-use assert_cmd::assert::OutputAssertExt;
+use assert_cmd::assert::{Assert, OutputAssertExt};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, NETLIST, stderr, stdout};
+use crate::support::{Exits, Folder, NETLIST, Output, stderr};
+
+fn run_hand(folder: &Folder, args: &str) -> Assert {
+    folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert()
+}
 
 #[test]
 fn an_interrupted_run_is_finished_without_repeating_a_sample() {
@@ -20,7 +24,7 @@ fn an_interrupted_run_is_finished_without_repeating_a_sample() {
     let kept = folder.row("mine")["samples"].as_array().unwrap().clone();
     assert!(kept.len() >= 2, "all but the warm-up and the stalled run");
 
-    folder.run("top.v --tools mine --runs 5 --resume").assert().success();
+    folder.run("top.v --tools mine --runs 5 --resume").exits(0);
     let all = folder.row("mine")["samples"].as_array().unwrap().clone();
     assert!(all.len() == 5 && all.starts_with(&kept));
     assert!(folder.results()["unfinished"].is_null());
@@ -31,9 +35,9 @@ fn samples_of_different_things_are_not_mixed() {
     let folder = Folder::new();
     folder.add_tool("mine", "", "version = ['cat', 'version']");
     folder.write("version", "1");
-    folder.run("top.v --tools mine --runs 1").assert().success();
+    folder.run("top.v --tools mine --runs 1").exits(0);
     let saved = folder.results();
-    let refusal = |args| stderr(&folder.run(&format!("{args} --resume")).assert().code(1));
+    let refusal = |args| stderr(&folder.run(&format!("{args} --resume")).exits(1));
 
     assert!(refusal("top.v --tools hand").contains("same corpora and tools"));
     folder.write("top.v", NETLIST.replace("u1", "u9"));
@@ -47,21 +51,19 @@ fn samples_of_different_things_are_not_mixed() {
 fn samples_under_other_macros_or_include_folders_are_not_mixed() {
     let folder = Folder::new();
     let here = folder.path("inc").display().to_string();
-    let run = |args: &str| folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert();
+
     let options = format!("-D A -I{here}");
-    run(&options).success();
+    run_hand(&folder, &options).success();
     assert!(!folder.read("out/results.json").contains(&here));
     for other in ["", "-D A", "-D A=2 -I inc", "-D A -I other"] {
-        let refusal = stderr(&run(&format!("{other} --resume")).code(1));
-        assert!(refusal.contains("other -D or -I"), "{other}: {refusal}");
+        run_hand(&folder, &format!("{other} --resume")).code(1).tells("other -D or -I");
     }
-    run(&format!("{options} --resume")).success();
+    run_hand(&folder, &format!("{options} --resume")).success();
 
     folder.write("earlier/results.json", folder.read("out/results.json"));
-    run("-D B").success();
-    let merged = folder.command("report earlier out --format csv").assert().success();
-    assert!(stdout(&merged).contains("top.v (2)"));
-    assert!(stderr(&run("-D 1x").code(2)).contains("not the name of a macro"));
+    run_hand(&folder, "-D B").success();
+    folder.command("report earlier out --format csv").exits(0).prints("top.v (2)");
+    run_hand(&folder, "-D 1x").code(2).tells("not the name of a macro");
 }
 
 #[test]
@@ -70,25 +72,24 @@ fn samples_from_before_an_included_file_changed_are_not_mixed() {
     folder.write("top.v", format!("`include \"outer.vh\"\n{NETLIST}"));
     folder.write("outer.vh", "`include \"inner.vh\"\n");
     folder.write("inner.vh", "// A comment takes time to read too.\n");
-    let run = |args: &str| folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert();
-    run("").success();
-    run("--resume").success();
+
+    run_hand(&folder, "").success();
+    run_hand(&folder, "--resume").success();
     folder.write("inner.vh", "");
-    assert!(stderr(&run("--resume").code(1)).contains("a file that `top.v` includes has changed"));
+    run_hand(&folder, "--resume").code(1).tells("a file that `top.v` includes has changed");
 }
 
 #[test]
 fn samples_under_other_cell_libraries_are_not_mixed() {
     let folder = Folder::new();
     let library = |area| format!("library (l) {{ cell (INV) {{ area : {area}; }} }}");
-    let run = |args: &str| folder.run(&format!("top.v --tools hand --runs 1 {args}")).assert();
+
     folder.write("a.lib", library(1));
     folder.write("copy.lib", library(1));
-    run("--liberty a.lib").success();
+    run_hand(&folder, "--liberty a.lib").success();
     folder.write("a.lib", library(2));
     for other in ["", "--liberty a.lib", "--liberty a.lib --liberty copy.lib"] {
-        let refusal = stderr(&run(&format!("{other} --resume")).code(1));
-        assert!(refusal.contains("other Liberty files"), "{other}: {refusal}");
+        run_hand(&folder, &format!("{other} --resume")).code(1).tells("other Liberty files");
     }
-    run("--liberty copy.lib --resume").success();
+    run_hand(&folder, "--liberty copy.lib --resume").success();
 }

@@ -1,8 +1,6 @@
 //! Pages whose tables and figures come from stored results.
 
-use assert_cmd::assert::OutputAssertExt;
-
-use crate::support::{Folder, stderr};
+use crate::support::{Exits, Folder, Output, stderr};
 
 const TABLES: &str = include_str!("../samples/tables-format-1.json");
 const COMPARISON: &str = include_str!("../samples/compare-format-1.json");
@@ -19,15 +17,15 @@ pub fn figure_marker(keys: &str) -> String {
 #[track_caller]
 pub fn spliced(folder: &Folder, page: &str) -> String {
     folder.write("page.md", page);
-    folder.command("splice page.md").assert().success();
-    folder.command("splice --check page.md").assert().success();
+    folder.command("splice page.md").exits(0);
+    folder.command("splice --check page.md").exits(0);
     folder.read("page.md")
 }
 
 #[track_caller]
 fn refusal(folder: &Folder, page: &str) -> String {
     folder.write("page.md", page);
-    let said = stderr(&folder.command("splice page.md").assert().code(1));
+    let said = stderr(&folder.command("splice page.md").exits(1));
     assert_eq!(folder.read("page.md"), page);
     said
 }
@@ -41,19 +39,19 @@ fn with_tables() -> Folder {
 #[test]
 fn splice_writes_stored_tables_into_a_page_and_notices_drift() {
     let folder = Folder::new();
-    folder.run("top.v --tools hand --runs 1").assert().success();
+    folder.run("top.v --tools hand --runs 1").exits(0);
     let marker =
         r#"<!-- gatebench results = "../out", table = "top.v", columns = ["Checked", "Tool"] -->"#;
     let page = |table: &str| format!("Before\n{marker}\n{table}<!-- /gatebench -->\nAfter");
     folder.write("docs/page.md", page("stale\n"));
-    folder.command("splice --check docs/page.md").assert().code(1);
+    folder.command("splice --check docs/page.md").exits(1);
     assert_eq!(folder.read("docs/page.md"), page("stale\n"));
-    folder.command("splice docs/page.md").assert().success();
+    folder.command("splice docs/page.md").exits(0);
     assert_eq!(
         folder.read("docs/page.md"),
         page("| Checked | Tool |\n| --- | --- |\n| pins | hand |\n")
     );
-    folder.command("splice --check docs/page.md").assert().success();
+    folder.command("splice --check docs/page.md").exits(0);
 
     let answer = spliced(&folder, &table_marker("results = 'out'"));
     assert!(answer.contains("-->\nhand is the only tool to read top.v"), "{answer}");
@@ -63,8 +61,7 @@ fn splice_writes_stored_tables_into_a_page_and_notices_drift() {
         (page("").replace("<!-- /", ""), "has no `<!-- /gatebench -->`"),
     ] {
         folder.write("docs/page.md", &broken);
-        let said = stderr(&folder.command("splice docs/page.md").assert().code(1));
-        assert!(said.contains("docs/page.md:2") && said.contains(cause), "{said}");
+        folder.command("splice docs/page.md").exits(1).tells("docs/page.md:2").tells(cause);
         assert_eq!(folder.read("docs/page.md"), broken);
     }
 }
@@ -100,12 +97,11 @@ fn drift_of_a_figure_fails_whether_the_page_or_the_results_moved() {
 
     folder
         .write("page.md", page.replace("-->3<!-- /gatebench -->.\n", "-->4<!-- /gatebench -->.\n"));
-    let said = stderr(&folder.command("splice --check page.md").assert().code(1));
-    assert!(said.contains("page.md: a table or figure differs"), "{said}");
+    folder.command("splice --check page.md").exits(1).tells("page.md: a table or figure differs");
 
     folder.write("page.md", &page);
     folder.write("out/tables.json", TABLES.replace("\"3\"", "\"4\""));
-    folder.command("splice --check page.md").assert().code(1);
+    folder.command("splice --check page.md").exits(1);
     assert_eq!(folder.read("page.md"), page);
 }
 
@@ -179,7 +175,7 @@ fn a_geometric_mean_needs_every_corpus() {
 #[test]
 fn a_survey_is_stored_with_its_machine() {
     let folder = Folder::new();
-    folder.command("survey top.v --out out").assert().success();
+    folder.command("survey top.v --out out").exits(0);
     let page = table_marker("results = 'out', table = 'Survey', columns = ['Corpus', 'Instances']")
         + &figure_marker("results = 'out', table = 'Machine', row = 'Machine', column = 'Value'");
     let page = spliced(&folder, &page);

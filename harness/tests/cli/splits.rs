@@ -6,9 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use assert_cmd::assert::{Assert, OutputAssertExt};
+use assert_cmd::assert::Assert;
 
-use crate::support::{Folder, install_peers, stderr, stdout, weight_under};
+use crate::support::{Exits, Folder, Output, install_peers, stderr, stdout, weight_under};
 
 const C: (&str, &str) = ("split.c", include_str!("../programs/split.c"));
 const RUST: (&str, &str) = ("split.rs", include_str!("../programs/split.rs"));
@@ -43,8 +43,7 @@ impl Program {
             .arg(program.folder.path(source.0))
             .arg("-o")
             .arg(program.folder.path("split"))
-            .assert()
-            .success();
+            .exits(0);
         program
     }
 
@@ -87,14 +86,14 @@ impl Program {
     }
 
     fn assert_time(&self, mut command: Command) -> Assert {
-        let finished = command.assert().success();
+        let finished = command.exits(0);
         self.assert_split("time", &[("three_quarters", 75.0), ("one_quarter", 25.0)]);
         self.assert_first_line(&finished, "hottest");
         finished
     }
 
     fn assert_heap(&self, profiler: &str) {
-        let finished = self.profile("heap --heap --lines").assert().success();
+        let finished = self.profile("heap --heap --lines").exits(0);
         self.assert_split("heap", &[("sixty", 75.0), ("twenty", 25.0)]);
         assert!(!self.folder.read("out/heap--top.v.folded").contains("freed_earlier"));
         self.assert_first_line(&finished, "largest");
@@ -121,7 +120,7 @@ fn c_has_its_inlined_split_and_line_for_a_user_who_is_not_root() {
     let program = Program::compiled(C, "cc -O2 -g -no-pie", "'./split'");
     // That user may be unable to reach the build's folder.
     let (home, gatebench) = (program.folder.path(""), program.folder.path("gatebench"));
-    Command::new("cp").arg(env!("CARGO_BIN_EXE_gatebench")).arg(&gatebench).assert().success();
+    Command::new("cp").arg(env!("CARGO_BIN_EXE_gatebench")).arg(&gatebench).exits(0);
     fs::set_permissions(&home, fs::Permissions::from_mode(0o777)).unwrap();
     let mut command = Command::new(gatebench);
     command.args(program.profile("time --lines").get_args()).current_dir(&home);
@@ -169,9 +168,9 @@ fn a_growth_that_does_not_repeat_is_not_named() {
     // Of the four runs that two profiles make, only the last holds more.
     let counted = "with open('runs', 'a+') as runs:\n    runs.write('x')\n    fluke = bytes(9_000_000 * (runs.tell() == 4))\n";
     program.folder.write("split.py", counted);
-    let finished = program.profile("heap --heap --against heap").assert().success();
+    let finished = program.profile("heap --heap --against heap").exits(0);
     assert!(stderr(&finished).contains("Checking that the difference repeats"));
-    assert!(stdout(&finished).contains("No function grew"), "{}", stdout(&finished));
+    finished.prints("No function grew");
 }
 
 #[test]
@@ -183,14 +182,14 @@ fn python_has_its_heap() {
 #[ignore = "needs heaptrack and a C compiler"]
 fn a_tool_without_lines_is_told_how_to_get_them_and_a_grown_heap_is_named() {
     let program = Program::compiled(C, "cc -O2", "'./split'");
-    let finished = program.profile("heap --heap --lines").assert().success();
-    assert!(stderr(&finished).contains("no line information. Build it with debug information"));
+    let ran = program.profile("heap --heap --lines").exits(0);
+    ran.tells("no line information. Build it with debug information");
 
     let earlier =
         program.folder.read("out/heap--top.v.folded").replace("twenty 20000000", "twenty 5000000");
     program.folder.write("out/heap--top.v.folded", earlier);
     let against = "heap --heap --lines --against out/heap--top.v.folded";
-    let printed = stdout(&program.profile(against).assert().success());
+    let printed = stdout(&program.profile(against).exits(0));
     let grown: Vec<&str> =
         printed.split_once("Function that grew").unwrap().1.split_whitespace().collect();
     assert_eq!(grown, ["5.00", "MB", "20.0", "MB", "twenty"]);

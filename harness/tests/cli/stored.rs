@@ -5,10 +5,9 @@
 use std::collections::HashMap;
 use std::fs;
 
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
-use crate::support::{Folder, stderr, stdout};
+use crate::support::{Exits, Folder, Output, stdout};
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
 
@@ -19,7 +18,7 @@ fn copy_sample(sample: &str, folder: &Folder, name: &str) -> Value {
 }
 
 fn csv_rows(folder: &Folder, args: &str) -> Vec<HashMap<String, String>> {
-    let csv = stdout(&folder.command(args).assert().success());
+    let csv = stdout(&folder.command(args).exits(0));
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
@@ -46,7 +45,7 @@ fn every_stored_row_is_reported() {
         }
         for format in ["table", "markdown", "html"] {
             let mut report = folder.command(&format!("report results.json --format {format}"));
-            let report = stdout(&report.assert().success());
+            let report = stdout(&report.exits(0));
             assert!(reported.iter().all(|line| report.contains(&line["tool"])), "{sample}");
         }
     }
@@ -56,7 +55,7 @@ fn every_stored_row_is_reported() {
 fn a_newer_format_is_refused() {
     let folder = Folder::new();
     folder.write("newer/results.json", r#"{"format": 2, "results": 7}"#);
-    assert!(stderr(&folder.command("report newer").assert().code(1)).contains("format 2"));
+    folder.command("report newer").exits(1).tells("format 2");
 }
 
 #[test]

@@ -1,17 +1,14 @@
 //! The commands that measure over several sizes: `run --sweep`, `reproduce` and `bench`.
 
-use assert_cmd::assert::OutputAssertExt;
-
 use crate::splice::{spliced, table_marker};
-use crate::support::{Folder, install_peers, stderr, stdout};
+use crate::support::{Exits, Folder, Output, install_peers, stdout};
 
 #[test]
 fn a_sweep_drops_a_tool_at_its_first_limit() {
     let folder = Folder::new();
     folder.add_tool("choker", "[ $(wc -c < \"$1\") -lt 60000 ] || sleep 60", "");
     let args = "top.v --tools choker --runs 1 --timeout 1 --sweep --sweep-to 320kB";
-    let table = stdout(&folder.run(args).assert().success());
-    assert!(table.contains("Hierarchical") && table.contains("One flat module"), "{table}");
+    folder.run(args).exits(0).prints("Hierarchical").prints("One flat module");
 
     let rows = folder.rows();
     let status =
@@ -28,7 +25,7 @@ fn a_run_that_gives_up_tells_not_run_from_failed() {
     folder.write("larger.v", folder.read("top.v") + "\n");
     folder.add_tool("sleeper", "sleep 60", "");
     let args = "larger.v top.v --tools sleeper,hand --runs 1 --timeout 1 --give-up";
-    let table = stdout(&folder.run(args).assert().success());
+    let table = stdout(&folder.run(args).exits(0));
     assert!(folder.rows().len() == 3 && folder.row("sleeper")["corpus"] == "top.v");
     assert!(table.contains("not run, as it failed on the smaller top.v (timeout)"), "{table}");
 }
@@ -45,10 +42,9 @@ fn a_reproduction_spares_slow_and_hungry_tools_says_so_and_resumes() {
         echo "gatebench-result {\"peak_rss_bytes\": $(($(wc -c < "$1") * 10000))}""#;
     folder.add_tool("hungry", hungry, &write("hungry"));
     let args = "reproduce --config tools.toml --runs 1 --memory-limit 1.2GB --no-profile --out out";
-    folder.command(&format!("{args} --size 200kB --tools hungry")).assert().success();
+    folder.command(&format!("{args} --size 200kB --tools hungry")).exits(0);
     let args = format!("{args} --tools hungry,slow");
-    let table =
-        stdout(&folder.command(&format!("{args} --size 200kB --resume")).assert().success());
+    let table = stdout(&folder.command(&format!("{args} --size 200kB --resume")).exits(0));
     let line = |tool| table.lines().find(|line| line.trim_start().starts_with(tool)).unwrap();
     assert!(line("hungry").contains("≈ 2.00 GB  projected from"), "{table}");
     assert!(line("slow  ").contains(", pins at "), "{table}");
@@ -59,9 +55,8 @@ fn a_reproduction_spares_slow_and_hungry_tools_says_so_and_resumes() {
     }
 
     let (log, rows) = (folder.read("log"), folder.rows().len());
-    let other = folder.command(&format!("{args} --size 300kB --resume")).assert().code(1);
-    assert!(stderr(&other).contains("the same --size"));
-    folder.command(&format!("{args} --size 200kB --resume")).assert().success();
+    folder.command(&format!("{args} --size 300kB --resume")).exits(1).tells("the same --size");
+    folder.command(&format!("{args} --size 200kB --resume")).exits(0);
     assert_eq!((folder.read("log"), folder.rows().len()), (log, rows));
 }
 
@@ -70,9 +65,8 @@ fn a_reproduction_says_why_a_tool_has_no_time_and_can_be_thorough() {
     let folder = Folder::new();
     folder.add_tool("quitter", "exit 1", "");
     let args = "reproduce --tools hand,quitter --config tools.toml --runs 1 --no-profile --out out";
-    let table =
-        stdout(&folder.command(&format!("{args} --size 100kB --thorough")).assert().success());
-    assert!(table.contains("quitter, parse: not run, as it failed at"), "{table}");
+    let ran = folder.command(&format!("{args} --size 100kB --thorough")).exits(0);
+    ran.prints("quitter, parse: not run, as it failed at");
     assert!(folder.rows().iter().any(|row| row["corpus"] == "dc-100kB-as-yosys"));
 }
 
@@ -87,7 +81,7 @@ fn a_reproduction_that_stops_between_two_steps_is_stored_as_unfinished() {
     );
     let args = "--tools spoiler --config tools.toml --size 100kB --runs 1 --out out";
     let mut run = folder.command(&format!("reproduce {args}"));
-    run.env("GATEBENCH_HOME", folder.path("home")).assert().code(1);
+    run.env("GATEBENCH_HOME", folder.path("home")).exits(1);
     assert_eq!(folder.row("spoiler")["status"], "ok");
     assert_eq!(folder.results()["unfinished"], true);
 }
@@ -97,7 +91,7 @@ fn bench_judges_every_goal() {
     install_peers();
     let folder = Folder::new();
     let mut bench = folder.command("bench --size 200kB --runs 1 --out out dc-small");
-    let table = stdout(&bench.arg(folder.path("top.v")).assert().success());
+    let table = stdout(&bench.arg(folder.path("top.v")).exits(0));
     let judged = table.lines().filter(|line| line.ends_with(" met") || line.ends_with(" MISSED"));
     assert_eq!(judged.count(), 35, "{table}");
     assert!(table.contains("top.v") && table.contains("gates without names"), "{table}");

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -54,6 +56,12 @@ impl Folder {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn write_gzip(&self, name: &str, text: &str) {
+        let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+        packed.write_all(text.as_bytes()).unwrap();
+        self.write(name, packed.finish().unwrap());
     }
 
     pub fn write_program(&self, name: &str, script: &str) {
@@ -112,12 +120,21 @@ impl Folder {
         self.command(&format!("run --no-profile --out out {config} {args}"))
     }
 
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
     pub fn results(&self) -> Value {
-        serde_json::from_str(&self.read("out/results.json")).unwrap()
+        self.json("out/results.json")
     }
 
     pub fn rows(&self) -> Vec<Value> {
         self.results()["results"].as_array().unwrap().clone()
+    }
+
+    /// One field of every row.
+    pub fn column(&self, field: &str) -> Vec<Value> {
+        self.rows().iter().map(|row| row[field].clone()).collect()
     }
 
     /// The first row of a tool.
@@ -130,6 +147,63 @@ impl Folder {
 pub fn weight_under(folded: &str, text: &str) -> u64 {
     let count = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
     folded.lines().filter(|line| line.contains(text)).map(count).sum()
+}
+
+pub trait Exits {
+    /// Runs it to its end, which must have this status.
+    fn exits(&mut self, code: i32) -> Assert;
+}
+
+impl Exits for Command {
+    #[track_caller]
+    fn exits(&mut self, code: i32) -> Assert {
+        self.assert().code(code)
+    }
+}
+
+/// What a command that has ended must have said.
+pub trait Output: Sized {
+    /// On standard output.
+    fn prints(self, text: &str) -> Self;
+    /// On standard error.
+    fn tells(self, text: &str) -> Self;
+    /// On either.
+    fn says(self, text: &str) -> Self;
+    /// On neither.
+    fn omits(self, text: &str) -> Self;
+    /// As the last line of standard output.
+    fn ends(self, line: &str) -> Self;
+}
+
+impl Output for Assert {
+    #[track_caller]
+    fn prints(self, text: &str) -> Self {
+        assert!(stdout(&self).contains(text), "`{text}` is not printed: {self}");
+        self
+    }
+
+    #[track_caller]
+    fn tells(self, text: &str) -> Self {
+        assert!(stderr(&self).contains(text), "`{text}` is not told: {self}");
+        self
+    }
+
+    #[track_caller]
+    fn says(self, text: &str) -> Self {
+        if stdout(&self).contains(text) { self } else { self.tells(text) }
+    }
+
+    #[track_caller]
+    fn omits(self, text: &str) -> Self {
+        assert!(!(stdout(&self) + &stderr(&self)).contains(text), "`{text}` is said: {self}");
+        self
+    }
+
+    #[track_caller]
+    fn ends(self, line: &str) -> Self {
+        assert_eq!(stdout(&self).lines().last(), Some(line), "{self}");
+        self
+    }
 }
 
 pub fn stdout(finished: &Assert) -> String {

@@ -23,7 +23,7 @@ const NEUTRAL: [&str; 11] = [
     "unconnected_drive",
 ];
 
-pub(super) struct Statement {
+pub(super) struct GuardedStatement {
     pub feature: Feature,
     pub lines: RangeInclusive<u64>,
     /// Of every branch, taken or not.
@@ -31,7 +31,7 @@ pub(super) struct Statement {
 }
 
 /// In the order of the text.
-pub(super) fn statements(text: &[u8]) -> Vec<Statement> {
+pub(super) fn statements(text: &[u8]) -> Vec<GuardedStatement> {
     let (mut found, mut tokens) = (Vec::new(), words(text));
     let (mut at, mut line, mut depth, mut is_off) = (0, 1, 0_usize, false);
     // The statement so far: its words with their lines, and what governs any of them.
@@ -74,7 +74,7 @@ pub(super) fn statements(text: &[u8]) -> Vec<Statement> {
         feature = feature.or(is_off.then_some(Feature::Pragmas));
         open.push((word, line));
         if (word == ";" || word == "endmodule") && !gap.ends_with(b"\\") {
-            found.extend(feature.take().map(|feature| Statement {
+            found.extend(feature.take().map(|feature| GuardedStatement {
                 feature,
                 lines: open[0].1..=line,
                 words: open.iter().map(|&(word, _)| word.to_owned()).collect(),

@@ -15,13 +15,13 @@ use gatebench_netlist::backend::words;
 use gatebench_netlist::{Expr, ExprKind, Instance, Item, Module, Netlist, TextKind};
 use gatebench_worker::protocol::Feature;
 
-use super::conditional::{self, Statement};
+use super::conditional::{self, GuardedStatement};
 
 pub(super) struct Excuses<'a> {
     pub allowed: BTreeSet<Feature>,
     /// The files that were named for reading. Any other is included.
     files: &'a [OsString],
-    conditional: HashMap<&'a Path, Vec<Statement>>,
+    conditional: HashMap<&'a Path, Vec<GuardedStatement>>,
     conditional_words: HashMap<BString, Feature>,
     modules: HashMap<&'a BStr, Rewritable<'a>>,
     /// The gates that the tool wrote, by module and name.
@@ -195,7 +195,7 @@ impl<'a> Excuses<'a> {
             }
         }
         let is_net = |word: &&BStr| module.has_net(word);
-        let joins = |it: &&Statement| {
+        let joins = |it: &&GuardedStatement| {
             let joins = ["assign", "supply0", "supply1", "="].map(BStr::new);
             self.allowed.contains(&it.feature) && joins.iter().any(|&word| it.words.contains(word))
         };

@@ -79,7 +79,8 @@ fn compare(
     let evaluated = BTreeSet::from([Feature::Gates, Feature::Operators]);
     let mut excuses = Excuses::new(netlists, files, &terms.rewritten | &evaluated)?;
     let is_evaluated = |excuse: &Option<Feature>| excuse.is_some_and(|it| evaluated.contains(&it));
-    if excuses.explain(&differences).iter().all(is_evaluated)
+    let mut explained = excuses.explain(&differences);
+    if explained.iter().all(is_evaluated)
         && let Ok(logic) = diff_logic(&old, &new)
     {
         match logic.compared.verdict() {
@@ -88,8 +89,10 @@ fn compare(
             Verdict::NotShown(_) => {}
         }
     }
-    excuses.allowed.clone_from(&terms.rewritten);
-    let explained = excuses.explain(&differences);
+    if excuses.allowed != terms.rewritten {
+        excuses.allowed.clone_from(&terms.rewritten);
+        explained = excuses.explain(&differences);
+    }
     let faults = differences.iter().zip(&explained).filter(|(_, excuse)| excuse.is_none());
     let faults: Vec<&Difference> = faults.map(|(fault, _)| fault).collect();
     let but_for: BTreeSet<Feature> = explained.into_iter().flatten().collect();

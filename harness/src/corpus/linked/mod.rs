@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::judge::{Judgement, Terms};
 pub use self::stubs::{StubCounts, Stubs};
-use crate::process::{Failure, Invocation, run_limited};
+use crate::process::{Invocation, run_checked};
 use crate::store::Limits;
 use crate::support::home::{self, Scratch};
 use crate::support::sys;
@@ -31,7 +31,7 @@ const TIMEOUT_SECONDS: f64 = 3600.0;
 
 /// Paths are `OsString`s, which JSON can hold whatever their bytes.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Design {
+pub(super) struct DesignFiles {
     pub files: Vec<OsString>,
     pub defines: Vec<String>,
     pub include_dirs: Vec<OsString>,
@@ -39,7 +39,7 @@ pub(super) struct Design {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Question {
+pub(super) enum LinkQuestion {
     /// Write [`Stubs`] into this folder.
     Stubs(OsString),
     /// Give a [`Judgement`] of this file.
@@ -66,13 +66,13 @@ pub struct Cells {
     pub(super) _folder: Scratch,
 }
 
-pub(super) fn ask<T: DeserializeOwned>(design: Design, question: Question) -> Result<T> {
+pub(super) fn ask<T: DeserializeOwned>(design: DesignFiles, question: LinkQuestion) -> Result<T> {
     let scratch = home::scratch_folder()?;
     let file = scratch.path().join("question.json");
-    fs::write(&file, serde_json::to_vec(&(design, question))?).with_context(home::no_room)?;
+    fs::write(&file, serde_json::to_vec(&(design, question))?).with_context(home::cannot_write)?;
     let limits = Limits::with_timeout(TIMEOUT_SECONDS);
-    let invocation = Invocation::new([sys::own_executable(), "examine".into(), file.clone()]);
-    if let Some(failure) = Failure::of(&run_limited(&invocation, &limits)?, &limits) {
+    let invocation = Invocation::new([sys::own_executable(), "link-corpus".into(), file.clone()]);
+    if let Err(failure) = run_checked(&invocation, &limits)? {
         bail!("cannot link the corpus to check the tools: {}", failure.cause);
     }
     Ok(serde_json::from_slice(&fs::read(file)?)?)
@@ -80,25 +80,25 @@ pub(super) fn ask<T: DeserializeOwned>(design: Design, question: Question) -> Re
 
 /// The child's side: replaces the question in `file` with its answer.
 pub fn serve(file: &Path) -> Result<()> {
-    let (design, question): (Design, Question) = serde_json::from_slice(&fs::read(file)?)?;
+    let (design, question): (DesignFiles, LinkQuestion) = serde_json::from_slice(&fs::read(file)?)?;
     let mut library = Library::default();
     library.take_pins_in_order();
     design.liberty.iter().try_for_each(|file| library.read(file))?;
     let original = design.read(&design.files);
     let answer = match question {
         // Tools must get their chance at a file that we refuse.
-        Question::Stubs(folder) => {
+        LinkQuestion::Stubs(folder) => {
             serde_json::to_vec(&stubs::write(original.ok().as_ref(), &library, folder.as_ref())?)
         }
-        Question::Judge(written, terms) => {
+        LinkQuestion::Judge(written, terms) => {
             let written = design.read(&[written]);
             serde_json::to_vec(&judge::judge(original?, written, &design.files, &library, &terms))
         }
     };
-    fs::write(file, answer?).with_context(home::no_room)
+    fs::write(file, answer?).with_context(home::cannot_write)
 }
 
-impl Design {
+impl DesignFiles {
     fn read(&self, files: &[OsString]) -> Result<Netlist> {
         let mut options = Options::default();
         options.include_dirs = self.include_dirs.iter().map(PathBuf::from).collect();

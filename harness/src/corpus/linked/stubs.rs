@@ -77,8 +77,8 @@ pub(super) fn write(netlist: Option<&Netlist>, library: &Library, folder: &Path)
         }
         lacking.extend(gates(netlist));
     }
-    fs::write(Stubs::verilog(folder), verilog).with_context(home::no_room)?;
-    fs::write(Stubs::liberty(folder), liberty(&lacking)).with_context(home::no_room)?;
+    fs::write(Stubs::verilog(folder), verilog).with_context(home::cannot_write)?;
+    fs::write(Stubs::liberty(folder), liberty(&lacking)).with_context(home::cannot_write)?;
     Ok(stubs)
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::growth::Scaled;
 use super::hottest::without_kernel;
-use super::side::Side;
+use super::side::ProfileSide;
 use crate::profile::files;
 use crate::profile::flamegraph::Flamegraph;
 use crate::profile::flamegraph::colour::{self, GREW, SHRANK, UNCHANGED};
@@ -53,8 +53,8 @@ pub struct HeapGrowth {
 
 /// Draws both differential flamegraphs into `subfolder` of `out`.
 pub fn difference(
-    before: &Side,
-    after: &Side,
+    before: &ProfileSide,
+    after: &ProfileSide,
     out: &Path,
     subfolder: &str,
 ) -> Result<ProfileDifference> {
@@ -82,11 +82,9 @@ pub fn difference(
         }
     };
     let (grew, shrank) = (after.grown_since(before), before.grown_since(after));
-    let changes: BTreeMap<&str, (f64, f64)> = grew
-        .iter()
-        .map(|change| (&*change.name, (change.before, change.after)))
-        .chain(shrank.iter().map(|change| (&*change.name, (change.after, change.before))))
-        .collect();
+    let grown = grew.iter().map(|it| (&*it.name, (it.before, it.after)));
+    let shrunk = shrank.iter().map(|it| (&*it.name, (it.after, it.before)));
+    let changes: BTreeMap<&str, (f64, f64)> = grown.chain(shrunk).collect();
     let largest =
         changes.values().map(|(before, after)| (after - before).abs()).fold(0.0, f64::max);
     // Both graphs say the same of a function, since the figures are its own.
@@ -106,7 +104,7 @@ pub fn difference(
 
     let title = format!("{} against {}", after.label, before.label);
     let stem = files::stem(&[&after.label, "against", &before.label]);
-    let draw = |shape: Scaled, side: &Side, name: &str| {
+    let draw = |shape: Scaled, side: &ProfileSide, name: &str| {
         let graph = Flamegraph {
             title: &title,
             subtitle: &format!(
@@ -120,20 +118,16 @@ pub fn difference(
         let svg = graph.draw(&in_units(shape, factor))?;
         files::write(out, subfolder, &format!("{stem}.{name}.svg"), svg.as_bytes())
     };
-    let kept = || {
-        grew.iter()
-            .take(GROWN_KEPT)
-            .map(|change| (change.name.clone(), change.before, change.after))
-    };
-    let in_time = kept().map(|(name, before_seconds, after_seconds)| Growth {
-        name,
-        before_seconds,
-        after_seconds,
+    let kept = || grew.iter().take(GROWN_KEPT);
+    let in_time = kept().map(|it| Growth {
+        name: it.name.clone(),
+        before_seconds: it.before,
+        after_seconds: it.after,
     });
-    let in_bytes = kept().map(|(name, before, after)| HeapGrowth {
-        name,
-        before_bytes: before as u64,
-        after_bytes: after as u64,
+    let in_bytes = kept().map(|it| HeapGrowth {
+        name: it.name.clone(),
+        before_bytes: it.before as u64,
+        after_bytes: it.after as u64,
     });
     Ok(ProfileDifference {
         after_svg: draw(new, after, "after")?,
@@ -171,7 +165,8 @@ mod tests {
             )
             .unwrap();
         }
-        let [before, after] = paths.each_ref().map(|folded| Side::load("tool", folded).unwrap());
+        let [before, after] =
+            paths.each_ref().map(|folded| ProfileSide::load("tool", folded).unwrap());
         let difference = difference(&before, &after, folder.path(), "profiles").unwrap();
         let graphs = [&difference.before_svg, &difference.after_svg]
             .map(|svg| fs::read_to_string(folder.path().join(svg)).unwrap());

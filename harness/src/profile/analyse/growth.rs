@@ -12,7 +12,7 @@ const FUNCTION_DRIFT: f64 = 1.15;
 /// A whole run that is slower by up to this much may only have met a busier machine.
 const MACHINE_DRIFT: f64 = 1.4;
 /// With fewer samples than this, the other functions say nothing of the machine's speed.
-const YARDSTICK_SAMPLES: f64 = 100.0;
+const BASELINE_SAMPLES: f64 = 100.0;
 /// Threads and hash seeds move a heap's sites by less than this share of the peak.
 const HEAP_DRIFT: f64 = 0.01;
 
@@ -77,9 +77,9 @@ fn ceiling(
         return before + HEAP_DRIFT * totals.0;
     };
     let (old_rest, new_rest) = (totals.0 - before, totals.1 - after);
-    let has_yardstick = old_rest / old_sample >= YARDSTICK_SAMPLES;
+    let has_baseline = old_rest / old_sample >= BASELINE_SAMPLES;
     let machine =
-        if has_yardstick { (new_rest / old_rest).clamp(1.0, MACHINE_DRIFT) } else { MACHINE_DRIFT };
+        if has_baseline { (new_rest / old_rest).clamp(1.0, MACHINE_DRIFT) } else { MACHINE_DRIFT };
     // A count of samples varies by about its square root.
     let error = (before * old_sample + after * new_sample).sqrt();
     before * machine * FUNCTION_DRIFT + ERRORS * error

@@ -17,16 +17,13 @@ pub fn functions(stacks: &Stacks) -> Vec<HotFunction> {
             counts.entry(frame).or_default().1 += samples;
         }
     }
-    let mut functions: Vec<_> = counts
-        .into_iter()
-        .map(|(name, (self_samples, total_samples))| HotFunction {
-            name: name.into(),
-            self_samples,
-            total_samples,
-        })
-        .collect();
-    functions
-        .sort_by_key(|function| std::cmp::Reverse((function.self_samples, function.total_samples)));
+    let function = |(name, (self_samples, total_samples)): (&str, _)| HotFunction {
+        name: name.into(),
+        self_samples,
+        total_samples,
+    };
+    let mut functions: Vec<_> = counts.into_iter().map(function).collect();
+    functions.sort_by_key(|it| std::cmp::Reverse((it.self_samples, it.total_samples)));
     functions
 }
 

@@ -16,7 +16,7 @@ use crate::profile::stacks::Stacks;
 /// By chance alone, all of four takes exceed all of four others once in 70 times.
 const MOST_TAKES: usize = 4;
 
-pub struct Side {
+pub struct ProfileSide {
     pub(super) label: String,
     /// The latest, which is drawn, comes first. Stacks from elsewhere have no scale.
     takes: Vec<Take>,
@@ -24,7 +24,7 @@ pub struct Side {
 
 type Take = (Stacks, Option<Scale>);
 
-impl Side {
+impl ProfileSide {
     /// Reads folded stacks, such as `out.join(record.folded)`. `label` names them in titles and files.
     pub fn load(label: &str, folded: &Path) -> Result<Self> {
         Ok(Self { label: label.into(), takes: vec![files::load(folded)?] })

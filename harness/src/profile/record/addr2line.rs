@@ -34,11 +34,8 @@ pub fn look_up(
     for batch in addresses(module, offsets).unwrap_or_default().chunks(ADDRESSES_AT_ONCE) {
         let addresses = batch.iter().map(|(_, address)| OsString::from(format!("{address:#x}")));
         let options = ["--addresses", "--functions", "--inlines", "--demangle"];
-        let text = request.output_of(words(
-            &program()?,
-            options,
-            [protocol::flag("exe", module)].into_iter().chain(addresses),
-        ))?;
+        let flags = [protocol::flag("exe", module)].into_iter().chain(addresses);
+        let text = request.output_of(words(&program()?, options, flags))?;
         let answers = text.split("\n0x").map(|answer| frames_of(answer, module));
         found.extend(batch.iter().map(|&(offset, _)| offset).zip(answers));
     }

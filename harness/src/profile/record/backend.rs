@@ -7,7 +7,7 @@ use gatebench_worker::profile::{Frame, Profile, Trace};
 use gatebench_worker::protocol;
 use serde::de::DeserializeOwned;
 
-use crate::process::{Failure, Invocation, run_limited};
+use crate::process::{Failure, Invocation, run_checked};
 use crate::profile::recording::{Extent, Recording};
 use crate::profile::request::{Missing, Request};
 use crate::store::{Limits, Status};
@@ -54,12 +54,9 @@ fn ask<T: DeserializeOwned>(request: &Request, flag: &str, limits: &Limits) -> R
     let scratch = home::scratch_folder()?;
     let result = scratch.path().join("profile.json");
     let job = request.tool.job(request.corpus).expect("it is one of our backends");
-    let worker = Invocation::of_worker(
-        request.site.worker.as_deref(),
-        &job,
-        [protocol::flag(flag, &result)],
-    );
-    retry(|| Ok(Failure::of(&run_limited(&worker, limits)?, limits)))?;
+    let task = [protocol::flag(flag, &result)];
+    let worker = Invocation::of_worker(request.site.worker.as_deref(), &job, task);
+    retry(|| Ok(run_checked(&worker, limits)?.err()))?;
     let written = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());
     written.context(Missing("the worker wrote no profile".into()))
 }

@@ -20,12 +20,8 @@ pub fn profile(request: &Request) -> Result<ProfileRecord> {
     let result = scratch.path().join("functions.json");
     let mut prepared = request.tool.prepare(request.corpus, Workload::Parse, request.site)?;
     // Between the interpreter and its script.
-    let wrapper = [
-        "-c".into(),
-        SCRIPT.into(),
-        result.clone().into(),
-        request.root().unwrap_or_default().into(),
-    ];
+    let root = request.root().unwrap_or_default();
+    let wrapper = ["-c".into(), SCRIPT.into(), result.clone().into(), root.into()];
     prepared.invocation.argv.splice(1..1, wrapper);
     request.run(&prepared.invocation)?;
     let functions = fs::read(&result).ok().and_then(|json| serde_json::from_slice(&json).ok());

@@ -48,11 +48,8 @@ pub fn profile(request: &Request, lines: bool) -> Result<Recording> {
         });
         let fields =
             ["script", "--fields=comm,misc,event,ip,sym,dso", "--no-inline", "--max-stack=512"];
-        let script = request.output_of(words(
-            &program()?,
-            fields,
-            time.into_iter().chain([protocol::flag("input", &data)]),
-        ))?;
+        let flags = time.into_iter().chain([protocol::flag("input", &data)]);
+        let script = request.output_of(words(&program()?, fields, flags))?;
         let mut round = Round { samples: 0, seconds: window.map(|(_, seconds)| seconds) };
         for sample in script.split("\n\n").map(str::trim).filter(|sample| !sample.is_empty()) {
             *samples.entry(sample.to_owned()).or_default() += 1;

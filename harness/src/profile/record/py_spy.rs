@@ -48,33 +48,21 @@ pub fn profile(request: &Request) -> Result<Recording> {
 /// Fails with the cause and the cure if py-spy cannot run here.
 pub fn check() -> Result<()> {
     let scratch = home::scratch_folder()?;
-    let python = [
-        "--".into(),
-        python::interpreter().into(),
-        "-c".into(),
-        "import time; time.sleep(0.2)".into(),
-    ];
-    let Some(output) =
-        try_out(record(MOST_HZ, &scratch.path().join("folded"))?.into_iter().chain(python))?
-    else {
-        return Ok(());
-    };
-    if ["permission denied", "not permitted"]
-        .iter()
-        .any(|words| output.to_lowercase().contains(words))
-    {
+    let mut command = record(MOST_HZ, &scratch.path().join("folded"))?;
+    command.push("--".into());
+    command.extend(words(&python::interpreter(), ["-c", "import time; time.sleep(0.2)"], []));
+    let Some(output) = try_out(command)? else { return Ok(()) };
+    let says = |words: &&str| output.to_lowercase().contains(words);
+    if ["permission denied", "not permitted"].iter().any(says) {
         bail!(Missing(
             "py-spy may not trace its own child here; it needs kernel.yama.ptrace_scope at 1 or less, and in a \
              container SYS_PTRACE. `profile --cprofile` needs neither".into()
         ));
     }
     // A program this short may be gone before py-spy has found its way around it.
-    ensure!(
-        ["No such process", "Failed to find python version", "No child process"]
-            .iter()
-            .any(|words| output.contains(words)),
-        Missing(format!("py-spy cannot run: {}", first_complaint(&output)))
-    );
+    let was_too_short = ["no such process", "failed to find python version", "no child process"];
+    let cause = format!("py-spy cannot run: {}", first_complaint(&output));
+    ensure!(was_too_short.iter().any(says), Missing(cause));
     Ok(())
 }
 

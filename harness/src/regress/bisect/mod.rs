@@ -6,10 +6,10 @@ use std::{mem, slice};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::search::{Finding, first_bad};
+use self::search::{CommitState, first_bad};
 use crate::process::Failure;
 use crate::regress::build::{Commit, DoesNotBuild};
-use crate::regress::judge::{Change, ERROR_RATE, Metric, Question, Runner, Subject, Trial};
+use crate::regress::judge::{Benchmark, Change, ERROR_RATE, Metric, Question, Runner, Trial};
 use crate::statistics::Ratio;
 use crate::store::Status;
 use crate::support::terminal::say;
@@ -21,7 +21,7 @@ const TURN_ERROR_RATE: f64 = ERROR_RATE / 10.0;
 const ATTEMPTS: usize = 3;
 
 pub struct Culprit<'a> {
-    pub subject: &'a Subject,
+    pub subject: &'a Benchmark,
     /// The last good commit and the first bad one.
     pub commits: [Commit; 2],
     /// The commits between those two, which could not be judged.
@@ -74,7 +74,7 @@ pub fn find<'a>(runner: &'a Runner, good: &Commit, bad: &Commit) -> Result<Culpr
 
 struct Search<'a> {
     runner: &'a Runner,
-    subject: &'a Subject,
+    subject: &'a Benchmark,
     symptom: Symptom,
 }
 
@@ -102,19 +102,21 @@ impl Search<'_> {
             let branch = repository.first_parents(&format!("{}..{}", parents[0].hash, tip.hash))?;
             let Some(oldest) = branch.first() else { continue };
             let Some(fork) = repository.parents(oldest)?.into_iter().next() else { continue };
-            if self.test(&fork, &fork)? == Finding::Good && self.test(&fork, tip)? == Finding::Bad {
+            if self.test(&fork, &fork)? == CommitState::Good
+                && self.test(&fork, tip)? == CommitState::Bad
+            {
                 return Ok(Some([fork, tip.clone()]));
             }
         }
         Ok(None)
     }
 
-    fn test(&self, good: &Commit, commit: &Commit) -> Result<Finding> {
+    fn test(&self, good: &Commit, commit: &Commit) -> Result<CommitState> {
         let (finding, why) = judge(self.runner, self.subject, self.symptom, [good, commit])?;
         match finding {
-            Finding::Good => say!("{commit}: {why}: good"),
-            Finding::Bad => say!("{commit}: {why}: bad"),
-            Finding::Skip => say!("{commit}: skipped: {why}"),
+            CommitState::Good => say!("{commit}: {why}: good"),
+            CommitState::Bad => say!("{commit}: {why}: bad"),
+            CommitState::Skip => say!("{commit}: skipped: {why}"),
         }
         Ok(finding)
     }
@@ -126,7 +128,7 @@ fn worst_symptom<'a>(
     runner: &'a Runner,
     good: &Commit,
     bad: &Commit,
-) -> Result<(&'a Subject, Symptom)> {
+) -> Result<(&'a Benchmark, Symptom)> {
     let settings = &runner.settings;
     for subject in &settings.subjects {
         runner.build(&subject.tool, good)?;
@@ -152,7 +154,9 @@ fn worst_symptom<'a>(
         (Some(ratio), Some(true)) => ratio.half_width() < ratio.median.ln() / 3.0,
         (_, regression) => regression.is_some(),
     };
-    runner.sample(&mut trials, &Question { metrics, error_rate, stretch: true, is_answered })?;
+    let question =
+        Question { stop_at_regression: true, ..Question::new(metrics, error_rate, is_answered) };
+    runner.sample(&mut trials, &question)?;
     if let Some(found) = broken(&trials) {
         return Ok(found);
     }
@@ -186,28 +190,32 @@ fn worst_symptom<'a>(
 /// Whether the second commit has the symptom, and how that shows.
 fn judge(
     runner: &Runner,
-    subject: &Subject,
+    subject: &Benchmark,
     symptom: Symptom,
     commits: [&Commit; 2],
-) -> Result<(Finding, String)> {
+) -> Result<(CommitState, String)> {
     let builds = DoesNotBuild::split(runner.build(&subject.tool, commits[1]))?.is_ok();
     Ok(match (symptom, builds) {
-        (Symptom::NoBuild, true) => (Finding::Good, "it builds".into()),
-        (Symptom::NoBuild, false) => (Finding::Bad, "it does not build".into()),
-        (_, false) => (Finding::Skip, "it does not build".into()),
+        (Symptom::NoBuild, true) => (CommitState::Good, "it builds".into()),
+        (Symptom::NoBuild, false) => (CommitState::Bad, "it does not build".into()),
+        (_, false) => (CommitState::Skip, "it does not build".into()),
         (Symptom::Failure(status), true) => match runner.trial(subject, commits)?.failures {
-            [_, None] => (Finding::Good, "it works".into()),
-            [_, Some(failure)] if failure.status == status => (Finding::Bad, failure.to_string()),
-            [_, Some(failure)] => (Finding::Skip, format!("it fails in another way ({failure})")),
+            [_, None] => (CommitState::Good, "it works".into()),
+            [_, Some(failure)] if failure.status == status => {
+                (CommitState::Bad, failure.to_string())
+            }
+            [_, Some(failure)] => {
+                (CommitState::Skip, format!("it fails in another way ({failure})"))
+            }
         },
         (Symptom::Growth(metric, whole), true) => {
             let (mut trial, halfway) = (runner.trial(subject, commits)?, whole.median.sqrt());
             match measure(runner, &mut trial, metric, halfway)?.and_then(|change| change.ratio) {
                 Some(ratio) => (
-                    if ratio.median > halfway { Finding::Bad } else { Finding::Good },
+                    if ratio.median > halfway { CommitState::Bad } else { CommitState::Good },
                     format!("{ratio:.0$}", metric.decimals()),
                 ),
-                None => (Finding::Skip, obstacle(&trial)),
+                None => (CommitState::Skip, obstacle(&trial)),
             }
         }
     })
@@ -216,7 +224,7 @@ fn judge(
 /// Fresh runs of the two neighbours expose a wrong turn, or a change that crept in.
 fn prove<'a>(
     runner: &Runner,
-    subject: &'a Subject,
+    subject: &'a Benchmark,
     symptom: Symptom,
     neighbours: [&Commit; 2],
 ) -> Result<Proof<'a>> {
@@ -244,7 +252,7 @@ fn prove<'a>(
     Ok(Proof::Grew(change, Box::new(trial)))
 }
 
-/// Samples until the ratio is clearly on one side of `limit`, or patience ends.
+/// Samples until the ratio is clearly on one side of `limit`, or the attempts are used up.
 fn measure(
     runner: &Runner,
     trial: &mut Trial,
@@ -252,8 +260,8 @@ fn measure(
     limit: f64,
 ) -> Result<Option<Change>> {
     let is_answered = &|change: &Change| change.ratio.is_some_and(|r| r.exceeds(limit).is_some());
-    let question =
-        Question { metrics: &[metric], error_rate: TURN_ERROR_RATE, stretch: true, is_answered };
+    let metrics = [metric];
+    let question = Question::new(&metrics, TURN_ERROR_RATE, is_answered);
     let mut attempts = 0;
     loop {
         runner.sample(slice::from_mut(trial), &question)?;

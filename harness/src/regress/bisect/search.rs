@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
+pub enum CommitState {
     Good,
     Bad,
     Skip,
@@ -15,16 +15,16 @@ pub enum Finding {
 /// The last of the range is bad; any before it were skipped.
 pub fn first_bad(
     count: usize,
-    mut judge: impl FnMut(usize) -> Result<Finding>,
+    mut judge: impl FnMut(usize) -> Result<CommitState>,
 ) -> Result<RangeInclusive<usize>> {
     let (mut first, mut last) = (0, count - 1);
     let mut untried: Vec<usize> = (first..last).collect();
     while !untried.is_empty() {
         let commit = untried.remove(untried.len() / 2);
         match judge(commit)? {
-            Finding::Good => first = commit + 1,
-            Finding::Bad => last = commit,
-            Finding::Skip => {}
+            CommitState::Good => first = commit + 1,
+            CommitState::Bad => last = commit,
+            CommitState::Skip => {}
         }
         untried.retain(|commit| (first..last).contains(commit));
     }
@@ -45,9 +45,9 @@ mod tests {
                 let suspects = first_bad(COUNT, |commit| {
                     tried += 1;
                     Ok(match commit {
-                        _ if broken(commit) => Finding::Skip,
-                        _ if commit < culprit => Finding::Good,
-                        _ => Finding::Bad,
+                        _ if broken(commit) => CommitState::Skip,
+                        _ if commit < culprit => CommitState::Good,
+                        _ => CommitState::Bad,
                     })
                 });
                 let first = (0..culprit).rfind(|&c| !broken(c)).map_or(0, |good| good + 1);

@@ -6,11 +6,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::git::{Commit, isolated};
-use crate::process::{Ending, Failure, Finished, Invocation, run_limited};
+use crate::process::{Ending, Failure, Finished, Invocation, run_checked, run_limited};
 use crate::store::Limits;
 use crate::tools::python;
 
@@ -153,10 +153,8 @@ pub(super) fn build_tool(
 fn create_venv(venv: &Path) -> Result<()> {
     let mut command = Command::new(python::interpreter());
     command.args(["-I", "-m", "venv", "--clear"]).arg(venv);
-    match Failure::of(&run_limited(&(&command).into(), &Limits::NONE)?, &Limits::NONE) {
-        Some(failure) => bail!("Python cannot make a virtual environment: {}", failure.cause),
-        None => Ok(()),
-    }
+    let made = run_checked(&(&command).into(), &Limits::NONE)?;
+    made.map(drop).map_err(|it| anyhow!("Python cannot make a virtual environment: {}", it.cause))
 }
 
 /// The end of the standard output of a build that succeeds.

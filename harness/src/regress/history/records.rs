@@ -5,14 +5,15 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::regress::build::Commit;
 use crate::regress::judge::{Case, Counter, Method, Metric};
 use crate::statistics::Ratio;
-use crate::store::Machine;
+use crate::store::versioned::{self, NewerFormat};
+use crate::store::{Machine, migrate};
 use crate::support::output;
 use crate::support::terminal::say;
 
@@ -35,7 +36,7 @@ pub struct CaseResult {
     #[serde(flatten)]
     pub case: Case,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: CaseOutcome,
     /// Of a gap, the end of what the build or the tool printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
@@ -43,7 +44,7 @@ pub struct CaseResult {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum CaseOutcome {
     Measured(Box<Measured>),
     /// Why the commit has no figures.
     Gap(String),
@@ -68,11 +69,11 @@ pub struct Measured {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocations_ratio: Option<Ratio>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub instructions: Option<Counted>,
+    pub instructions: Option<InstructionCount>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Counted {
+pub struct InstructionCount {
     pub count: u64,
     pub ratio: Ratio,
     #[serde(flatten)]
@@ -81,7 +82,7 @@ pub struct Counted {
     pub compilers: String,
 }
 
-impl Counted {
+impl InstructionCount {
     /// Whether this machine, with these compilers, would add to the same series.
     pub fn is_like_ours(&self, compilers: &str) -> bool {
         let Method { counter, arch, .. } = &self.method;
@@ -89,7 +90,7 @@ impl Counted {
     }
 }
 
-impl Outcome {
+impl CaseOutcome {
     pub fn measured(&self) -> Option<&Measured> {
         match self {
             Self::Measured(measured) => Some(measured),
@@ -128,10 +129,6 @@ pub fn folder(reports: &Path) -> PathBuf {
     reports.join("history")
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("it has format {0}, and this gatebench reads format {FORMAT}; use a newer one")]
-struct NewerFormat(u64);
-
 /// The records of all machines, oldest first. A damaged one is named and skipped.
 pub fn load(reports: &Path) -> Result<Vec<Record>> {
     let mut records = Vec::new();
@@ -163,12 +160,7 @@ fn children(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn parse(json: &str) -> Result<Record> {
-    let json = json.trim_start_matches('\u{feff}');
-    let format = serde_json::from_str::<serde_json::Value>(json)?["format"].as_u64();
-    if let Some(newer) = format.filter(|&format| format > FORMAT.into()) {
-        bail!(NewerFormat(newer));
-    }
-    let record: Record = serde_json::from_str(json)?;
+    let record: Record = versioned::parse(json, FORMAT, migrate::NONE)?;
     for entry in &record.results {
         let mut ratios =
             Metric::RECORDED.iter().filter_map(|&m| entry.outcome.measured()?.reading(m)?.1);
@@ -186,8 +178,8 @@ mod tests {
     #[test]
     fn the_stored_sample_of_format_1_reads_and_writes_unchanged() {
         let record = parse(FORMAT_1).unwrap();
-        assert!(matches!(&record.results[0].outcome, Outcome::Measured(m) if m.pairs == 212));
-        assert_eq!(record.results[1].outcome, Outcome::Gap("does not build".into()));
+        assert!(matches!(&record.results[0].outcome, CaseOutcome::Measured(m) if m.pairs == 212));
+        assert_eq!(record.results[1].outcome, CaseOutcome::Gap("does not build".into()));
         assert_eq!(serde_json::to_string_pretty(&record).unwrap() + "\n", FORMAT_1);
         assert_eq!(parse(&format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"))).unwrap(), record);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::records::{CaseResult, Counted, Measured, Record};
+use super::records::{CaseResult, InstructionCount, Measured, Record};
 use super::steps::{self, Noise};
 use crate::regress::build::Commit;
 use crate::regress::judge::{Case, Counter, Metric};
@@ -17,13 +17,13 @@ pub struct Track<'a> {
     pub case: &'a Case,
     /// `None` if there are only gaps.
     pub reference: Option<&'a str>,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<CommitRow<'a>>,
     pub series: Vec<Series<'a>>,
 }
 
 /// A commit's latest result.
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct CommitRow<'a> {
     pub record: &'a Record,
     pub entry: &'a CaseResult,
 }
@@ -31,12 +31,12 @@ pub struct Row<'a> {
 pub struct Series<'a> {
     pub metric: Metric,
     /// Of a series of instructions, any one count: all were taken alike.
-    pub counted: Option<&'a Counted>,
-    pub points: Vec<Point<'a>>,
+    pub counted: Option<&'a InstructionCount>,
+    pub points: Vec<SeriesPoint<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Point<'a> {
+pub struct SeriesPoint<'a> {
     /// Its index among the track's rows.
     pub at: usize,
     pub record: &'a Record,
@@ -60,7 +60,7 @@ pub struct Step<'a> {
     pub profiles: String,
 }
 
-impl<'a> Row<'a> {
+impl<'a> CommitRow<'a> {
     pub fn commit(&self) -> &'a Commit {
         &self.record.commit
     }
@@ -80,7 +80,7 @@ impl<'a> Row<'a> {
     /// Equal for counts that form one series. valgrind shows every machine the same few CPUs, so
     /// its counts carry over; on real CPUs, libraries choose different code.
     fn count_key(&self) -> Option<impl Ord + use<'a>> {
-        let Counted { method, compilers, .. } = self.measured()?.instructions.as_ref()?;
+        let InstructionCount { method, compilers, .. } = self.measured()?.instructions.as_ref()?;
         let machine = (method.counter != Counter::Valgrind).then_some(&self.record.machine.key);
         Some((&self.entry.case, self.reference(), method, compilers, machine))
     }
@@ -88,9 +88,10 @@ impl<'a> Row<'a> {
 
 /// `records` come oldest first. Within a case, so do the references.
 pub fn arrange(records: &[Record]) -> Vec<Track<'_>> {
-    let (mut cases, mut counts) = (BTreeMap::<_, Vec<Row>>::new(), BTreeMap::<_, Vec<Row>>::new());
+    let (mut cases, mut counts) =
+        (BTreeMap::<_, Vec<CommitRow>>::new(), BTreeMap::<_, Vec<CommitRow>>::new());
     for record in records {
-        for row in record.results.iter().map(|entry| Row { record, entry }) {
+        for row in record.results.iter().map(|entry| CommitRow { record, entry }) {
             cases.entry((&record.machine.key, &row.entry.case)).or_default().push(row);
             if let Some(key) = row.count_key() {
                 counts.entry(key).or_default().push(row);
@@ -101,7 +102,7 @@ pub fn arrange(records: &[Record]) -> Vec<Track<'_>> {
     for results in cases.values() {
         let current = latest(results.iter().copied());
         let mut references = Vec::new();
-        for reference in results.iter().filter_map(Row::reference).map(Some) {
+        for reference in results.iter().filter_map(CommitRow::reference).map(Some) {
             if !references.contains(&reference)
                 && current.iter().any(|r| r.reference() == reference)
             {
@@ -110,27 +111,24 @@ pub fn arrange(records: &[Record]) -> Vec<Track<'_>> {
         }
         references.extend(references.is_empty().then_some(None));
         for reference in references {
-            let belongs = |row: &&Row| row.reference().is_none() || row.reference() == reference;
+            let belongs =
+                |row: &&CommitRow| row.reference().is_none() || row.reference() == reference;
             // A series of counts is shown once: with the machine that added to it last.
-            let is_here = |counts: &&Vec<Row>| {
+            let is_here = |counts: &&Vec<CommitRow>| {
                 let Some(last) = counts.last() else { return false };
                 results.iter().any(|row| std::ptr::eq(row.entry, last.entry)) && belongs(&last)
             };
-            let own: Vec<Row> = results.iter().filter(belongs).copied().collect();
+            let own: Vec<CommitRow> = results.iter().filter(belongs).copied().collect();
             let shown = current.iter().filter(belongs).copied().collect();
-            tracks.push(Track::new(
-                reference,
-                &own,
-                shown,
-                counts.values().filter(is_here).collect(),
-            ));
+            let counts = counts.values().filter(is_here).collect();
+            tracks.push(Track::new(reference, &own, shown, counts));
         }
     }
     tracks
 }
 
 /// The last row of each commit, in the order of the commits.
-fn latest<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
+fn latest<'a>(rows: impl Iterator<Item = CommitRow<'a>>) -> Vec<CommitRow<'a>> {
     rows.map(|row| (row.place(), row)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
@@ -138,23 +136,24 @@ impl<'a> Track<'a> {
     /// `own` holds all that was ever recorded, and `shown` the latest of each commit.
     fn new(
         reference: Option<&'a str>,
-        own: &[Row<'a>],
-        shown: Vec<Row<'a>>,
-        counts: Vec<&Vec<Row<'a>>>,
+        own: &[CommitRow<'a>],
+        shown: Vec<CommitRow<'a>>,
+        counts: Vec<&Vec<CommitRow<'a>>>,
     ) -> Self {
         let rows = latest(counts.iter().flat_map(|rows| rows.iter().copied()).chain(shown));
-        let series = |metric: Metric, results: &[Row<'a>]| {
-            let has_it = |row: &Row| row.measured().is_some_and(|m| m.reading(metric).is_some());
+        let series = |metric: Metric, results: &[CommitRow<'a>]| {
+            let has_it =
+                |row: &CommitRow| row.measured().is_some_and(|m| m.reading(metric).is_some());
             let results = latest(results.iter().copied().filter(has_it));
-            // Records of the first release hold no ratio of memory or allocations.
+            // A point without a stored ratio is set against the first point's level.
             let first = results.first()?.measured()?.reading(metric)?;
             let level = first.0 / first.1.map_or(1.0, |ratio| ratio.median);
             let points = results.iter().filter_map(|row| {
-                let at = rows.binary_search_by_key(&row.place(), Row::place).ok()?;
+                let at = rows.binary_search_by_key(&row.place(), CommitRow::place).ok()?;
                 let measured = rows[at].measured().and(row.measured())?;
                 let (value, ratio) = measured.reading(metric)?;
                 let ratio = ratio.unwrap_or(Ratio::exactly(value / level));
-                Some(Point { at, record: row.record, pairs: measured.pairs, value, ratio })
+                Some(SeriesPoint { at, record: row.record, pairs: measured.pairs, value, ratio })
             });
             let counted = results[0].measured()?.instructions.as_ref();
             let counted = counted.filter(|_| metric == Metric::Instructions);
@@ -176,7 +175,7 @@ impl<'a> Track<'a> {
         let name = xxh3_64(format!("{} {}", self.machine.key, self.case).as_bytes());
         let suffix = if metric == Metric::Time { String::new() } else { format!("-{metric}") };
         let steps = plateaus.iter().zip(plateaus.iter().skip(1)).map(|(old, new)| {
-            let Point { at, record: after, .. } = series.points[new.points.start];
+            let SeriesPoint { at, record: after, .. } = series.points[new.points.start];
             let before = series.points[old.points.end - 1].record;
             let commits = format!("{}-{}", before.commit.short(), after.commit.short());
             let profiles = format!("history-profiles/{commits}-{name:016x}{suffix}");
@@ -193,8 +192,8 @@ impl<'a> Series<'a> {
     }
 
     /// The points whose interval could hide a step of `threshold`.
-    pub fn blurred(&self, threshold: f64) -> Vec<&Point<'a>> {
-        let least = |point: &Point| threshold.max(self.metric.floor() / point.value).ln_1p();
+    pub fn blurred(&self, threshold: f64) -> Vec<&SeriesPoint<'a>> {
+        let least = |point: &SeriesPoint| threshold.max(self.metric.floor() / point.value).ln_1p();
         self.points.iter().filter(|point| point.ratio.half_width() > least(point)).collect()
     }
 

@@ -45,15 +45,15 @@ pub fn plateaus(series: &[Ratio], threshold: f64, floor: f64, noise: Noise) -> V
     };
 
     let mut plateaus: Vec<Plateau> = fit(&values, &weights).into_iter().map(plateau).collect();
-    while let Some((at, _)) = plateaus
-        .windows(2)
-        .map(|pair| {
-            ((pair[1].level / pair[0].level).ln().abs(), (pair[1].level - pair[0].level).abs())
-        })
-        .enumerate()
-        .filter(|&(_, (height, difference))| height <= threshold.ln_1p() || difference <= floor)
-        .min_by(|a, b| a.1.0.total_cmp(&b.1.0))
-    {
+    let height = |pair: &[Plateau]| (pair[1].level / pair[0].level).ln().abs();
+    let is_small = |pair: &[Plateau]| {
+        height(pair) <= threshold.ln_1p() || (pair[1].level - pair[0].level).abs() <= floor
+    };
+    let smallest_step = |plateaus: &[Plateau]| {
+        let small = plateaus.windows(2).enumerate().filter(|(_, pair)| is_small(pair));
+        small.min_by(|a, b| height(a.1).total_cmp(&height(b.1))).map(|(at, _)| at)
+    };
+    while let Some(at) = smallest_step(&plateaus) {
         let end = plateaus.remove(at + 1).points.end;
         plateaus[at] = plateau(plateaus[at].points.start..end);
     }

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::path::Path;
 use std::slice;
+use std::time::SystemTime;
 
 use anyhow::{Result, bail, ensure};
 
-use super::records::{self, CaseResult, Counted, Measured, Outcome, Record};
+use super::records::{self, CaseOutcome, CaseResult, InstructionCount, Measured, Record};
 use super::series::{self, Step};
 use crate::regress::build::{Commit, DoesNotBuild};
 use crate::regress::judge::{
-    Causes, Change, ERROR_RATE, Metric, Objection, Question, Runner, Subject, Trial,
+    Benchmark, Causes, Change, ERROR_RATE, Metric, Objection, Question, Runner, Trial,
 };
 use crate::store::{Machine, without_folders};
 use crate::support::errors::Interrupted;
@@ -46,7 +47,7 @@ pub fn record(
         if !results.is_empty() {
             let record = Record {
                 format: records::FORMAT,
-                recorded: format!("{:.3}", jiff::Timestamp::now()),
+                recorded: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
                 machine: machine.clone(),
                 depth: repository.depth(&commit)?,
                 commit,
@@ -81,7 +82,7 @@ pub fn explain_steps(runner: &Runner, machine: &Machine, reports: &Path) -> Resu
     Ok(())
 }
 
-fn explain(runner: &Runner, subject: &Subject, step: &Step, reports: &Path) -> Result<()> {
+fn explain(runner: &Runner, subject: &Benchmark, step: &Step, reports: &Path) -> Result<()> {
     let folder = reports.join(&step.profiles);
     if Causes::load(&folder).is_some_and(|causes| causes.is_complete()) {
         return Ok(());
@@ -90,7 +91,8 @@ fn explain(runner: &Runner, subject: &Subject, step: &Step, reports: &Path) -> R
     if step.metric == Metric::Time {
         // A few pairs tell sleep from work.
         let (metrics, is_answered) = (&[step.metric], &|_: &Change| true);
-        let question = Question { metrics, error_rate: ERROR_RATE, stretch: false, is_answered };
+        let question =
+            Question { stretch: false, ..Question::new(metrics, ERROR_RATE, is_answered) };
         runner.sample(slice::from_mut(&mut trial), &question)?;
     }
     Causes::find(runner, &mut trial, &[step.metric], Some((reports, &step.profiles)))?.save(&folder)
@@ -98,7 +100,7 @@ fn explain(runner: &Runner, subject: &Subject, step: &Step, reports: &Path) -> R
 
 /// One subject's record, as far as it has come.
 struct Progress<'a> {
-    subject: &'a Subject,
+    subject: &'a Benchmark,
     /// The first commit that works becomes the reference.
     reference: Option<Commit>,
     done: Vec<String>,
@@ -109,7 +111,7 @@ impl<'a> Progress<'a> {
     /// another's, so that the counts of both can form one series.
     fn resume(
         runner: &Runner,
-        subject: &'a Subject,
+        subject: &'a Benchmark,
         all: &[Record],
         machine: &Machine,
     ) -> Result<Self> {
@@ -132,7 +134,7 @@ impl<'a> Progress<'a> {
             }
         }
 
-        let is_done = |record: &Record, outcome: &Outcome, metric: Metric| {
+        let is_done = |record: &Record, outcome: &CaseOutcome, metric: Metric| {
             let is_own = record.machine.key == machine.key;
             let Some(measured) = outcome.measured() else { return is_own };
             reference.as_ref().is_some_and(|reference| reference.hash == measured.reference)
@@ -168,7 +170,7 @@ fn measure<'a, 's: 'a>(
         let subject = progress.subject;
         if let Err(error) = DoesNotBuild::split(runner.build(&subject.tool, commit))? {
             let (outcome, log) =
-                (Outcome::Gap("does not build".into()), without_folders(&error.log));
+                (CaseOutcome::Gap("does not build".into()), without_folders(&error.log));
             entries.push(CaseResult { case: subject.case(), outcome, log: Some(log) });
             continue;
         }
@@ -184,8 +186,7 @@ fn measure<'a, 's: 'a>(
         let enough = PRECISION * change.threshold.max(change.metric.floor() / change.head);
         !judged.contains(&change.metric) || change.ratio.is_some_and(|r| r.half_width() <= enough)
     };
-    let question = Question { metrics, error_rate: ERROR_RATE, stretch: true, is_answered };
-    runner.sample(&mut trials, &question)?;
+    runner.sample(&mut trials, &Question::new(metrics, ERROR_RATE, is_answered))?;
 
     for (progress, trial) in running.into_iter().zip(&trials) {
         let entry = entry(runner, trial)?;
@@ -203,8 +204,8 @@ fn measure<'a, 's: 'a>(
 fn announce(commit: &Commit, result: &CaseResult, shown_logs: &mut HashSet<String>) {
     let CaseResult { case, outcome, log } = result;
     let text = match outcome {
-        Outcome::Gap(why) => format!("gap: {why}"),
-        Outcome::Measured(measured) => {
+        CaseOutcome::Gap(why) => format!("gap: {why}"),
+        CaseOutcome::Measured(measured) => {
             let changes = Metric::RECORDED.into_iter().filter_map(|metric| {
                 Some(format!("{metric} {:.1$}", measured.reading(metric)?.1?, metric.decimals()))
             });
@@ -226,13 +227,19 @@ fn entry(runner: &Runner, trial: &Trial) -> Result<CaseResult> {
             )
         }
         [_, Some(failure)] | [Some(failure), _] => {
-            (Outcome::Gap(failure.to_string()), failure.stderr_tail.clone())
+            (CaseOutcome::Gap(failure.to_string()), failure.stderr_tail.clone())
         }
         [None, None] => match runner.own_code(trial)? {
-            Err(Objection::Wrong(why)) => (Outcome::Gap(why), None),
-            _ => {
+            Err(Objection::Wrong(why)) => (CaseOutcome::Gap(why), None),
+            own_code => {
+                if let Err(doubt) = own_code {
+                    say!(
+                        "warning: {case} may not be the work of {commit}, since {}",
+                        doubt.reason()
+                    );
+                }
                 let measured = measured(runner, trial).expect("sampling ends with an interval");
-                (Outcome::Measured(Box::new(measured)), None)
+                (CaseOutcome::Measured(Box::new(measured)), None)
             }
         },
     };
@@ -243,7 +250,7 @@ fn measured(runner: &Runner, trial: &Trial) -> Option<Measured> {
     let [time, instructions, memory, allocations] =
         Metric::RECORDED.map(|metric| runner.change(trial, metric, ERROR_RATE));
     let counted = || {
-        Some(Counted {
+        Some(InstructionCount {
             count: instructions?.head.round() as u64,
             ratio: instructions?.ratio?,
             method: trial.method.clone()?,

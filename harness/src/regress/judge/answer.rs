@@ -17,6 +17,9 @@ pub fn right_answer(trial: &Trial) -> Evidence<RightAnswer> {
         [Some(_), None] if !trial.pairs.samples.is_empty() => {
             not_shown("the base fails in some runs only")
         }
+        [Some(_), None] if trial.uncounted.is_some() => {
+            not_shown("the base fails, and the head could not be counted")
+        }
         [Some(_), None] => Ok(RightAnswer(())),
         _ if !head.covers(base) => not_shown("the head is not checked as far as the base"),
         _ if !trial.changed_counts().is_empty() => not_shown("the sides report different counts"),

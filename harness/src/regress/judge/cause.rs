@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::counting::FunctionChange;
 use super::metric::Metric;
 use super::runner::Runner;
-use super::subject::Subject;
+use super::subject::Benchmark;
 use super::trial::Trial;
-use crate::profile::{self, ProfileDifference, Request, Side, View};
+use crate::profile::{self, ProfileDifference, ProfileSide, Request, View};
 use crate::store::figures::{CPU, SECONDS};
-use crate::store::{Sample, Workload};
+use crate::store::{Sample, Workload, migrate};
 use crate::support::output;
 use crate::support::terminal::say;
 
@@ -72,9 +72,8 @@ impl Causes {
             causes.functions = trial.functions.clone();
         }
         if metrics.contains(&Metric::Process) && !metrics.contains(&Metric::Time) {
-            let outside =
-                |it: &Sample| it.wall_seconds + it.check_seconds.unwrap_or(0.0) - it.seconds;
-            causes.outside_seconds = trial.pairs.medians(|sample| Some(outside(sample)));
+            causes.outside_seconds =
+                trial.pairs.medians(|it| Some(it.process_seconds() - it.seconds));
         }
         if metrics.contains(&Metric::Time) {
             causes.idle_seconds = grown_idleness(trial);
@@ -95,10 +94,7 @@ impl Causes {
 
     /// What [`Self::save`] left there, if anything.
     pub fn load(folder: &Path) -> Option<Self> {
-        let json = fs::read(folder.join(FILE_NAME)).ok()?;
-        // The first release stored the graphs of time alone.
-        let time = serde_json::from_slice(&json).map(|time| Self { time, ..Self::default() });
-        time.or_else(|_| serde_json::from_slice(&json)).ok()
+        migrate::parse(&fs::read_to_string(folder.join(FILE_NAME)).ok()?, migrate::causes).ok()
     }
 
     /// The graph that shows what grew.
@@ -133,7 +129,7 @@ fn draw(
     view: View,
     (out, subfolder): (&Path, &str),
 ) -> Result<Graphs> {
-    let Subject { tool, corpus, workload, .. } = trial.subject;
+    let Benchmark { tool, corpus, workload, .. } = trial.subject;
     if *workload == Workload::Write {
         return Ok(Graphs::Missing("profiles cover reading only".into()));
     }
@@ -141,20 +137,15 @@ fn draw(
     let mut sides = Vec::new();
     for (side, commit) in trial.commits.iter().enumerate() {
         let request = Request {
-            tool,
-            corpus,
-            site: &trial.sites[side],
-            limits: &runner.settings.limits,
             expected_seconds: trial.pairs.medians(SECONDS).map(|seconds| seconds[side]),
-            repeat_seconds: Request::USUAL_REPEAT_SECONDS,
-            out,
             subfolder: &format!("{subfolder}/{}", commit.short()),
+            ..Request::new(tool, corpus, &trial.sites[side], &runner.settings.limits, out)
         };
         let (record, ..) = profile::take_view(&request, view)?;
         let Some(folded) = record.folded else {
             return Ok(Graphs::Missing(record.missing.unwrap_or_default()));
         };
-        sides.push(Side::load(commit.short(), &out.join(folded))?);
+        sides.push(ProfileSide::load(commit.short(), &out.join(folded))?);
     }
     Ok(Graphs::Drawn(profile::difference(&sides[0], &sides[1], out, subfolder)?))
 }

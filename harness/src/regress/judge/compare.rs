@@ -14,7 +14,7 @@ use super::ruling::{Open, Ruling};
 use super::runner::{Question, Runner};
 use super::subject::Case;
 use super::trial::{HEAD, Trial};
-use super::verdict::Verdict;
+use super::verdict::ChangeVerdict;
 use crate::regress::build::Commit;
 use crate::store::{Depth, Machine, Sample, Status};
 use crate::support::terminal::say;
@@ -29,11 +29,11 @@ pub struct Comparison {
     /// That of time, as a fraction. Each change holds its own.
     threshold: f64,
     pub metrics: Vec<Metric>,
-    pub results: Vec<Compared>,
+    pub results: Vec<ComparedCase>,
 }
 
 #[derive(Serialize)]
-pub struct Compared {
+pub struct ComparedCase {
     #[serde(flatten)]
     pub case: Case,
     corpus_bytes: u64,
@@ -79,22 +79,23 @@ impl Comparison {
         let metrics = Metric::judged(&runner.settings.metrics);
         let (mut trials, error_rate) = runner.trials([&base, &head])?;
         say!("Measuring {head} against {base}");
-        let is_answered = &Change::is_settled;
-        let question = Question { metrics: &metrics, error_rate, stretch, is_answered };
-        runner.sample(&mut trials, &question)?;
+        let question = Question::new(&metrics, error_rate, &Change::is_settled);
+        runner.sample(&mut trials, &Question { stretch, stop_at_regression: true, ..question })?;
 
         let mut results = Vec::new();
         for (index, mut trial) in trials.into_iter().enumerate() {
             let changes = metrics.iter().filter_map(|&m| runner.change(&trial, m, error_rate));
             let mut changes: Vec<Change> = changes.collect();
-            let (ruling, open) = Ruling::of(&trial, runner.own_code(&trial)?, &metrics, &changes);
+            let (own_code, asked) = (runner.own_code(&trial)?, &runner.settings.metrics);
+            let (ruling, open) = Ruling::of(&trial, own_code, asked, &changes);
             // What may be another program, or may have skipped its work, is never faster.
             if open.iter().any(|open| open.metric.is_none()) {
-                let gains = changes.iter_mut().filter(|change| change.verdict == Verdict::Faster);
-                gains.for_each(|gain| gain.verdict = Verdict::Undecided);
+                let gains =
+                    changes.iter_mut().filter(|change| change.verdict == ChangeVerdict::Faster);
+                gains.for_each(|gain| gain.verdict = ChangeVerdict::Undecided);
             }
             let is_explained = |change: &&Change| {
-                let moved = matches!(change.verdict, Verdict::Slower | Verdict::Faster);
+                let moved = matches!(change.verdict, ChangeVerdict::Slower | ChangeVerdict::Faster);
                 // A count by function that is at hand costs nothing to show.
                 let is_at_hand = change.metric == Metric::Instructions && trial.functions.is_some();
                 moved || change.is_regression() || is_at_hand
@@ -102,7 +103,7 @@ impl Comparison {
             let explained: Vec<_> = changes.iter().filter(is_explained).map(|c| c.metric).collect();
             let subfolder = format!("profiles/{}", index + 1);
             let causes = Causes::find(runner, &mut trial, &explained, Some((out, &subfolder)))?;
-            results.push(Compared::new(trial, (ruling, open), changes, causes));
+            results.push(ComparedCase::new(trial, (ruling, open), changes, causes));
         }
         let threshold = runner.settings.thresholds.of(Metric::Time);
         let machine = Machine::current();
@@ -111,7 +112,7 @@ impl Comparison {
 
     /// With `gate`, every case needs its evidence. Without, only a regression or no answer fails.
     pub fn passes(&self, gate: bool) -> bool {
-        let passes = |it: &Compared| if gate { it.verdict.passes() } else { !it.regression };
+        let passes = |it: &ComparedCase| if gate { it.verdict.passes() } else { !it.regression };
         self.results.iter().all(passes) && self.has_any_answer()
     }
 
@@ -126,7 +127,7 @@ impl Comparison {
     }
 }
 
-impl Compared {
+impl ComparedCase {
     fn new(
         trial: Trial,
         (verdict, open): (Ruling, Vec<Open>),

@@ -9,8 +9,9 @@ use gatebench_worker::sys::Instructions;
 use serde::{Deserialize, Serialize};
 
 use crate::measure::callgrind::{self, Executed, Functions};
-use crate::store::{Sample, Workload};
-use crate::tools::{Site, Tool};
+use crate::measure::{Outcome, Task};
+use crate::store::{Counts, Sample};
+use crate::tools::Tool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,11 +48,7 @@ impl Method {
         Ok(Self::new(tool, counter, reported))
     }
 
-    pub fn of_valgrind(tool: &Tool, workload_alone: bool) -> Self {
-        Self::new(tool, Counter::Valgrind, workload_alone)
-    }
-
-    fn new(tool: &Tool, counter: Counter, workload_alone: bool) -> Self {
+    pub fn new(tool: &Tool, counter: Counter, workload_alone: bool) -> Self {
         let (arch, cpu_variant) = (env::consts::ARCH.to_owned(), cpu_variant(tool, counter));
         Self { counter, workload_alone, arch, cpu_variant }
     }
@@ -82,10 +79,21 @@ impl fmt::Display for Method {
     }
 }
 
-/// The same site, with its runs counted into `folder`.
-pub fn under_valgrind(site: &Site, tool: &Tool, workload: Workload, folder: &Path) -> Site {
-    let wrapper = callgrind::wrapper(tool, workload, folder);
-    Site { wrapper, cpu: cpu_variant(tool, Counter::Valgrind), ..site.clone() }
+/// The same task, with its runs counted into `folder`.
+pub fn under_valgrind<'a>(mut task: Task<'a>, folder: &Path) -> Task<'a> {
+    task.site.wrapper = callgrind::wrapper(task.tool, task.workload, folder);
+    task.site.cpu = cpu_variant(task.tool, Counter::Valgrind);
+    task
+}
+
+/// What a run under valgrind executed and what it reported, or else why it gives no count.
+pub fn collect(outcome: Outcome, folder: &Path) -> Result<Result<(Executed, Counts), String>> {
+    let executed = callgrind::collect(folder)?;
+    Ok(match outcome {
+        Err(failure) => Err(format!("it fails under valgrind ({failure})")),
+        Ok(_) if executed.whole.is_empty() => Err("valgrind wrote no counts".into()),
+        Ok(checked) => Ok((executed, checked.counts)),
+    })
 }
 
 /// The variant that both sides of one of our backends are made to run.

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::counting::{self, Method};
-use super::projection::{Counted, FEWEST_SIZES, Projection};
-use super::subject::{Ladder, Subject};
+use super::counting::{self, Counter, Method};
+use super::projection::{CountsAtSize, FEWEST_SIZES, Projection};
+use super::subject::SizeSeries;
 use super::trial::{BASE, HEAD, Trial};
-use crate::measure::callgrind::{self, LibraryCalls};
-use crate::measure::take_sample;
+use crate::measure::callgrind::LibraryCalls;
+use crate::measure::{Task, take_sample};
 use crate::store::{Limits, Status};
 use crate::support::terminal::say;
 use crate::support::{home, units};
@@ -24,25 +24,30 @@ const ONE_WAY_TO_COPY: &str = "glibc.cpu.x86_rep_movsb_threshold=0x10000000000:\
     glibc.cpu.x86_non_temporal_threshold=0x10000000000";
 
 /// Leaves in the trial a projection, a failure, or why nothing was counted.
-pub fn measure(trial: &mut Trial, ladder: Ladder, threshold: f64, limits: &Limits) -> Result<()> {
+pub fn measure(
+    trial: &mut Trial,
+    sizes: SizeSeries,
+    threshold: f64,
+    limits: &Limits,
+) -> Result<()> {
     say!("Counting the instructions of {} at several sizes", trial.subject.case());
-    let (mut counted, mut calls) = (Vec::<Counted>::new(), Default::default());
-    let (mut bytes, mut is_confirming) = (ladder.first_bytes(), false);
+    let (mut counted, mut calls) = (Vec::<CountsAtSize>::new(), Default::default());
+    let (mut bytes, mut is_confirming) = (sizes.first_bytes(), false);
     loop {
-        let Some((latest, its_calls)) = count(trial, ladder, bytes, limits)? else { return Ok(()) };
+        let Some((latest, its_calls)) = count(trial, sizes, bytes, limits)? else { return Ok(()) };
         let place = counted.partition_point(|it| it.bytes < latest.bytes);
         if place == counted.len() {
             calls = its_calls;
         }
         counted.insert(place, latest);
         let [smallest, largest] = [&counted[0], &counted[counted.len() - 1]];
-        let cost = |it: &Counted| it.functions[HEAD].values().sum::<u64>();
+        let cost = |it: &CountsAtSize| it.functions[HEAD].values().sum::<u64>();
         if counted.len() < FEWEST_SIZES {
             let is_slow = cost(largest) > cost(smallest) + ENOUGH_INSTRUCTIONS;
             bytes = if is_slow { smallest.bytes / 2 } else { largest.bytes * 2 };
             continue;
         }
-        let mut projection = Projection::of(&counted, ladder.target_bytes);
+        let mut projection = Projection::of(&counted, sizes.target_bytes);
         // A term that raises an alarm must also foretell a size that it was not fitted to.
         let is_alarm = projection.ratio() > 1.0 + threshold && !projection.growing.is_empty();
         if is_alarm && !is_confirming {
@@ -60,31 +65,28 @@ pub fn measure(trial: &mut Trial, ladder: Ladder, threshold: f64, limits: &Limit
 
 fn count(
     trial: &mut Trial,
-    ladder: Ladder,
+    sizes: SizeSeries,
     bytes: u64,
     limits: &Limits,
-) -> Result<Option<(Counted, [LibraryCalls; 2])>> {
-    let (Subject { tool, workload, .. }, corpus) = (trial.subject, ladder.corpus(bytes)?);
+) -> Result<Option<(CountsAtSize, [LibraryCalls; 2])>> {
+    let (subject, corpus) = (trial.subject, sizes.corpus(bytes)?);
     let (folder, size) = (home::scratch_folder()?, units::bytes(bytes as f64));
     let (mut runs, mut answers) = (Vec::new(), BTreeSet::new());
     for side in [BASE, HEAD] {
-        let mut site = counting::under_valgrind(&trial.sites[side], tool, *workload, folder.path());
-        site.wrapper.env.push(("GLIBC_TUNABLES".into(), ONE_WAY_TO_COPY.into()));
-        let outcome = take_sample(tool, &corpus, *workload, &site, limits)?;
-        let executed = callgrind::collect(folder.path())?;
-        match outcome {
-            Err(failure) if failure.status == Status::Wrong => trial.failures[side] = Some(failure),
-            Err(failure) => {
-                trial.uncounted = Some(format!("it fails under valgrind at {size} ({failure})"));
-            }
-            Ok(_) if executed.whole.is_empty() => {
-                trial.uncounted = Some("valgrind wrote no counts".into());
-            }
-            Ok(mut checked) => {
-                checked.counts.retain(|name, _| trial.counts[BASE].contains_key(name));
-                answers.insert(checked.counts);
+        let task = Task { corpus: &corpus, ..subject.task(trial.sites[side].clone()) };
+        let mut task = counting::under_valgrind(task, folder.path());
+        task.site.wrapper.env.push(("GLIBC_TUNABLES".into(), ONE_WAY_TO_COPY.into()));
+        let outcome = take_sample(&task, limits)?;
+        // No other run has read this netlist, so a wrong answer is not put down to valgrind.
+        let wrong = outcome.clone().err().filter(|failure| failure.status == Status::Wrong);
+        match counting::collect(outcome, folder.path())? {
+            Ok((executed, mut counts)) => {
+                counts.retain(|name, _| trial.counts[BASE].contains_key(name));
+                answers.insert(counts);
                 runs.push(executed);
             }
+            Err(_) if wrong.is_some() => trial.failures[side] = wrong,
+            Err(why) => trial.uncounted = Some(format!("{why} at {size}")),
         }
     }
     let Ok(mut runs) = <[_; 2]>::try_from(runs) else { return Ok(None) };
@@ -94,8 +96,8 @@ fn count(
     }
     let calls = runs.each_mut().map(|run| std::mem::take(&mut run.library_calls));
     let (functions, workload_alone) = counting::comparable(runs);
-    trial.method = Some(Method::of_valgrind(tool, workload_alone));
-    Ok(Some((Counted { bytes: corpus.info.bytes, functions }, calls)))
+    trial.method = Some(Method::new(&subject.tool, Counter::Valgrind, workload_alone));
+    Ok(Some((CountsAtSize { bytes: corpus.info.bytes, functions }, calls)))
 }
 
 /// That `memcpy` grows says little without the caller for which it grew most.

@@ -18,7 +18,7 @@ mod trial;
 mod verdict;
 
 pub use self::cause::{Causes, Graphs};
-pub use self::compare::{Compared, Comparison};
+pub use self::compare::{ComparedCase, Comparison};
 pub use self::counting::{Counter, FunctionChange, Method, require_counter};
 pub use self::metric::{Metric, Thresholds, threshold_text};
 pub use self::objection::Objection;
@@ -26,6 +26,6 @@ pub use self::pairs::Change;
 pub use self::projection::Projection;
 pub use self::ruling::Ruling;
 pub use self::runner::{Question, Runner, Settings};
-pub use self::subject::{Case, Ladder, Subject};
+pub use self::subject::{Benchmark, Case, SizeSeries};
 pub use self::trial::Trial;
-pub use self::verdict::{ERROR_RATE, Verdict, WIDEST_SAME};
+pub use self::verdict::{ChangeVerdict, ERROR_RATE, WIDEST_SAME};

@@ -6,15 +6,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::counting::{self, Counter};
-use super::subject::Subject;
-use super::trial::Trial;
-use crate::measure::callgrind::{self, Executed};
-use crate::measure::{Outcome, Schedule, Turn};
+use super::trial::{BASE, HEAD, Trial};
+use crate::measure::callgrind::Executed;
+use crate::measure::{Outcome, Schedule, Task};
 use crate::process::Failure;
 use crate::store::{Sample, Status};
 use crate::support::terminal::say;
 use crate::support::units;
-use crate::tools::Site;
 
 /// What a trial still wants, given whether the budget has run out.
 pub enum Want {
@@ -35,9 +33,15 @@ pub struct Pairing<'t, 'a> {
     spent: Vec<(Duration, u32)>,
     /// The trial whose pair is being taken, and since when.
     current: (usize, Instant),
+    halves: HalfPair,
+    has_warned: bool,
+}
+
+/// What each side of the pair that is being taken has given so far.
+#[derive(Default)]
+struct HalfPair {
     samples: [Option<Sample>; 2],
     counted: [Option<Executed>; 2],
-    has_warned: bool,
 }
 
 impl<'t, 'a> Pairing<'t, 'a> {
@@ -48,8 +52,7 @@ impl<'t, 'a> Pairing<'t, 'a> {
         budget: Duration,
     ) -> Self {
         let (start, spent) = (Instant::now(), vec![Default::default(); trials.len()]);
-        let (samples, counted) = Default::default();
-        let current = (0, start);
+        let (current, halves) = ((0, start), HalfPair::default());
         Self {
             trials,
             want,
@@ -58,8 +61,7 @@ impl<'t, 'a> Pairing<'t, 'a> {
             start,
             spent,
             current,
-            samples,
-            counted,
+            halves,
             has_warned: false,
         }
     }
@@ -82,12 +84,6 @@ impl<'t, 'a> Pairing<'t, 'a> {
         }
     }
 
-    fn site(&self, trial: &Trial, side: usize) -> Site {
-        let (site, Subject { tool, workload, .. }) = (&trial.sites[side], trial.subject);
-        let counted = |folder| counting::under_valgrind(site, tool, *workload, folder);
-        self.counts_folder.map_or_else(|| site.clone(), counted)
-    }
-
     fn keep_sample(&mut self, side: usize, outcome: Outcome) {
         let trial = &mut self.trials[self.current.0];
         match outcome {
@@ -95,10 +91,10 @@ impl<'t, 'a> Pairing<'t, 'a> {
                 let cause = "its counts change from one run to the next";
                 trial.failures[side] = Some(Failure::new(Status::Wrong, cause));
             }
-            Ok(checked) => self.samples[side] = Some(checked.sample),
+            Ok(checked) => self.halves.samples[side] = Some(checked.sample),
             Err(failure) => trial.failures[side] = Some(failure),
         }
-        let Some(pair) = take_both(&mut self.samples) else { return };
+        let Some(pair) = take_both(&mut self.halves.samples) else { return };
         if let Some(method) = trial.method.as_ref().filter(|m| m.counter != Counter::Valgrind) {
             match pair.each_ref().map(|sample| method.count_in(sample)) {
                 [Some(base), Some(head)] => trial.pairs.instructions.push([base, head]),
@@ -108,16 +104,13 @@ impl<'t, 'a> Pairing<'t, 'a> {
         trial.pairs.samples.push(pair);
     }
 
-    fn keep_count(&mut self, side: usize, outcome: Outcome, executed: Executed) {
+    fn keep_count(&mut self, side: usize, counted: Result<Executed, String>) {
         let trial = &mut self.trials[self.current.0];
-        match outcome {
-            Ok(_) if executed.whole.is_empty() => {
-                trial.uncounted = Some("valgrind wrote no counts".into());
-            }
-            Ok(_) => self.counted[side] = Some(executed),
-            Err(failure) => trial.uncounted = Some(format!("it fails under valgrind ({failure})")),
+        match counted {
+            Ok(executed) => self.halves.counted[side] = Some(executed),
+            Err(why) => trial.uncounted = Some(why),
         }
-        let Some(runs) = take_both(&mut self.counted) else { return };
+        let Some(runs) = take_both(&mut self.halves.counted) else { return };
         let (functions, workload_alone) = counting::comparable(runs);
         trial.functions = Some(counting::function_changes(&functions));
         if let Some(method) = trial.method.as_mut().filter(|m| m.counter == Counter::Valgrind) {
@@ -129,30 +122,32 @@ impl<'t, 'a> Pairing<'t, 'a> {
 
 impl<'a> Schedule<'a> for Pairing<'_, 'a> {
     /// The trials that are still open share the time equally.
-    fn next_round(&mut self) -> Vec<Turn<'a>> {
+    fn next_round(&mut self) -> Vec<(usize, Task<'a>)> {
         let overtime = self.start.elapsed() >= self.budget;
         let wants: Vec<_> = self.trials.iter().map(|trial| (self.want)(trial, overtime)).collect();
         self.warn_of_overrun(&wants);
         let open = (0..wants.len()).filter(|&index| !matches!(wants[index], Want::Nothing));
         let Some(next) = open.min_by_key(|&index| self.spent[index]) else { return Vec::new() };
-        (self.samples, self.counted) = Default::default();
+        self.halves = HalfPair::default();
         self.current = (next, Instant::now());
         self.spent[next].1 += 1;
         let trial = &self.trials[next];
-        let turn = |side| Turn {
-            id: side,
-            tool: &trial.subject.tool,
-            corpus: &trial.subject.corpus,
-            workload: trial.subject.workload,
-            site: self.site(trial, side),
+        let task = |side: usize| {
+            let task = trial.subject.task(trial.sites[side].clone());
+            match self.counts_folder {
+                Some(folder) => (side, counting::under_valgrind(task, folder)),
+                None => (side, task),
+            }
         };
-        vec![turn(0), turn(1)]
+        vec![task(BASE), task(HEAD)]
     }
 
-    fn record(&mut self, turn: &Turn, outcome: Outcome) -> Result<()> {
+    fn record(&mut self, side: usize, _: &Task, outcome: Outcome) -> Result<()> {
         match self.counts_folder {
-            Some(folder) => self.keep_count(turn.id, outcome, callgrind::collect(folder)?),
-            None => self.keep_sample(turn.id, outcome),
+            Some(folder) => {
+                self.keep_count(side, counting::collect(outcome, folder)?.map(|it| it.0))
+            }
+            None => self.keep_sample(side, outcome),
         }
         let (trial, since) = &mut self.current;
         self.spent[*trial].0 += std::mem::replace(since, Instant::now()).elapsed();

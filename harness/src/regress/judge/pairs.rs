@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::metric::Metric;
-use super::verdict::Verdict;
+use super::verdict::ChangeVerdict;
 use crate::statistics::{Ratio, fewest_pairs, median};
 use crate::store::Sample;
 
@@ -23,7 +23,7 @@ pub struct Change {
     pub head: f64,
     pub pairs: usize,
     pub ratio: Option<Ratio>,
-    pub verdict: Verdict,
+    pub verdict: ChangeVerdict,
     /// A fraction.
     pub threshold: f64,
     /// It would be judged otherwise, were the difference not too small to mean anything.
@@ -42,7 +42,8 @@ impl Change {
         threshold: f64,
     ) -> Self {
         let judge = |floor: f64| {
-            let verdict = ratio.map_or(Verdict::Undecided, |it| Verdict::of(it, threshold, floor));
+            let verdict = ratio
+                .map_or(ChangeVerdict::Undecided, |it| ChangeVerdict::of(it, threshold, floor));
             (verdict, ratio.and_then(|ratio| ratio.exceeds(1.0 + threshold.max(floor))))
         };
         let ((verdict, regression), plain) = (judge(metric.floor() / base), judge(0.0));
@@ -53,7 +54,8 @@ impl Change {
 
     /// The whole process only guards the tool's clock, so it needs no verdict of its own.
     pub fn is_settled(&self) -> bool {
-        let has_verdict = self.verdict != Verdict::Undecided || self.metric == Metric::Process;
+        let has_verdict =
+            self.verdict != ChangeVerdict::Undecided || self.metric == Metric::Process;
         has_verdict && self.regression.is_some()
     }
 
@@ -145,7 +147,7 @@ impl Pairs {
 /// With what the tool says that it spent on counting, since work could hide there too.
 fn whole_process(sample: &Sample) -> f64 {
     let running = 1.0 - sample.queued_seconds.unwrap_or(0.0) / sample.wall_seconds;
-    ((sample.wall_seconds + sample.check_seconds.unwrap_or(0.0)) * running).max(1e-9)
+    (sample.process_seconds() * running).max(1e-9)
 }
 
 fn medians(reading: &Reading) -> Option<[f64; 2]> {
@@ -160,7 +162,7 @@ mod tests {
     const RATE: f64 = 0.05 / 3.0;
 
     /// Samples until time is settled, or there are `most` pairs. `run` gives a side's sample.
-    fn verdict(most: usize, seed: u64, mut run: impl FnMut(usize) -> Sample) -> Verdict {
+    fn verdict(most: usize, seed: u64, mut run: impl FnMut(usize) -> Sample) -> ChangeVerdict {
         let (mut coin, mut pairs) = (fastrand::Rng::with_seed(!seed), Pairs::default());
         loop {
             for _ in 0..20 {
@@ -178,7 +180,7 @@ mod tests {
 
     /// On a machine whose speed wanders, that favours whoever runs second, and that stalls a share
     /// of all runs without saying so.
-    fn when_drifting(slowdown: f64, stalls: f64, seed: u64) -> Verdict {
+    fn when_drifting(slowdown: f64, stalls: f64, seed: u64) -> ChangeVerdict {
         let (mut rng, mut speed, mut second) = (fastrand::Rng::with_seed(seed), 1.0, true);
         verdict(1000, seed, |side| {
             speed *= 0.99 + 0.02 * rng.f64();
@@ -191,8 +193,12 @@ mod tests {
 
     #[test]
     fn verdicts_survive_drift_order_and_stalls() {
-        let cases = [(1.0, Verdict::Same), (1.015, Verdict::Same), (1.1, Verdict::Slower)];
-        for (slowdown, expected) in cases.into_iter().chain([(0.9, Verdict::Faster)]) {
+        let cases = [
+            (1.0, ChangeVerdict::Same),
+            (1.015, ChangeVerdict::Same),
+            (1.1, ChangeVerdict::Slower),
+        ];
+        for (slowdown, expected) in cases.into_iter().chain([(0.9, ChangeVerdict::Faster)]) {
             for stalls in [0.0, 0.2] {
                 let right = (0..40).filter(|&s| when_drifting(slowdown, stalls, s) == expected);
                 assert_eq!(right.count(), 40, "{slowdown} with {stalls} stalled");
@@ -202,7 +208,8 @@ mod tests {
 
     #[test]
     fn a_change_right_on_the_threshold_stays_undecided() {
-        let open = (0..8).filter(|&seed| when_drifting(1.05, 0.1, seed) == Verdict::Undecided);
+        let open =
+            (0..8).filter(|&seed| when_drifting(1.05, 0.1, seed) == ChangeVerdict::Undecided);
         assert!(open.count() >= 7);
     }
 
@@ -219,10 +226,10 @@ mod tests {
             })
         };
         for seed in 0..20 {
-            assert_eq!(when_busy(1.0, 0.0, true, seed), Verdict::Same);
-            assert_eq!(when_busy(1.1, 0.0, true, seed), Verdict::Slower);
-            assert_eq!(when_busy(1.0, 0.1, true, seed), Verdict::Slower);
-            assert_eq!(when_busy(1.0, 0.1, false, seed), Verdict::Undecided);
+            assert_eq!(when_busy(1.0, 0.0, true, seed), ChangeVerdict::Same);
+            assert_eq!(when_busy(1.1, 0.0, true, seed), ChangeVerdict::Slower);
+            assert_eq!(when_busy(1.0, 0.1, true, seed), ChangeVerdict::Slower);
+            assert_eq!(when_busy(1.0, 0.1, false, seed), ChangeVerdict::Undecided);
         }
     }
 

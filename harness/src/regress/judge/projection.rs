@@ -15,7 +15,7 @@ use crate::measure::callgrind::Functions;
 pub const FEWEST_SIZES: usize = 5;
 
 /// What both sides executed on one netlist.
-pub struct Counted {
+pub struct CountsAtSize {
     pub bytes: u64,
     pub functions: [Functions; 2],
 }
@@ -42,7 +42,7 @@ pub struct Growing {
 
 impl Projection {
     /// Each of at least [`FEWEST_SIZES`] netlists is about twice as large as the one before.
-    pub fn of(counted: &[Counted], to_bytes: u64) -> Self {
+    pub fn of(counted: &[CountsAtSize], to_bytes: u64) -> Self {
         let curves = Curves {
             sizes: counted.iter().map(|it| it.bytes as f64).collect(),
             target: to_bytes as f64,
@@ -50,7 +50,7 @@ impl Projection {
         let sides = counted.iter().flat_map(|it| &it.functions);
         let names: BTreeSet<&String> = sides.flat_map(Functions::keys).collect();
         let project = |weights: [f64; 2]| {
-            let cost = |it: &Counted, name: &str, side: usize| {
+            let cost = |it: &CountsAtSize, name: &str, side: usize| {
                 weights[side] * it.functions[side].get(name).copied().unwrap_or(0) as f64
             };
             let costs =
@@ -82,7 +82,7 @@ impl Projection {
             Some(Growing { function: name.to_owned(), power: it.power? })
         });
         let sums =
-            |it: &Counted| (it.bytes, it.functions.each_ref().map(|side| side.values().sum()));
+            |it: &CountsAtSize| (it.bytes, it.functions.each_ref().map(|side| side.values().sum()));
         Self {
             to_bytes,
             counts: counted.iter().map(sums).collect(),
@@ -201,7 +201,7 @@ mod tests {
             let scan = 20.0 * bytes * (0.995 + 0.01 * rng.f64());
             let named = |(name, cost): (&str, f64)| (name.to_owned(), cost as u64);
             let functions = sides.map(|side| side(bytes, scan).into_iter().map(named).collect());
-            Counted { bytes: bytes as u64, functions }
+            CountsAtSize { bytes: bytes as u64, functions }
         });
         Projection::of(&counted.collect::<Vec<_>>(), TARGET as u64)
     }

@@ -1,6 +1,7 @@
 //! The gate's first rule: each side ran its own commit's code. One traced run of each shows it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::objection::{Evidence, Objection};
-use super::subject::Subject;
+use super::subject::Benchmark;
 use super::trial::{BASE, HEAD, SIDES, Trial};
 use crate::process::observer::observe;
 use crate::regress::build::{Build, Builds};
@@ -23,7 +24,7 @@ const CURE: &str = "name the program by a path relative to the top of the reposi
 pub struct OwnCode(());
 
 pub fn own_code(trial: &Trial, builds: &Builds, limits: &Limits) -> Result<Evidence<OwnCode>> {
-    let Subject { tool, corpus, workload, .. } = trial.subject;
+    let Benchmark { tool, corpus, workload, .. } = trial.subject;
     // We start each commit's worker ourselves, and it is one file.
     if tool.is_ours() {
         return Ok(Ok(OwnCode(())));
@@ -83,13 +84,18 @@ impl ObservedRun<'_> {
         shared.extend(outside.map(|file| import_name(file)).map(|name| (package(&name), name)));
         let in_venv = own.into_iter().filter(|file| file.starts_with(self.own.venv()));
         let in_both_venvs = in_venv.filter(|file| !self.differs(file));
-        shared.extend(in_both_venvs.map(|file| (import_name(file), import_name(file))));
+        shared.extend(in_both_venvs.map(|file| import_name(file)).map(|name| (name.clone(), name)));
+        // Finding a file's import name asks the disk, so most files are ruled out by their path.
+        let packages: HashSet<&OsStr> =
+            shared.keys().filter_map(|name| name.iter().next()).collect();
+        let may_match = |file: &Path| file.iter().any(|part| packages.contains(part));
 
         let checkout = self.own.checkout();
-        let is_derived = |name: &std::ffi::OsStr| name == ".git" || name == "__pycache__";
+        let is_derived = |name: &OsStr| name == ".git" || name == "__pycache__";
         let files =
             WalkDir::new(&checkout).into_iter().filter_entry(|e| !is_derived(e.file_name()));
-        files.flatten().filter(|entry| entry.file_type().is_file()).find_map(|entry| {
+        let files = files.flatten().filter(|entry| entry.file_type().is_file());
+        files.filter(|entry| may_match(entry.path())).find_map(|entry| {
             let (file, name) = (entry.path(), import_name(entry.path()));
             let stand_in = shared.get(&name).or_else(|| shared.get(&package(&name)))?;
             let own = file.strip_prefix(&checkout).ok()?.display();

@@ -33,7 +33,7 @@ impl Ruling {
     pub fn of(
         trial: &Trial,
         own_code: Evidence<OwnCode>,
-        metrics: &[Metric],
+        asked: &[Metric],
         changes: &[Change],
     ) -> (Self, Vec<Open>) {
         let answer = right_answer(trial);
@@ -43,7 +43,7 @@ impl Ruling {
         let mut open = Vec::new();
         let mut leave = |it: Objection| open.push(Open { metric: None, why: it.reason() });
         let (own_code, answer) = (own_code.map_err(&mut leave), answer.map_err(&mut leave));
-        let measures = within_thresholds(trial, metrics, changes).map_err(|it| open.extend(it));
+        let measures = within_thresholds(trial, asked, changes).map_err(|it| open.extend(it));
         let ruling = match (own_code, answer, measures) {
             (Ok(code), Ok(answer), Ok(measures)) => Self::Pass(code, answer, measures),
             (Ok(code), Ok(answer), _) if trial.failures[BASE].is_some() => {
@@ -78,17 +78,22 @@ impl Serialize for Ruling {
 /// Fails with the measures that are open, which may be none.
 fn within_thresholds(
     trial: &Trial,
-    metrics: &[Metric],
+    asked: &[Metric],
     changes: &[Change],
 ) -> Result<WithinThresholds, Vec<Open>> {
     if trial.has_failed() {
         return Err(Vec::new());
     }
     let base_allocates = trial.pairs.samples.iter().any(|[base, _]| base.allocations.is_some());
-    let open = metrics.iter().filter(|&&metric| trial.is_for(metric)).filter_map(|&metric| {
+    let has_regression = changes.iter().any(Change::is_regression);
+    let metrics = Metric::judged(asked).into_iter().filter(|&metric| trial.is_for(metric));
+    let open = metrics.filter_map(|metric| {
         let why = match (changes.iter().find(|change| change.metric == metric), metric) {
             (Some(Change { regression: Some(_), .. }), _) => return None,
             (Some(Change { ratio: None, .. }), _) => "the --budget allowed too few pairs",
+            (Some(_), _) if has_regression && !asked.contains(&metric) => {
+                "a regression ended the sampling"
+            }
             (Some(_), _) => "the interval still holds the threshold; a larger --budget may decide",
             // Without two clocks of the tool's own, time is that of the whole process already.
             (None, Metric::Process) => return None,
@@ -98,6 +103,5 @@ fn within_thresholds(
         Some(Open { metric: Some(metric), why: why.into() })
     });
     let open: Vec<Open> = open.collect();
-    let is_shown = open.is_empty() && !changes.iter().any(Change::is_regression);
-    if is_shown { Ok(WithinThresholds(())) } else { Err(open) }
+    if open.is_empty() && !has_regression { Ok(WithinThresholds(())) } else { Err(open) }
 }

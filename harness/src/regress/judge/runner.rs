@@ -13,7 +13,7 @@ use super::objection::Evidence;
 use super::pairing::{Pairing, Want};
 use super::pairs::Change;
 use super::provenance::{self, OwnCode};
-use super::subject::Subject;
+use super::subject::Benchmark;
 use super::trial::Trial;
 use super::verdict::ERROR_RATE;
 use crate::measure::{callgrind, sample_in_rounds};
@@ -29,7 +29,7 @@ use crate::tools::Tool;
 const VALGRIND_SLOWDOWN: f64 = 100.0;
 
 pub struct Settings {
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<Benchmark>,
     pub limits: Limits,
     /// A head's first run is cut short once it has taken far longer than its base's.
     pub spot_hangs: bool,
@@ -52,8 +52,21 @@ pub struct Question<'q> {
     pub error_rate: f64,
     /// Whether sampling goes past the budget until each measure has an interval.
     pub stretch: bool,
+    /// Whether a certain regression ends the wait for the measures that the user did not name.
+    pub stop_at_regression: bool,
     /// Whether a measure that has an interval needs no more pairs.
     pub is_answered: &'q dyn Fn(&Change) -> bool,
+}
+
+impl<'q> Question<'q> {
+    /// One that waits for an interval of each measure, and for each answer.
+    pub fn new(
+        metrics: &'q [Metric],
+        error_rate: f64,
+        is_answered: &'q dyn Fn(&Change) -> bool,
+    ) -> Self {
+        Self { metrics, error_rate, stretch: true, stop_at_regression: false, is_answered }
+    }
 }
 
 pub struct Runner {
@@ -98,7 +111,7 @@ impl Runner {
             let cannot_read = |side: usize| {
                 trial.failures[side].is_some() || trial.checks[side].failure.is_some()
             };
-            let is_optional = subject.ladder.is_some() && self.settings.growth_if_readable;
+            let is_optional = subject.sizes.is_some() && self.settings.growth_if_readable;
             if is_optional && cannot_read(0) && cannot_read(1) {
                 say!("Leaving out {}, which neither side can read", subject.case());
             } else {
@@ -114,7 +127,7 @@ impl Runner {
 
     /// Builds both commits and warms each up, which also shows whether it works at all.
     /// Fails with [`DoesNotBuild`] if the head does not.
-    pub fn trial<'a>(&self, subject: &'a Subject, commits: [&Commit; 2]) -> Result<Trial<'a>> {
+    pub fn trial<'a>(&self, subject: &'a Benchmark, commits: [&Commit; 2]) -> Result<Trial<'a>> {
         let (settings, tool) = (&self.settings, &subject.tool);
         let base = match DoesNotBuild::split(self.build(tool, commits[0]))? {
             Ok(build) => Ok(build),
@@ -161,9 +174,9 @@ impl Runner {
         sample_in_rounds(&mut Pairing::new(trials, &timed, None, *budget), limits)?;
         self.count(trials, &|trial, overtime| self.want(trial, question, true, overtime))?;
         for trial in trials.iter_mut().filter(|it| !it.has_failed() && it.projection.is_none()) {
-            if let Some(ladder) = trial.subject.ladder {
+            if let Some(sizes) = trial.subject.sizes {
                 let threshold = thresholds.of(Metric::Growth);
-                growth::measure(trial, ladder, threshold, &self.valgrind_limits())?;
+                growth::measure(trial, sizes, threshold, &self.valgrind_limits())?;
             }
         }
         Ok(())
@@ -199,14 +212,20 @@ impl Runner {
         // Two counts of each side show whether they repeat.
         let least = if valgrind { 2 } else { self.settings.least_pairs };
         let (mut missing, mut is_open) = (0, false);
-        for &metric in question.metrics {
+        let change = |&metric: &Metric| (metric, self.change(trial, metric, question.error_rate));
+        let changes: Vec<_> = question.metrics.iter().map(change).collect();
+        let is_decided = question.stop_at_regression
+            && changes.iter().flat_map(|it| &it.1).any(Change::is_regression);
+        for (metric, change) in changes {
             if trial.needs_valgrind_for(metric) != valgrind || !trial.can_measure(metric) {
                 continue;
             }
             let (pairs, rate) = (&trial.pairs, question.error_rate);
             let count = pairs.count(metric);
             is_open |= count < least;
-            match self.change(trial, metric, rate).filter(|change| change.ratio.is_some()) {
+            let is_spared = is_decided && !self.settings.metrics.contains(&metric);
+            match change.filter(|change| change.ratio.is_some()) {
+                Some(change) if is_spared && !change.is_regression() => {}
                 Some(change) => is_open |= !overtime && !(question.is_answered)(&change),
                 None if question.stretch && count >= least => {
                     missing = missing.max(pairs.fewest(metric, rate).saturating_sub(count));

@@ -5,8 +5,9 @@ use gatebench_corpora::{Size, Spec, Style};
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::Corpus;
+use crate::measure::Task;
 use crate::store::Workload;
-use crate::tools::Tool;
+use crate::tools::{Site, Tool};
 
 /// What is measured.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -25,15 +26,19 @@ impl std::fmt::Display for Case {
 }
 
 /// One tool, corpus and workload.
-pub struct Subject {
+pub struct Benchmark {
     pub tool: Tool,
     pub corpus: Corpus,
     pub workload: Workload,
     /// With one, growth alone is judged, and the corpus serves only to check the answer.
-    pub ladder: Option<Ladder>,
+    pub sizes: Option<SizeSeries>,
 }
 
-impl Subject {
+impl Benchmark {
+    pub fn task(&self, site: Site) -> Task<'_> {
+        Task { tool: &self.tool, corpus: &self.corpus, workload: self.workload, site }
+    }
+
     pub fn case(&self) -> Case {
         Case {
             tool: self.tool.name.clone(),
@@ -46,13 +51,13 @@ impl Subject {
 
 /// Generated netlists of one shape, each twice as large as the one before.
 #[derive(Clone, Copy)]
-pub struct Ladder {
+pub struct SizeSeries {
     flat: bool,
     /// The size whose cost they are to tell.
     pub target_bytes: u64,
 }
 
-impl Ladder {
+impl SizeSeries {
     /// Below this, the smallest netlists would hold too few instances.
     pub const LEAST_TARGET_BYTES: u64 = 400_000;
     const LARGEST_BYTES: u64 = 3_200_000;

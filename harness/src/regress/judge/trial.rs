@@ -6,8 +6,8 @@ use super::counting::{Counter, FunctionChange, Method};
 use super::metric::Metric;
 use super::pairs::Pairs;
 use super::projection::Projection;
-use super::subject::Subject;
-use crate::measure::{Check, Checked, check_pins, take_sample};
+use super::subject::Benchmark;
+use crate::measure::{Check, CheckedSample, check_pins, take_sample};
 use crate::process::Failure;
 use crate::regress::build::{Build, Commit};
 use crate::store::{Counts, Limits, Sample, Status};
@@ -22,7 +22,7 @@ const HANG: (f64, f64) = (20.0, 10.0);
 
 /// Each array holds the base, then the head.
 pub struct Trial<'a> {
-    pub subject: &'a Subject,
+    pub subject: &'a Benchmark,
     pub commits: [Commit; 2],
     /// A base may have none, since it does not build.
     pub builds: [Option<Build>; 2],
@@ -43,7 +43,7 @@ pub struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(
-        subject: &'a Subject,
+        subject: &'a Benchmark,
         commits: [&Commit; 2],
         builds: [Result<Build, Failure>; 2],
     ) -> Self {
@@ -74,17 +74,15 @@ impl<'a> Trial<'a> {
     /// Runs each side once and checks its pins. Returns the samples of those that work.
     /// With `spot_hangs`, the head is cut short once it has taken far longer than the base.
     pub fn warm_up(&mut self, limits: &Limits, spot_hangs: bool) -> Result<Vec<Sample>> {
-        let Subject { tool, corpus, workload, .. } = self.subject;
         let mut samples: Vec<Sample> = Vec::new();
         for side in [BASE, HEAD].into_iter().filter(|&side| self.builds[side].is_some()) {
-            let (site, mut patience) = (&self.sites[side], *limits);
+            let (task, mut cut_short) = (self.subject.task(self.sites[side].clone()), *limits);
             if let Some(base) = samples.first().filter(|_| spot_hangs) {
                 let hang = (HANG.0 * base.wall_seconds).max(HANG.1).ceil();
-                patience.timeout_seconds = patience.timeout_seconds.min(hang);
+                cut_short.timeout_seconds = limits.timeout_seconds.min(hang);
             }
-            let outcome = take_sample(tool, corpus, *workload, site, &patience)?;
-            match check_pins(outcome, tool, corpus, *workload, site, limits)? {
-                Ok(Checked { sample, check, counts }) => {
+            match check_pins(take_sample(&task, &cut_short)?, &task, limits)? {
+                Ok(CheckedSample { sample, check, counts }) => {
                     (self.counts[side], self.checks[side]) = (counts, check);
                     samples.push(sample);
                 }
@@ -136,7 +134,7 @@ impl<'a> Trial<'a> {
 
     /// Whether the subject is one that the measure is taken on.
     pub fn is_for(&self, metric: Metric) -> bool {
-        self.subject.ladder.is_some() == (metric == Metric::Growth)
+        self.subject.sizes.is_some() == (metric == Metric::Growth)
     }
 
     /// Whether more pairs would tell more about the measure.

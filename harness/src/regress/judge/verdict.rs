@@ -12,14 +12,14 @@ pub const WIDEST_SAME: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum ChangeVerdict {
     Slower,
     Faster,
     Same,
     Undecided,
 }
 
-impl Verdict {
+impl ChangeVerdict {
     /// `threshold` is a fraction. A change under `floor` is `same` whatever the threshold.
     pub fn of(ratio: Ratio, threshold: f64, floor: f64) -> Self {
         let limit = 1.0 + threshold.min(WIDEST_SAME).max(floor);
@@ -42,14 +42,14 @@ mod tests {
     #[test]
     fn the_whole_interval_decides() {
         let verdict = |low, high: f64, threshold, floor| {
-            Verdict::of(Ratio { median: high.midpoint(low), low, high }, threshold, floor)
+            ChangeVerdict::of(Ratio { median: high.midpoint(low), low, high }, threshold, floor)
         };
-        assert_eq!(verdict(1.06, 1.2, 0.05, 0.0), Verdict::Slower);
-        assert_eq!(verdict(0.8, 0.94, 0.05, 0.0), Verdict::Faster);
-        assert_eq!(verdict(1.01, 1.04, 0.05, 0.0), Verdict::Same);
-        assert_eq!(verdict(1.04, 1.2, 0.05, 0.0), Verdict::Undecided);
-        assert_eq!(verdict(1.02, 1.04, 0.01, 0.0), Verdict::Slower);
-        assert_eq!(verdict(1.2, 1.3, 0.5, 0.0), Verdict::Slower);
-        assert_eq!(verdict(1.2, 1.3, 0.05, 0.4), Verdict::Same);
+        assert_eq!(verdict(1.06, 1.2, 0.05, 0.0), ChangeVerdict::Slower);
+        assert_eq!(verdict(0.8, 0.94, 0.05, 0.0), ChangeVerdict::Faster);
+        assert_eq!(verdict(1.01, 1.04, 0.05, 0.0), ChangeVerdict::Same);
+        assert_eq!(verdict(1.04, 1.2, 0.05, 0.0), ChangeVerdict::Undecided);
+        assert_eq!(verdict(1.02, 1.04, 0.01, 0.0), ChangeVerdict::Slower);
+        assert_eq!(verdict(1.2, 1.3, 0.5, 0.0), ChangeVerdict::Slower);
+        assert_eq!(verdict(1.2, 1.3, 0.05, 0.4), ChangeVerdict::Same);
     }
 }

@@ -7,7 +7,7 @@ use crate::regress::judge::{Case, Comparison, Metric};
 use crate::report::document::{Cell, Table};
 use crate::report::ranking::distinct;
 use crate::statistics::{Ratio, geometric_mean};
-use crate::store::{Machine, versioned};
+use crate::store::{Machine, migrate, versioned};
 use crate::support::units::{bytes, number, times};
 
 /// As much of `compare.json` as the tables need.
@@ -35,7 +35,7 @@ struct StoredChange {
 
 impl StoredComparison {
     pub fn parse(json: &str) -> Result<Self> {
-        versioned::parse(json, Comparison::FORMAT)
+        versioned::parse(json, Comparison::FORMAT, migrate::NONE)
     }
 
     /// Each with its title.

@@ -1,6 +1,6 @@
 //! The last line of a comparison: what was judged, what was not, and why.
 
-use crate::regress::judge::{Change, Compared, Comparison, Metric, Ruling, threshold_text};
+use crate::regress::judge::{Change, ComparedCase, Comparison, Metric, Ruling, threshold_text};
 use crate::store::Status;
 
 pub fn conclusion(comparison: &Comparison) -> String {
@@ -53,7 +53,7 @@ pub fn conclusion(comparison: &Comparison) -> String {
 /// The words that stand before and after the names of the cases to which they apply.
 type Phrase = (String, String);
 
-fn regressions(result: &Compared) -> Vec<Phrase> {
+fn regressions(result: &ComparedCase) -> Vec<Phrase> {
     let broken = match result.status[1] {
         _ if !result.regression => return Vec::new(),
         Status::Ok => None,
@@ -69,7 +69,7 @@ fn regressions(result: &Compared) -> Vec<Phrase> {
     broken.into_iter().chain(grown).map(|what| (what, String::new())).collect()
 }
 
-fn passes(result: &Compared) -> Vec<Phrase> {
+fn passes(result: &ComparedCase) -> Vec<Phrase> {
     let is_void = result.open.iter().any(|open| open.metric.is_none());
     let passed = result.changes.iter().filter(|c| c.regression == Some(false) && !is_void);
     let limit = |change: &Change| match change.under_floor {
@@ -92,7 +92,7 @@ fn joined(
 }
 
 /// Each phrase once, with its cases.
-fn grouped(results: &[Compared], phrases: impl Fn(&Compared) -> Vec<Phrase>) -> String {
+fn grouped(results: &[ComparedCase], phrases: impl Fn(&ComparedCase) -> Vec<Phrase>) -> String {
     const NAMED: usize = 2;
     let said = results.iter().flat_map(|result| {
         phrases(result).into_iter().map(|phrase| (phrase, result.case.to_string()))

@@ -3,7 +3,7 @@
 use super::causes;
 use super::conclusion::conclusion;
 use crate::regress::judge::{
-    Case, Change, Compared, Comparison, ERROR_RATE, Metric, Ruling, Verdict, WIDEST_SAME,
+    Case, Change, ChangeVerdict, ComparedCase, Comparison, ERROR_RATE, Metric, Ruling, WIDEST_SAME,
 };
 use crate::report::document::{Block, Cell, Document, Section, Table};
 use crate::statistics::median;
@@ -75,7 +75,7 @@ fn notes(comparison: &Comparison) -> Vec<String> {
     notes
 }
 
-fn notes_on(result: &Compared) -> Vec<String> {
+fn notes_on(result: &ComparedCase) -> Vec<String> {
     let (case @ Case { tool, workload, .. }, mut notes) = (&result.case, Vec::new());
     match &result.check_notes {
         [Some(base), Some(head)] if base == head => {
@@ -112,7 +112,7 @@ fn notes_on(result: &Compared) -> Vec<String> {
     notes
 }
 
-fn rows(result: &Compared) -> Vec<Vec<Cell>> {
+fn rows(result: &ComparedCase) -> Vec<Vec<Cell>> {
     let Case { tool, corpus, workload, .. } = &result.case;
     let row = |rest: [Cell; 6]| {
         let start = [tool.clone(), corpus.clone(), workload.to_string(), checked(result)];
@@ -151,7 +151,7 @@ fn rows(result: &Compared) -> Vec<Vec<Cell>> {
 }
 
 /// How far each side that ran was checked.
-fn checked(result: &Compared) -> String {
+fn checked(result: &ComparedCase) -> String {
     let [base, head] = [0, 1].map(|side| match (result.status[side], result.checked[side]) {
         (Status::Ok, Depth::None) => Some("unverified".to_owned()),
         (Status::Ok, depth) => Some(depth.to_string()),
@@ -172,16 +172,16 @@ fn verdict(change: &Change) -> String {
         .is_some_and(|ratio| (ratio.median - 1.0).abs() > change.threshold.min(WIDEST_SAME));
     match change.verdict {
         _ if change.is_regression() => format!("{}: regression", metric.direction(true)),
-        Verdict::Slower if change.regression.is_none() => {
+        ChangeVerdict::Slower if change.regression.is_none() => {
             format!("{}: undecided", metric.direction(true))
         }
-        Verdict::Slower => metric.direction(true).into(),
-        Verdict::Faster => metric.direction(false).into(),
-        Verdict::Same if change.under_floor && looks_large => {
+        ChangeVerdict::Slower => metric.direction(true).into(),
+        ChangeVerdict::Faster => metric.direction(false).into(),
+        ChangeVerdict::Same if change.under_floor && looks_large => {
             format!("same: under the floor of {}", metric.show()(metric.floor()))
         }
-        Verdict::Same => "same".into(),
-        Verdict::Undecided if change.regression.is_some() => "no regression".into(),
-        Verdict::Undecided => "undecided".into(),
+        ChangeVerdict::Same => "same".into(),
+        ChangeVerdict::Undecided if change.regression.is_some() => "no regression".into(),
+        ChangeVerdict::Undecided => "undecided".into(),
     }
 }

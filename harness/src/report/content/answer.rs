@@ -5,7 +5,7 @@ use super::cells::{self, checked, is_ours};
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranking, distinct};
-use crate::statistics::{Difference, geometric_mean};
+use crate::statistics::{Significance, geometric_mean};
 use crate::store::figures::{Figure, MEMORY, SECONDS};
 use crate::store::{Depth, Results, Row, Workload};
 use crate::support::units::{bytes, seconds, times};
@@ -122,7 +122,7 @@ impl<'a> Standings<'a> {
         Some(match self.rankings[..] {
             [ranking] => match ranking.entry(rival)?.ratio_to(ranking.entry(winner)?)?.difference()
             {
-                Difference::Clear => lead + ".",
+                Significance::Clear => lead + ".",
                 _ => lead + ", but these samples cannot tell the two apart.",
             },
             _ => format!(
@@ -197,7 +197,7 @@ impl<'a> Standings<'a> {
 /// The weakest check among `rows`, as a clause.
 fn evidence(rows: &[&Row]) -> String {
     let strength =
-        |row: &&Row| (row.depth(), row.depth() == Depth::Pins && row.check_note.is_none());
+        |row: &&Row| (row.checked, row.checked == Depth::Pins && row.check_note.is_none());
     let weakest = rows.iter().map(strength).min().unwrap_or_default();
     let clause = match weakest {
         (Depth::Pins, true) => "was checked pin by pin",

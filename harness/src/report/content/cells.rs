@@ -59,7 +59,7 @@ pub fn outcome(row: Option<&Row>) -> Cell {
 
 /// How a row that is `ok` was checked.
 pub fn checked(row: &Row) -> Cell {
-    match (row.depth(), &row.check_note) {
+    match (row.checked, &row.check_note) {
         _ if row.status != Status::Ok || row.samples.is_empty() => Cell::default(),
         (Depth::Pins, None) => Cell::text(Depth::Pins),
         (Depth::Pins, Some(_)) => Cell::text("pins, in part").toned(Tone::Doubt),

@@ -108,7 +108,7 @@ pub fn blocks(results: &Results, reads: &[&Ranking]) -> Vec<Block> {
 
 /// Its place among [`OUTCOMES`].
 fn outcome(row: &Row) -> Option<usize> {
-    Some(match (row.status, row.depth()) {
+    Some(match (row.status, row.checked) {
         (Status::Ok, _) if row.samples.is_empty() => return None,
         (Status::Ok, Depth::Pins) if row.check_note.is_none() => 0,
         (Status::Ok, Depth::Pins | Depth::Counts) => 1,

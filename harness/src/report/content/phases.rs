@@ -76,12 +76,9 @@ fn nanoseconds(results: &Results, profile: &ProfileRecord) -> Option<Vec<f64>> {
         .filter(|&samples| samples > 0.0)?;
     // With more threads, shares of CPU time are not shares of the time that was measured.
     results.tool(&profile.tool).filter(|tool| tool.threads == Some(1))?;
-    let row = results.rows.iter().find(|row| {
-        row.tool == profile.tool && row.corpus == profile.corpus && row.workload == Workload::Parse
-    })?;
-    let corpus =
-        results.corpora.iter().find(|corpus| corpus.name == profile.corpus && corpus.bytes > 0)?;
-    let per_sample = row.median(SECONDS)? * 1e9 / corpus.bytes as f64 / samples;
+    let seconds = results.median(&profile.tool, &profile.corpus, Workload::Parse, SECONDS)?;
+    let bytes = results.corpus(&profile.corpus).map(|it| it.bytes).filter(|&bytes| bytes > 0)?;
+    let per_sample = seconds * 1e9 / bytes as f64 / samples;
     let part =
         |phase| profile.phases.get(&phase).map_or(0.0, |&samples| samples as f64 * per_sample);
     Some(PHASES.map(|phase| part(phase.0)).into())

@@ -4,7 +4,7 @@ use super::cells::{bar, builds, checked, status};
 use crate::report::chart::Bars;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::ranking::{Ranked, Ranking, distinct};
-use crate::statistics::{Difference, Interval};
+use crate::statistics::{Interval, Significance};
 use crate::store::figures::{
     ALLOCATIONS, CPU, Figure, MEMORY, PAGE_FAULTS, SECONDS, STARTUP, TEARDOWN, WALL,
 };
@@ -90,10 +90,10 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
     for pair in ranking.ranked.windows(2) {
         let (a, b) = (&pair[0].row.tool, &pair[1].row.tool);
         match pair[1].ratio_to(&pair[0]).map(|ratio| ratio.difference()) {
-            Some(Difference::CannotBeToldApart) => {
+            Some(Significance::CannotBeToldApart) => {
                 notes.push(format!("{a} and {b} cannot be told apart."));
             }
-            Some(Difference::TooFewSamples) => {
+            Some(Significance::TooFewSamples) => {
                 notes.push(format!("{a} and {b} cannot be told apart with so few samples."));
             }
             _ => {}
@@ -122,7 +122,7 @@ fn notes(results: &Results, ranking: &Ranking) -> Vec<String> {
         entry.row.from_write
     });
     for Ranked { row, .. } in &ranking.ranked {
-        let pins = if row.depth() == Depth::Pins { "checked in part" } else { "not checked" };
+        let pins = if row.checked == Depth::Pins { "checked in part" } else { "not checked" };
         notes.extend(
             row.check_note.iter().map(|note| format!("{}: pins {pins}, as {note}.", row.tool)),
         );

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::regress::history::series::{Point, Track};
+use crate::regress::history::series::{SeriesPoint, Track};
 use crate::regress::judge::Metric;
 use crate::report::csv::inert;
 use crate::statistics::Ratio;
@@ -35,16 +35,16 @@ impl Export {
     }
 }
 
-struct Figure<'a> {
+struct ExportedFigure<'a> {
     name: &'static str,
     unit: &'static str,
     value: f64,
     interval: Option<Ratio>,
-    point: Point<'a>,
+    point: SeriesPoint<'a>,
 }
 
 /// The figures of each case's newest commit.
-fn newest<'a>(tracks: &[Track<'a>]) -> BTreeMap<String, Vec<Figure<'a>>> {
+fn newest<'a>(tracks: &[Track<'a>]) -> BTreeMap<String, Vec<ExportedFigure<'a>>> {
     let of_track = |track: &Track<'a>| {
         let last = track.series.iter().filter_map(|s| Some((s.metric, *s.points.last()?)));
         let last = last.filter(|(_, point)| point.at + 1 == track.rows.len());
@@ -57,9 +57,9 @@ fn newest<'a>(tracks: &[Track<'a>]) -> BTreeMap<String, Vec<Figure<'a>>> {
 }
 
 /// The relative figures are those to set alerts on, as the machine has been divided out of them.
-fn figures((metric, point): (Metric, Point)) -> Vec<Figure> {
-    let plain = |name, unit, value| Figure { name, unit, value, interval: None, point };
-    let relative = |name| Figure {
+fn figures((metric, point): (Metric, SeriesPoint)) -> Vec<ExportedFigure> {
+    let plain = |name, unit, value| ExportedFigure { name, unit, value, interval: None, point };
+    let relative = |name| ExportedFigure {
         interval: Some(point.ratio),
         ..plain(name, "× reference", point.ratio.median)
     };
@@ -78,8 +78,8 @@ fn figures((metric, point): (Metric, Point)) -> Vec<Figure> {
     }
 }
 
-fn bencher(figures: &[Figure]) -> Value {
-    let measure = |&Figure { name, value, interval, .. }: &Figure| match interval {
+fn bencher(figures: &[ExportedFigure]) -> Value {
+    let measure = |&ExportedFigure { name, value, interval, .. }: &ExportedFigure| match interval {
         Some(Ratio { low, high, .. }) => {
             (name, json!({ "value": value, "lower_value": low, "upper_value": high }))
         }
@@ -88,7 +88,7 @@ fn bencher(figures: &[Figure]) -> Value {
     figures.iter().map(measure).collect()
 }
 
-fn action(case: &str, figure: &Figure) -> Value {
+fn action(case: &str, figure: &ExportedFigure) -> Value {
     let commit = &figure.point.record.commit;
     let date = commit.date.as_ref().map(|date| format!(" of {date}")).unwrap_or_default();
     let mut entry = json!({
@@ -110,7 +110,7 @@ fn csv(tracks: &[Track]) -> Result<String> {
     csv.write_record(COLUMNS.split(','))?;
     for track @ Track { case, .. } in tracks {
         for series in &track.series {
-            for Point { record, value, ratio, .. } in &series.points {
+            for SeriesPoint { record, value, ratio, .. } in &series.points {
                 let commit = &record.commit;
                 let texts: [&str; 9] = [
                     &record.machine.key,

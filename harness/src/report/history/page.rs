@@ -6,7 +6,7 @@ use std::mem;
 use std::path::Path;
 
 use crate::regress::build::short;
-use crate::regress::history::records::Outcome;
+use crate::regress::history::records::CaseOutcome;
 use crate::regress::history::series::{Series, Step, Track};
 use crate::regress::judge::{Causes, Metric, Thresholds, threshold_text};
 use crate::report::chart::{Axis, Plot, Point};
@@ -244,8 +244,10 @@ fn table(track: &Track, steps: Vec<&Step>) -> Block {
         });
         let tone = if here.iter().any(|step| step.ratio > 1.0) { Tone::Bad } else { Tone::Good };
         let note = match &row.entry.outcome {
-            Outcome::Gap(why) => Cell::text(format!("gap: {why}")).toned(Tone::Muted),
-            Outcome::Measured(_) => Cell::text(words.collect::<Vec<_>>().join(", ")).toned(tone),
+            CaseOutcome::Gap(why) => Cell::text(format!("gap: {why}")).toned(Tone::Muted),
+            CaseOutcome::Measured(_) => {
+                Cell::text(words.collect::<Vec<_>>().join(", ")).toned(tone)
+            }
         };
         cells.insert(4, note);
         cells

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use gatebench_hand::Hand;
+use gatebench_netlist::Options;
 use gatebench_netlist::backend::serial_time;
-use gatebench_netlist::{Options, Source, read};
 
-use super::{BACKENDS, BenchCase, File, FileTime, Medians};
+use super::{BACKENDS, BenchCase, File, FileTime, Medians, PEERS};
 use crate::corpus::Corpus;
-use crate::measure::{Outcome, Pace, Plan, Schedule, Turn, sample_in_rounds};
+use crate::measure::{Outcome, Pace, Plan, Schedule, Task, sample_in_rounds};
 use crate::store::figures::{SECONDS, TEARDOWN, WALL};
 use crate::store::{Limits, Results, Row, Workload};
 use crate::studies::sweep;
@@ -32,27 +32,24 @@ pub fn goals(size: u64, runs: u32) -> Result<Medians> {
     };
     let mut cases = Vec::new();
     for file in [File::Tree, File::Flat] {
-        cases.extend([
-            BenchCase::Md5sum(file),
-            BenchCase::Read(file, "hand", 1),
-            BenchCase::Read(file, "hand", 2),
-        ]);
+        cases.push(BenchCase::Md5sum(file));
+        cases.extend([1, 2].map(|threads| BenchCase::Read(file, "hand", threads)));
     }
     cases.extend(BACKENDS.map(|backend| BenchCase::Read(File::Small, backend, 1)));
     cases.extend(BACKENDS[1..].iter().map(|backend| BenchCase::Read(File::Tree, backend, 1)));
 
     let toolbox = Toolbox::load(None)?;
-    let entrant = |case| {
+    let measurement = |case| {
         let (tool, file, runs) = match case {
-            BenchCase::Md5sum(file) => (Tool::program("md5sum")?, file, runs),
+            BenchCase::Md5sum(file) => (md5sum()?, file, runs),
             BenchCase::Read(file, backend, threads) => {
                 let runs = if backend == "hand" { runs } else { runs.min(SLOW_BACKEND_RUNS) };
                 (toolbox.get(&format!("{backend}@{threads}"))?, file, runs)
             }
         };
-        Ok(Entrant { tool, corpus: corpus(file), runs })
+        Ok(Measurement { tool, corpus: corpus(file), runs })
     };
-    let rows = interleaved(&cases.iter().copied().map(entrant).collect::<Result<Vec<_>>>()?)?;
+    let rows = interleaved(&cases.iter().copied().map(measurement).collect::<Result<Vec<_>>>()?)?;
     let taken = || cases.iter().copied().zip(&rows);
     let medians = taken().filter_map(|(case, row)| Some((case, row.median(WALL)?)));
     let memory = [File::Tree, File::Flat].map(|file| {
@@ -66,11 +63,12 @@ pub fn goals(size: u64, runs: u32) -> Result<Medians> {
     if let Some(cause) = &written.cause {
         bail!("hand could not write {}: {cause}", tree.info.name);
     }
-    let peer = |name| -> Result<Option<f64>> {
+    let mut peers = Vec::new();
+    for name in PEERS {
         let read = row(name, &tree, Workload::Parse, 1)?;
         read.cause.iter().for_each(|cause| say!("warning: {name}: {cause}"));
-        Ok(read.median(SECONDS))
-    };
+        peers.extend(read.median(SECONDS).map(|seconds| (name, seconds)));
+    }
     Ok(Medians {
         cases: medians.collect(),
         memory,
@@ -79,8 +77,7 @@ pub fn goals(size: u64, runs: u32) -> Result<Medians> {
         parse: written.median(|sample| sample.parse_seconds),
         teardown: written.median(TEARDOWN),
         write: written.median(SECONDS),
-        slang: peer("slang")?,
-        opensta: peer("opensta")?,
+        peers,
     })
 }
 
@@ -98,12 +95,11 @@ pub fn files(corpora: &[Corpus], runs: u32) -> Result<Vec<FileTime<'_>>> {
 /// The seconds that `hand`, on one thread, spends under a lock or in turn, and those of the whole
 /// parse: of the run whose share is the median. The reader counts them, so it runs in this process.
 fn in_turn(corpus: &Corpus, runs: u32) -> Option<(f64, f64)> {
-    let sources: Vec<_> = corpus.files.iter().map(Source::file).collect();
     let mut options = Options::default();
     options.threads = 1;
     let run = |_| {
         let (before, start) = (serial_time(), Instant::now());
-        let _netlist = read(&Hand::default(), &sources, &options).ok()?;
+        let _netlist = corpus.read(&Hand::default(), options.clone()).ok()?;
         Some(((serial_time() - before).as_secs_f64(), start.elapsed().as_secs_f64()))
     };
     let mut runs: Vec<_> = (0..runs).map(run).collect::<Option<_>>()?;
@@ -111,50 +107,55 @@ fn in_turn(corpus: &Corpus, runs: u32) -> Option<(f64, f64)> {
     runs.get(runs.len() / 2).copied()
 }
 
+pub(super) fn md5sum() -> Result<Tool> {
+    Tool::command("md5sum", &["md5sum", "{input}"])
+}
+
 /// A tool that is to read a corpus so many times.
-pub(super) struct Entrant<'a> {
+pub(super) struct Measurement<'a> {
     pub tool: Tool,
     pub corpus: &'a Corpus,
     pub runs: u32,
 }
 
-/// A row for each entrant. Hashing the corpora has warmed the page cache, so every round counts.
-pub(super) fn interleaved(entrants: &[Entrant]) -> Result<Vec<Row>> {
-    let blank = |it: &Entrant| Row::new(&it.tool.name, &it.corpus.info.name, Workload::Parse);
-    let mut race = Race { entrants, rows: entrants.iter().map(blank).collect(), round: 0 };
-    sample_in_rounds(&mut race, &Limits::with_timeout(TIMEOUT_SECONDS))?;
-    Ok(race.rows)
+/// A row for each measurement. Hashing the corpora has warmed the page cache, so every round counts.
+pub(super) fn interleaved(measurements: &[Measurement]) -> Result<Vec<Row>> {
+    let blank = |it: &Measurement| Row::new(&it.tool.name, &it.corpus.info.name, Workload::Parse);
+    let mut schedule =
+        RoundRobin { measurements, rows: measurements.iter().map(blank).collect(), round: 0 };
+    sample_in_rounds(&mut schedule, &Limits::with_timeout(TIMEOUT_SECONDS))?;
+    Ok(schedule.rows)
 }
 
-struct Race<'a> {
-    entrants: &'a [Entrant<'a>],
+struct RoundRobin<'a> {
+    measurements: &'a [Measurement<'a>],
     rows: Vec<Row>,
     round: u32,
 }
 
-impl<'a> Schedule<'a> for Race<'a> {
-    fn next_round(&mut self) -> Vec<Turn<'a>> {
+impl<'a> Schedule<'a> for RoundRobin<'a> {
+    fn next_round(&mut self) -> Vec<(usize, Task<'a>)> {
         self.round += 1;
-        let rounds = self.entrants.iter().map(|entrant| entrant.runs).max().unwrap_or(0);
+        let rounds =
+            self.measurements.iter().map(|measurement| measurement.runs).max().unwrap_or(0);
         if self.round <= rounds {
             say!("Round {} of {rounds}", self.round);
         }
-        let due = self.entrants.iter().enumerate().filter(|(_, it)| self.round <= it.runs);
-        let turn = |(id, Entrant { tool, corpus, .. }): (usize, &'a Entrant)| Turn {
-            id,
+        let due = self.measurements.iter().enumerate().filter(|(_, it)| self.round <= it.runs);
+        let task = |Measurement { tool, corpus, .. }: &'a Measurement| Task {
             tool,
             corpus,
             workload: Workload::Parse,
             site: Site::default(),
         };
-        due.map(turn).collect()
+        due.map(|(id, measurement)| (id, task(measurement))).collect()
     }
 
-    fn record(&mut self, turn: &Turn, outcome: Outcome) -> Result<()> {
+    fn record(&mut self, id: usize, task: &Task, outcome: Outcome) -> Result<()> {
         if let Err(failure) = &outcome {
-            bail!("{} failed on {}: {}", turn.tool.name, turn.corpus.info.name, failure.cause);
+            bail!("{} failed on {}: {}", task.tool.name, task.corpus.info.name, failure.cause);
         }
-        self.rows[turn.id].record(outcome);
+        self.rows[id].record(outcome);
         Ok(())
     }
 }

@@ -8,6 +8,9 @@ pub mod table;
 /// The backends that have goals.
 pub const BACKENDS: [&str; 3] = ["hand", "lalr", "regex"];
 
+/// The peers that can be the fastest. The others are many times as slow.
+const PEERS: [&str; 3] = ["sverilogparse", "slang", "opensta"];
+
 /// One whole process, on one of the three generated files.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BenchCase {
@@ -37,9 +40,8 @@ pub struct Medians {
     pub parse: Option<f64>,
     pub teardown: Option<f64>,
     pub write: Option<f64>,
-    /// The peers' own time for reading, without their start-up and exit.
-    pub slang: Option<f64>,
-    pub opensta: Option<f64>,
+    /// Each peer that could read the large file, with its own time for that, without start-up and exit.
+    pub peers: Vec<(&'static str, f64)>,
 }
 
 /// How `hand` reads one of the user's files.

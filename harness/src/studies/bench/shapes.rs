@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::measure::{Entrant, interleaved};
+use super::measure::{Measurement, interleaved};
 use crate::corpus::Corpus;
 use crate::report::document::{Cell, Table};
 use crate::store::figures::SECONDS;
@@ -26,8 +26,8 @@ pub fn speeds(size: u64, runs: u32) -> Result<Table> {
     };
     let corpora = SHAPES.iter().map(corpus).collect::<Result<Vec<_>>>()?;
     let hand = Toolbox::load(None)?.get("hand@1")?;
-    let entrant = |corpus| Entrant { tool: hand.clone(), corpus, runs };
-    let rows = interleaved(&Vec::from_iter(corpora.iter().map(entrant)))?;
+    let measurement = |corpus| Measurement { tool: hand.clone(), corpus, runs };
+    let rows = interleaved(&Vec::from_iter(corpora.iter().map(measurement)))?;
     let speed = |at: usize| Some(corpora[at].info.bytes as f64 / 1e6 / rows[at].median(SECONDS)?);
     let row = |(at, shape): (usize, &TextShape)| {
         let cost = speed(0).zip(speed(at)).map(|(ordinary, own)| ordinary / own);

@@ -28,13 +28,11 @@ pub fn verdicts(measured: &Medians) -> Table {
         let pair = read(file, "hand", threads).zip(time(BenchCase::Md5sum(file)));
         rows.push(row(&name, pair, seconds, AtMost(most), "md5sum"));
     }
-    let peers = [("slang", measured.slang), ("OpenSTA", measured.opensta)];
-    let peers = peers.into_iter().filter_map(|(name, time)| Some((name, time?)));
-    let fastest = peers.min_by(|a, b| a.1.total_cmp(&b.1));
+    let fastest = measured.peers.iter().min_by(|a, b| a.1.total_cmp(&b.1));
     let pair = fastest.map(|peer| peer.1).zip(read(Tree, "hand", 1));
-    let peer = fastest.map_or("slang and OpenSTA", |peer| peer.0);
-    let name = "hand, 1 thread, against the faster peer";
-    rows.push(row(name, pair, seconds, AtLeast(15.0), &format!("as fast as {peer}")));
+    let peer = fastest.map_or("none", |peer| peer.0);
+    let name = format!("hand, 1 thread, against the fastest peer: {peer}");
+    rows.push(row(&name, pair, seconds, AtLeast(15.0), "as fast as that peer"));
     for (index, (shape, most)) in [("hierarchical", 0.5), ("flat", 0.6)].into_iter().enumerate() {
         let (name, pair) = (format!("hand, peak memory, {shape}"), Some(measured.memory[index]));
         rows.push(row(&name, pair, bytes, AtMost(most), "the file"));
@@ -46,15 +44,10 @@ pub fn verdicts(measured: &Medians) -> Table {
     rows.push(row("Freeing the netlist", pair, seconds, AtMost(0.05), "of the parse"));
     let pair = measured.write.zip(time(BenchCase::Md5sum(Tree)));
     rows.push(row("Writing to a null device, 1 thread", pair, seconds, AtMost(1.0), "md5sum"));
+    let slang = measured.peers.iter().find(|peer| peer.0 == "slang").map(|peer| peer.1);
     for (backend, least) in [("lalr", 3.0), ("regex", 1.0)] {
-        let pair = measured.slang.zip(read(Tree, backend, 1));
-        rows.push(row(
-            &format!("{backend}, 1 thread"),
-            pair,
-            seconds,
-            AtLeast(least),
-            "as fast as slang",
-        ));
+        let (name, pair) = (format!("{backend}, 1 thread"), slang.zip(read(Tree, backend, 1)));
+        rows.push(row(&name, pair, seconds, AtLeast(least), "as fast as slang"));
     }
     for backend in BACKENDS {
         let scaled = read(Small, backend, 1).map(|time| time * measured.size_ratio);
@@ -130,14 +123,13 @@ mod tests {
                 (BenchCase::Read(File::Tree, "lalr", 1), 5.0),
             ],
             size_ratio: 10.0,
-            slang: Some(20.0),
-            opensta: Some(7.0),
+            peers: vec![("slang", 20.0), ("sverilogparse", 7.0), ("opensta", 9.0)],
             ..Medians::default()
         });
         for (name, verdict) in [
             ("hand, hierarchical, 1 thread", "met"),
             ("hand, hierarchical, 2 threads", "MISSED"),
-            ("hand, 1 thread, against the faster peer", "MISSED"),
+            ("hand, 1 thread, against the fastest peer: sverilogparse", "MISSED"),
             ("hand, time per byte", "MISSED"),
             ("lalr, 1 thread", "met"),
             ("regex, 1 thread", "not measured"),

@@ -71,7 +71,7 @@ pub fn blocks(results: &Results, parts: &Reproduction, rankings: &[Ranking]) -> 
 
 impl<'a> AtFullSize<'a> {
     fn row(self, workload: Workload) -> Option<&'a Row> {
-        self.results.row(self.tool, &self.corpus.name, workload)
+        self.curve(workload).row(self.corpus)
     }
 
     fn curve(self, workload: Workload) -> Curve<'a> {
@@ -82,17 +82,15 @@ impl<'a> AtFullSize<'a> {
         PUBLISHED.tool(self.tool)
     }
 
-    /// Whether a limit stopped the run, or kept it from being started. A tool that failed on a
-    /// smaller netlist was not started either, but has no time to project.
     fn is_limited(self, workload: Workload) -> bool {
-        let skipped = self.results.study.skipped(self.tool, &self.corpus.name, workload);
-        self.row(workload).map_or(skipped.is_some(), Row::hit_a_limit)
+        self.curve(workload).is_limited(self.corpus)
     }
 
-    /// What was measured, or else projected.
+    /// What was measured, or else projected. A tool that failed on a smaller netlist was not started
+    /// either, but has no time to project.
     fn figure(self, workload: Workload, figure: Figure, show: fn(f64) -> String) -> Cell {
         let is_faulty =
-            |row: &Row| row.tool == self.tool && row.cause.is_some() && !row.hit_a_limit();
+            |row: &Row| row.tool == self.tool && row.cause.is_some() && !row.status.is_a_limit();
         match self.is_limited(workload) && !self.results.rows.iter().any(is_faulty) {
             true => projected(self.curve(workload).project(figure, self.corpus.bytes), show),
             false => Cell::number(self.row(workload).and_then(|row| row.median(figure)), show),

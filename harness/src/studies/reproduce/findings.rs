@@ -29,19 +29,15 @@ struct PublishedFinding {
 }
 
 pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
-    let tools = || {
-        let each = |tool: &'static PublishedTool| {
-            tool.counterparts_in(results).into_iter().map(move |name| Counterparts {
-                tool,
-                name,
-                results,
-                parts,
-            })
-        };
-        PUBLISHED.tools.iter().flat_map(each)
-    };
+    let mut tools = Vec::new();
+    for tool in &PUBLISHED.tools {
+        let names = tool.counterparts_in(results).into_iter();
+        tools.extend(names.map(|name| Counterparts { tool, name, results, parts }));
+    }
+    let tools = || tools.iter().copied();
     let versions =
         |first: &'static String| tools().filter(move |side| side.tool.counterparts[0] == *first);
+
     let mut findings = Vec::new();
     for [slower, faster] in &PUBLISHED.gaps {
         for slower in versions(slower) {
@@ -49,12 +45,11 @@ pub fn blocks(results: &Results, parts: &Reproduction) -> Vec<Block> {
         }
     }
     findings.push(hottest(results));
-    findings.extend(tools().filter_map(|side| {
-        slow(side, "write", side.tool.write_at_least, (Workload::Write, SECONDS))
-    }));
-    findings.extend(tools().filter_map(|side| {
-        slow(side, "exit", side.tool.exit_at_least, (Workload::Parse, TEARDOWN))
-    }));
+    let write =
+        |it: Counterparts| slow(it, "write", it.tool.write_at_least, Workload::Write, SECONDS);
+    let exit =
+        |it: Counterparts| slow(it, "exit", it.tool.exit_at_least, Workload::Parse, TEARDOWN);
+    findings.extend(tools().filter_map(write).chain(tools().filter_map(exit)));
     findings.extend(tools().filter_map(layout));
     // One row says for all versions of a tool that nothing was measured.
     findings.dedup_by(|a, b| a.claim == b.claim && a.here.is_none() && b.here.is_none());
@@ -187,7 +182,8 @@ fn slow(
     side: Counterparts,
     verb: &str,
     at_least: Option<f64>,
-    (workload, figure): (Workload, Figure),
+    workload: Workload,
+    figure: Figure,
 ) -> Option<PublishedFinding> {
     let tool = side.tool;
     let there = at_least? / tool.read;
@@ -213,9 +209,6 @@ fn layout(Counterparts { tool, name, results, .. }: Counterparts) -> Option<Publ
     });
     let bound = if tool.write.is_some() { "about" } else { "at most" };
     let published = format!("{bound} {} for a whole run", times(there));
-    Some(PublishedFinding {
-        claim: format!("yosys's layout costs {} more", tool.name),
-        published,
-        here,
-    })
+    let claim = format!("yosys's layout costs {} more", tool.name);
+    Some(PublishedFinding { claim, published, here })
 }

@@ -5,7 +5,7 @@ mod findings;
 mod published;
 mod schedule;
 
-pub use self::schedule::{Scope, Timetable};
+pub use self::schedule::{Coverage, Timetable};
 use crate::report::document::Section;
 use crate::report::ranking::Ranking;
 use crate::store::{Reproduction, Results};

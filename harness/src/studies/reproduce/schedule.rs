@@ -36,7 +36,7 @@ const SLOW_PACE: Pace = Pace::Budget(0.5);
 const BRIEF_SECONDS: f64 = 60.0;
 
 /// How much to measure.
-pub struct Scope<'a> {
+pub struct Coverage<'a> {
     pub size: u64,
     /// The tools that go on beyond the common size.
     pub tools: &'a [Tool],
@@ -71,7 +71,7 @@ struct Stage {
 
 impl<'a> Timetable<'a> {
     /// Measures a short sweep up to the common size, and plans the rest from it.
-    pub fn pilot(plan: Plan<'a>, scope: &Scope<'a>, results: &mut Results) -> Result<Self> {
+    pub fn pilot(plan: Plan<'a>, scope: &Coverage<'a>, results: &mut Results) -> Result<Self> {
         let size = scope.size;
         let mut parts = results.study.reproduction.clone().unwrap_or_default();
         let is_same = parts.full.is_empty() || parts.full == sweep::name(size, false);
@@ -107,7 +107,7 @@ impl<'a> Timetable<'a> {
 
     fn add_steps(
         &mut self,
-        scope: &Scope,
+        scope: &Coverage,
         parts: &mut Reproduction,
         results: &Results,
     ) -> Result<()> {
@@ -198,17 +198,7 @@ impl<'a> Timetable<'a> {
         if let Some(tool) = plan.tools.iter().find(|tool| tool.name == "pyverilog")
             && taken == 1
         {
-            let (site, limits, subfolder) = (&plan.site, &plan.limits, "");
-            let request = Request {
-                tool,
-                corpus,
-                site,
-                limits,
-                expected_seconds: None,
-                repeat_seconds: Request::USUAL_REPEAT_SECONDS,
-                out,
-                subfolder,
-            };
+            let request = Request::new(tool, corpus, &plan.site, &plan.limits, out);
             results.profiles.push(profile::take_cprofile(&request)?);
         }
         Ok(())
@@ -221,20 +211,17 @@ impl<'a> Timetable<'a> {
         checkpoint: impl Fn(&Results, f64) -> Result<()>,
     ) -> Result<()> {
         for (index, step) in self.steps.iter().enumerate() {
-            let is_to_run = |Stage { corpus, tools, .. }: &&Stage| {
-                let read =
-                    |tool: &Tool| results.row(&tool.name, &corpus.info.name, Workload::Parse);
-                tools
-                    .iter()
-                    .any(|tool| read(tool).is_none() && !self.is_stopped(tool, corpus, results))
-            };
-            checkpoint(
-                results,
-                self.steps[index..].iter().filter(is_to_run).map(|step| step.seconds).sum(),
-            )?;
+            let left = self.steps[index..].iter().filter(|step| self.is_to_run(step, results));
+            checkpoint(results, left.map(|step| step.seconds).sum())?;
             self.take(step, results)?;
         }
         Ok(())
+    }
+
+    fn is_to_run(&self, Stage { corpus, tools, .. }: &Stage, results: &Results) -> bool {
+        let has_read =
+            |tool: &Tool| results.row(&tool.name, &corpus.info.name, Workload::Parse).is_some();
+        tools.iter().any(|tool| !has_read(tool) && !self.is_stopped(tool, corpus, results))
     }
 
     fn take(&self, step: &Stage, results: &mut Results) -> Result<()> {
@@ -249,7 +236,7 @@ impl<'a> Timetable<'a> {
         for tool in unread.iter().filter(|_| step.is_slow) {
             let small = results.row(&tool.name, &self.common.info.name, Workload::Parse);
             let size =
-                small.filter(|row| row.depth() == Depth::Pins).map(|_| self.common.info.bytes);
+                small.filter(|row| row.checked == Depth::Pins).map(|_| self.common.info.bytes);
             let key = (&*tool.name, &*corpus.info.name, Workload::Parse);
             for row in results.rows.iter_mut().filter(|row| row.key() == key) {
                 row.pins_checked_at = size.filter(|_| row.status == Status::Ok);

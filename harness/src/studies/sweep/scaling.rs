@@ -8,7 +8,7 @@ use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::palette::look;
 use crate::statistics;
 use crate::store::figures::{Curve, Figure, MEMORY, SECONDS};
-use crate::store::{CorpusInfo, Results, Row, Workload};
+use crate::store::{CorpusInfo, Results, Workload};
 use crate::support::units::{bytes, seconds};
 
 /// Caches alone take a linear reader to about 1.15.
@@ -61,18 +61,11 @@ fn group(results: &Results, sizes: &[&CorpusInfo], workload: Workload) -> Block 
     }
 }
 
-fn row<'a>(curve: &Curve<'a>, corpus: &CorpusInfo) -> Option<&'a Row> {
-    curve.results.row(curve.tool, &corpus.name, curve.workload)
-}
-
 /// A projection stands in only for a run that a limit stopped or forestalled. Those of a
 /// reproduction are in its first table.
 fn projection(curve: &Curve, corpus: &CorpusInfo, figure: Figure) -> Option<f64> {
-    let skipped = curve.results.study.skipped(curve.tool, &corpus.name, curve.workload);
-    let is_limited = row(curve, corpus).map_or(skipped.is_some(), Row::hit_a_limit);
-    curve
-        .project(figure, corpus.bytes)
-        .filter(|_| is_limited && curve.results.study.reproduction.is_none())
+    let stands_in = curve.is_limited(corpus) && curve.results.study.reproduction.is_none();
+    curve.project(figure, corpus.bytes).filter(|_| stands_in)
 }
 
 fn table(
@@ -83,7 +76,7 @@ fn table(
 ) -> Block {
     let cell = |curve: &Curve, corpus: &CorpusInfo| {
         let projection = projected(projection(curve, corpus, figure), show);
-        match row(curve, corpus).map(|row| (row, row.median(figure))) {
+        match curve.row(corpus).map(|row| (row, row.median(figure))) {
             Some((row, Some(median))) if row.unverified => {
                 Cell::number(median, |median| show(median) + " ?")
             }
@@ -96,7 +89,7 @@ fn table(
             None => projection,
         }
     };
-    let tried = curves.iter().filter(|curve| sizes.iter().any(|size| row(curve, size).is_some()));
+    let tried = curves.iter().filter(|curve| sizes.iter().any(|size| curve.row(size).is_some()));
     let rows = tried.map(|curve| {
         let exponent = statistics::exponent(&curve.points(figure));
         let tone = if exponent > Some(SUPERLINEAR) { Tone::Bad } else { Tone::Plain };
@@ -117,7 +110,7 @@ fn plot(
     show: fn(f64) -> String,
 ) -> Plot {
     let point = |curve: &Curve, corpus: &CorpusInfo| {
-        let measured = row(curve, corpus).and_then(|row| row.median(figure));
+        let measured = curve.row(corpus).and_then(|row| row.median(figure));
         let (x, y) = (corpus.bytes as f64, measured.or_else(|| projection(curve, corpus, figure))?);
         let mark = if measured.is_some() { "" } else { ", projected" };
         let note = format!("{} at {}: {}{mark}", curve.tool, bytes(x), show(y));

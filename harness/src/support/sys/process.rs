@@ -132,12 +132,12 @@ impl Descendants {
         let pids = self.scan();
         self.live =
             pids.iter().flat_map(|pid| numbered_entries(&format!("/proc/{pid}/task"))).collect();
-        self.glance();
+        self.read_thread_times();
         pids.iter().filter_map(|pid| proc_bytes(&format!("/proc/{pid}/status"), "VmRSS")).sum()
     }
 
     /// Notes how long each known thread has run and waited, which costs far less than finding them.
-    pub fn glance(&mut self) {
+    pub fn read_thread_times(&mut self) {
         let read = |&id| Some((id, RunQueue::of(format!("/proc/{id}"))?.read()?));
         self.threads.extend(self.live.iter().filter_map(read));
     }

@@ -34,43 +34,21 @@ fn outcomes(folder: &str) -> Vec<(Row, Result<Netlist, Diagnostic>)> {
 }
 
 #[test]
-fn valid_cases_give_their_counts_and_warnings() {
-    for (row, outcome) in ["valid", "opaque"].into_iter().flat_map(outcomes) {
-        let netlist = outcome.unwrap_or_else(|error| panic!("{error}"));
-        let counts = netlist.counts();
-        let found = [
-            counts.modules,
-            counts.ports,
-            counts.instances,
-            counts.connections,
-            counts.assigns,
-            counts.nets,
-        ];
-        let expected = ["modules", "ports", "instances", "connections", "assigns", "nets"];
-        assert_eq!(
-            found,
-            expected.map(|column| row[column].parse::<u64>().unwrap()),
-            "{}",
-            row["file"]
-        );
-        let warning_line = netlist.warnings().first().map(|warning| warning.line().to_string());
-        assert_eq!(warning_line.as_ref(), row.get("warning_line"), "{}", row["file"]);
-    }
-}
-
-#[test]
-fn systemverilog_cases_give_their_counts() {
-    for (row, outcome) in outcomes("systemverilog") {
-        let counts = outcome.unwrap_or_else(|error| panic!("{error}")).counts();
-        let found =
-            [counts.modules, counts.ports, counts.instances, counts.connections, counts.assigns];
-        let expected = ["modules", "ports", "instances", "connections", "assigns"];
-        assert_eq!(
-            found,
-            expected.map(|column| row[column].parse::<u64>().unwrap()),
-            "{}",
-            row["file"]
-        );
+fn legal_cases_give_their_counts_and_warnings() {
+    for folder in ["valid", "opaque", "systemverilog"] {
+        for (row, outcome) in outcomes(folder) {
+            let netlist = outcome.unwrap_or_else(|error| panic!("{error}"));
+            let (file, counts) = (&row["file"], gatebench_worker::counts(&netlist));
+            let same =
+                |name: &str| assert_eq!(counts[name].to_string(), row[name], "{file}: {name}");
+            ["modules", "ports", "instances", "connections", "assigns"].into_iter().for_each(same);
+            // Its table has neither nets nor warnings.
+            if folder != "systemverilog" {
+                same("nets");
+                let warning_line = netlist.warnings().first().map(|it| it.line().to_string());
+                assert_eq!(warning_line.as_ref(), row.get("warning_line"), "{file}");
+            }
+        }
     }
 }
 

@@ -1,14 +1,15 @@
 //! What `bisect` follows, and how it explains it.
 
 use super::scratch::Scratch;
+use crate::support::{Output, stdout};
 
 #[test]
 fn bisect_admits_that_a_broken_neighbour_may_be_the_cause() {
     let scratch = Scratch::new();
     let [_, broken, slow] =
         ["100 1", "broken", "150 1"].map(|source| scratch.commit(source, "Work"));
-    let bisect = scratch.run("bisect HEAD~2 HEAD").exits(0);
-    assert!(bisect.stdout.ends_with(&format!("\n{slow}\n")));
+    let bisect = scratch.run("bisect HEAD~2 HEAD").code(0);
+    assert!(stdout(&bisect).ends_with(&format!("\n{slow}\n")));
     bisect.says(&format!("{} Work could not be measured", &broken[..10]));
 }
 
@@ -17,9 +18,9 @@ fn bisect_follows_any_measure_and_blames_no_time_for_memory() {
     let scratch = Scratch::new();
     let sources = ["100 1 20 1000", "100 1 34 1000", "130 1 34 1000", "130 1 34 1010"];
     let [_, memory, time, count] = sources.map(|source| scratch.commit(source, "Work"));
-    scratch.run("bisect HEAD~3 HEAD").exits(0).ends(&time);
-    scratch.run("bisect HEAD~3 HEAD --metric time,instructions --no-profile").exits(0).ends(&count);
-    let ran = scratch.run("bisect HEAD~3 HEAD --metric memory --out out").exits(0).ends(&memory);
+    scratch.run("bisect HEAD~3 HEAD").code(0).ends(&time);
+    scratch.run("bisect HEAD~3 HEAD --metric time,instructions --no-profile").code(0).ends(&count);
+    let ran = scratch.run("bisect HEAD~3 HEAD --metric memory --out out").code(0).ends(&memory);
     ran.says("memory +70.0%").says("from 20.0 MB to 34.0 MB").omits("Own time");
 }
 
@@ -28,9 +29,9 @@ fn bisect_follows_a_failure_a_hang_and_a_broken_build() {
     let scratch = Scratch::new();
     let sources = ["100 1", "100 1", "0 1", "1 1", "1 1", "broken", "broken"];
     let commits = sources.map(|source| scratch.commit(source, "Work"));
-    scratch.run("bisect HEAD~6 HEAD~4").exits(0).ends(&commits[2]).says("no time");
-    scratch.run("bisect HEAD~6 HEAD").exits(0).ends(&commits[5]).says("It does not build");
-    let hang = scratch.run("bisect HEAD~5 HEAD~3 --timeout 2").exits(0).ends(&commits[3]);
+    scratch.run("bisect HEAD~6 HEAD~4").code(0).ends(&commits[2]).says("no time");
+    scratch.run("bisect HEAD~6 HEAD").code(0).ends(&commits[5]).says("It does not build");
+    let hang = scratch.run("bisect HEAD~5 HEAD~3 --timeout 2").code(0).ends(&commits[3]);
     hang.says("still running after 2 s").says("fails in another way").says("may be the cause");
 }
 
@@ -52,7 +53,7 @@ fn bisect_goes_into_a_merge_and_blames_it_only_if_its_branch_is_good() {
     scratch.git(&["checkout", "--quiet", &trunk]);
     scratch.commit("100", "Speed up");
     scratch.git(&["merge", "--quiet", "--no-ff", "--message", "Take the feature", "feature"]);
-    let ran = scratch.run("bisect HEAD~ HEAD").exits(0).ends(&culprit);
+    let ran = scratch.run("bisect HEAD~ HEAD").code(0).ends(&culprit);
     ran.says("It came in with").says("Take the feature");
 
     scratch.git(&["checkout", "--quiet", "-B", "harmless", &good]);
@@ -60,5 +61,5 @@ fn bisect_goes_into_a_merge_and_blames_it_only_if_its_branch_is_good() {
     scratch.git(&["checkout", "--quiet", &trunk]);
     scratch.git(&["merge", "--quiet", "--no-ff", "--no-commit", "harmless"]);
     let merge = scratch.commit("200", "Merge carelessly");
-    scratch.run("bisect HEAD~ HEAD").exits(0).ends(&merge).says("It is a merge");
+    scratch.run("bisect HEAD~ HEAD").code(0).ends(&merge).says("It is a merge");
 }

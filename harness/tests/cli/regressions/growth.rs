@@ -1,6 +1,7 @@
 //! `--metric growth`, and counters that cannot be trusted, on a small C reader.
 
-use super::scratch::{Ran, Scratch};
+use super::scratch::Scratch;
+use crate::support::{Exits, Output};
 
 /// It keeps an entry for each line, in a list that `grow` enlarges.
 const READER: &str = r#"#include <stdio.h>
@@ -40,7 +41,7 @@ fn a_list_that_grows_by_blocks_is_caught_and_named() {
     scratch.commit(&READER.replace("ROOM", DOUBLING), "Begin");
     scratch.commit(&READER.replace("ROOM", "room + 2048"), "Save memory");
     let (ran, case) = scratch.gate("--metric growth");
-    ran.exits(1).says("the projected cost grew").says("called by grow").says("square of the size");
+    ran.code(1).says("the projected cost grew").says("called by grow").says("square of the size");
     assert_eq!(case["growth"]["to_bytes"], 340_000_000);
 }
 
@@ -52,9 +53,9 @@ fn an_old_quadratic_passes_under_another_name_and_bisect_finds_its_commit() {
     scratch.commit(&READER.replace("ROOM", DOUBLING), "Begin");
     let culprit = scratch.commit(&quadratic, "Save memory");
     scratch.commit(&quadratic.replace("grow", "enlarge"), "Rename");
-    scratch.gate(options).0.exits(0);
-    scratch.run(&format!("bisect HEAD~2 HEAD {options}")).exits(0).ends(&culprit);
-    scratch.run("track HEAD --metric growth").exits(2).says("does not keep growth");
+    scratch.gate(options).0.code(0);
+    scratch.run(&format!("bisect HEAD~2 HEAD {options}")).code(0).ends(&culprit);
+    scratch.run("track HEAD --metric growth").code(2).says("does not keep growth");
 }
 
 #[test]
@@ -66,8 +67,8 @@ fn growth_is_left_out_only_on_request_for_a_tool_that_refuses_generated_netlists
     scratch.commit(&picky, "Begin");
     scratch.commit(&picky, "Tidy");
     let options = "--metric instructions,growth --valgrind";
-    scratch.gate(options).0.exits(1).says("both sides fail");
-    scratch.gate(&format!("{options} --growth-if-readable")).0.exits(0).says("Leaving out");
+    scratch.gate(options).0.code(1).says("both sides fail");
+    scratch.gate(&format!("{options} --growth-if-readable")).0.code(0).says("Leaving out");
 }
 
 /// A hardware event becomes page faults if it names a PMU, and otherwise one that never moves.
@@ -113,7 +114,7 @@ fn a_counter_that_reads_zero_gives_way_to_valgrind() {
     }
     let mut command = scratch.command("compare HEAD~ HEAD --metric instructions");
     command.env("LD_PRELOAD", scratch.path("mock.so")).env("PMUS", scratch.path("repo"));
-    Ran::of(command).exits(1).says("more: regression").says("counted by valgrind");
+    command.exits(1).says("more: regression").says("counted by valgrind");
 }
 
 #[test]
@@ -127,7 +128,7 @@ fn a_hybrid_cpu_has_one_event_for_each_kind_of_core_and_their_sum_is_not_scaled(
     scratch.write("pmus/software/type", "1\n");
     let mut run = (*scratch).run("top.v --tools hand --runs 1");
     run.env("LD_PRELOAD", scratch.path("mock.so")).env("PMUS", scratch.path("pmus"));
-    Ran::of(run).exits(0);
+    run.exits(0);
     // Both of the mock's PMUs count page faults.
     let sample = &scratch.row("hand")["samples"][0];
     let [sum, faults] = [&sample["counters"]["instructions"], &sample["page_faults"]]

@@ -1,13 +1,16 @@
 //! Real programs: C parsers under perf and valgrind, and our own worker.
 
 use super::scratch::Scratch;
+use crate::support::Output;
+
+const C_TOOL: &str =
+    "command = ['./parser', '{input}']\nbuild = ['cc', '-xc', 'source', '-oparser']";
 
 #[test]
 #[ignore = "needs perf and cc"]
 fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
     let scratch = Scratch::new();
-    let tool = "[[tool]]\nname = 'mine'\ncommand = ['./parser', '{input}']\n";
-    scratch.write("mine.toml", format!("{tool}build = ['cc', '-xc', 'source', '-oparser']"));
+    scratch.tool(C_TOOL);
     for rounds in ["0", "6e7"] {
         let source = format!(
             r#"#include <stdio.h>
@@ -20,8 +23,8 @@ fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
         );
         scratch.commit(&source, "Work");
     }
-    scratch.run("track HEAD").exits(0);
-    scratch.run("history").exits(0);
+    scratch.run("track HEAD").code(0);
+    scratch.run("history").code(0);
     let page = scratch.read("reports/history.html").replace("&#x2f;", "/");
     let (_, link) = page.split_once("class=\"marks\"><li><a href=\"").unwrap();
     let graph = format!("reports/{}", link.split('"').next().unwrap());
@@ -31,7 +34,7 @@ fn a_slowdown_in_a_native_parser_is_traced_to_its_function() {
 /// Commits a program for each number of rounds in `planted`. `scan` takes a hundred thousand.
 fn with_c_parser(main: &str, rounds: [u32; 2]) -> Scratch {
     let scratch = Scratch::new();
-    scratch.tool("command = ['./parser', '{input}']\nbuild = ['cc', '-xc', 'source', '-oparser']");
+    scratch.tool(C_TOOL);
     for rounds in rounds {
         let source = format!(
             "#include <stdlib.h>\n#include <sys/wait.h>\n#include <unistd.h>
@@ -51,7 +54,7 @@ fn one_percent_in_a_child_is_counted_once_and_traced_to_its_function() {
         "void gatebench_workload(void) { scan(); if (!fork()) { planted(); _exit(0); } wait(0); }
         int main(void) { scan(); gatebench_workload(); scan(); }";
     let scratch = with_c_parser(main, [0, 1000]);
-    let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind --out out").exits(1);
+    let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind --out out").code(1);
     ran.says("more: regression").says("over the workload alone").says("planted");
     let result = &scratch.json("out/compare.json")["results"][0];
     assert_eq!(result["functions"][0]["name"], "planted");
@@ -63,7 +66,7 @@ fn one_percent_in_a_child_is_counted_once_and_traced_to_its_function() {
 #[ignore = "needs valgrind and cc"]
 fn a_tool_that_fails_under_valgrind_alone_is_neither_blamed_nor_passed() {
     let scratch = with_c_parser(r#"int main(void) { return getenv("LD_PRELOAD") != 0; }"#, [0, 0]);
-    let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind").exits(1);
+    let ran = scratch.run("compare HEAD~ HEAD --metric instructions --valgrind").code(1);
     ran.says("could be measured. Not judged: instructions")
         .says("fails under valgrind")
         .omits("Regression");
@@ -73,7 +76,7 @@ fn a_tool_that_fails_under_valgrind_alone_is_neither_blamed_nor_passed() {
 #[ignore = "needs heaptrack or valgrind, and cc"]
 fn bisect_explains_memory_by_the_function_that_holds_it() {
     let scratch = Scratch::new();
-    scratch.tool("command = ['./parser', '{input}']\nbuild = ['cc', '-xc', 'source', '-oparser']");
+    scratch.tool(C_TOOL);
     for megabytes in [1, 9] {
         let source = format!(
             "#include <stdlib.h>\n#include <string.h>
@@ -82,7 +85,7 @@ fn bisect_explains_memory_by_the_function_that_holds_it() {
         );
         scratch.commit(&source, "Work");
     }
-    let ran = scratch.run("bisect HEAD~ HEAD --metric memory --out out").exits(0);
+    let ran = scratch.run("bisect HEAD~ HEAD --metric memory --out out").code(0);
     ran.says("keep_text").says("Held before").omits("Own time");
 }
 
@@ -111,7 +114,7 @@ fn with_real_worker() -> Scratch {
 fn our_real_worker_is_measured_and_its_wrong_answer_caught() {
     let scratch = with_real_worker();
     let line = "compare HEAD --tools hand --workloads parse,write,edit --runs 12 --budget 0.01 --threshold 9999";
-    scratch.run(&format!("{line} --out out")).exits(0);
+    scratch.run(&format!("{line} --out out")).code(0);
     for result in scratch.json("out/compare.json")["results"].as_array().unwrap() {
         let allocations = &result["changes"][2];
         assert!(
@@ -121,17 +124,15 @@ fn our_real_worker_is_measured_and_its_wrong_answer_caught() {
     }
     scratch.write("more.v", "module more; endmodule");
     scratch.write("repo/source", "more.v");
-    scratch.run(line).exits(1).says("the head gives a wrong answer for all 3 cases");
+    scratch.run(line).code(1).says("the head gives a wrong answer for all 3 cases");
     scratch.write("repo/source", "hand:.A(n1), .B(n2)=>.A(n2), .B(n1)");
-    scratch.run("compare HEAD --tools hand").exits(1).says("u3/");
+    scratch.run("compare HEAD --tools hand").code(1).says("u3/");
 }
 
 #[test]
 #[ignore = "needs valgrind"]
 fn our_real_worker_is_counted_over_its_workload_alone() {
     let line = "compare HEAD --tools hand --workloads write --metric instructions --valgrind --threshold 50";
-    with_real_worker()
-        .run(line)
-        .exits(0)
-        .says("over the workload alone; both sides ran the CPU variant");
+    let ran = with_real_worker().run(line).code(0);
+    ran.says("over the workload alone; both sides ran the CPU variant");
 }

@@ -1,7 +1,7 @@
 //! Each side must be seen to run its own commit's code.
 
-use super::scratch::{Ran, Scratch, python};
-use crate::support::install_peers;
+use super::scratch::{Scratch, python};
+use crate::support::{Exits, Output, install_peers, stderr};
 
 const RESULT: &str = r#"gatebench-result {"seconds": 1e-4}"#;
 const LAX: &str = "--threshold 200";
@@ -34,10 +34,10 @@ fn a_program_outside_the_checkout_is_not_judged() {
         scratch.tool(&format!("command = [{words}, '{{input}}']"));
         let mut command = scratch.command(&format!("compare HEAD~ HEAD --gate {LAX}"));
         command.env("PATH", scratch.search_path());
-        Ran::of(command).exits(1).says("not judged").says(why).omits("No regression");
+        command.exits(1).says("not judged").says(why).omits("No regression");
     }
     scratch.tool(&format!("command = [{absolute}, '{{input}}']"));
-    scratch.run("track HEAD").exits(0).says("gap: the base ran no file of its commit");
+    scratch.run("track HEAD").code(0).says("gap: the base ran no file of its commit");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn builds_that_share_their_output_are_not_judged() {
     scratch.tool(&format!("command = ['sh', 'run.sh', '{{input}}']\n{build}"));
     scratch.commit(&format!("echo '{RESULT}'"), "Begin");
     scratch.commit(&format!("echo '{RESULT}'; sleep 0.01"), "Slow down");
-    scratch.gate(LAX).0.exits(1).says("the base ran `shared`, which another commit's build wrote");
+    scratch.gate(LAX).0.code(1).says("the base ran `shared`, which another commit's build wrote");
 }
 
 /// Commits a package in `src`, which only an install puts where its driver finds it.
@@ -74,7 +74,7 @@ fn an_installed_package_is_not_judged_and_a_venv_mends_that() {
         "command = [{:?}, 'driver.py', '{{input}}']\nenv.PYTHONPATH = {site:?}",
         python()
     ));
-    let ran = scratch.gate(LAX).0.exits(1).says("set `venv = true`");
+    let ran = scratch.gate(LAX).0.code(1).says("set `venv = true`");
     ran.says("and not its own `src/netparse/reader.py`");
 
     let in_venv = |install: &str| {
@@ -84,14 +84,14 @@ fn an_installed_package_is_not_judged_and_a_venv_mends_that() {
         ));
     };
     in_venv(INSTALL);
-    scratch.gate(LAX).0.exits(1).says("slower: regression");
+    scratch.gate(LAX).0.code(1).says("slower: regression");
     scratch.git(&["reset", "--quiet", "--hard", "HEAD~"]);
     document(&scratch);
-    let ran = scratch.gate(LAX).0.exits(0);
-    assert_eq!(ran.stderr.matches("Building").count(), 1, "the base's environment is cached");
+    let ran = scratch.gate(LAX).0.code(0);
+    assert_eq!(stderr(&ran).matches("Building").count(), 1, "the base's environment is cached");
 
     scratch.write("mine.toml", scratch.read("mine.toml").replace("venv = true", ""));
-    scratch.run("compare HEAD").exits(1).says("`{python}` in `build` needs `venv = true`");
+    scratch.run("compare HEAD").code(1).says("`{python}` in `build` needs `venv = true`");
 }
 
 #[test]
@@ -103,11 +103,11 @@ fn a_venv_gives_flamegraphs_and_heaps() {
     commit_package(&scratch, "time.kept = b'x' * 50_000_000; sum(range(30_000_000))");
     scratch.tool(&format!(
         "command = ['{{python}}', '-c', {:?}, '{{input}}']\nvenv = true\nbuild = ['{{python}}', '-c', {INSTALL:?}]",
-        "import io, sys, netparse; sys.stdout = io.StringIO(); netparse.parse(sys.argv[1])"
+        "import io, sys, netparse; stdout(&sys) = io.StringIO(); netparse.parse(sys.argv[1])"
     ));
     // The shared cache has py-spy and memray.
     let line = "compare HEAD~ HEAD --repo repo --config mine.toml --corpus top.v --out out";
-    Ran::of((*scratch).command(line)).exits(1).says("work (reader.py)");
+    (*scratch).command(line).exits(1).says("work (reader.py)");
     let case = &scratch.json("out/compare.json")["results"][0];
     assert!(
         case["cause"]["drawn"].is_object() && case["heap_cause"]["drawn"].is_object(),

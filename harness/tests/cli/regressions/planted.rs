@@ -5,6 +5,7 @@
 use std::fmt::Write;
 
 use super::scratch::{Scratch, python};
+use crate::support::Output;
 
 struct Language {
     /// Names and texts. Each `@WORD@` is a place for a change.
@@ -162,7 +163,7 @@ fn only_good_changes_pass(language: &Language, words: &str, build: &str, seed: u
         ran
     };
     for (change, reason) in bad {
-        gate(change).exits(1).says(reason);
+        gate(change).code(1).says(reason);
     }
     let good: [&[(&str, &str)]; 3] = [
         &[("LINES", "99999")],
@@ -170,11 +171,11 @@ fn only_good_changes_pass(language: &Language, words: &str, build: &str, seed: u
         &[("CLOCK", r#""seconds": 5e-5,"#)],
     ];
     for change in good {
-        gate(change).exits(0).says("pins");
+        gate(change).code(0).says("pins");
     }
     for file in ["README.md", "tests/test_core.py"] {
         scratch.write(&format!("repo/{file}"), "# More");
-        gate(&[]).exits(0);
+        gate(&[]).code(0);
     }
 }
 

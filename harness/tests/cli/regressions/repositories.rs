@@ -2,7 +2,10 @@
 
 use std::{env, fs};
 
-use super::scratch::{CONFIG, PARSER, Ran, Scratch};
+use assert_cmd::assert::{Assert, OutputAssertExt};
+
+use super::scratch::{CONFIG, PARSER, Scratch};
+use crate::support::{Output, stderr};
 
 #[test]
 fn compare_sees_the_working_tree_and_leaves_the_repository_alone() {
@@ -19,13 +22,12 @@ fn compare_sees_the_working_tree_and_leaves_the_repository_alone() {
         files.map(|name| (fs::read(scratch.path(&name)).unwrap(), name)).collect::<Vec<_>>()
     };
     let before = contents();
-    scratch.run("compare HEAD").exits(1).says("slower: regression");
+    scratch.run("compare HEAD").code(1).says("slower: regression");
     // As from a git hook, whose environment names the user's repository and index.
     let mut again = scratch.command("compare HEAD");
     again.env("GIT_DIR", scratch.path("repo/.git"));
-    let again = again.env("GIT_INDEX_FILE", scratch.path("repo/.git/index")).output().unwrap();
-    assert!(String::from_utf8_lossy(&again.stdout).contains("slower: regression"));
-    assert!(!String::from_utf8_lossy(&again.stderr).contains("Building"));
+    again.env("GIT_INDEX_FILE", scratch.path("repo/.git/index"));
+    again.assert().prints("slower: regression").omits("Building");
     assert!(before == contents());
 }
 
@@ -39,7 +41,7 @@ fn submodules_are_checked_out_as_each_commit_pins_them() {
         scratch.git(&["-C", "library", "checkout", "--quiet", &pinned]);
         scratch.commit("unused", "Pin the library");
     }
-    scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression");
+    scratch.run("compare HEAD~ HEAD").code(1).says("slower: regression");
 }
 
 /// As `actions/checkout` leaves it: the submodule has only the commit that the head pins.
@@ -58,12 +60,12 @@ fn a_shallow_submodule_that_moved_is_fetched_and_found_by_its_name() {
         scratch.git(&["add", ".gitmodules"]);
         scratch.git(&["commit", "--quiet", "--message", "Pin the library"]);
     }
-    scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression");
+    scratch.run("compare HEAD~ HEAD").code(1).says("slower: regression");
 
     // A base that lacks a submodule here is not shown to be broken, so nothing is fixed.
     fs::remove_dir_all(scratch.path("it's my $cache")).unwrap();
     scratch.write("repo/.gitmodules", "");
-    scratch.run("compare HEAD~ HEAD").exits(1).says("submodule old is not initialised");
+    scratch.run("compare HEAD~ HEAD").code(1).says("submodule old is not initialised");
 }
 
 /// A stale binary would be the worst fault, so the real cargo builds a tiny stand-in for gatebench.
@@ -82,18 +84,18 @@ fn commits_that_share_a_target_folder_each_get_their_own_binary() {
     }
     scratch.commit("{", "Break the build");
     scratch.commit("final", "Repair");
-    let track = scratch.run("track HEAD --tools hand").exits(0).stderr;
+    let track = stderr(&scratch.run("track HEAD --tools hand").code(0));
     let gaps = track.lines().filter(|line| line.contains("gap:"));
     let causes: Vec<&str> = gaps.filter_map(|line| line.rsplit(": ").next()).collect();
     assert_eq!(causes, ["does not build", "first", "other", "first", "does not build", "final"]);
-    scratch.run("compare HEAD~5 HEAD --tools hand").exits(1).says("it has no crate harness/worker");
+    scratch.run("compare HEAD~5 HEAD --tools hand").code(1).says("it has no crate harness/worker");
 
     // The shared checkout now stands on a commit that the repository forgets.
     scratch.git(&["reset", "--quiet", "--hard", "HEAD~3"]);
     scratch.git(&["reflog", "expire", "--expire=now", "--all"]);
     scratch.git(&["gc", "--quiet", "--prune=now"]);
     scratch.write("repo/source", "dirty");
-    scratch.run("compare HEAD --tools hand").exits(1).says("1: other").says("1: dirty");
+    scratch.run("compare HEAD --tools hand").code(1).says("1: other").says("1: dirty");
 }
 
 #[test]
@@ -106,10 +108,10 @@ fn a_changed_build_script_outside_the_repository_builds_again() {
     );
     scratch.write("build.sh", "cp source built");
     scratch.commit("100 1", "Begin");
-    scratch.run("compare HEAD HEAD").exits(0).says("Building");
-    scratch.run("compare HEAD HEAD").exits(0).omits("Building");
+    scratch.run("compare HEAD HEAD").code(0).says("Building");
+    scratch.run("compare HEAD HEAD").code(0).omits("Building");
     scratch.write("build.sh", "echo 0 > built");
-    scratch.run("compare HEAD HEAD").exits(1).says("both sides fail");
+    scratch.run("compare HEAD HEAD").code(1).says("both sides fail");
 }
 
 #[test]
@@ -121,17 +123,12 @@ fn a_partial_and_sparse_clone_fetches_what_it_lacks() {
     origin.commit("150 1", "Slow down");
     fs::remove_dir_all(scratch.path("repo")).unwrap();
     let url = format!("file://{}", origin.path("repo").display());
-    origin.git(&[
-        "clone",
-        "--quiet",
-        "--filter=blob:none",
-        &url,
-        scratch.path("repo").to_str().unwrap(),
-    ]);
+    let clone = scratch.path("repo").display().to_string();
+    origin.git(&["clone", "--quiet", "--filter=blob:none", &url, &clone]);
     assert!(scratch.git(&["rev-list", "--objects", "--missing=print", "HEAD"]).contains('?'));
     scratch.git(&["config", "core.sparseCheckout", "true"]);
     scratch.write("repo/.git/info/sparse-checkout", "/source\n");
-    scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression");
+    scratch.run("compare HEAD~ HEAD").code(1).says("slower: regression");
 }
 
 #[test]
@@ -143,17 +140,17 @@ fn files_in_lfs_are_checked_out_as_they_were() {
     scratch.commit("100 1", "Begin");
     scratch.commit("150 1", "Slow down");
     assert!(scratch.git(&["show", "HEAD:source"]).contains("oid sha256:"));
-    scratch.run("compare HEAD~ HEAD").exits(1).says("slower: regression");
+    scratch.run("compare HEAD~ HEAD").code(1).says("slower: regression");
     scratch.write("repo/source", "100 1\n");
-    scratch.run("compare HEAD").exits(0).says("faster");
+    scratch.run("compare HEAD").code(0).says("faster");
 }
 
-fn with_git_from(folder: std::path::PathBuf, scratch: &Scratch, line: &str) -> Ran {
+fn with_git_from(folder: std::path::PathBuf, scratch: &Scratch, line: &str) -> Assert {
     let path = env::var_os("PATH").unwrap();
     let mut command = scratch.command(line);
     command
         .env("PATH", env::join_paths([folder].into_iter().chain(env::split_paths(&path))).unwrap());
-    Ran::of(command)
+    command.assert()
 }
 
 #[test]
@@ -161,7 +158,7 @@ fn a_git_that_is_too_old_is_named() {
     let scratch = Scratch::new();
     scratch.write_program("bin/git", "#!/bin/sh\necho git version 1.8.3.1\n");
     let ran = with_git_from(scratch.path("bin"), &scratch, "compare HEAD");
-    ran.exits(1).says("needs git 2.18 or later, and the git on PATH is 1.8.3.1");
+    ran.code(1).says("needs git 2.18 or later, and the git on PATH is 1.8.3.1");
 }
 
 #[test]
@@ -174,7 +171,7 @@ fn the_oldest_git_compares_tracks_and_bisects() {
     let [_, slow, _] = ["100 1", "150 1", "150 1"].map(|source| scratch.commit(source, "Work"));
     scratch.write("repo/source", "200 1\n");
     let run = |line| with_git_from(folder.clone(), &scratch, line);
-    run("compare HEAD~1").exits(1).says("slower: regression");
-    run("track HEAD").exits(0).says("Recorded 3 commits");
-    run("bisect HEAD~2 HEAD").exits(0).ends(&slow);
+    run("compare HEAD~1").code(1).says("slower: regression");
+    run("track HEAD").code(0).says("Recorded 3 commits");
+    run("bisect HEAD~2 HEAD").code(0).ends(&slow);
 }

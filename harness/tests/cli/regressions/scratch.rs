@@ -4,9 +4,10 @@
 use std::ops::Deref;
 use std::process::Command;
 
+use assert_cmd::assert::{Assert, OutputAssertExt};
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::support::{Folder, Output};
 
 /// It reports what the build put in `built`: microseconds, instances, megabytes and instructions.
 /// Its process id adds noise. At 0 microseconds it fails, and at 1 it hangs.
@@ -35,47 +36,6 @@ impl Deref for Scratch {
 
     fn deref(&self) -> &Folder {
         &self.0
-    }
-}
-
-pub struct Ran {
-    pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Ran {
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "{}\n{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        let all = format!("{}\n{}", self.stdout, self.stderr);
-        assert!(all.contains(text), "`{text}` is not in:\n{all}");
-        self
-    }
-
-    #[track_caller]
-    pub fn omits(self, text: &str) -> Self {
-        let all = format!("{}\n{}", self.stdout, self.stderr);
-        assert!(!all.contains(text), "`{text}` is in:\n{all}");
-        self
-    }
-
-    #[track_caller]
-    pub fn ends(self, line: &str) -> Self {
-        assert_eq!(self.stdout.lines().last(), Some(line), "{}\n{}", self.stdout, self.stderr);
-        self
-    }
-
-    pub fn of(mut command: Command) -> Self {
-        let output = command.output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
-        Self { code: output.status.code().unwrap(), stdout, stderr }
     }
 }
 
@@ -113,19 +73,14 @@ impl Scratch {
         command
     }
 
-    pub fn run(&self, line: &str) -> Ran {
-        Ran::of(self.command(line))
-    }
-
-    pub fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.read(name)).unwrap()
+    pub fn run(&self, line: &str) -> Assert {
+        self.command(line).assert()
     }
 
     /// Gates the last commit against the one before, and returns its first case too.
-    pub fn gate(&self, options: &str) -> (Ran, Value) {
+    pub fn gate(&self, options: &str) -> (Assert, Value) {
         let ran = self.run(&format!("compare HEAD~ HEAD --gate --no-profile --out out {options}"));
-        assert!(ran.stderr.contains("Wrote"), "{}", ran.stderr);
-        (ran, self.json("out/compare.json")["results"][0].take())
+        (ran.tells("Wrote"), self.json("out/compare.json")["results"][0].take())
     }
 
     /// Replaces the tool by one with these keys.

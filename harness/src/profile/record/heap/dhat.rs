@@ -60,12 +60,8 @@ pub fn profile(valgrind: &Path, request: &Request, mut command: Invocation) -> R
         let json = String::from_utf8_lossy(&fs::read(file)?).into_owned();
         let output: DhatProfile = serde_json::from_str(&json)
             .context(Missing("valgrind's profile cannot be read".into()))?;
-        Ok(output
-            .sites
-            .iter()
-            .filter(|site| site.bytes_at_peak > 0)
-            .map(|site| trace(site, &output.frames))
-            .collect())
+        let live = output.sites.iter().filter(|site| site.bytes_at_peak > 0);
+        Ok(live.map(|site| trace(site, &output.frames)).collect())
     })
 }
 

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use gatebench_worker::profile::{Frame, Peak, Trace};
 
 use crate::process::Invocation;
+use crate::profile::record::external::words;
 use crate::profile::record::frames;
 use crate::profile::request::{Missing, Request};
 use crate::support::home;
@@ -56,15 +57,8 @@ pub fn find() -> Result<Heaptrack> {
 impl Heaptrack {
     pub fn profile(&self, request: &Request, mut command: Invocation) -> Result<Vec<Trace>> {
         let scratch = home::scratch_folder()?;
-        let pipeline = [
-            "sh".into(),
-            "-c".into(),
-            PIPELINE.into(),
-            scratch.path().into(),
-            self.interpreter.clone().into(),
-            self.preload.clone().into(),
-        ];
-        command.argv.splice(..0, pipeline);
+        let paths = [scratch.path(), &self.interpreter, &self.preload].map(Into::into);
+        command.argv.splice(..0, words("sh".as_ref(), ["-c", PIPELINE], paths));
         request.run(&command)?;
         let traces = read(BufReader::new(File::open(scratch.path().join("data"))?))?;
         ensure!(!traces.is_empty(), Missing("heaptrack saw no allocation; the tool may be linked statically, or have an allocator of its own".into()));
@@ -112,14 +106,12 @@ impl HeaptrackTables {
             "v" => numbers.nth(1).filter(|&format| format == FORMAT).map(drop)?,
             "s" => self.strings.push(rest.split_once(' ')?.1.to_owned()),
             "i" => self.addresses.push(numbers.skip(1).collect()),
-            "t" => self.stacks.push((
-                numbers.next()?,
-                numbers.next().filter(|&caller| caller <= self.stacks.len() as u64)?,
-            )),
-            "a" => self.requests.push((
-                numbers.next()?,
-                numbers.next().filter(|&stack| stack <= self.stacks.len() as u64)?,
-            )),
+            "t" | "a" => {
+                let is_known = |&stack: &u64| stack <= self.stacks.len() as u64;
+                let entry = (numbers.next()?, numbers.next().filter(is_known)?);
+                let table = if kind == "t" { &mut self.stacks } else { &mut self.requests };
+                table.push(entry);
+            }
             "+" | "-" => {
                 let &(bytes, stack) = self.requests.get(numbers.next()? as usize)?;
                 let change = if kind == "+" { Peak::allocate } else { Peak::free };

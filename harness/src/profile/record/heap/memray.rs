@@ -46,14 +46,7 @@ pub fn profile(request: &Request, mut command: Invocation) -> Result<Vec<Trace>>
     request.run(&command)?;
     let traces = largest_process(scratch.path(), |file| {
         match serde_json::from_slice(&fs::read(file)?)? {
-            MemrayAnswer::Sites(sites) => Ok(sites
-                .into_iter()
-                .map(|(weight, allocations, stack)| Trace {
-                    frames: frames_of(&stack),
-                    weight,
-                    allocations,
-                })
-                .collect()),
+            MemrayAnswer::Sites(sites) => Ok(sites.into_iter().map(trace).collect()),
             MemrayAnswer::Lacking(version) => {
                 check()?;
                 bail!(Missing(format!(
@@ -73,15 +66,14 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-fn frames_of(stack: &[Call]) -> Vec<Frame> {
+fn trace((weight, allocations, stack): (u64, u64, Vec<Call>)) -> Trace {
     let frames = stack.iter().rev().filter_map(|(function, file, line)| {
         frames::python(function, file, u32::try_from(*line).unwrap_or(0))
     });
-    let frames: Vec<Frame> = frames.collect();
+    let mut frames: Vec<Frame> = frames.collect();
     let is_tracker = |frame: &Frame| frame.function.ends_with("(sitecustomize.py)");
     if frames.is_empty() || frames.iter().any(is_tracker) {
-        vec![Frame::new("[interpreter]", Owner::Library)]
-    } else {
-        frames
+        frames = vec![Frame::new("[interpreter]", Owner::Library)];
     }
+    Trace { frames, weight, allocations }
 }
