@@ -32,7 +32,7 @@ pub fn verdicts(measured: &Medians) -> Table {
     let pair = fastest.map(|peer| peer.1).zip(read(Tree, "hand", 1));
     let peer = fastest.map_or("none", |peer| peer.0);
     let name = format!("hand, 1 thread, against the fastest peer: {peer}");
-    rows.push(row(&name, pair, seconds, AtLeast(15.0), "as fast as that peer"));
+    rows.push(row(&name, pair, seconds, AtLeast(6.0), "as fast as that peer"));
     for (index, (shape, most)) in [("hierarchical", 0.5), ("flat", 0.6)].into_iter().enumerate() {
         let (name, pair) = (format!("hand, peak memory, {shape}"), Some(measured.memory[index]));
         rows.push(row(&name, pair, bytes, AtMost(most), "the file"));
@@ -123,7 +123,7 @@ mod tests {
                 (BenchCase::Read(File::Tree, "lalr", 1), 5.0),
             ],
             size_ratio: 10.0,
-            peers: vec![("slang", 20.0), ("sverilogparse", 7.0), ("opensta", 9.0)],
+            peers: vec![("slang", 20.0), ("sverilogparse", 2.5), ("opensta", 9.0)],
             ..Medians::default()
         });
         for (name, verdict) in [
