@@ -37,6 +37,16 @@ impl PinDirection {
     }
 }
 
+/// The usual names of power pins, which stubs and old libraries declare as plain inputs or inouts.
+pub const POWER_NAMES: [&str; 10] =
+    ["vdd", "vss", "vcc", "gnd", "vpwr", "vgnd", "vpb", "vnb", "vnw", "vpw"];
+
+/// Whether `name` starts as the name of a power pin does. That is a hint, and no proof.
+pub fn looks_like_power(name: &[u8]) -> bool {
+    let name = name.to_ascii_lowercase();
+    POWER_NAMES.iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
 /// One bit of a signal pin of a Liberty cell.
 #[derive(Clone, Debug)]
 pub struct PinBit {

@@ -9,6 +9,7 @@ mod renaming;
 mod syntax;
 mod truth_table;
 
+pub(crate) use cell::looks_like_power;
 pub use cell::{Cell, CellPin, PinBit, PinDirection};
 pub use function::Function;
 pub(crate) use function::{Operand, Storage};
@@ -69,6 +70,13 @@ impl Library {
     /// The cell of that name.
     pub fn cell(&self, name: impl AsRef<[u8]>) -> Option<&Cell> {
         self.cells.get(name.as_ref().as_bstr())
+    }
+
+    /// In lower case: the names of its `pg_pin`s, and the usual names of power pins.
+    pub(crate) fn power_pin_names(&self) -> HashSet<Vec<u8>> {
+        let pins = self.cells.values().flat_map(Cell::pins).filter(|pin| pin.is_power());
+        let usual = cell::POWER_NAMES.map(|name| name.into());
+        pins.map(|pin| pin.name().to_ascii_lowercase()).chain(usual).collect()
     }
 
     /// The nets of `module` that are supplies, or that feed power pins of this library's cells. A pin

@@ -4,6 +4,7 @@ use super::FindingKind::{Duplicate, OpenInput, UnknownPin, Width};
 use super::notes::CheckNotes;
 use super::power::Rails;
 use crate::bits::{Bit, Lowered, OPEN, PinBits, Size};
+use crate::cells::looks_like_power;
 use crate::error::{Result, several};
 use crate::link::{Binding, Callee, Circuit, Key, element_name};
 use crate::{PinDirection, fingerprint};
@@ -44,10 +45,6 @@ pub fn check_names(notes: &mut CheckNotes<'_, '_>) {
         }
     }
 }
-
-/// How the names of power pins start, which stubs and old libraries declare as plain inputs.
-const POWER_NAMES: [&str; 10] =
-    ["vdd", "vss", "vcc", "gnd", "vpwr", "vgnd", "vpb", "vnb", "vnw", "vpw"];
 
 /// Checks the pins of instances against their cells.
 pub struct Leaves<'a> {
@@ -158,14 +155,11 @@ fn inputs<'a>(circuit: &Circuit<'a>, binding: &Binding<'a>) -> Vec<(BString, Opt
         _ => return Vec::new(),
     };
     let needed = cell.pins().iter().filter(|pin| {
-        let name = pin.name.to_ascii_lowercase();
         let is_input = match pin.bits() {
-            [] => pin.direction == PinDirection::Input && !name.is_empty(),
+            [] => pin.direction == PinDirection::Input && !pin.name.is_empty(),
             bits => bits.iter().any(|bit| bit.direction == PinDirection::Input && !bit.is_weak),
         };
-        is_input
-            && !given.contains(pin.name())
-            && !POWER_NAMES.iter().any(|it| name.starts_with(it.as_bytes()))
+        is_input && !given.contains(pin.name()) && !looks_like_power(&pin.name)
     });
     needed.map(|pin| (pin.name.clone(), slots.get(&Key::Name(pin.name())).copied())).collect()
 }

@@ -1,11 +1,11 @@
 //! Dissolves the hierarchy into the top.
 
 use super::editor::CircuitEditor;
-use super::inline::Job;
-use crate::error::{Error, Place, Result};
+use super::inline::{Job, refusal};
+use crate::error::{Error, Result};
 use crate::{Query, fingerprint, limits};
 use bstr::{BString, ByteSlice};
-use gatebench_netlist::{InstanceId, Module, NamedValue, Wires};
+use gatebench_netlist::{InstanceId, Module, ModuleId, NamedValue, Wires};
 use hashbrown::HashSet;
 
 /// What [`CircuitEditor::flatten`] did.
@@ -29,11 +29,13 @@ struct Protection {
 }
 
 /// Goes through all the work without keeping any of it, so that a refusal comes before the first change.
-fn rehearse<'a>(query: Query<'a>, top: Module<'a>) -> Result<()> {
-    for module in query.scopes_below(&[top])?.iter().map(|scope| scope.module) {
-        if let Some(part) = module.immovable_part(top).filter(|_| module.id() != top.id()) {
-            let message = format!("cannot flatten module {}: it has {part}", module.name());
-            return Err(Error::at(Place::of_module(module), message));
+fn dry_run<'a>(query: Query<'a>, top: Module<'a>, guarded: &[ModuleId]) -> Result<()> {
+    let is_guarded = |module: Module<'_>| guarded.binary_search(&module.original()).is_ok();
+    let below = query.scopes_below(&[top])?.into_iter().map(|scope| scope.module);
+    for module in below.filter(|module| module.id() != top.id()) {
+        let guard = (is_guarded(module) && !is_guarded(top)).then_some("a translate_off before it");
+        if let Some(part) = module.immovable_part(top).or(guard) {
+            return Err(refusal(module, &format!("it has {part}")));
         }
     }
     let (mut jobs, mut names, mut nets) = (Job::of_top(query, top)?, HashSet::new(), 0);
@@ -44,12 +46,7 @@ fn rehearse<'a>(query: Query<'a>, top: Module<'a>) -> Result<()> {
         let mut all = added.nets.iter().map(|(name, _)| &name[..]).chain(instances);
         if let Some(name) = all.find(|name| !names.insert(fingerprint(name)) || !top.is_free(name))
         {
-            let message = format!(
-                "cannot flatten module {}: the name {} is taken or too long",
-                top.name(),
-                name.as_bstr()
-            );
-            return Err(Error::at(Place::of_module(top), message));
+            return Err(refusal(top, &format!("the name {} is taken or too long", name.as_bstr())));
         }
         nets += added.nets.len();
         jobs.extend(added.jobs);
@@ -100,8 +97,9 @@ impl CircuitEditor<'_> {
                 limits::FLAT_STATEMENTS
             )));
         }
+        let guarded = self.netlist().guarded_modules();
         for &top in &tops {
-            rehearse(query, self.netlist().editable(top.id())?)?;
+            dry_run(query, self.netlist().editable(top.id())?, &guarded)?;
         }
         for id in Vec::from_iter(tops.into_iter().map(Module::id)) {
             let (query, top) = (self.query(), self.netlist().editable(id)?);

@@ -68,6 +68,10 @@ struct Inliner<'j, 'a> {
     stuck: RefCell<Option<BString>>,
 }
 
+pub fn refusal(module: Module<'_>, cause: &str) -> Error {
+    Error::at(Place::of_module(module), format!("cannot flatten module {}: {cause}", module.name()))
+}
+
 fn spell(wires: &[Wire]) -> Value {
     let is_run = |low: &Wire, high: &Wire| {
         low.net == high.net && low.offset + 1 == high.offset && low.spans.len() == 1
@@ -214,6 +218,8 @@ impl<'a> Inliner<'_, 'a> {
         let given = self.scope.given(instance, child);
         if let Some(cause) = self.scope.module.hidden_user_of_instance(instance.name()) {
             return Err(refuse(cause));
+        } else if instance.is_guarded() {
+            return Err(refuse("synthesis skips it, for a translate_off, but would see its cells"));
         } else if instance.has_far_defparams() {
             return Err(refuse("a defparam with a longer path leads through it"));
         } else if array.is_none() && instance.range().is_some() {
@@ -312,12 +318,7 @@ impl Job {
         earlier: usize,
     ) -> Result<Additions> {
         let (module, mut needy) = (query.netlist.editable(self.module)?, HashSet::new());
-        let refuse = |cause: String| {
-            Error::at(
-                Place::of_module(module),
-                format!("cannot flatten module {}: {cause}", module.name()),
-            )
-        };
+        let refuse = |cause: String| refusal(module, &cause);
         let mut declarations = HashMap::<_, Vec<_>>::new();
         let in_body = module
             .items()

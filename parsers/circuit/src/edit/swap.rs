@@ -1,6 +1,7 @@
 //! Changes the cells of instances, so that each connection lands on the pin that suits it.
 
 use super::editor::CircuitEditor;
+use crate::cells::looks_like_power;
 use crate::error::{Error, Result};
 use crate::link::suggestion;
 use crate::{Cell, CellPin, PinDirection, Query};
@@ -26,8 +27,9 @@ impl CircuitEditor<'_> {
     /// pins are renamed to suit.
     ///
     /// # Errors
-    /// Fails if the new cell is unknown although the old one is known, if an input would be left open,
-    /// or if a connection would land on no pin, or on one of another direction or width.
+    /// Fails if the new cell is unknown although the old one is known, if a connection would land on no
+    /// pin or on one of another direction or width, or if a new input would be left open. Where the
+    /// instance has power, that goes for new power pins too.
     pub fn set_cells(&mut self, changes: &[(InstanceId, &[u8])]) -> Result<()> {
         let (mut plans, mut steps) = (HashMap::new(), Vec::new());
         for &(id, cell) in changes {
@@ -143,15 +145,30 @@ fn renaming<'a>(
     let connected: HashSet<_> =
         connected.filter_map(|(_, name)| Some(name.as_ref()?.as_bstr())).collect();
     let is_input = |pin: &CellPin| pin.direction() == PinDirection::Input;
-    for input in
-        new_cells.iter().flatten().take(1).flat_map(|cell| cell.pins()).filter(|it| is_input(it))
-    {
-        let input = input.name();
-        let was_open = !pairs.is_empty()
-            || pin(&old_cells, input).is_some_and(is_input)
-            || !old.is_known() && instance.find_pin(input).is_some();
-        if !connected.contains(input) && !was_open {
-            return Err(format!("the input '{input}' of {name} would be left open"));
+    let is_new_and_open = |name: &BStr, is_alike: &dyn Fn(&CellPin) -> bool| {
+        let was_open = pin(&old_cells, name).is_some_and(is_alike)
+            || !old.is_known() && instance.find_pin(name).is_some();
+        !connected.contains(name) && !was_open
+    };
+    // Renaming keeps each input that was open.
+    let own = new_cells.iter().flatten().next().filter(|_| pairs.is_empty());
+    let mut inputs = own.into_iter().flat_map(|cell| cell.pins()).filter(|it| is_input(it));
+    if let Some(input) = inputs.find(|it| is_new_and_open(it.name(), &is_input)) {
+        return Err(format!("the input '{}' of {name} would be left open", input.name()));
+    }
+    let is_power = |name: &BStr| {
+        looks_like_power(name)
+            || [&old_cells, &new_cells]
+                .iter()
+                .any(|cells| pin(cells, name).is_some_and(CellPin::is_power))
+    };
+    if connected.iter().any(|name| is_power(name)) {
+        let pins = new_cells.iter().flatten().flat_map(|cell| cell.pins());
+        let mut taking = pins
+            .filter(|it| !matches!(it.direction(), PinDirection::Output | PinDirection::ThreeState))
+            .map(CellPin::name);
+        if let Some(open) = taking.find(|it| is_power(it) && is_new_and_open(it, &|_| true)) {
+            return Err(format!("the power pin '{open}' of {name} would be left open"));
         }
     }
     drop(connected);

@@ -4,7 +4,7 @@ use super::editor::CircuitEditor;
 use super::undriven::{Undriven, UndrivenBit};
 use crate::error::{Error, Place, Result};
 use crate::link::suggestion;
-use crate::{CellPin, PinDirection};
+use crate::{CellPin, Library, PinDirection};
 use bstr::{BStr, BString, ByteSlice};
 use gatebench_netlist::{Module, PinKey};
 
@@ -24,8 +24,8 @@ impl CircuitEditor<'_> {
     /// as those of the module's other instances are.
     ///
     /// # Errors
-    /// Also fails if `cell` is not known to be a tie cell for that value, or if a module has several
-    /// nets that one of its power pins might belong on.
+    /// Also fails if `cell` is not known to be a tie cell for that value, or if the instances of a module
+    /// that has power do not show which net one of its power pins belongs on.
     pub fn tie_off_with(
         &mut self,
         bits: &Undriven,
@@ -37,8 +37,9 @@ impl CircuitEditor<'_> {
         let mut texts = self.spellings(bits)?.into_iter();
         let groups =
             || bits.bits.chunk_by(|first, second| first.net.module() == second.net.module());
-        let rails =
-            |group: &[UndrivenBit]| rails(self.netlist().editable(group[0].net.module())?, &power);
+        let rails = |group: &[UndrivenBit]| {
+            rails(self.netlist().editable(group[0].net.module())?, self.library, &power)
+        };
         let rails = groups().map(rails).collect::<Result<Vec<_>>>()?;
         for (group, rails) in groups().zip(rails) {
             let (module, mut number) = (group[0].net.module(), 0);
@@ -109,21 +110,42 @@ impl CircuitEditor<'_> {
 }
 
 /// For each of these pins that the module's instances connect, what they connect it to.
-fn rails(module: Module<'_>, pins: &[BString]) -> Result<Vec<(BString, BString)>> {
+fn rails(
+    module: Module<'_>,
+    library: &Library,
+    pins: &[BString],
+) -> Result<Vec<(BString, BString)>> {
+    let refuse = |pin: &BString, doubt: &str| {
+        let message = format!("a tie cell's {pin} {doubt} in module {}", module.name());
+        Err(Error::at(Place::of_module(module), message))
+    };
     let mut rails = Vec::new();
     for pin in pins {
         let connections =
             module.instances().filter_map(|it| it.connection(it.find_pin(pin)?).expr());
         let mut texts = connections.map(|expr| expr.to_verilog());
-        let Some(first) = texts.next() else { continue };
+        let Some(first) = texts.next() else {
+            // Netlists often leave out the pins of wells, on all cells alike.
+            let mut cells = module.instances().filter_map(|it| library.cell(it.cell()));
+            if cells.any(|cell| cell.pin(pin).is_some()) || !has_power(module, library) {
+                continue;
+            }
+            return refuse(pin, "would be left open, since no other cell has such a pin");
+        };
         if let Some(other) = texts.find(|text| *text != first) {
-            let message = format!(
-                "a tie cell's {pin} might belong on {first} or on {other} in module {}",
-                module.name()
-            );
-            return Err(Error::at(Place::of_module(module), message));
+            return refuse(pin, &format!("might belong on {first} or on {other}"));
         }
         rails.push((pin.clone(), first));
     }
     Ok(rails)
+}
+
+/// Whether one of its instances connects a `pg_pin`.
+fn has_power(module: Module<'_>, library: &Library) -> bool {
+    module.instances().any(|instance| {
+        let connected = instance.connections().filter(|it| it.expr().is_some());
+        connected
+            .filter_map(|it| library.cell(instance.cell())?.pin(it.pin()?))
+            .any(CellPin::is_power)
+    })
 }

@@ -17,6 +17,13 @@ pub enum Callee<'a> {
     Undefined,
 }
 
+impl Callee<'_> {
+    /// The index of its definition, if it is a module.
+    pub fn module(self) -> Option<usize> {
+        if let Self::Module(definition) = self { Some(definition) } else { None }
+    }
+}
+
 /// What tells a pin or a parameter from the others: its name, where that is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key<'a> {

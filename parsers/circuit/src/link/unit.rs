@@ -28,11 +28,7 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub(super) fn new(
-        index: usize,
-        definition: &Definition<'a>,
-        overrides: &Overrides<'a>,
-    ) -> Self {
+    pub fn new(index: usize, definition: &Definition<'a>, overrides: &Overrides<'a>) -> Self {
         let mut parameters = Parameters::default();
         for &declaration in &definition.parameters {
             let given = overrides.binary_search_by_key(&Key::Name(declaration.name()), |it| it.0);

@@ -1,6 +1,7 @@
 //! The steps of a comparison of logic, and the differences between parts.
 
 use super::blame::{Mismatch, blame};
+use super::defaults::StubDefaults;
 use super::evaluate::{Evaluation, evaluate};
 use super::flat::{Action, FEEDS_POWER, Flat, Node, PartKind, PartPin, PinNames, Role};
 use super::flatten::flatten;
@@ -124,7 +125,7 @@ fn compare<'a>(
     let mut flat = |side: usize| flatten(circuits[side], &tops[side], grain, &mut graph, &mut pins);
     let mut flats = [flat(OLD)?, flat(NEW)?];
     let aliases = flats.each_ref().map(Flat::aliases);
-    flats.iter_mut().zip(&aliases).for_each(|(flat, aliases)| flat.drop_power(aliases));
+    flats.iter_mut().zip(&aliases).for_each(|(flat, aliases)| flat.drop_power(aliases, &pins));
     let mut paired = parts::pair(&flats);
     let idle = [OLD, NEW].map(|side| idle_ports(&flats[side], &paired.lone[side], &aliases[side]));
     (0..2).for_each(|side| flats[side].counts.power_ports = idle[side].len() as u64);
@@ -193,6 +194,7 @@ fn compare_pairs(
 ) -> Vec<Mismatch> {
     let is_powered = flats.each_ref().map(|flat| flat.rails.iter().any(|&rail| rail != 0));
     let (mut mismatches, mut zipped, mut unlike) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut defaults = StubDefaults::default();
     for &pair in &paired.pairs {
         let parts = [OLD, NEW].map(|side| &flats[side].parts[pair[side] as usize]);
         let (kind, origins) = (parts[NEW].kind, parts.map(|part| part.origin));
@@ -212,7 +214,9 @@ fn compare_pairs(
                 nodes.iter().any(|&node| node < flats[OLD].nodes().start)
                     && values[OLD] != values[NEW]
             });
-        if parts[OLD].signature != parts[NEW].signature || has_other_controls {
+        let has_other_defaults = kind == PartKind::Cell && defaults.differ(flats, origins);
+        if parts[OLD].signature != parts[NEW].signature || has_other_controls || has_other_defaults
+        {
             differences
                 .extend(unlike.insert(origins).then(|| unlike_difference(flats, kind, origins)));
             continue;

@@ -59,6 +59,10 @@ impl Evaluation {
                     (*input, self.has_loop) = (graph.variable(0), true);
                 }
                 self.values[node as usize] = match flat.op(node).action {
+                    // Power reaches such a rail outside the netlist, so only its name tells its level.
+                    Action::Floating if flat.rails[node as usize] != 0 => {
+                        graph.apply(fingerprint(flat.describe(node)), &[], 0)
+                    }
                     Action::Floating => Value::Z,
                     Action::Source => Value(flat.drivers[node as usize].first),
                     Action::Assign => graph.assigned(inputs[0]),

@@ -342,7 +342,7 @@ impl<'c, 'a> Flat<'c, 'a> {
             *node = classes.root(*node);
         }
         for (node, root) in classes.joined() {
-            self.rails[root as usize] |= self.rails[node as usize];
+            self.rails[root as usize] |= std::mem::take(&mut self.rails[node as usize]);
             let driver = self.drivers[node as usize];
             if std::mem::replace(&mut self.drivers[node as usize].op, FLOATING) != FLOATING {
                 self.drive(root, driver);

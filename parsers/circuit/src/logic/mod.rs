@@ -7,6 +7,7 @@
 
 mod blame;
 mod compare;
+mod defaults;
 mod evaluate;
 mod flat;
 mod flatten;

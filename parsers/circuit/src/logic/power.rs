@@ -1,8 +1,9 @@
 //! Finds the rails of a flattened design, and drops what touches nothing else.
 
-use super::flat::{Action, Flat, Part, PartKind, PartPin, Role};
+use super::flat::{Action, Flat, Part, PartKind, PartPin, PinNames, Role};
 use crate::bits::{Classes, FIRST_NET_BIT};
 use crate::link::Callee;
+use gatebench_netlist::Instance;
 
 impl Flat<'_, '_> {
     /// The nodes that `assign`s join. The root of each class is the one that the others read.
@@ -22,7 +23,7 @@ impl Flat<'_, '_> {
         point.may_be_power && self.rails[point.node as usize] != 0
     }
 
-    pub fn drop_power(&mut self, aliases: &Classes) {
+    pub fn drop_power(&mut self, aliases: &Classes, pins: &PinNames<'_>) {
         aliases
             .joined()
             .for_each(|(node, root)| self.rails[root as usize] |= self.rails[node as usize]);
@@ -50,6 +51,30 @@ impl Flat<'_, '_> {
             !is_idle
         });
         self.parts = parts;
+        self.keep_tied_inputs(pins);
+    }
+
+    /// A pin on a rail may be a signal input that is tied off. Unless it is a pin that a Liberty cell
+    /// lacks, only its name can show that it takes power.
+    fn keep_tied_inputs(&mut self, pins: &PinNames<'_>) {
+        let known = self.circuit.library.power_pin_names();
+        let is_power_name: Vec<bool> =
+            pins.names.iter().map(|it| known.contains(&it.to_ascii_lowercase())).collect();
+        for part in &self.parts {
+            for at in part.points.clone().map(|at| at as usize) {
+                let point = self.points[at];
+                let is_described = |it: Instance<'_>| {
+                    self.circuit.library.cell(it.cell()).is_some()
+                        && it.shape().pins().next() != Some(None)
+                };
+                if self.is_power(&point)
+                    && !is_power_name[point.pin as usize]
+                    && !self.instance(part.origin).is_some_and(is_described)
+                {
+                    self.points[at] = PartPin { role: Role::Reads, may_be_power: false, ..point };
+                }
+            }
+        }
     }
 
     /// For the root of each class: whether anything but a power pin, or a port that leads in, is on it.

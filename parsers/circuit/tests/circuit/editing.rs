@@ -16,6 +16,8 @@ const CELLS: &str = r#"library (cells) {
   cell (DF) { ff (S, N) { next_state : "D"; clocked_on : "C"; } pin (D, C) { direction : input; }
               pin (Q) { direction : output; function : "S"; } }
   cell (LO) { pg_pin (VDD) { } pin (O) { direction : output; function : "0"; } }
+  cell (BF2) { pg_pin (VDD) { } pg_pin (AUX) { } pin (I) { direction : input; } pin (O) { direction : output; function : "I"; } }
+  cell (LO2) { pg_pin (VDD) { } pg_pin (AUX) { } pin (O) { direction : output; function : "0"; } }
   cell (FILL) { }
 }"#;
 
@@ -324,4 +326,59 @@ fn an_instance_that_another_branch_replaces_is_not_flattened() {
     let text = top("`ifdef OTHER\nassign y = a;\n`else\nsub u (a, y);\n`endif")
         + "module sub (input i, output o); IV g (.I(i), .O(o)); endmodule";
     assert_refused(&text, "may drive its output", &flatten);
+}
+
+#[test]
+fn nothing_is_moved_out_of_a_region_that_synthesis_skips() {
+    let guarded =
+        |text| format!("// synopsys translate_off\n{text}\n/* synopsys translate_on */\n");
+    let (buffer, cause) = ("BF b (.I(a), .O(y));", "synthesis skips it");
+    for body in [
+        guarded(buffer),
+        guarded("IV g (.I(a)); wire n; /* synthesis keep */ BF b (.I(a), .O(n));")
+            + "IV h (.I(n));",
+        format!("BF b (.I(a) {});", guarded(", .O(y)")),
+    ] {
+        assert_refused(&top(&body), cause, &bypass);
+    }
+    let (other, bypassed) = (guarded("IV g (.I(a));"), format!("«{buffer}»"));
+    assert_edit(&top(&format!("{other}{bypassed}\n{other}‹assign y = a;›")), &bypass);
+    let whole = top(&format!("{bypassed}‹assign y = a;›"));
+    assert_edit(&guarded(&whole), &bypass);
+    let sub = "module sub (input i); IV g (.I(i)); endmodule";
+    assert_refused(&(top(&guarded("sub u (a);")) + sub), cause, &flatten);
+    assert_refused(&(top("sub u (a);") + &guarded(sub)), "a translate_off before it", &flatten);
+    assert!(
+        edited(&(other + &top("sub u (a);") + sub).replace("IV g (.I(a));", ""), &flatten).is_ok()
+    );
+}
+
+#[test]
+fn no_net_comes_to_stand_before_its_declaration() {
+    for body in [
+        // The net that is declared in time takes the place of the other.
+        "wire n; assign y = n; «wire m;» IV g (.I(a), .O(«m»‹n›)); «BF b (.I(m), .O(n));»",
+        "wire n; IV g (.I(n), .O(y)); wire [1:0] m; «BF b (.I(m[1]), .O(n));»‹assign n = m[1];›",
+        "FILL f (); wire m; «wire n;» IV g (.I(«n»‹m›), .O(y)); «BF b (.I(m), .O(n));»",
+    ] {
+        assert_edit(&top(body), &bypass);
+    }
+    let connect = |it: &mut CircuitEditor<'_>| it.connect(named(it, "u")[0], "I".into(), "m[0]");
+    assert_refused(&top("IV u (.I(a)); wire [1:0] m;"), "'m' is declared only after it", &connect);
+    assert_edit(&top("FILL f (); wire [1:0] m; IV u (.I(«a»‹m[0]›));"), &connect);
+}
+
+#[test]
+fn a_new_cell_gets_all_its_power_where_the_others_have_theirs() {
+    let cause = "the power pin 'AUX' of BF2 would be left open";
+    assert_refused(&top("BF u (.I(a), .O(y), .VDD(v));"), cause, &swap("BF2"));
+    assert_refused(&top("X u (.I(a), .O(y), .VDD(v));"), cause, &swap("BF2"));
+    let models =
+        "module p (input i, inout VDD); endmodule module q (input i, inout VDD, VDDA); endmodule";
+    assert_refused(&(top("p u (.i(a), .VDD(v));") + models), "the power pin 'VDDA'", &swap("q"));
+    assert_edit(&top("«BF»‹BF2› u (.I(a), .O(y));"), &swap("BF2"));
+    assert_edit(&top("«BF»‹BF2› u (.I(a), .O(y), .VDD(v), .AUX(v));"), &swap("BF2"));
+    let tie = |it: &mut CircuitEditor<'_>| it.tie_off_with(&it.undriven()?, false, "LO2").map(drop);
+    assert_refused(&top("BF u (.I(a), .VDD(v));"), "AUX would be left open", &tie);
+    assert_edit(&top("BF2 u (.I(a), .VDD(v)); ‹LO2 tie_1 (.O(y), .VDD(v));›"), &tie);
 }

@@ -121,7 +121,7 @@ fn what_a_flow_does_is_seen_through() {
         ("RAM r(A=a Q=y);", "RAM r(A=n Q=m VDD=v); BUF u(A=a Y=n), w(A=m Y=y);"),
         (
             "X x(P=a Q=n); X w(P=n Q=y R=0);",
-            "X x(P=a Q=n V=v), w(P=m Q=k R=l); BUF u(A=n Y=m VDD=v), o(A=k Y=y); TIE t(L=l);",
+            "X x(P=a Q=n VDD=v), w(P=m Q=k R=l); BUF u(A=n Y=m VDD=v), o(A=k Y=y); TIE t(L=l);",
         ),
         (
             r"FF \u/f[0] (C=c D=a Q=y);",
@@ -234,6 +234,16 @@ fn what_only_looks_alike_is_not_the_same() {
         ("X x(P=n), w(P=m); assign m = n;", "X x(P=n), w(P=m); assign n = m;"),
         ("supply1 v; supply0 g; X x(P=v Q=y);", "supply1 v; supply0 g; X x(P=g Q=y);"),
         ("supply1 v; X x(P=v Q=y);", "supply1 v; X x(Q=y);"),
+        ("X x(Q=y);", "supply1 v; X x(EN=v Q=y);"),
+        ("X x(Q=y);", ", input v | module X x(EN=v Q=y); BUF u(VDD=v);"),
+        ("X x(Q=y);", "X x(VDD_OK=v Q=y); BUF u(VDD=v);"),
+        ("X x(EN=v Q=y); BUF u(VDD=v), w(VDD=g);", "X x(EN=g Q=y); BUF u(VDD=v), w(VDD=g);"),
+        ("INV u(A=v Y=y VDD=v), w(VDD=g);", "INV u(A=g Y=y VDD=v), w(VDD=g);"),
+        ("ND g(a, , y);", "supply1 v; ND g(a, v, y);"),
+        (
+            "m u(q=y); endmodule module m(input e, output q);",
+            "supply1 v; m u(e=v q=y); endmodule module m(input e, output q);",
+        ),
         ("BUF u(A=a Y=y);", "BUF u(A=a Y=y MORE=b);"),
         ("ND g(a, b, y);", "ND g(b, a, y);"),
         ("assign y = 1;", ", input v | module BUF u(A=v Y=y VDD=v);"),
@@ -308,4 +318,25 @@ fn a_cell_that_is_described_in_part_is_no_filler() {
     }
     let diode = ", inout v | module DIODE d(A=a WELL=v); BUF u(A=a Y=y VDD=v);";
     assert_all_same(&[("assign y = a;", diode)], &library);
+}
+
+#[test]
+fn the_defaults_of_a_stub_count_where_an_instance_takes_them() {
+    for (given, old, new, is_same) in [
+        ("", "A = 0", "A = 1", false),
+        ("#(.A(2))", "A = 1, B = A", "A = 1, B = 1", false),
+        ("#(7)", "[1:0] A = 0", "[2:0] A = 0", false),
+        ("#(.A(2))", "A = 0", "A = 1", true),
+        ("", "A = 2", "A = 4'd1 + 4'd1", true),
+    ] {
+        let [old, new] = [old, new].map(|defaults| {
+            let stub = format!("module m #(parameter {defaults}) (output q); endmodule");
+            format!("{stub} module top (output y); m {given} u (y); endmodule")
+        });
+        assert_eq!(
+            compare(&old, &new, &library()).compared.differences.is_empty(),
+            is_same,
+            "{new}"
+        );
+    }
 }

@@ -17,7 +17,8 @@ impl Editor<'_> {
     /// Removes an instance, and joins what its `output` drove to what its `input` took.
     ///
     /// The output's net gives way to the input's or, if it must keep its name, the other way round.
-    /// Where neither can, as between two ports, an `assign` joins them.
+    /// Where neither can, as between two ports, an `assign` joins them. No net gives way to one that is
+    /// declared only after a statement that names it.
     pub fn bypass(&mut self, id: InstanceId, input: PinKey<'_>, output: PinKey<'_>) -> Edit {
         self.bypass_copies(id, [input, output], None, false)
     }
@@ -46,11 +47,6 @@ impl Editor<'_> {
         let nets = loosened.into_iter().map(|net| net.index).collect();
         self.netlist.release(id.module, nets, Wires::Remove, &mut Removed::default());
         Ok(())
-    }
-
-    /// Refuses what [`Self::bypass`] would, and changes nothing.
-    pub fn check_bypass(&self, id: InstanceId, input: PinKey<'_>, output: PinKey<'_>) -> Edit {
-        self.sides(id, [input, output], None).map(drop)
     }
 
     /// Refuses what [`Self::bypass_copies`] would.
@@ -82,6 +78,11 @@ impl Editor<'_> {
             .map(|at| Value::of_target(instance.context, instance.connection(at).wide.target));
         if to.as_ref().is_some_and(|to| !is_assignable(module, to)) {
             return Err(refuse("its output is on no net"));
+        }
+        if instance.is_guarded() {
+            return Err(refuse(
+                "synthesis skips it, for a translate_off, but would see its nets joined",
+            ));
         }
         // The `assign` that keeps such a net would stand outside the buffer's own branch.
         let mut outputs =
@@ -138,8 +139,11 @@ fn yielding_net(module: Module<'_>, side: &Value, other: &Value) -> Option<u32> 
     let is_plain = !facts.knows(net, PORT | INITIALISED | SPECIAL)
         && module.hidden_user_of_net(scope.net(net)?.name()).is_none();
     // A variable cannot take the place of a net that something drives.
-    let is_net = scope.net(source).is_some() && !facts.knows(source, SPECIAL);
-    (fits && is_plain && is_net).then_some(net)
+    let source = scope.net(source).filter(|_| !facts.knows(source, SPECIAL))?;
+    let is_early = |entry: UserEntry| module.declares_after(source, User::of(module.id(), &entry));
+    let is_in_order =
+        || module.declarations_of(source).next().is_none() || !module.entries_of(net).any(is_early);
+    (fits && is_plain && is_in_order()).then_some(net)
 }
 
 impl Netlist {

@@ -9,7 +9,7 @@ use super::removal::{Removed, Wires};
 use super::sketch::{InstanceSketch, ListEntry};
 use super::value::Value;
 use crate::diagnostic::quoted;
-use crate::index::{Change, has_wildcard};
+use crate::index::{Change, User, has_wildcard};
 use crate::model::changes::NewInstance;
 use crate::model::link::{Target, WideLink};
 use crate::model::segment::InstanceDetail;
@@ -26,6 +26,13 @@ impl Editor<'_> {
         if instance.is_primitive() && value.is_none() {
             return Err(refuse("a terminal of a gate primitive cannot be open".into()));
         }
+        let home = self.module(id.module)?;
+        let mut nets =
+            value.iter().flat_map(Value::nets).filter_map(|net| home.entry.scope.net(net));
+        if let Some(late) = nets.find(|&net| home.declares_after(net, User::Instance(id))) {
+            return Err(refuse(format!("{} is declared only after it", quoted(late.name()))));
+        }
+        drop(nets);
         if position < instance.connections().len() {
             let nets = nets_on(instance, position).collect();
             self.netlist.set_pin(id, position, value);

@@ -2,9 +2,11 @@
 
 mod defparams;
 mod former;
+mod guards;
 mod hierarchy;
 mod mentions;
 mod nets;
+mod order;
 mod parts;
 mod pins;
 mod summary;

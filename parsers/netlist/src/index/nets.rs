@@ -2,7 +2,7 @@
 
 use crate::model::EntryId;
 use crate::model::indexes::NetFacts;
-use crate::model::segment::DeclarationHead;
+use crate::model::segment::{DeclarationHead, RunKind};
 use crate::{
     Connection, DataType, Declaration, DeclarationKind, Direction, Expr, ExprKind, Item, Module,
     NamedValue, Net,
@@ -20,7 +20,7 @@ pub(crate) const BUS: u8 = 16;
 pub(crate) const SPECIAL: u8 = 32;
 /// It has a declaration besides that of a port.
 pub(crate) const WIRE: u8 = 64;
-/// It has a declaration that says more than `wire`.
+/// It has a declaration that says more than `wire`, or that follows an instance or an `assign`.
 const DETAILED: u8 = 128;
 
 impl NetFacts {
@@ -40,6 +40,11 @@ impl NetFacts {
 
     pub fn note_all(&mut self, expr: Expr<'_>, facts: u8) {
         expr.nets().for_each(|net| self.note(net.id, facts));
+    }
+
+    fn remember(&mut self, Declaration { context, index, name_id }: Declaration<'_>) {
+        self.note(name_id, DETAILED);
+        self.declarations.insert((name_id, context.segment.number, index));
     }
 
     pub fn grow(&mut self, bound: usize) {
@@ -64,8 +69,7 @@ impl NetFacts {
             | when(!is_wire || is_kept || strength.or(delay).is_some(), SPECIAL);
         self.note(net, DECLARED | when(kind == DeclarationKind::Net, WIRE) | facts);
         if facts != 0 || detail.head.signed || attributes.is_some() {
-            self.note(net, DETAILED);
-            self.declarations.insert((net, declaration.context.segment.number, declaration.index));
+            self.remember(declaration);
         }
         declaration.value().into_iter().for_each(|value| self.note_all(value, READ | INITIALISED));
     }
@@ -103,6 +107,12 @@ impl<'a> Module<'a> {
             for port in self.ports().filter_map(|port| port.expr()) {
                 nets.note_all(port, DECLARED | PORT);
             }
+            let is_statement = |kind| matches!(kind, RunKind::Instances | RunKind::Assigns);
+            let later = self.runs().skip_while(|(_, run)| !is_statement(run.kind));
+            for (context, run) in later.filter(|(_, run)| run.kind == RunKind::Declarations) {
+                let live = run.entries.clone().filter_map(|at| Declaration::live(context, at));
+                live.for_each(|declaration| nets.remember(declaration));
+            }
             Box::new(NetFacts { counts, ..nets })
         })
     }
@@ -126,6 +136,7 @@ impl<'a> Module<'a> {
     }
 
     /// The declarations of `net` that say more than `wire`: a direction, a range, a type and so on.
+    /// Those that follow an instance or an `assign` of the module come too.
     pub fn declarations_of(self, net: Net<'a>) -> impl Iterator<Item = Declaration<'a>> {
         let (module, facts) = (self.id(), self.net_facts());
         let all = match facts.knows(net.id, DETAILED) {

@@ -2,13 +2,16 @@
 
 use super::mentions::{hierarchical, words};
 use crate::model::indexes::{Directives, Summary};
-use crate::model::segment::RunKind;
+use crate::outline::pragmas::Pragmas;
 use crate::{
     DataType, Declaration, Instance, InstanceId, Item, Module, ModuleId, Netlist, TextKind,
 };
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use xxhash_rust::xxh3::xxh3_64;
+
+/// Beside the bit for each [`TextKind`]: a comment in the body that switches reading off or on.
+const GUARD: u16 = 1 << 15;
 
 impl<'a> Module<'a> {
     pub(crate) fn summary(self) -> &'a Summary {
@@ -29,6 +32,9 @@ impl<'a> Module<'a> {
                 }
                 Item::Module(_) => {}
             });
+            if self.body_pragmas().any(|pragmas| pragmas.last_guard().is_some()) {
+                summary.text_kinds |= GUARD;
+            }
             let is_gate =
                 |it: Instance<'_>| it.is_primitive() || self.netlist.is_primitive(it.cell());
             summary.is_model = self.is_library()
@@ -50,7 +56,22 @@ impl<'a> Module<'a> {
 
     /// Whether it holds kept text of any kind.
     pub fn has_any_text(self) -> bool {
-        self.summary().text_kinds != 0
+        self.summary().text_kinds & !GUARD != 0
+    }
+
+    pub(super) fn has_guard(self) -> bool {
+        self.summary().text_kinds & GUARD != 0
+    }
+
+    /// The comments that tools act on, between its header and its `endmodule`.
+    fn body_pragmas(self) -> impl Iterator<Item = &'a Pragmas> {
+        let (first, last) = (self.entry.header, self.entry.end);
+        (first.segment..=last.segment).flat_map(move |number| {
+            let all = &self.context(number).segment.pragmas;
+            let [start, end] = [first, last]
+                .map(|run| all.partition_point(|it| (number, it.run) <= (run.segment, run.run)));
+            &all[start..end]
+        })
     }
 
     /// Its parameters and local parameters, in order.
@@ -100,15 +121,12 @@ impl<'a> Module<'a> {
             Item::Declaration(it) => it.delays().next().is_some(),
             _ => false,
         };
-        let has_pragma = self.own_runs().any(|(context, run)| {
-            context.segment.runs[run].kind != RunKind::Header && !context.pragmas(run).is_empty()
-        });
         let directives = self.directives();
-        Some(match self.summary().text_kinds & !(1 << TextKind::Directive as u16) {
+        Some(match self.summary().text_kinds & !(GUARD | 1 << TextKind::Directive as u16) {
             1.. => "text that is kept unparsed",
             _ if self.has_untaken_branch() => "an `ifdef branch that is not taken",
             _ if self.items().any(|item| !hierarchical(item).is_empty()) => "a hierarchical name",
-            _ if has_pragma => "a comment that tools act on",
+            _ if self.body_pragmas().next().is_some() => "a comment that tools act on",
             _ if self.has_far_defparams() => "a defparam with a longer path",
             _ if directives.pulls_open_inputs => "`unconnected_drive",
             _ if directives.timescale != other.directives().timescale

@@ -5,7 +5,7 @@ pub(crate) use crate::model::pragmas::Pragmas;
 use super::{Cursor, Span};
 use crate::backend::lexical::{hiding_end, skip_trivia};
 use crate::diagnostic::Location;
-use crate::keywords::is_space;
+use crate::keywords::{is_space, is_word};
 use crate::model::segment::{RunKind, Segment};
 use bstr::ByteSlice;
 use memchr::{memchr3, memmem};
@@ -38,12 +38,21 @@ fn words(comment: &[u8]) -> impl Iterator<Item = &[u8]> {
     words.filter(|word| !word.is_empty())
 }
 
+/// Whether a guard with this word switches reading off, or on again.
+fn switches_off(word: &[u8]) -> Option<bool> {
+    const GUARDS: [&str; 4] = ["translate_off", "translate_on", "synthesis_off", "synthesis_on"];
+    let guard = GUARDS.iter().find(|guard| word.eq_ignore_ascii_case(guard.as_bytes()))?;
+    Some(guard.ends_with("off"))
+}
+
 /// Whether the comment switches reading off or on. It then belongs to no statement.
 pub(crate) fn is_guard(comment: &[u8]) -> bool {
-    const GUARDS: [&str; 4] = ["translate_off", "translate_on", "synthesis_off", "synthesis_on"];
-    let is_guard =
-        |word: &[u8]| GUARDS.iter().any(|guard| word.eq_ignore_ascii_case(guard.as_bytes()));
-    words(comment).take(2).any(is_guard)
+    words(comment).take(2).any(|word| switches_off(word).is_some())
+}
+
+/// Whether the last guard in `text` switches reading off, if there is one.
+pub(crate) fn last_guard(text: &[u8]) -> Option<bool> {
+    text.rsplit(|&byte| !is_word(byte)).find_map(switches_off)
 }
 
 pub(crate) fn is_pragma(comment: &[u8]) -> bool {
@@ -203,6 +212,11 @@ impl<Locate: FnMut(usize) -> Location> Finder<'_, Locate> {
 }
 
 impl Pragmas {
+    /// As [`last_guard`], among the comments before its statement and inside it.
+    pub fn last_guard(&self) -> Option<bool> {
+        self.verbatim.as_deref().and_then(last_guard).or_else(|| last_guard(&self.before))
+    }
+
     fn new(run: u32, entries: Range<u32>, location: Location) -> Self {
         let (before, closing, after) = Default::default();
         Self {
