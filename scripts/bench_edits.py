@@ -8,19 +8,19 @@ Run it with a Python that has a release build of the package, and najaeda for th
 from __future__ import annotations
 
 import argparse
-import bz2
 import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import gatebench
-from bench_python import COLUMNS, judge, megabytes_text
-from stored_tables import Cell, store
+import judges
+from bench_python import judge, megabytes_text, report, write_stubs
+from judges import contents, run
+from stored_tables import Cell
 
 AES = "large/iccad24_aes_256_asap7.v.bz2"
 SOFA = "netlists/icc2/sofa_fpga_core_pt.v"
@@ -31,18 +31,13 @@ CELLS = "module BUF (input A, output Y); endmodule\n"
 Rows = list[list[Cell]]
 
 
-def write_stubs(path: Path) -> Path:
+def direction(pin: str) -> str:
+    return "output" if pin in OUTPUTS or pin.endswith("_out") else "input"
+
+
+def stubs_of(path: Path) -> Path:
     """The shared libraries lack some of the cells, so both tools get all from these."""
-    cells = {BUFFER: {"A": 1, "Y": 1}} | gatebench.read(path).undefined_cells()
-    with open(stubs := path.with_suffix(".stubs.v"), "w") as file:
-        for cell, pins in cells.items():
-            ports = (
-                f"{'output' if pin in OUTPUTS or str(pin).endswith('_out') else 'input'}"
-                + (f" [{width - 1}:0] {pin}" if width > 1 else f" {pin}")
-                for pin, width in pins.items()
-            )
-            file.write(f"module {cell} ({', '.join(ports)}); endmodule\n")
-    return stubs
+    return write_stubs(path, direction, (BUFFER, {"A": 1, "Y": 1}))
 
 
 def buffer_ours(path: str, stubs: str) -> tuple[float, int]:
@@ -50,9 +45,8 @@ def buffer_ours(path: str, stubs: str) -> tuple[float, int]:
     netlist = gatebench.read(path, library_files=stubs, threads=1)
     (top,), count, start = netlist.tops, 0, time.process_time()
     for gate in top.instances:
-        if (net := gate.pins.get("Y")) and len(
-            loads := gate.signal("Y").loads
-        ) > MOST_LOADS:
+        net = gate.pins.get("Y")
+        if net and len(loads := gate.signal("Y").loads) > MOST_LOADS:
             count += 1
             branch = top.add_net(f"eco_net_{count}")
             top.add_instance(BUFFER, f"eco_{count}", {"A": net, "Y": branch})
@@ -90,9 +84,8 @@ def buffer_najaeda_raw(path: str, stubs: str) -> tuple[float, int]:
 
     netlist.load_gate_level_verilog([stubs, path])
     top = naja.NLUniverse.get().getTopDesign()
-    model = next(
-        it for it in top.getLibrary().getSNLDesigns() if it.getName() == BUFFER
-    )
+    designs = top.getLibrary().getSNLDesigns()
+    model = next(it for it in designs if it.getName() == BUFFER)
     count, start, inward = 0, time.process_time(), naja.SNLTerm.Direction.Input
     for gate in list(top.getInstances()):
         pin = gate.getModel().getScalarTerm("Y")
@@ -126,9 +119,8 @@ def rounds(path: str, stubs: str) -> tuple[float, int]:
 
 
 def each(pattern: str, count: int, between: str = "\n") -> str:
-    return between.join(
-        pattern.replace("#", str(at)).replace("@", str(at + 1)) for at in range(count)
-    )
+    texts = (pattern.replace("#", str(at)) for at in range(count))
+    return between.join(it.replace("@", str(at + 1)) for at, it in enumerate(texts))
 
 
 def top_with(body: str, ports: str = "input a") -> str:
@@ -154,9 +146,8 @@ def wide(count: int) -> str:
 
 
 def joined(count: int) -> str:
-    return top_with(
-        f"{each(BUFFERS, count)}\nRAM r (.p({{{each('n#', count, ', ')}}}));"
-    )
+    nets = each("n#", count, ", ")
+    return top_with(f"{each(BUFFERS, count)}\nRAM r (.p({{{nets}}}));")
 
 
 def ported(count: int) -> str:
@@ -165,9 +156,8 @@ def ported(count: int) -> str:
 
 
 def modules(count: int) -> str:
-    return top_with(each("m# u# (a);", count)) + each(
-        "module m# (input a); BUF b (); endmodule", count
-    )
+    definitions = each("module m# (input a); BUF b (); endmodule", count)
+    return top_with(each("m# u# (a);", count)) + definitions
 
 
 def bypass(_: gatebench.Netlist, top: gatebench.Module, n: int) -> Iterable[object]:
@@ -266,9 +256,7 @@ def sample(case: Callable[[str, str], tuple[float, int]], *arguments: object) ->
     command = [sys.executable, "-Wignore", __file__, "--serve", case.__name__]
     said = subprocess.check_output([*command, *map(str, arguments)], text=True)
     seconds, count = json.loads(said.splitlines()[-1])
-    print(
-        f"{case.__name__} {arguments[0]}: {seconds:.3f} s, {count:,} done", flush=True
-    )
+    print(f"{case.__name__} {arguments[0]}: {seconds:.3f} s, {count:,} done")
     return float(seconds)
 
 
@@ -281,78 +269,57 @@ def cost(*command: str | Path) -> tuple[float, float]:
 
 def fan_out_goals(options: argparse.Namespace) -> Rows:
     whole, tenth = Path("aes.v"), Path("tenth.v")
-    whole.write_bytes(bz2.decompress((options.shared / AES).read_bytes()))
-    netlist, stubs = gatebench.read(whole), write_stubs(whole)
+    whole.write_bytes(contents(options.shared / AES))
+    netlist, stubs = gatebench.read(whole), stubs_of(whole)
     (top,) = netlist.tops
     for instance in [*top.instances][len(top.instances) // 10 :]:
         instance.remove()
     netlist.write(tenth)
-    ours, name = (
-        sample(buffer_ours, whole, stubs),
+    name, ours = (
         "Asking for loads and buffering them",
+        sample(buffer_ours, whole, stubs),
     )
+    rows, peers = (
+        [],
+        {buffer_najaeda: "najaeda", buffer_najaeda_raw: "its raw interface"},
+    )
+    for case, peer in peers.items():
+        pair = (sample(case, whole, stubs), ours)
+        rows.append(judge(name, pair, 20, f"as fast as {peer}", at_least=True))
     pair = (sample(rounds, whole, stubs), sample(rounds, tenth, stubs))
-    peers = ((buffer_najaeda, "najaeda"), (buffer_najaeda_raw, "its raw interface"))
-    return [
-        *(
-            judge(
-                name,
-                (sample(case, whole, stubs), ours),
-                20,
-                f"as fast as {peer}",
-                at_least=True,
-            )
-            for case, peer in peers
-        ),
-        judge("10,000 such rounds", pair, 2, "as on a tenth of the size"),
-    ]
+    return [*rows, judge("10,000 such rounds", pair, 2, "as on a tenth of the size")]
 
 
 def growth_goals(options: argparse.Namespace) -> Rows:
-    sizes = (10 * options.count, options.count)
-    pairs = {case: [sample(growth, case, size) for size in sizes] for case in GROWTH}
-    return [
-        judge(case, (large, small), 15, "at ten times the size")
-        for case, (large, small) in pairs.items()
-    ]
+    rows = []
+    for case in GROWTH:
+        large, small = (sample(growth, case, it * options.count) for it in (10, 1))
+        rows.append(judge(case, (large, small), 15, "at ten times the size"))
+    return rows
 
 
 def sweep_goals(options: argparse.Namespace) -> Rows:
     binary, path = options.binary, Path("large.v")
-    subprocess.run(
-        [binary, "generate", f"--size={options.megabytes}MB", "-o", path], check=True
-    )
-    netlist, stubs = gatebench.read(path), write_stubs(path)
-    block = next(
-        it.name for it in netlist.tops[0].instances if it.cell in netlist.modules
-    )
+    run(binary, "generate", f"--size={options.megabytes}MB", "-o", path)
+    netlist, stubs = gatebench.read(path), stubs_of(path)
+    outer = netlist.tops[0].instances
+    block = next(it.name for it in outer if it.cell in netlist.modules)
     inner = netlist.modules[netlist.instance(block).cell].instances
     block += next((f"/{it.name}" for it in inner if it.cell in netlist.modules), "")
     edits = ("--drop-path", block, "--drop-dead", "--tie-off", "0", "-v", stubs)
     swept = cost(binary, "write", "--threads=1", path, *edits, "-o", "out.v")[0]
     parsed = min(cost(binary, "stats", "--threads=1", path)[0] for _ in range(3))
-    return [
-        judge(
-            "Removing a block, sweeping and writing",
-            (swept, parsed),
-            8,
-            "gatebench stats",
-        )
-    ]
+    name = "Removing a block, sweeping and writing"
+    return [judge(name, (swept, parsed), 8, "gatebench stats")]
 
 
 def flatten_goals(options: argparse.Namespace) -> Rows:
-    command = (options.binary, "write", options.shared / SOFA, "-o", "out.v")
-    return [
-        judge(
-            f"{edit} on sofa_fpga_core_pt, memory",
-            (cost(*command, edit)[1], 500e6),
-            1,
-            "500 MB",
-            megabytes_text,
-        )
-        for edit in ("--uniquify", "--flatten")
-    ]
+    rows = []
+    for edit in ("--uniquify", "--flatten"):
+        _, peak = cost(options.binary, "write", options.shared / SOFA, "-oout.v", edit)
+        name = f"{edit} on sofa_fpga_core_pt, memory"
+        rows.append(judge(name, (peak, 500e6), 1, "500 MB", megabytes_text))
+    return rows
 
 
 def main() -> None:
@@ -362,22 +329,14 @@ def main() -> None:
         "sweep": sweep_goals,
         "flatten": flatten_goals,
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=os.path.abspath, help="a release build")
-    parser.add_argument("shared", type=lambda name: Path(name).resolve())
+    parser = judges.argument_parser(__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=[*parts])
     parser.add_argument("--megabytes", type=int, default=340, help="for `sweep`")
     parser.add_argument("--count", type=int, default=4000, help="for `growth`")
     parser.add_argument("--out", type=os.path.abspath, help="store the goals there")
-    options, home = parser.parse_args(), Path.cwd()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        rows = [row for part in options.only for row in parts[part](options)]
-        os.chdir(home)
-    for row in rows:
-        print("{:46} {:20} {:>7}  {:42} {}".format(*(text for text, _ in row)))
-    if options.out:
-        store(Path(options.out), Path(options.binary), "Edits", COLUMNS, rows)
+    options = judges.start(parser)
+    rows = [row for part in options.only for row in parts[part](options)]
+    report("Edits", rows, options)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import importlib.util
-import itertools
 import re
 import statistics
 import subprocess
@@ -18,9 +17,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import gatebench
+from judges import run
 from stored_tables import Cell, store
 
 PIN = re.compile(r"\.(\w+)\s*\(\s*([^()]*?)\s*\)")
@@ -64,14 +65,16 @@ def najaeda(path: str) -> int:
     return count
 
 
-def write_stubs(path: Path) -> None:
-    with open(f"{path}.stubs", "w") as stubs:
-        for cell, pins in gatebench.read(path).undefined_cells().items():
-            ports = (
-                f"inout [{n - 1}:0] {pin}" if n > 1 else f"inout {pin}"
-                for pin, n in pins.items()
-            )
-            stubs.write(f"module {cell} ({', '.join(ports)}); endmodule\n")
+def write_stubs(
+    path: Path, direction: Callable[[str], str], *more: tuple[str, dict[str, int]]
+) -> Path:
+    """Writes a stub for each undefined cell, and for `more`."""
+    with open(stubs := Path(f"{path}.stubs"), "w") as file:
+        for cell, pins in (dict(more) | gatebench.read(path).undefined_cells()).items():
+            ranges = {it: f" [{n - 1}:0]" if n > 1 else "" for it, n in pins.items()}
+            ports = (f"{direction(str(it))}{ranges[it]} {it}" for it in pins)
+            file.write(f"module {cell} ({', '.join(ports)}); endmodule\n")
+    return stubs
 
 
 def edit(path: str, count: int) -> int:
@@ -79,14 +82,11 @@ def edit(path: str, count: int) -> int:
     netlist = gatebench.read(path, threads=1)
     instances = (it for module in netlist.modules for it in module.instances)
     done = 0
-    for instance in itertools.islice(
-        (it for it in instances if "A" in it.pins), count // 4
-    ):
+    for instance in islice((it for it in instances if "A" in it.pins), count // 4):
         module, net = instance.module, f"eco_{done}"
         module.add_net(net)
-        module.add_instance(
-            "BUF", f"eco_buffer_{done}", {"A": instance.pins["A"], "Y": net}
-        )
+        pins = {"A": instance.pins["A"], "Y": net}
+        module.add_instance("BUF", f"eco_buffer_{done}", pins)
         instance.connect("A", net)
         instance.cell += "_LVT"
         done += 4
@@ -98,7 +98,7 @@ def remove(path: str) -> int:
     netlist = gatebench.read(path, threads=1)
     instances = (it for module in netlist.modules for it in module.instances)
     removed = 0
-    for instance in itertools.islice(instances, 0, None, 1000):
+    for instance in islice(instances, 0, None, 1000):
         instance.remove()
         removed += 1
     netlist.write(path + ".out")
@@ -139,11 +139,7 @@ def sample(binary: Path, case: str, path: Path) -> tuple[float, ...]:
     Path(f"{path}.out").unlink(missing_ok=True)
     if case == "command":
         start = time.perf_counter()
-        subprocess.run(
-            [binary, "stats", "--threads=1", path],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
+        run(binary, "stats", "--threads=1", path)
         return time.perf_counter() - start, 0, 0
     command = [
         sys.executable,
@@ -152,9 +148,7 @@ def sample(binary: Path, case: str, path: Path) -> tuple[float, ...]:
         case,
         str(path),
     ]
-    said = subprocess.run(
-        command, check=True, stdout=subprocess.PIPE, cwd=path.parent
-    ).stdout
+    said = subprocess.check_output(command, cwd=path.parent)
     return tuple(map(float, said.splitlines()[-1].split()))
 
 
@@ -181,48 +175,40 @@ def judge(
         ratio = pair[0] / pair[1]
         measured, shown = " / ".join(map(show, pair)), f"{ratio:.2f}×"
         verdict = "met" if (ratio >= goal if at_least else ratio <= goal) else "MISSED"
-    return [
-        (name, None),
-        (measured, None),
-        (shown, ratio),
-        (bound, None),
-        (verdict, None),
-    ]
+    cells = [(name, None), (measured, None), (shown, ratio)]
+    return [*cells, (bound, None), (verdict, None)]
+
+
+def report(title: str, rows: list[list[Cell]], options: argparse.Namespace) -> None:
+    for row in rows:
+        print("{:48} {:20} {:>7}  {:46} {}".format(*(text for text, _ in row)))
+    if options.out:
+        store(Path(options.out), options.binary, title, COLUMNS, rows)
 
 
 def goals(results: dict[str, list[float]], file_bytes: int) -> list[list[Cell]]:
     took = {case: result[0] for case, result in results.items()}
     command = "gatebench stats"
     rows = [judge("Reading", (took["read"], took["command"]), 1.1, command)]
-    for peer, least, words in (
-        ("regex", 1, "one regular expression"),
-        ("najaeda", 20, "najaeda"),
-    ):
+    peers = (("regex", 1, "one regular expression"), ("najaeda", 20, "najaeda"))
+    for peer, least, words in peers:
         pair = (took[peer], took["walk"]) if peer in took else None
         name = f"Reading and walking every pin, against {peer}"
         rows.append(judge(name, pair, least, f"as fast as {words}", at_least=True))
-    more = took["many-edits"] - took["few-edits"]
-    rows.append(
-        judge("100,000 edits, less the time of 1,000", (more, 1), 1, "a second")
-    )
-    for case, which in (
-        ("remove-one", "one instance"),
-        ("remove-many", "every thousandth"),
-    ):
-        name, peak = f"Removing {which} and writing", results[case][1]
+    more = (took["many-edits"] - took["few-edits"], 1)
+    rows.append(judge("100,000 edits, less the time of 1,000", more, 1, "a second"))
+    removals = {"remove-one": "one instance", "remove-many": "every thousandth"}
+    for case, which in removals.items():
+        name, memory = f"Removing {which} and writing", (results[case][1], file_bytes)
         rows.append(judge(name, (took[case], took["command"]), 3, command))
-        rows.append(
-            judge(f"{name}, memory", (peak, file_bytes), 1, "the file", megabytes_text)
-        )
+        rows.append(judge(f"{name}, memory", memory, 1, "the file", megabytes_text))
     return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build of gatebench")
-    parser.add_argument(
-        "--megabytes", type=int, default=340, help="of the large netlist"
-    )
+    parser.add_argument("--megabytes", type=int, default=340, help="of the netlist")
     parser.add_argument("--runs", type=int, default=5, help="najaeda runs once")
     parser.add_argument("--out", type=Path, help="store the goals in this folder")
     options = parser.parse_args()
@@ -230,36 +216,25 @@ def main() -> None:
         large, small = Path(scratch, "large.v"), Path(scratch, "small.v")
         for path, size in ((large, 1000), (small, 100)):
             generate = ["generate", f"--size={options.megabytes * size}kB", f"-o{path}"]
-            subprocess.run([options.binary, *generate], check=True, capture_output=True)
+            run(options.binary, *generate)
         plan = dict.fromkeys(["command", "read", "remove-one", "remove-many"], large)
         plan |= dict.fromkeys(["walk", "regex", "few-edits", "many-edits"], small)
         rounds = [
             {case: sample(options.binary, case, plan[case]) for case in plan}
             for _ in range(options.runs)
         ]
-        results = {
-            case: [
-                statistics.median(column)
-                for column in zip(*(it[case] for it in rounds))
-            ]
-            for case in plan
-        }
+        columns = {case: zip(*(it[case] for it in rounds)) for case in plan}
+        results = {case: [*map(statistics.median, columns[case])] for case in plan}
         if importlib.util.find_spec("najaeda"):
-            write_stubs(small)
+            write_stubs(small, lambda _: "inout")
             results["najaeda"] = list(sample(options.binary, "najaeda", small))
         file_bytes = large.stat().st_size
 
     for case, (seconds, peak, count) in results.items():
-        print(
-            f"{case:12} {seconds:8.3f} s"
-            + (f" {peak / 1e6:6.0f} MB {count:12,.0f} counted" if peak else "")
-        )
-    rows = goals(results, file_bytes)
+        more = f" {peak / 1e6:6.0f} MB {count:12,.0f} counted" if peak else ""
+        print(f"{case:12} {seconds:8.3f} s{more}")
     print()
-    for row in rows:
-        print("{:48} {:20} {:>7}  {:46} {}".format(*(text for text, _ in row)))
-    if options.out:
-        store(options.out, options.binary, "Python", COLUMNS, rows)
+    report("Python", goals(results, file_bytes), options)
 
 
 if __name__ == "__main__":

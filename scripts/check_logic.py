@@ -14,23 +14,21 @@ Needs iverilog, and `pip install kepler-formal==0.5.0`.
 from __future__ import annotations
 
 import argparse
-import gzip
-import itertools
-import json
 import os
 import random
 import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from flow_netlists import FAULTS, HARMLESS, Cell, Design, read_cells
+import judges
+from flow_netlists import FAULTS, HARMLESS, Design, read_cells
+from judges import Command, Json, ask, contents, expect, run
 
+OPERANDS = ["u1", "u3", "u6", "s1", "s3", "s6", "s6[4:1]", "2'sb10", "3'd5", "1"]
 KEPLER = """
 import sys
 from najaeda import naja
@@ -45,63 +43,39 @@ def load(path):
 options = VerificationOptions(log_file="kepler.log")
 print("\\nverdict", verify_designs(*map(load, sys.argv[2:]), options=options).status.value)
 """
+KEPLER_COMMAND: Command = [sys.executable, "-c", KEPLER, "cells.lib", "old.v", "new.v"]
+
+
+def write(old: str, new: str) -> None:
+    Path("old.v").write_text(old)
+    Path("new.v").write_text(new)
+
+
+def kepler(old: Design, new: Design) -> str:
+    write(old.bare().text(), new.bare().text())
+    return str(re.findall(r"(?m)^verdict (\w+)", run(*KEPLER_COMMAND)[0].decode())[0])
 
 
 @dataclass
 class Bench:
     binary: Path
-    folder: Path
-    cells: dict[str, Cell]
     # The steps of each design, in order.
     flows: dict[str, list[Design]]
 
-    def write(self, old: str, new: str) -> None:
-        (self.folder / "old.v").write_text(old)
-        (self.folder / "new.v").write_text(new)
-
-    def diff_command(self, liberty: str = "cells.lib") -> list[str | Path]:
+    def diff_command(self, liberty: str = "cells.lib") -> Command:
         return [self.binary, "diff", "--logic", "old.v", "new.v", "--liberty", liberty]
 
-    def differences(self, old: str, new: str) -> list[dict[str, Any]]:
-        self.write(old, new)
-        command = [*self.diff_command(), "--json"]
-        done = subprocess.run(
-            command, cwd=self.folder, capture_output=True, check=False
-        )
-        if not done.stdout:
-            sys.exit(done.stderr.decode())
-        found: list[dict[str, Any]] = json.loads(done.stdout)["differences"]
-        expect(
-            done.returncode == bool(found), "the exit status does not fit the answer"
-        )
-        return found
-
-    def kepler_command(self) -> list[str | Path]:
-        return [sys.executable, "-c", KEPLER, "cells.lib", "old.v", "new.v"]
-
-    def kepler(self, old: Design, new: Design) -> str:
-        self.write(old.bare().text(), new.bare().text())
-        said = subprocess.check_output(
-            self.kepler_command(), cwd=self.folder, text=True
-        )
-        return str(re.findall(r"^verdict (\w+)", said, re.MULTILINE)[0])
+    def differences(self, old: str, new: str) -> list[Json]:
+        write(old, new)
+        return list(ask(*self.diff_command())["differences"])
 
     def pick(self, chance: random.Random) -> tuple[Design, Design]:
         steps = self.flows[chance.choice(sorted(self.flows))]
         return chance.choice(steps), chance.choice(steps).copy()
 
 
-def expect(holds: bool, otherwise: str) -> None:
-    if not holds:
-        sys.exit(f"FAILED: {otherwise}")
-
-
 def flows(bench: Bench, _: argparse.Namespace) -> str:
-    pairs = [
-        pair
-        for steps in bench.flows.values()
-        for pair in itertools.product(steps, steps)
-    ]
+    pairs = [(old, new) for it in bench.flows.values() for old in it for new in it]
     for old, new in pairs:
         found = bench.differences(old.source, new.source)
         expect(not found, f"two steps of {old.top} differ: {found[:3]}")
@@ -115,9 +89,7 @@ def harmless(bench: Bench, options: argparse.Namespace) -> str:
         for _ in range(chance.randint(1, 40)):
             chance.choice(HARMLESS)(new, chance)
         if seed < options.confirmed:
-            expect(
-                bench.kepler(old, new) == "equivalent", f"seed {seed} is not harmless"
-            )
+            expect(kepler(old, new) == "equivalent", f"seed {seed} is not harmless")
         names = [instance.name for instance in new.instances]
         inner = set(chance.sample(names, len(names) // 3) if seed % 2 else [])
         found = bench.differences(old.text(inner), new.nested_text(inner))
@@ -136,10 +108,8 @@ def faults(bench: Bench, options: argparse.Namespace) -> str:
         culprit = fault(new, chance)
         found = bench.differences(old.text(), new.text())
         if not found:
-            expect(
-                bench.kepler(old, new) == "equivalent",
-                f"seed {seed}: {fault.__name__} at {culprit} passes",
-            )
+            passes = f"seed {seed}: {fault.__name__} at {culprit} passes"
+            expect(kepler(old, new) == "equivalent", passes)
             continue
         reported += 1
         first = [difference["message"] for difference in found[:3]]
@@ -147,16 +117,10 @@ def faults(bench: Bench, options: argparse.Namespace) -> str:
             named += 1
         else:
             print(f"seed {seed}: {fault.__name__} at {culprit} is not in {first}"[:600])
-        if (
-            confirmed < options.confirmed
-            and any(it["shown"] for it in found)
-            and fault.__name__ != "miswire"
-        ):
+        is_shown = any(it["shown"] for it in found) and fault.__name__ != "miswire"
+        if is_shown and confirmed < options.confirmed:
             confirmed += 1
-            expect(
-                bench.kepler(old, new) == "different",
-                f"seed {seed} is wrongly shown to differ",
-            )
+            expect(kepler(old, new) == "different", f"seed {seed} does not differ")
     summary = (
         f"{reported} of {options.count} reported, and the others proved harmless; "
         f"{named} named within three differences"
@@ -170,9 +134,7 @@ def expression(chance: random.Random, depth: int) -> str:
         return expression(chance, chance.randrange(depth))
 
     if depth == 0:
-        return chance.choice(
-            ["u1", "u3", "u6", "s1", "s3", "s6", "s6[4:1]", "2'sb10", "3'd5", "1"]
-        )
+        return chance.choice(OPERANDS)
     unary = chance.choice(["~", "~", "!", "&", "|", "^", "~&", "~|", "~^"])
     binary = chance.choice(["&", "|", "^", "~^", "+", "-", "&&", "||", "==", "!="])
     return chance.choice(
@@ -198,118 +160,72 @@ def operators(bench: Bench, options: argparse.Namespace) -> str:
             for sign in ("", "signed")
             for width in (1, 3, 6)
         )
-        body += "".join(
-            f"assign y{at} = {expression(chance, 4)};\n" for at in range(count)
-        )
-        shown = "".join(
-            f'$display("assign y{at} = %0d;", y{at});' for at in range(count)
-        )
-        (bench.folder / "run.v").write_text(
-            f"{head}{body}initial #1 begin {shown} end endmodule\n"
-        )
-        subprocess.run(
-            ["iverilog", "-gstrict-expr-width", "run.v"], cwd=bench.folder, check=True
-        )
-        values = subprocess.check_output(["vvp", "a.out"], cwd=bench.folder, text=True)
-        found = bench.differences(
-            f"{head}{values}endmodule\n", f"{head}{body}endmodule\n"
-        )
+        shown = ""
+        for at in range(count):
+            body += f"assign y{at} = {expression(chance, 4)};\n"
+            shown += f'$display("assign y{at} = %0d;", y{at});'
+        Path("run.v").write_text(f"{head}{body}initial #1 begin {shown} end endmodule")
+        run("iverilog", "-gstrict-expr-width", "run.v")
+        values = run("vvp", "a.out")[0].decode()
+        found = bench.differences(*(f"{head}{it}endmodule\n" for it in (values, body)))
         expect(not found, f"seed {seed}: {found[:3]}")
     return f"{(seed + 1) * count} expressions have the values of Icarus Verilog"
 
 
-def cost(command: list[str | Path], folder: Path, runs: int) -> tuple[float, float]:
+def cost(command: Command, runs: int) -> tuple[float, float]:
     """The median of the CPU seconds, and the peak of memory in MB."""
-    usages = []
+    seconds, quiet = [], subprocess.DEVNULL
     for _ in range(runs):
-        process = subprocess.Popen(
-            command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
+        process = subprocess.Popen(command, stdout=quiet, stderr=quiet)
         _, status, usage = os.wait4(process.pid, 0)
         expect(status == 0, f"{command[:3]} failed")
-        usages.append(usage)
-    return statistics.median(it.ru_utime + it.ru_stime for it in usages), usages[
-        0
-    ].ru_maxrss / 1e3
+        seconds.append(usage.ru_utime + usage.ru_stime)
+    return statistics.median(seconds), usage.ru_maxrss / 1e3
 
 
 def speed(bench: Bench, options: argparse.Namespace) -> str:
     old, *_, new = bench.flows["game"]
-    bench.write(old.bare().text(), new.bare().text())
-    theirs, _ = cost(bench.kepler_command(), bench.folder, 3)
-    bench.write(old.source, new.source)
-    ours, _ = cost(bench.diff_command(), bench.folder, 5)
-    lines = [
-        f"game: {ours:.3f} s, and kepler-formal {theirs:.2f} s: {theirs / ours:.1f} times as fast (goal: 10)"
-    ]
+    write(old.bare().text(), new.bare().text())
+    theirs, _ = cost(KEPLER_COMMAND, 3)
+    write(old.source, new.source)
+    ours, _ = cost(bench.diff_command(), 5)
+    said = f"game: {ours:.3f} s, and kepler-formal {theirs:.2f} s: {theirs / ours:.1f} times as fast (goal: 10)"
     is_met = theirs >= 10 * ours
     # A flat generated netlist calls the same cells by shorter names.
-    cells = (bench.folder / "cells.lib").read_text()
-    (bench.folder / "flat.lib").write_text(cells.replace("sky130_fd_sc_hd__", "hd__"))
-    for shape, flags, liberty in [
-        ("hierarchical", [], "cells.lib"),
-        ("flat", ["--flat"], "flat.lib"),
-    ]:
-        generate: list[str | Path] = [
-            bench.binary,
-            "generate",
-            "--size",
-            options.size,
-            *flags,
-            "-o",
-            "old.v",
-        ]
-        subprocess.run(generate, cwd=bench.folder, check=True, capture_output=True)
-        (bench.folder / "new.v").unlink()
-        (bench.folder / "new.v").symlink_to("old.v")
-        parse, netlist = cost(
-            [bench.binary, "stats", "--threads=1", "old.v"], bench.folder, 3
-        )
-        seconds, memory = cost(
-            [*bench.diff_command(liberty), "--threads=1"], bench.folder, 1
-        )
-        lines.append(
-            f"{options.size}, {shape}: {seconds:.2f} s, or {seconds / parse:.1f} parses (goal: 15); "
-            f"{memory:.0f} MB, or {memory / netlist / 2:.2f} times the two netlists (goal: 3)"
-        )
+    cells = Path("cells.lib").read_text()
+    Path("flat.lib").write_text(cells.replace("sky130_fd_sc_hd__", "hd__"))
+    shapes = [("hierarchical", [], "cells.lib"), ("flat", ["--flat"], "flat.lib")]
+    for shape, flags, liberty in shapes:
+        run(bench.binary, "generate", "--size", options.size, *flags, "-o", "old.v")
+        Path("new.v").unlink()
+        Path("new.v").symlink_to("old.v")
+        parse, netlist = cost([bench.binary, "stats", "--threads=1", "old.v"], 3)
+        seconds, memory = cost([*bench.diff_command(liberty), "--threads=1"], 1)
+        said += f"\n{options.size}, {shape}: {seconds:.2f} s, or {seconds / parse:.1f} parses (goal: 15); "
+        said += f"{memory:.0f} MB, or {memory / netlist / 2:.2f} times the two netlists (goal: 3)"
         is_met &= seconds <= 15 * parse and memory <= 6 * netlist
-    expect(is_met, "\n".join(lines))
-    return "\n".join(lines)
+    expect(is_met, said)
+    return said
 
 
 def main() -> None:
     checks = {it.__name__: it for it in (flows, harmless, faults, operators, speed)}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("shared", type=Path, help="holds flows/ and liberty/")
+    parser = judges.argument_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=checks, default=list(checks)[:-1])
     parser.add_argument("--count", type=int, default=24, help="sequences, and faults")
-    parser.add_argument(
-        "--confirmed",
-        type=int,
-        default=2,
-        help="how many of each kepler-formal confirms",
-    )
+    parser.add_argument("--confirmed", type=int, default=2, help="by kepler-formal")
     parser.add_argument("--size", default="340MB", help="of the generated netlist")
-    options = parser.parse_args()
+    options = judges.start(parser)
     (packed,) = options.shared.glob("liberty/sky130_*.lib.gz")
-    liberty = gzip.decompress(packed.read_bytes()).decode()
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.binary.resolve(), Path(scratch), read_cells(liberty), {})
-        (bench.folder / "cells.lib").write_text(liberty)
-        for path in sorted(options.shared.glob("flows/*.v.gz")):
-            design = Design.parse(
-                gzip.decompress(path.read_bytes()).decode(), bench.cells
-            )
-            bench.flows.setdefault(path.name.split("_")[0], []).append(design)
-        for name in options.only:
-            start = time.monotonic()
-            print(
-                f"{name}: {checks[name](bench, options)} ({time.monotonic() - start:.0f} s)",
-                flush=True,
-            )
+    Path("cells.lib").write_bytes(liberty := contents(packed))
+    bench, cells = Bench(options.binary, {}), read_cells(liberty.decode())
+    for path in sorted(options.shared.glob("flows/*.v.gz")):
+        design = Design.parse(contents(path).decode(), cells)
+        bench.flows.setdefault(path.name.split("_")[0], []).append(design)
+    for name in options.only:
+        start = time.monotonic()
+        said = checks[name](bench, options)
+        print(f"{name}: {said} ({time.monotonic() - start:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":

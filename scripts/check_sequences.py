@@ -9,13 +9,9 @@ same waves where the edits keep the function. Needs the package and `iverilog`.
 from __future__ import annotations
 
 import argparse
-import contextlib
 import itertools
-import os
 import re
-import subprocess
 import sys
-import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -23,6 +19,8 @@ from pathlib import Path
 from random import Random
 
 import gatebench
+import judges
+from judges import Mismatch, expect, expect_equal
 
 STEPS = 16
 # Each cell's inputs, output and function. DF is a flip-flop, whose function is its state.
@@ -45,10 +43,6 @@ BENCH = """module bench; reg ck = 0; reg [3:0] a; wire [3:0] y; integer seed = 1
   initial repeat (40) begin a = $random(seed); #5 ck = 1; #5 ck = 0; $display(y); end
 endmodule
 """
-
-
-class Mismatch(Exception):
-    """An answer or a simulation differs."""
 
 
 def write_library() -> None:
@@ -104,9 +98,8 @@ def module_text(random: Random, name: str, children: list[str]) -> str:
             body += [f"defparam u{number}.P = 2;"] * (not given and kind > 0.95)
         bits += [f"{net}[{index}]" for index in span]
     body.append(f"assign y[1:0] = {some(2)};")
-    body += [
-        f"BF o{at} (.I({random.choice(bits[-6:])}), .O(y[{at}]));" for at in (2, 3)
-    ]
+    for at in (2, 3):
+        body.append(f"BF o{at} (.I({random.choice(bits[-6:])}), .O(y[{at}]));")
     headers = [
         "(input ck, input [3:0] a, output [3:0] y);",
         "(ck, a, y);\n  input ck;\n  input [3:0] a;\n  output [3:0] y;",
@@ -145,9 +138,7 @@ def answer(netlist: gatebench.Netlist, path: str) -> object:
 
 
 def answers(netlist: gatebench.Netlist) -> dict[str, object]:
-    found = {
-        path: answer(netlist, path) for path in itertools.islice(paths(netlist), 150)
-    }
+    found = {it: answer(netlist, it) for it in itertools.islice(paths(netlist), 150)}
     for module in netlist.modules:
         instances = [
             (it.name, it.cell, dict(it.pins), dict(it.parameters), dict(it.attributes))
@@ -204,15 +195,14 @@ def edits(
     way = random.choice([*paths(netlist)]).rpartition("/")[0]
     target = random.choice([*module.assigns] or [("", "")])[0]
     port = random.choice([*module.ports] or [""])
+    any_cell = [*CELLS, other.name]
     changing: dict[str, Callable[[], object]] = {
         "remove": gate.remove,
         "remove a path": lambda: netlist.remove_paths(f"{way}/o2".lstrip("/")),
         "connect": lambda: gate.connect(pin, bit),
         "disconnect": lambda: gate.disconnect(pin),
         "remove a pin": lambda: gate.remove_pin(pin),
-        "change a cell": lambda: setattr(
-            gate, "cell", random.choice([*CELLS, other.name])
-        ),
+        "change a cell": lambda: setattr(gate, "cell", random.choice(any_cell)),
         "set a parameter": lambda: gate.cell in CELLS or gate.set_parameter("P", "3"),
         "remove an assign": lambda: module.remove_assign(target),
         "remove a port": lambda: module.name == "top" or module.remove_port(port),
@@ -222,13 +212,8 @@ def edits(
 
 
 def waves(path: str, simulates: bool) -> str:
-    command = ["iverilog", "-s", "bench", "-o", "bench", "models.v", path]
-    built = subprocess.run(command, capture_output=True, text=True, check=False)
-    if built.returncode:
-        raise Mismatch(f"Icarus Verilog refuses {path}: {built.stderr}")
-    if not simulates:
-        return ""
-    return subprocess.check_output(["vvp", "-n", "bench"], text=True, timeout=60)
+    judges.run("iverilog", "-s", "bench", "-o", "bench", "models.v", path)
+    return judges.run("vvp", "-n", "bench")[0].decode() if simulates else ""
 
 
 def compare(netlist: gatebench.Netlist) -> None:
@@ -237,9 +222,7 @@ def compare(netlist: gatebench.Netlist) -> None:
         netlist.write(f"{style}.v", style=style)  # type: ignore[arg-type]
         found = answers(read(f"{style}.v"))
         for key in {*expected, *found}:
-            if expected.get(key) != found.get(key):
-                both = f"{expected.get(key)}\n{found.get(key)}"
-                raise Mismatch(f"{key} differs once the {style} style is read:\n{both}")
+            expect_equal(expected.get(key), found.get(key), f"{key}, in {style}.v")
 
 
 def run(seed: int, asks_icarus: bool, made: Counter[str]) -> None:
@@ -249,17 +232,15 @@ def run(seed: int, asks_icarus: bool, made: Counter[str]) -> None:
     netlist, keeps_function = read("in.v"), seed % 2 == 0
     for step in range(STEPS):
         answer(netlist, random.choice([*paths(netlist)]))
-        choices = edits(
-            random, netlist, f"e{step}{random.choice(['', '/x'])}", keeps_function
-        )
+        new = f"e{step}{random.choice(['', '/x'])}"
+        choices = edits(random, netlist, new, keeps_function)
         kind, digest = random.choice([*choices]), netlist.digest()
         try:
             choices[kind]()
             made[kind] += 1
         except gatebench.Error as error:
             made["refused"] += 1
-            if netlist.digest() != digest:
-                raise Mismatch(f"{kind} was refused half-way: {error}") from None
+            expect(netlist.digest() == digest, f"{kind} was refused half-way: {error}")
     compare(netlist)
     if not asks_icarus:
         return
@@ -267,8 +248,8 @@ def run(seed: int, asks_icarus: bool, made: Counter[str]) -> None:
     if not keeps_function and any(it.kind == "width" for it in netlist.check()):
         return
     before = waves("in.v", keeps_function)
-    if {waves(it, keeps_function) for it in ("original.v", "compact.v")} != {before}:
-        raise Mismatch("the waves differ")
+    for path in ("original.v", "compact.v"):
+        expect_equal(waves(path, keeps_function), before, f"the waves of {path}")
     made["simulated" if keeps_function else "accepted"] += 1
     if keeps_function:
         top = netlist.modules["top"]
@@ -282,22 +263,18 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5000)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--icarus", type=int, default=500, help="seeds for Icarus")
-    options, made = parser.parse_args(), Counter[str]()
+    options, made = judges.start(parser), Counter[str]()
     warnings.simplefilter("ignore", gatebench.NetlistWarning)
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        write_library()
-        for number in range(options.seeds):
-            try:
-                run(options.first + number, number < options.icarus, made)
-            except (Mismatch, gatebench.Error) as error:
-                for name in ("in.v", "original.v"):
-                    with contextlib.suppress(OSError):
-                        print(f"// {name}\n{Path(name).read_text()}")
-                sys.exit(f"seed {options.first + number}: {error}")
-    print(
-        f"{options.seeds} sequences:", ", ".join(f"{it} {n}" for it, n in made.items())
-    )
+    write_library()
+    for number in range(options.seeds):
+        try:
+            run(options.first + number, number < options.icarus, made)
+        except (Mismatch, gatebench.Error) as error:
+            for name in filter(Path.exists, map(Path, ("in.v", "original.v"))):
+                print(f"// {name}\n{name.read_text()}")
+            sys.exit(f"seed {options.first + number}: {error}")
+    tally = ", ".join(f"{kind} {count}" for kind, count in made.items())
+    print(f"{options.seeds} sequences: {tally}")
     if options.icarus and not made["planted faults seen"]:
         sys.exit("the simulation misses a planted fault")
 

@@ -25,25 +25,19 @@ class Cell:
     is_gate: bool
 
     def value(self, row: dict[str, int]) -> list[int]:
-        return [
-            eval(text.replace("!", "~"), {}, row) & 1 for text in self.outputs.values()
-        ]
+        texts = (text.replace("!", "~") for text in self.outputs.values())
+        return [eval(text, {}, row) & 1 for text in texts]
+
+    def is_symmetric(self, a: str, b: str) -> bool:
+        settings = itertools.product((0, 1), repeat=len(self.inputs))
+        rows = (dict(zip(self.inputs, bits)) for bits in settings)
+        swapped = ((row, row | {a: row[b], b: row[a]}) for row in rows)
+        return all(self.value(row) == self.value(other) for row, other in swapped)
 
     @cached_property
     def commutes(self) -> dict[tuple[str, str], bool]:
-        if not self.is_gate:
-            return dict.fromkeys(itertools.combinations(self.inputs, 2), False)
-        rows = [
-            dict(zip(self.inputs, bits))
-            for bits in itertools.product((0, 1), repeat=len(self.inputs))
-        ]
-        return {
-            (a, b): all(
-                self.value(row) == self.value(row | {a: row[b], b: row[a]})
-                for row in rows
-            )
-            for a, b in itertools.combinations(self.inputs, 2)
-        }
+        pairs = itertools.combinations(self.inputs, 2)
+        return {pair: self.is_gate and self.is_symmetric(*pair) for pair in pairs}
 
     @property
     def family(self) -> str:
@@ -54,9 +48,7 @@ def read_cells(liberty: str) -> dict[str, Cell]:
     cells = {}
     parts = re.split(r'\n\s*cell \("(\w+)"\)', liberty)[1:]
     for name, text in zip(parts[::2], parts[1::2]):
-        is_gate = not any(
-            word in text for word in (" ff (", " latch (", "statetable", "three_state")
-        )
+        is_gate = not re.search(r" ff \(| latch \(|statetable|three_state", text)
         cell = cells[name] = Cell(name, [], {}, is_gate)
         pins = re.split(r' pin \("(\w+)"\)', text.split("test_cell")[0])[1:]
         for pin, group in zip(pins[::2], pins[1::2]):
@@ -65,10 +57,6 @@ def read_cells(liberty: str) -> dict[str, Cell]:
             elif function := re.search(r'\s(?:state_)?function : "(.*)"', group):
                 cell.outputs[pin] = function[1]
     return cells
-
-
-def escaped(name: str) -> str:
-    return f"\\{name} "
 
 
 @dataclass(frozen=True)
@@ -80,7 +68,7 @@ class Instance:
     @cached_property
     def text(self) -> str:
         pins = ", ".join(f".{pin}({net})" for pin, net in self.pins.items())
-        return f"{self.cell.name} {escaped(self.name)}({pins});\n"
+        return f"{self.cell.name} \\{self.name} ({pins});\n"
 
 
 @dataclass
@@ -89,81 +77,52 @@ class Design:
     source: str
     top: str
     ports: list[str]
-    declarations: str
-    assigns: str
+    declarations: str = ""
+    assigns: str = ""
     # Those that have an output, and the text of the others.
-    instances: list[Instance]
-    fillers: str
-    rails: set[str]
+    instances: list[Instance] = field(default_factory=list)
+    fillers: str = ""
+    rails: set[str] = field(default_factory=set)
     added: list[str] = field(default_factory=list)
 
     @staticmethod
     def parse(source: str, cells: dict[str, Cell]) -> Design:
-        header, *statements = re.sub(r"\(\*.*?\*\)|/\*.*?\*/", "", source).split(";")[
-            :-1
-        ]
+        header, *statements = re.sub(r"\(\*.*?\*\)|/\*.*?\*/", "", source).split(";")
         _, top, *ports = re.findall(r"\\\S+ |\w+", header)
-        assigns: list[str] = []
-        fillers: list[str] = []
-        declarations, instances, rails = [], [], set()
-        for statement in statements:
+        design = Design(cells, source, top, ports)
+        for statement in statements[:-1]:
             word, name = statement.split()[:2]
-            pins = {
-                pin: net
-                for pin, net in re.findall(r"\.(\w+)\(([^)]*)\)", statement)
-                if net
-            }
-            rails |= {net for pin, net in pins.items() if pin in POWER_PINS}
+            pins = dict(re.findall(r"\.(\w+)\(([^)]+)\)", statement))
+            design.rails |= {net for pin, net in pins.items() if pin in POWER_PINS}
             if word in cells and cells[word].outputs:
-                instances.append(Instance(cells[word], name.removeprefix("\\"), pins))
+                name = name.removeprefix("\\")
+                design.instances.append(Instance(cells[word], name, pins))
             elif word in ("input", "output", "inout", "wire"):
-                declarations.append(statement + ";")
+                design.declarations += statement + ";"
+            elif word == "assign":
+                design.assigns += statement + ";"
             else:
-                (assigns if word == "assign" else fillers).append(statement + ";")
-        return Design(
-            cells,
-            source,
-            top,
-            ports,
-            "".join(declarations),
-            "".join(assigns),
-            instances,
-            "".join(fillers),
-            rails,
-        )
+                design.fillers += statement + ";"
+        return design
 
     def copy(self) -> Design:
         return replace(self, instances=list(self.instances), added=list(self.added))
 
     def bare(self) -> Design:
         """Without power and fillers, which kepler-formal refuses."""
-        instances = [
-            replace(
-                it,
-                pins={
-                    pin: net for pin, net in it.pins.items() if pin not in POWER_PINS
-                },
-            )
-            for it in self.instances
-        ]
-        declarations = self.declarations
+        bare = replace(self, instances=[], fillers="")
+        for it in self.instances:
+            pins = {pin: net for pin, net in it.pins.items() if pin not in POWER_PINS}
+            bare.instances.append(replace(it, pins=pins))
         for rail in self.rails:
-            declarations = re.sub(rf"\w+ {rail};", "", declarations)
-        ports = [port for port in self.ports if port not in self.rails]
-        return replace(
-            self,
-            ports=ports,
-            declarations=declarations,
-            instances=instances,
-            fillers="",
-        )
+            bare.declarations = re.sub(rf"\w+ {rail};", "", bare.declarations)
+        bare.ports = [port for port in self.ports if port not in self.rails]
+        return bare
 
     def module(self, body: str) -> str:
+        head = f"module {self.top} ({', '.join(self.ports)});{self.declarations}\n"
         wires = "".join(f"wire {net};\n" for net in self.added)
-        head = (
-            f"module {self.top} ({', '.join(self.ports)});{self.declarations}\n{wires}"
-        )
-        return f"{head}{body}{self.fillers}{self.assigns}\nendmodule\n"
+        return f"{head}{wires}{body}{self.fillers}{self.assigns}\nendmodule\n"
 
     def text(self, inner: Collection[str] = ()) -> str:
         """The instances in `inner` are named as if the module of `nested_text` had been flattened."""
@@ -178,12 +137,8 @@ class Design:
         if not inner:
             return self.text()
         moved = [it for it in self.instances if it.name in inner]
-        ports = {
-            net: f"p{at}"
-            for at, net in enumerate(
-                {net: 0 for it in moved for net in it.pins.values()}
-            )
-        }
+        nets = dict.fromkeys(net for it in moved for net in it.pins.values())
+        ports = {net: f"p{at}" for at, net in enumerate(nets)}
         driven = {it.pins.get(pin) for it in moved for pin in it.cell.outputs}
         head = ", ".join(
             f"{'output' if net in driven else 'input'} {port}"
@@ -194,52 +149,43 @@ class Design:
             for it in moved
         )
         outer = "".join(it.text for it in self.instances if it.name not in inner)
-        return f"module part ({head});\n{body}endmodule\n" + self.module(
-            f"{outer}part block ({', '.join(ports)});\n"
-        )
+        outer += f"part block ({', '.join(ports)});\n"
+        return f"module part ({head});\n{body}endmodule\n{self.module(outer)}"
 
     def pick(self, chance: Random, suits: Callable[[Cell], object]) -> int:
-        while not suits(
-            self.instances[at := chance.randrange(len(self.instances))].cell
-        ):
-            pass
-        return at
+        while True:
+            at = chance.randrange(len(self.instances))
+            if suits(self.instances[at].cell):
+                return at
 
     def pick_input(self, chance: Random) -> tuple[int, str]:
         at = self.pick(chance, lambda cell: cell.inputs)
         return at, chance.choice(self.instances[at].cell.inputs)
 
     def connect(self, at: int, **pins: str) -> str:
-        self.instances[at] = replace(
-            self.instances[at], pins=self.instances[at].pins | pins
-        )
-        return self.instances[at].name
+        old = self.instances[at]
+        self.instances[at] = replace(old, pins=old.pins | pins)
+        return old.name
 
     def add(self, cell: str, output: str, **pins: str) -> str:
         """Gives the net that the new instance drives."""
-        net = f"added_net{len(self.added)}"
-        self.instances.append(
-            Instance(self.cells[cell], f"added{len(self.added)}", pins | {output: net})
-        )
+        net, name = f"added_net{len(self.added)}", f"added{len(self.added)}"
+        self.instances.append(Instance(self.cells[cell], name, pins | {output: net}))
         self.added.append(net)
         return net
 
     def move_loads(self, old: str, new: str, chance: Random, among: int) -> None:
         """Moves about half of the loads that are among the first so many instances."""
-        for at in [
-            at
-            for at, it in enumerate(self.instances[:among])
-            if old in it.pins.values()
-        ]:
-            for pin in self.instances[at].cell.inputs:
-                if self.instances[at].pins[pin] == old and chance.random() < 0.5:
+        for at, it in enumerate(self.instances[:among]):
+            for pin in it.cell.inputs if old in it.pins.values() else ():
+                if it.pins[pin] == old and chance.random() < 0.5:
                     self.connect(at, **{pin: new})
 
     def swap_pins(self, chance: Random, commute: bool) -> str:
         at = self.pick(chance, lambda cell: commute in cell.commutes.values())
         cell, pins = self.instances[at].cell, self.instances[at].pins
         a, b = chance.choice(
-            [pair for pair, holds in cell.commutes.items() if holds == commute]
+            [it for it in cell.commutes if cell.commutes[it] == commute]
         )
         return self.connect(at, **{a: pins[b], b: pins[a]})
 
@@ -259,14 +205,12 @@ def inverter_pair(design: Design, chance: Random) -> None:
 
 
 def clone(design: Design, chance: Random) -> None:
-    it = design.instances[
-        design.pick(chance, lambda cell: cell.is_gate and len(cell.outputs) == 1)
-    ]
-    (output,), among = it.cell.outputs, len(design.instances)
+    at = design.pick(chance, lambda cell: cell.is_gate and len(cell.outputs) == 1)
+    it, among = design.instances[at], len(design.instances)
+    (output,) = it.cell.outputs
     if output in it.pins:
-        design.move_loads(
-            it.pins[output], design.add(it.cell.name, output, **it.pins), chance, among
-        )
+        net = design.add(it.cell.name, output, **it.pins)
+        design.move_loads(it.pins[output], net, chance, among)
 
 
 def commuted_pins(design: Design, chance: Random) -> None:
@@ -287,16 +231,14 @@ def miswire(design: Design, chance: Random) -> str:
 
 def stuck_input(design: Design, chance: Random) -> str:
     at, pin = design.pick_input(chance)
-    return design.connect(
-        at, **{pin: design.add("sky130_fd_sc_hd__conb_1", chance.choice(["HI", "LO"]))}
-    )
+    net = design.add("sky130_fd_sc_hd__conb_1", chance.choice(["HI", "LO"]))
+    return design.connect(at, **{pin: net})
 
 
 def lone_inverter(design: Design, chance: Random) -> str:
     at, pin = design.pick_input(chance)
-    design.connect(
-        at, **{pin: design.add(INVERTER, "Y", A=design.instances[at].pins[pin])}
-    )
+    net = design.add(INVERTER, "Y", A=design.instances[at].pins[pin])
+    design.connect(at, **{pin: net})
     return design.instances[-1].name
 
 
@@ -306,15 +248,10 @@ def crossed_pins(design: Design, chance: Random) -> str:
 
 def wrong_cell(design: Design, chance: Random) -> str:
     def others(cell: Cell) -> list[Cell]:
-        alike = (
-            it
-            for it in design.cells.values()
-            if it.is_gate and it.inputs == cell.inputs
-        )
         return [
             it
-            for it in alike
-            if len(it.outputs) == 1
+            for it in design.cells.values()
+            if (it.is_gate, it.inputs, len(it.outputs)) == (True, cell.inputs, 1)
             and "lpflow" not in it.name
             and [*it.outputs.values()] != [*cell.outputs.values()]
         ]
@@ -323,9 +260,8 @@ def wrong_cell(design: Design, chance: Random) -> str:
     old = design.instances[at]
     new = chance.choice(others(old.cell))
     renamed = dict(zip(old.cell.outputs, new.outputs))
-    design.instances[at] = Instance(
-        new, old.name, {renamed.get(pin, pin): net for pin, net in old.pins.items()}
-    )
+    pins = {renamed.get(pin, pin): net for pin, net in old.pins.items()}
+    design.instances[at] = Instance(new, old.name, pins)
     return old.name
 
 

@@ -57,41 +57,36 @@ pub fn run(args: Args) -> Result<ExitCode> {
             place: (&finding.place).into(),
             message: format!("{} {}", finding.name, finding.message),
         };
+        let (undefined, incomplete) = (strings(undefined), strings(gaps));
         let findings = findings.iter().map(describe).collect();
-        print_json(&CheckJson {
-            findings,
-            undefined: strings(undefined),
-            incomplete: strings(gaps),
-        })?;
+        print_json(&CheckJson { findings, undefined, incomplete })?;
     } else {
-        let mut lines = args.report.by_kind(findings, |finding| finding.kind.name());
+        let mut lines = args.report.by_kind(findings, kind);
         lines.push(summary(&checked));
         if !undefined.is_empty() {
+            let cells = several(undefined.len() as u64, "undefined cell");
             let examples = strings(undefined.iter().take(3)).join(", ");
-            lines.push(format!(
-                "Not checked: the pins of {} ({examples}{}), and whether their nets are driven. {}",
-                several(undefined.len() as u64, "undefined cell"),
-                if undefined.len() > 3 { ", ..." } else { "" },
-                if library.is_empty() {
-                    "Give --liberty, -v or -y."
-                } else {
-                    "The libraries that were given lack them."
-                },
-            ));
+            let more = if undefined.len() > 3 { ", ..." } else { "" };
+            let remedy = match library.is_empty() {
+                true => "Give --liberty, -v or -y.",
+                false => "The libraries that were given lack them.",
+            };
+            let what = format!("the pins of {cells} ({examples}{more})");
+            lines.push(format!("Not checked: {what}, and whether their nets are driven. {remedy}"));
         }
         print_lines(&lines)?;
     }
     Ok(if findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+fn kind(finding: &Finding) -> &'static str {
+    finding.kind.name()
+}
+
 pub fn summary(Checked { findings, undefined, gaps, .. }: &Checked) -> String {
     match findings.len() as u64 {
         0 if undefined.is_empty() && gaps.is_empty() => "No findings.".to_owned(),
         0 => "No findings in what could be checked.".to_owned(),
-        count => format!(
-            "{}: {}.",
-            several(count, "finding"),
-            tally(findings, |finding| finding.kind.name())
-        ),
+        count => format!("{}: {}.", several(count, "finding"), tally(findings, kind)),
     }
 }

@@ -77,11 +77,8 @@ impl ReportArgs {
         kind: impl Fn(&T) -> &'static str,
     ) -> Vec<String> {
         let shortened = |group: &[T]| {
-            self.shortened(
-                group.iter().map(T::to_string),
-                SHOWN,
-                &format!("of the kind {}", kind(&group[0])),
-            )
+            let noun = format!("of the kind {}", kind(&group[0]));
+            self.shortened(group.iter().map(T::to_string), SHOWN, &noun)
         };
         items.chunk_by(|a, b| kind(a) == kind(b)).flat_map(shortened).collect()
     }
@@ -101,10 +98,7 @@ pub fn left_out(count: usize, noun: &str) -> Option<String> {
 /// `3 width, 1 undriven`.
 pub fn tally<T>(items: &[T], kind: impl Fn(&T) -> &'static str) -> String {
     let groups = items.chunk_by(|a, b| kind(a) == kind(b));
-    groups
-        .map(|group| format!("{} {}", group.len(), kind(&group[0])))
-        .collect::<Vec<_>>()
-        .join(", ")
+    strings(groups.map(|group| format!("{} {}", group.len(), kind(&group[0])))).join(", ")
 }
 
 #[derive(Serialize)]

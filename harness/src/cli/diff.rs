@@ -82,10 +82,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         UsageError("standard input can be read only once".to_owned())
     );
     let library = args.circuit.library()?;
-    let list = args
-        .lists
-        .then_some(RelativeTo::WorkingFolder)
-        .or(args.relative_lists.then_some(RelativeTo::List));
+    let list = args.relative_lists.then_some(RelativeTo::List);
+    let list = list.or(args.lists.then_some(RelativeTo::WorkingFolder));
     // The process is about to end, which frees the memory at once.
     let read = |path: &PathBuf| {
         args.read.read(&args.read.design(&[(path.clone(), list)])?).map(ManuallyDrop::new)
@@ -132,14 +130,12 @@ fn json(compared: &Compared, seen: Option<SeenThrough>) -> DiffJson {
         differences: compared.differences.iter().map(describe).collect(),
         totals: compared.cell_totals().iter().map(total).collect(),
         incomplete: strings(&compared.gaps),
-        seen_through: seen.map(
-            |SeenThrough { buffers, inverters, ties, fillers, power_ports, resized, .. }| {
-                serde_json::json!({
-                    "buffers": buffers, "inverters": inverters, "ties": ties, "fillers": fillers,
-                    "power_ports": power_ports, "resized": resized,
-                })
-            },
-        ),
+        seen_through: seen.map(|it| {
+            serde_json::json!({
+                "buffers": it.buffers, "inverters": it.inverters, "ties": it.ties,
+                "fillers": it.fillers, "power_ports": it.power_ports, "resized": it.resized,
+            })
+        }),
     }
 }
 

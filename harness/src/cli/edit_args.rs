@@ -110,19 +110,15 @@ impl EditArgs {
         self.settle(editor, &mut report)?;
         if self.uniquify && !self.flatten {
             let done = editor.uniquify()?;
-            report.lines.push(format!(
-                "made a copy of a module for {}",
-                several(done.copies as u64, "instance")
-            ));
+            let instances = several(done.copies as u64, "instance");
+            report.say(format!("made a copy of a module for {instances}"));
             report.modules(&done.removed_modules);
         }
         if self.flatten {
             let done = editor.flatten()?;
             let (dissolved, moved) =
                 (several(done.dissolved, "instance"), several(done.moved, "cell"));
-            report
-                .lines
-                .push(format!("dissolved {dissolved} of modules, and moved {moved} into the top"));
+            report.say(format!("dissolved {dissolved} of modules, and moved {moved} into the top"));
             report.modules(&done.removed_modules);
         }
         // Logic that only some instances of a shared module needed can go now.
@@ -165,7 +161,7 @@ impl EditArgs {
         }
         let lost = match editor.lost_drivers() {
             Err(error) if self.tie_off.is_none() => {
-                report.lines.push(format!("warning: drivers were not judged: {}", error.message()));
+                report.say(format!("warning: drivers were not judged: {}", error.message()));
                 return Ok(());
             }
             lost => lost?,
@@ -187,11 +183,8 @@ fn select(
     report: &mut Report,
 ) -> Vec<InstanceId> {
     let selection = editor.select(patterns);
-    report.unmatched(flag, selection.matches.unmatched_cells.iter().map(|glob| &glob[..]));
-    report.unmatched(
-        "--drop-instance",
-        selection.matches.unmatched_instances.iter().map(|glob| &glob[..]),
-    );
+    report.unmatched(flag, &selection.matches.unmatched_cells);
+    report.unmatched("--drop-instance", &selection.matches.unmatched_instances);
     report.passed_over(editor.netlist(), &selection.kept, "for --keep");
     selection.matches.instances
 }

@@ -24,6 +24,10 @@ impl Report {
         Self { lines: Vec::new(), lists_all }
     }
 
+    pub fn say(&mut self, line: impl Into<String>) {
+        self.lines.push(line.into());
+    }
+
     pub fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, show: impl Fn(T) -> String) {
         let most = if self.lists_all { usize::MAX } else { SHOWN };
         let left_out = items.len().saturating_sub(most);
@@ -55,20 +59,21 @@ impl Report {
         self.instances(netlist, ids);
     }
 
-    pub fn unmatched<'g>(&mut self, flag: &str, globs: impl IntoIterator<Item = &'g [u8]>) {
-        let warning = |glob: &[u8]| format!("warning: {flag} '{}' matched nothing", glob.as_bstr());
-        self.lines.extend(globs.into_iter().map(warning));
+    pub fn unmatched(&mut self, flag: &str, globs: impl IntoIterator<Item = impl AsRef<[u8]>>) {
+        for glob in globs {
+            self.say(format!("warning: {flag} '{}' matched nothing", glob.as_ref().as_bstr()));
+        }
     }
 
     pub fn passed_over(&mut self, netlist: &Netlist, ids: &[InstanceId], reason: &str) {
         if !ids.is_empty() {
-            self.lines.push(format!("passed over {} {reason}", count(ids, "instance")));
+            self.say(format!("passed over {} {reason}", count(ids, "instance")));
             self.by_cell(netlist, ids);
         }
     }
 
     pub fn removal(&mut self, removed: &Removed) {
-        self.lines.push(format!(
+        self.say(format!(
             "removed {}, {} and {}; {} lost a pin",
             several(removed.instances, "instance"),
             several(removed.defparams, "defparam"),
@@ -80,14 +85,14 @@ impl Report {
     pub fn copies(&mut self, copies: &[(&BStr, &BStr)]) {
         if !copies.is_empty() {
             let modules = count(copies, "module");
-            self.lines.push(format!("copied {modules}, since other instances stay as they were"));
+            self.say(format!("copied {modules}, since other instances stay as they were"));
             self.list(copies.iter(), |(original, copy)| format!("{original} as {copy}"));
         }
     }
 
     pub fn modules(&mut self, removed: &[BString]) {
         if !removed.is_empty() {
-            self.lines.push(format!("removed {}", count(removed, "unused module")));
+            self.say(format!("removed {}", count(removed, "unused module")));
             self.list(removed.iter(), BString::to_string);
         }
     }
@@ -95,7 +100,7 @@ impl Report {
     pub fn pins(&mut self, netlist: &Netlist, removed: &RemovedPins) {
         self.passed_over(netlist, &removed.kept, "for --keep");
         let pins = several(removed.by_name.values().sum(), "pin");
-        self.lines.push(format!("removed {pins} from {}", count(&removed.instances, "instance")));
+        self.say(format!("removed {pins} from {}", count(&removed.instances, "instance")));
         self.totals(removed.by_name.clone(), |pin| pin.to_string());
         self.instances(netlist, &removed.instances);
     }
@@ -103,14 +108,14 @@ impl Report {
     pub fn bypassed(&mut self, netlist: &Netlist, bypassed: &Bypassed) {
         self.passed_over(netlist, &bypassed.dont_touch, "marked dont_touch");
         self.passed_over(netlist, &bypassed.not_buffers, "of cells that are not buffers");
-        self.lines.push(format!("bypassed {}", count(&bypassed.instances, "instance")));
+        self.say(format!("bypassed {}", count(&bypassed.instances, "instance")));
         self.by_cell(netlist, &bypassed.instances);
     }
 
     pub fn swept(&mut self, netlist: &Netlist, swept: &Swept) {
         self.passed_over(netlist, &swept.kept, "for --keep");
         self.passed_over(netlist, &swept.dont_touch, "marked dont_touch");
-        self.lines.push(format!(
+        self.say(format!(
             "removed {}, {} and {}",
             count(&swept.instances, "dead instance"),
             several(swept.assigns as u64, "assign"),
@@ -119,10 +124,7 @@ impl Report {
         self.by_cell(netlist, &swept.instances);
         self.modules(&swept.modules);
         if !swept.undefined.is_empty() {
-            self.lines.push(
-                "warning: these cells are unknown, so they stay with all that they read:"
-                    .to_owned(),
-            );
+            self.say("warning: these cells are unknown, so they stay with all that they read:");
             self.list(swept.undefined.iter(), BString::to_string);
         }
     }
@@ -133,35 +135,32 @@ impl Report {
         for &(id, new) in changes {
             *pairs.entry((netlist.former_instance(id).cell(), new.as_bstr())).or_default() += 1;
         }
-        self.lines.push(format!("changed the cell of {}", count(changes, "instance")));
+        self.say(format!("changed the cell of {}", count(changes, "instance")));
         self.totals(pairs.clone(), |(old, new)| format!("{old} to {new}"));
         self.instances(netlist, &Vec::from_iter(changes.iter().map(|&(id, _)| id)));
         let unknown = pairs.keys().filter(|(_, new)| query.cell(new).is_none()).count() as u64;
-        self.lines.extend((unknown > 0).then(|| {
-            format!(
-                "warning: {} could not be checked; give --liberty, -v or -y",
-                several(unknown, "new cell")
-            )
-        }));
-        let other =
-            pairs.keys().filter(|(old, new)| query.is_same_function(old, new) == Some(false));
-        self.lines.extend(
-            other.map(|(old, new)| format!("warning: {new} has another function than {old}")),
-        );
+        if unknown > 0 {
+            let cells = several(unknown, "new cell");
+            self.say(format!("warning: {cells} could not be checked; give --liberty, -v or -y"));
+        }
+        for (old, new) in
+            pairs.keys().filter(|it| query.is_same_function(it.0, it.1) == Some(false))
+        {
+            self.say(format!("warning: {new} has another function than {old}"));
+        }
     }
 
     pub fn lost(&mut self, lost: &Undriven, tied_to: Option<u8>) {
         let bits = count(&lost.bits, "bit");
-        self.lines.extend(match (tied_to, lost.bits.len()) {
-            (Some(value), _) => Some(format!("tied {bits} to {value}, for want of a driver")),
-            (None, 0) => lost.doubtful.is_empty().then(|| "no bit lost its driver".to_owned()),
-            (None, count) => {
-                let its = if count == 1 { "its" } else { "their" };
-                Some(format!(
-                    "warning: {bits} lost {its} driver; --tie-off 0 or 1 would tie that off"
-                ))
-            }
-        });
+        let its = if lost.bits.len() == 1 { "its" } else { "their" };
+        match (tied_to, lost.bits.len()) {
+            (Some(value), _) => self.say(format!("tied {bits} to {value}, for want of a driver")),
+            (None, 0) if lost.doubtful.is_empty() => self.say("no bit lost its driver"),
+            (None, 0) => {}
+            _ => self.say(format!(
+                "warning: {bits} lost {its} driver; --tie-off 0 or 1 would tie that off"
+            )),
+        }
         self.list(lost.bits.iter(), |bit| {
             format!("{} has no driver, and is read by {}", bit.path, bit.pin)
         });
@@ -172,13 +171,11 @@ impl Report {
             (None, _) => "unread text or another module may drive them".to_owned(),
             (Some(only), 1) => format!("to tell, give --liberty, -v or -y for {only}"),
             (Some(first), count) => {
-                format!(
-                    "to tell, give --liberty, -v or -y for {first} and {}",
-                    several(count - 1, "other cell")
-                )
+                let others = several(count - 1, "other cell");
+                format!("to tell, give --liberty, -v or -y for {first} and {others}")
             }
         };
-        self.lines.push(format!("these nets may have lost their driver; {cause}:"));
+        self.say(format!("these nets may have lost their driver; {cause}:"));
         self.list(lost.doubtful.iter(), |bit| match bit.pin.is_empty() {
             true => bit.path.to_string(),
             false => format!("{} lost {}", bit.path, bit.pin),

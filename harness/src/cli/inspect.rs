@@ -77,10 +77,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show_net(
-    Traced { drivers, loads, unknown, gaps, .. }: &Traced,
-    report: &ReportArgs,
-) -> Result<()> {
+fn show_net(traced: &Traced, report: &ReportArgs) -> Result<()> {
+    let Traced { drivers, loads, unknown, gaps, .. } = traced;
     report.warn_of(gaps);
     if report.json {
         let [drivers, loads, unknown] =
@@ -99,13 +97,8 @@ fn show_net(
     list(several(drivers.len() as u64, "driver"), drivers);
     list(several(loads.len() as u64, "load"), loads);
     if !unknown.is_empty() {
-        list(
-            format!(
-                "{} of unknown direction; --liberty, -v and -y tell those of cells",
-                unknown.len()
-            ),
-            unknown,
-        );
+        let remedy = "--liberty, -v and -y tell those of cells";
+        list(format!("{} of unknown direction; {remedy}", unknown.len()), unknown);
     }
     print_lines(&lines)
 }
@@ -122,10 +115,8 @@ fn show_usage(circuit: &Circuit<'_>, report: &ReportArgs) -> Result<()> {
     if report.json {
         let describe = |row: &ModuleUsage<'_>| {
             let children = strings(row.children.iter().map(|&child| modules[child].module.name()));
-            (
-                row.module.name().to_string(),
-                ModuleJson { instances: row.count, cells: row.cells, children },
-            )
+            let json = ModuleJson { instances: row.count, cells: row.cells, children };
+            (row.module.name().to_string(), json)
         };
         let (modules, incomplete) = (modules.iter().map(describe).collect(), strings(gaps));
         let cells = cells.iter().map(|cell| (cell.name.to_string(), cell.count)).collect();
@@ -147,25 +138,18 @@ fn show_usage(circuit: &Circuit<'_>, report: &ReportArgs) -> Result<()> {
     }
     if !cells.is_empty() {
         let row = |cell: &CellUsage<'_>| {
-            vec![
-                Cell::text(cell.name),
-                exact(cell.count),
-                Cell::number(area_of(cell), |area| format!("{area:.2}")),
-            ]
+            let area = Cell::number(area_of(cell), |area| format!("{area:.2}"));
+            vec![Cell::text(cell.name), exact(cell.count), area]
         };
         let rows = cells.iter().take(report.shown(cells.len(), ROWS)).map(row).collect();
         add_table(&["Cell", "Instances", "Area"], rows, cells.len(), "cells");
     }
-    let count = |cells: &mut dyn Iterator<Item = &CellUsage<'_>>| {
-        cells.fold(0u128, |sum, cell| sum.saturating_add(cell.count))
-    };
-    let mut total =
-        format!("Cells: {}, of {}", count(&mut cells.iter()), several(cells.len() as u64, "kind"));
-    total.extend(area.map(|area| {
-        match count(&mut cells.iter().filter(|cell| cell.area.is_none())) {
-            0 => format!(". Area: {area:.2}"),
-            without => format!(". Area: {area:.2}, leaving out {without} that have none"),
-        }
+    let add = |sum: u128, cell: &CellUsage<'_>| sum.saturating_add(cell.count);
+    let (count, kinds) = (cells.iter().fold(0, add), several(cells.len() as u64, "kind"));
+    let mut total = format!("Cells: {count}, of {kinds}");
+    total.extend(area.map(|area| match cells.iter().filter(|it| it.area.is_none()).fold(0, add) {
+        0 => format!(". Area: {area:.2}"),
+        without => format!(". Area: {area:.2}, leaving out {without} that have none"),
     }));
     lines.extend([String::new(), total]);
     lines.extend((!undefined.is_empty()).then(|| format!("Undefined: {}", listed(undefined))));

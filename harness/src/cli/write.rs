@@ -1,7 +1,7 @@
 //! `gatebench write`
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -73,21 +73,16 @@ impl Args {
             }),
             (None, folder) => {
                 let (folder, mut watched) = (folder.clone().unwrap_or_default(), Vec::new());
-                let files = netlist
-                    .draft_files(&folder, |draft| janitor::watch(draft).map(|it| watched.push(it)));
-                files
-                    .and_then(Drafts::commit)
-                    .map(drop)
-                    .with_context(|| format!("cannot write into {}", folder.display()))
+                let watch = |draft: &Path| janitor::watch(draft).map(|it| watched.push(it));
+                let files = netlist.draft_files(&folder, watch).and_then(Drafts::commit);
+                files.map(drop).with_context(|| format!("cannot write into {}", folder.display()))
             }
         };
         // A fault of the input is shown as reading shows one.
         written.map_err(|error| {
             let inner = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
-            inner
-                .and_then(|inner| inner.downcast_ref::<Diagnostic>())
-                .cloned()
-                .map_or(error, Into::into)
+            let diagnostic = inner.and_then(|inner| inner.downcast_ref::<Diagnostic>()).cloned();
+            diagnostic.map_or(error, Into::into)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Places and errors.
 
+use crate::limits::VARIANTS;
 use gatebench_netlist::{EditError, Instance, Item, Module};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -58,7 +59,28 @@ impl Error {
         Self(Box::new((Some(place), message.into())))
     }
 
-    pub(crate) fn of_instance(instance: Instance<'_>, cause: String) -> Self {
+    pub(crate) fn of_module(module: Module<'_>, message: impl Into<String>) -> Self {
+        Self::at(Place::of_module(module), message)
+    }
+
+    pub(crate) fn endless(instance: Instance<'_>) -> Self {
+        let (cell, name, holder) = (instance.cell(), instance.name(), instance.module().name());
+        let message =
+            format!("module {cell} contains itself, through the instance {name} in {holder}");
+        Self::at(Place::of_instance(instance), message)
+    }
+
+    pub(crate) fn too_many_variants(instance: Instance<'_>) -> Self {
+        let message = format!("parameters make more than {VARIANTS} variants of modules");
+        Self::at(Place::of_instance(instance), message)
+    }
+
+    pub(crate) fn too_many_bits(module: Module<'_>, most: usize) -> Self {
+        let name = module.name();
+        Self::of_module(module, format!("the nets of module {name} have more than {most} bits"))
+    }
+
+    pub(crate) fn of_instance(instance: Instance<'_>, cause: impl fmt::Display) -> Self {
         EditError::of_instance(instance, cause).into()
     }
 

@@ -19,7 +19,7 @@ mod query;
 mod stubs;
 
 pub use cells::{Cell, CellPin, Function, Library, PinBit, PinDirection, TruthTable};
-pub use check::{Checked, Finding, FindingKind, NetBit};
+pub use check::{Checked, Finding, FindingKind};
 pub use diff::{
     CellTotal, Compared, Detail, Difference, DifferenceKind, Subject, Verdict, diff, diff_ignoring,
 };
@@ -31,6 +31,10 @@ pub use error::{Error, Place};
 pub use link::{CellUsage, Circuit, Gap, ModuleUsage, Usage};
 pub use logic::{LogicCompared, SeenThrough, diff_logic};
 pub use query::{Cone, Occurrence, Probe, Query, Terminal, TerminalPin, Toward, Traced};
+
+/// The index of the old side of a diff in pairs, and of the new.
+const OLD: usize = 0;
+const NEW: usize = 1;
 
 /// A hash that is the same for both sides of a diff.
 fn fingerprint(value: impl std::hash::Hash) -> u64 {

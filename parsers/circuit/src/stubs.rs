@@ -2,9 +2,10 @@
 
 use crate::bits::{Pins, Size, Wiring};
 use crate::error::Result;
-use crate::link::{Callee, Circuit, Key};
+use crate::link::{Callee, Circuit};
 use crate::{Cell, CellPin, PinDirection};
 use bstr::BStr;
+use gatebench_netlist::Instance;
 use hashbrown::HashMap;
 
 impl<'a> Circuit<'a> {
@@ -19,28 +20,22 @@ impl<'a> Circuit<'a> {
         for unit in self.units_bottom_up() {
             let wiring = Wiring::new(self, &self.units[unit])?;
             let mut pins = Pins::new(self, unit, &wiring);
-            let instances = self.units[unit].module.instances();
-            for instance in instances
-                .filter(|&instance| matches!(self.binding(instance).callee, Callee::Undefined))
-            {
+            let is_undefined =
+                |&it: &Instance<'a>| matches!(self.binding(it).callee, Callee::Undefined);
+            for instance in self.units[unit].module.instances().filter(is_undefined) {
                 let cell = *cell_indices.entry(instance.cell()).or_insert_with(|| {
                     cells.push((instance.cell(), Vec::new()));
                     cells.len() - 1
                 });
                 let (lowered, known) = (pins.lower(instance)?, &mut cells[cell].1);
-                for pin in (0..lowered.binding.slots.len()).map(|slot| pins.pin(&lowered, slot, 0))
-                {
+                for pin in pins.all(&lowered, 0) {
                     let index = *pin_indices.entry((cell, pin.slot.key)).or_insert_with(|| {
-                        let name = if let Key::Name(name) = pin.slot.key {
-                            name.to_owned()
-                        } else {
-                            "".into()
-                        };
+                        let name = pin.slot.key.name().unwrap_or_default().to_owned();
                         known.push(CellPin::new(name, PinDirection::Unknown, Some(1), None));
                         known.len() - 1
                     });
-                    known[index].width =
-                        known[index].width.max((pin.size == Size::Exact).then_some(pin.bits.len()));
+                    let width = (pin.size == Size::Exact).then_some(pin.bits.len());
+                    known[index].width = known[index].width.max(width);
                 }
             }
         }

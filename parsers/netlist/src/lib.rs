@@ -31,7 +31,7 @@ pub use design::{Design, RelativeTo};
 pub use diagnostic::Diagnostic;
 pub use digest::{Difference, Digest};
 #[doc(hidden)]
-pub use edit::{AssignmentSketch, InstanceSketch, NetSketch, Value};
+pub use edit::{AssignmentSketch, Buffer, InstanceSketch, NetSketch, Value};
 pub use edit::{EditError, Editor, Glob, Matches, PinKey, Removal, Removed, Wires};
 pub use index::{NetUse, Site};
 pub use model::indexes::Root;

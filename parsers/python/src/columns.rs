@@ -4,81 +4,63 @@ use crate::text::{Key, Text, string};
 use gatebench_netlist::{Instance, Netlist};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::{IntoPyDict, PyDict, PyList};
 
 type Object<'py> = Bound<'py, PyAny>;
 
 pub fn instances<'py>(py: Python<'py>, netlist: &Netlist) -> PyResult<Bound<'py, PyDict>> {
-    table(
-        py,
-        netlist,
-        ["module", "name", "cell", "line"],
-        |instance, [module, name, cell], _, row| {
-            row([module, name, cell, &instance.line().into_bound_py_any(py)?])
-        },
-    )
+    let table = Table::new(py, ["module", "name", "cell", "line"]);
+    for_each_instance(py, netlist, |instance, [module, name, cell], _| {
+        table.add([module, name, cell, &instance.line().into_bound_py_any(py)?])
+    })?;
+    table.0.into_py_dict(py)
 }
 
 pub fn pins<'py>(py: Python<'py>, netlist: &Netlist) -> PyResult<Bound<'py, PyDict>> {
-    table(
-        py,
-        netlist,
-        ["module", "instance", "cell", "pin", "connection"],
-        |instance, [module, name, cell], pins, row| {
-            pins.iter().zip(instance.connections()).try_for_each(|(pin, connection)| {
-                row([
-                    module,
-                    name,
-                    cell,
-                    pin,
-                    &Text::of_expr(connection.expr()).into_bound_py_any(py)?,
-                ])
-            })
-        },
-    )
+    let table = Table::new(py, ["module", "instance", "cell", "pin", "connection"]);
+    for_each_instance(py, netlist, |instance, [module, name, cell], pins| {
+        pins.iter().zip(instance.connections()).try_for_each(|(pin, connection)| {
+            let text = Text::of_expr(connection.expr()).into_bound_py_any(py)?;
+            table.add([module, name, cell, pin, &text])
+        })
+    })?;
+    table.0.into_py_dict(py)
 }
 
-/// `fill` gets each instance, the names of its module, itself and its cell, and those of its pins.
+/// The title and the list of each column.
+struct Table<'py, const N: usize>([(&'static str, Bound<'py, PyList>); N]);
+
+impl<'py, const N: usize> Table<'py, N> {
+    fn new(py: Python<'py>, titles: [&'static str; N]) -> Self {
+        Self(titles.map(|title| (title, PyList::empty(py))))
+    }
+
+    fn add(&self, row: [&Object<'py>; N]) -> PyResult<()> {
+        self.0.iter().zip(row).try_for_each(|((_, column), cell)| column.append(cell))
+    }
+}
+
+/// `visit` also gets the names of the instance's module, itself and its cell, and those of its pins.
 /// A name that repeats is one object.
-fn table<'py, const N: usize>(
+fn for_each_instance<'py>(
     py: Python<'py>,
     netlist: &Netlist,
-    titles: [&str; N],
-    fill: impl Fn(
-        Instance<'_>,
-        [&Object<'py>; 3],
-        &[Object<'py>],
-        &dyn Fn([&Object<'py>; N]) -> PyResult<()>,
-    ) -> PyResult<()>,
-) -> PyResult<Bound<'py, PyDict>> {
-    let columns = titles.map(|_| PyList::empty(py));
-    let row = |cells: [&Object<'py>; N]| {
-        columns.iter().zip(cells).try_for_each(|(column, cell)| column.append(cell))
-    };
-    let of_shape =
-        |shape: gatebench_netlist::Shape<'_>| -> PyResult<(Object<'py>, Vec<Object<'py>>)> {
-            // A column has one type, so positions are strings too.
-            let pin = |(position, name)| {
-                Ok(Key::new(name, position).into_pyobject(py)?.str()?.into_any())
-            };
-            Ok((
-                string(py, shape.cell())?.into_any(),
-                shape.pins().enumerate().map(pin).collect::<PyResult<_>>()?,
-            ))
-        };
-    let shapes = netlist.shapes().map(of_shape).collect::<PyResult<Vec<_>>>()?;
+    visit: impl Fn(Instance<'_>, [&Object<'py>; 3], &[Object<'py>]) -> PyResult<()>,
+) -> PyResult<()> {
+    let (text, mut shapes) = (|bytes: &[u8]| string(py, bytes).map(Bound::into_any), Vec::new());
+    // A column has one type, so positions are strings too.
+    let pin = |(at, name)| Ok(Key::new(name, at).into_pyobject(py)?.str()?.into_any());
+    for shape in netlist.shapes() {
+        let pins: PyResult<Vec<_>> = shape.pins().enumerate().map(pin).collect();
+        shapes.push((text(shape.cell())?, pins?));
+    }
     for module in netlist.modules() {
-        let module_name = string(py, module.name())?.into_any();
+        let module_name = text(module.name())?;
         for instance in module.instances() {
             py.check_signals()?;
             let (cell, pins) = &shapes[instance.shape().index()];
-            fill(
-                instance,
-                [&module_name, &string(py, instance.name())?.into_any(), cell],
-                pins,
-                &row,
-            )?;
+            visit(instance, [&module_name, &text(instance.name())?, cell], pins)?;
         }
     }
-    PyDict::from_sequence(&titles.into_iter().zip(columns).collect::<Vec<_>>().into_pyobject(py)?)
+    Ok(())
 }

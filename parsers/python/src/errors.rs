@@ -45,10 +45,8 @@ impl Failure {
 
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
-        Self {
-            column: Some(error.column()),
-            ..Self::new(&error).at(Some(error.file()), Some(error.line()))
-        }
+        let placed = Self::new(&error).at(Some(error.file()), Some(error.line()));
+        Self { column: Some(error.column()), ..placed }
     }
 }
 

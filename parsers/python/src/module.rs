@@ -114,13 +114,8 @@ impl Module {
         name: Text,
         pins: Option<Entries<Connection>>,
     ) -> PyResult<Instance> {
-        let text =
-            |(key, connection): (_, Connection)| Ok((key, connection.text(&self.store, self.id)?));
-        let pins = pins
-            .into_iter()
-            .flat_map(|pins| pins.0)
-            .map(text)
-            .collect::<PyResult<Vec<(Key, _)>>>()?;
+        let text = |(key, it): (Key, Connection)| Ok((key, it.text(&self.store, self.id)?));
+        let pins = pins.into_iter().flat_map(|it| it.0).map(text).collect::<PyResult<Vec<_>>>()?;
         let pins: Vec<_> = pins.iter().map(|(key, text)| (key.get(), text.as_ref())).collect();
         let id = self.store.edit(py, |editor| editor.add_instance(self.id, cell, name, &pins))?;
         Ok(Instance::new(&self.store, id))
@@ -151,12 +146,9 @@ impl Module {
         direction: Text,
         range: Option<(i64, i64)>,
     ) -> PyResult<Net> {
-        let unknown = || {
-            PyValueError::new_err(format!(
-                "a direction is 'input', 'output' or 'inout', not '{direction}'"
-            ))
-        };
-        let direction = Direction::from_keyword(&direction.0).ok_or_else(unknown)?;
+        let unknown = || format!("a direction is 'input', 'output' or 'inout', not '{direction}'");
+        let direction = Direction::from_keyword(&direction.0)
+            .ok_or_else(|| PyValueError::new_err(unknown()))?;
         let id = self.store.edit(py, |editor| editor.add_port(self.id, name, direction, range))?;
         Ok(Net { store: self.store.clone(), id })
     }

@@ -75,10 +75,8 @@ impl Net {
     #[getter]
     fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyMappingProxy>> {
         let netlist = self.store.netlist();
-        let (module, net) = netlist
-            .module(self.id.module())
-            .zip(netlist.net(self.id))
-            .ok_or_else(|| Failure::removed("net"))?;
+        let both = netlist.module(self.id.module()).zip(netlist.net(self.id));
+        let (module, net) = both.ok_or_else(|| Failure::removed("net"))?;
         let all =
             views::attribute_texts(py, module.declarations_of(net).flat_map(|it| it.attributes()))?;
         Ok(PyMappingProxy::new(py, all.as_mapping()))

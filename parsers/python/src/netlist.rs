@@ -10,8 +10,8 @@ use crate::signal::{Origin, Signal};
 use crate::store::Shared;
 use crate::text::{Key, Text};
 use crate::{columns, views, writing};
-use gatebench_circuit::CellPin;
-use gatebench_netlist::{Drafts, OutputFile, Style};
+use gatebench_circuit::{CellPin, Query};
+use gatebench_netlist::{Counts, Drafts, OutputFile, Style};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
@@ -58,9 +58,8 @@ impl Netlist {
     }
 
     fn _find_cell(&self, name: Text) -> PyResult<Option<Cell>> {
-        Ok(self
-            .0
-            .ask(|query| Ok(query.is_leaf(&name.0).then(|| Cell::find(query, name)).flatten()))?)
+        let find = |query: Query<'_>| query.is_leaf(&name.0).then(|| Cell::find(query, name))?;
+        Ok(self.0.ask(|query| Ok(find(query)))?)
     }
 
     /// The direction of each pin of a Liberty cell or a module, or None if the cell is undefined.
@@ -85,10 +84,8 @@ impl Netlist {
         };
         let (design, all) = (self.0.design(), PyDict::new(py));
         for (name, cell) in design.link()?.undefined_cells().map_err(Failure::from)? {
-            all.set_item(
-                Text::of(name),
-                cell.pins().iter().enumerate().map(describe).into_py_dict(py)?,
-            )?;
+            let pins = cell.pins().iter().enumerate().map(describe).into_py_dict(py)?;
+            all.set_item(Text::of(name), pins)?;
         }
         Ok(all)
     }
@@ -161,13 +158,8 @@ impl Netlist {
         let checked = background::run(py, move |_| Ok(design.link()?.check()?))?;
         warn_of_gaps(py, &checked.gaps)?;
         if let Some(first) = checked.undefined.first() {
-            let count = checked.undefined.len();
-            warn(
-                py,
-                [format!(
-                    "the pins of undefined cells were not checked: {count} in all, such as {first}"
-                )],
-            )?;
+            let which = format!("{} in all, such as {first}", checked.undefined.len());
+            warn(py, [format!("the pins of undefined cells were not checked: {which}")])?;
         }
         Ok(checked.findings.into_iter().map(Finding).collect())
     }
@@ -222,9 +214,9 @@ impl Netlist {
             "compact" => Style::Compact,
             "pyverilog" => Style::Pyverilog,
             _ => {
-                return Err(PyValueError::new_err(format!(
-                    "a style is 'original', 'compact' or 'pyverilog', not '{style}'"
-                )));
+                let message =
+                    format!("a style is 'original', 'compact' or 'pyverilog', not '{style}'");
+                return Err(PyValueError::new_err(message));
             }
         };
         let (netlist, threads) = (self.0.netlist(), self.0.threads);
@@ -248,11 +240,8 @@ impl Netlist {
     }
 
     fn __repr__(&self) -> String {
-        let counts = self.0.netlist().counts();
-        format!(
-            "<Netlist: modules {}, instances {}, nets {}>",
-            counts.modules, counts.instances, counts.nets
-        )
+        let Counts { modules, instances, nets, .. } = self.0.netlist().counts();
+        format!("<Netlist: modules {modules}, instances {instances}, nets {nets}>")
     }
 }
 

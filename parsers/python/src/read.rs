@@ -44,9 +44,7 @@ pub fn read(
         (list(include_dirs), list(library_dirs));
     let defines = defines.map_or(Ok(Vec::new()), |defines| macros(&defines))?;
     let (design, mut warnings) = background::run(py, move |stop| {
-        list(file_lists)
-            .iter()
-            .try_for_each(|path| files.add_list(path, RelativeTo::WorkingFolder))?;
+        list(file_lists).iter().try_for_each(|it| files.add_list(it, RelativeTo::WorkingFolder))?;
         files.files.extend(list(paths));
         if files.files.is_empty() {
             return Err(Failure::new("there is no file to read"));
@@ -55,11 +53,8 @@ pub fn read(
         files.options.defines.extend(defines);
         let mut library = Library::default();
         list(liberty).iter().try_for_each(|path| library.read(path))?;
-        let netlist = gatebench_netlist::read(
-            &Stoppable(Hand::default(), stop),
-            &files.sources(),
-            &files.options,
-        )?;
+        let parser = Stoppable(Hand::default(), stop);
+        let netlist = gatebench_netlist::read(&parser, &files.sources(), &files.options)?;
         let design = Design { netlist: Arc::new(netlist), library: Arc::new(library), top };
         if design.top.is_some() {
             design.query().tops()?;
@@ -74,12 +69,10 @@ pub fn read(
 fn macros(defines: &Bound<'_, PyAny>) -> PyResult<Vec<(String, String)>> {
     let texts: Vec<String> = if let Ok(mapping) = defines.cast::<PyMapping>() {
         let entries: Vec<(String, Option<Bound<'_, PyAny>>)> = mapping.items()?.extract()?;
-        let spell = |(name, text): (String, Option<Bound<'_, PyAny>>)| match text {
-            Some(text) => format!(
-                "{name}={}",
-                text.extract::<i64>().map_or(text.to_string(), |number| number.to_string())
-            ),
-            None => name,
+        let spell = |(name, text): (String, Option<Bound<'_, PyAny>>)| {
+            let Some(text) = text else { return name };
+            text.extract::<i64>()
+                .map_or_else(|_| format!("{name}={text}"), |it| format!("{name}={it}"))
         };
         entries.into_iter().map(spell).collect()
     } else if defines.is_instance_of::<PyString>() {

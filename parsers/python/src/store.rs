@@ -26,11 +26,8 @@ impl Design {
     /// With the library and the top of `other`, where it has none.
     pub fn or(&self, other: &Self) -> Self {
         let library = if self.library.is_empty() { &other.library } else { &self.library };
-        Self {
-            netlist: self.netlist.clone(),
-            library: library.clone(),
-            top: self.top.clone().or(other.top.clone()),
-        }
+        let top = self.top.clone().or(other.top.clone());
+        Self { netlist: self.netlist.clone(), library: library.clone(), top }
     }
 
     pub fn query(&self) -> Query<'_> {
@@ -133,10 +130,9 @@ impl Store {
             }
             drop(state);
             if !was_busy {
-                return Err(Failure::new(
-                    "the netlist cannot be edited in the middle of another call that reads it",
-                )
-                .into());
+                let cause =
+                    "the netlist cannot be edited in the middle of another call that reads it";
+                return Err(Failure::new(cause).into());
             }
             py.detach(|| std::thread::sleep(Duration::from_millis(1)));
             py.check_signals()?;
@@ -147,10 +143,7 @@ impl Store {
         if let Some(Some(keys)) = self.state().keys.get(shape.index()) {
             return Ok(keys.bind(py).clone());
         }
-        let keys = PyTuple::new(
-            py,
-            shape.pins().enumerate().map(|(position, name)| Key::new(name, position)),
-        )?;
+        let keys = PyTuple::new(py, shape.pins().enumerate().map(|(at, name)| Key::new(name, at)))?;
         if shape.may_change() {
             return Ok(keys);
         }

@@ -11,11 +11,8 @@ pub struct Text(pub Vec<u8>);
 
 pub fn string<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyString>> {
     PyString::from_bytes(py, bytes).or_else(|_| {
-        PyString::from_encoded_object(
-            &PyBytes::new(py, bytes),
-            Some(c"utf-8"),
-            Some(c"surrogateescape"),
-        )
+        let (encoding, errors) = (Some(c"utf-8"), Some(c"surrogateescape"));
+        PyString::from_encoded_object(&PyBytes::new(py, bytes), encoding, errors)
     })
 }
 

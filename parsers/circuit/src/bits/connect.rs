@@ -1,8 +1,8 @@
 //! Works out the [`Wiring`] of a unit.
 
 use super::{
-    Assigned, Classes, FIRST_NET_BIT, Joins, Layout, LogicKind, Lowerer, OPEN, Run, Size,
-    Statement, Wiring, ZERO,
+    AssignInfo, Assigned, Classes, FIRST_NET_BIT, Joins, Layout, LogicKind, Lowerer, OPEN, Run,
+    Size, Wiring, ZERO,
 };
 use crate::constant::ONE;
 use crate::error::Result;
@@ -13,7 +13,7 @@ use gatebench_netlist::backend::words;
 use gatebench_netlist::{DataType, Declaration, Expr, Item, Net, Text, TextKind};
 use hashbrown::HashSet;
 
-struct Builder<'u, 'a> {
+struct WiringBuilder<'u, 'a> {
     definition: &'u Definition<'a>,
     lowerer: Lowerer<'u, 'a>,
     classes: Classes,
@@ -26,10 +26,14 @@ impl<'a> Wiring<'a> {
         let contents = definition.contents();
         let layout = Layout::new(unit, contents)?;
         let lowerer = Lowerer::new(unit, &layout, layout.end());
-        let mut builder =
-            Builder { definition, lowerer, classes: Classes::default(), joins: Joins::default() };
+        let mut builder = WiringBuilder {
+            definition,
+            lowerer,
+            classes: Classes::default(),
+            joins: Joins::default(),
+        };
         let ports = unit.module.ports().map(|port| {
-            builder.lowerer.connection(port)?;
+            builder.lowerer.connection(port, None)?;
             Ok(std::mem::take(&mut builder.lowerer.bits))
         });
         let ports = ports.collect::<Result<_>>()?;
@@ -43,7 +47,7 @@ impl<'a> Wiring<'a> {
         }
         let mut named = HashSet::new();
         definition.texts.iter().for_each(|&text| builder.text(text, &mut named));
-        let Builder { lowerer, mut classes, joins, .. } = builder;
+        let WiringBuilder { lowerer, mut classes, joins, .. } = builder;
         let Lowerer { logic, next_bit: end, bad_selects, .. } = lowerer;
         classes.settle();
         Ok(Self { layout, ports, classes, joins, logic, end, bad_selects })
@@ -55,7 +59,7 @@ fn strength<'w>(words: impl Iterator<Item = &'w BStr>) -> Option<(LogicKind, u64
     words.map(fingerprint).reduce(u64::wrapping_add).map(|label| (LogicKind::ThreeState, label))
 }
 
-impl<'a> Builder<'_, 'a> {
+impl<'a> WiringBuilder<'_, 'a> {
     /// Gives the type of `` `default_nettype `` to the nets and ports that state none.
     fn default_types(&mut self) {
         let Some(data_type) = self.definition.directives.net_type else { return };
@@ -129,7 +133,7 @@ impl<'a> Builder<'_, 'a> {
         // A delay holds back the changes of all the bits together.
         let delay = delay.map(|delay| fingerprint((delay, target.len)));
         let has_strength = through.is_some();
-        self.joins.statements.push(Statement { item: lowerer.item, has_strength, delay });
+        self.joins.statements.push(AssignInfo { item: lowerer.item, has_strength, delay });
         for offset in 0..target.len {
             let (target, source) = (lowerer.bit(target, offset), lowerer.bit(value, offset));
             match (target, source) {

@@ -1,6 +1,6 @@
 //! Operators and Verilog's logic gates, broken down into gates of one bit.
 
-use super::{Bit, Logic, LogicKind, OPEN, Term, ZERO};
+use super::{Bit, Logic, LogicKind, OPEN, Postfix, ZERO};
 use crate::constant::ONE;
 use crate::limits;
 use gatebench_netlist::ExprKind::{Binary, Conditional, Unary};
@@ -25,7 +25,7 @@ pub struct Gates {
 }
 
 /// The width and the sign with which a term is worked out.
-type Type = (usize, bool);
+type WidthAndSign = (usize, bool);
 
 impl Gates {
     /// Gives nothing for a switch, a pull or a user-defined primitive.
@@ -62,13 +62,13 @@ impl Gates {
         let (mut this, mut inputs, mut stack) = (Self::default(), &logic.inputs[..], Vec::new());
         for (&term, (width, is_signed)) in logic.postfix.iter().zip(types) {
             let mut bits = match term {
-                Term::Operand { len, is_signed: extends_sign } => {
+                Postfix::Operand { len, is_signed: extends_sign } => {
                     let own = inputs.split_off(..=len)?;
                     let extension = if extends_sign && !is_signed { ZERO } else { own[len] };
                     let bit = |offset| if offset < len { own[offset] } else { extension };
                     (0..width).map(|offset| this.add(Gate::Bit(bit(offset)))).collect()
                 }
-                Term::Operator(kind, count) => {
+                Postfix::Operator(kind, count) => {
                     let operands: Vec<Vec<usize>> = stack.split_off(stack.len() - count);
                     match (kind, &operands[..]) {
                         (Unary(operator), [only]) => this.unary(operator, only),
@@ -141,14 +141,14 @@ impl Gates {
 
 /// The type of each term, by the standard's rules. No bit of a result depends on a higher bit of
 /// an operand that takes its type, so the outermost has just the width that is asked for.
-fn types(logic: &Logic<'_>) -> Option<Vec<Type>> {
+fn types(logic: &Logic<'_>) -> Option<Vec<WidthAndSign>> {
     // For each term, the term whose type it takes.
-    let (mut types, mut leaders, mut stack) = (Vec::<Type>::new(), Vec::new(), Vec::new());
+    let (mut types, mut leaders, mut stack) = (Vec::<WidthAndSign>::new(), Vec::new(), Vec::new());
     for (place, &term) in logic.postfix.iter().enumerate() {
         leaders.push(place);
         let own = match term {
-            Term::Operand { len, is_signed } => (len, is_signed),
-            Term::Operator(kind, count) => {
+            Postfix::Operand { len, is_signed } => (len, is_signed),
+            Postfix::Operator(kind, count) => {
                 let operands: Vec<usize> = stack.split_off(stack.len() - count);
                 let followers = match kind {
                     Unary(Not) | Binary(And | Or | Xor | Xnor | Plus | Minus) => &operands[..],
@@ -161,9 +161,7 @@ fn types(logic: &Logic<'_>) -> Option<Vec<Type>> {
                 let widest = followers.iter().map(|&follower| types[follower]);
                 let common = widest.reduce(|a, b| (a.0.max(b.0), a.1 && b.1));
                 if let Binary(Equal | NotEqual) = kind {
-                    followers
-                        .iter()
-                        .for_each(|&follower| types[follower] = common.unwrap_or_default());
+                    followers.iter().for_each(|&it| types[it] = common.unwrap_or_default());
                     (1, false)
                 } else {
                     followers.iter().for_each(|&follower| leaders[follower] = place);

@@ -6,7 +6,7 @@ use crate::constant::nodes;
 use crate::link::Circuit;
 use crate::{Cell, CellPin, Library, PinDirection};
 use gatebench_netlist::{
-    Connection, DeclarationKind, Direction, Expr, ExprKind, Item, Module, Netlist, TextKind,
+    Connection, DeclarationKind, Expr, ExprKind, Item, Module, Netlist, TextKind,
 };
 use hashbrown::{HashMap, HashSet};
 
@@ -17,12 +17,8 @@ impl<'a> Circuit<'a> {
 
     fn make_interface(&self, unit: usize) -> Cell {
         let unit = &self.units[unit];
-        let output = match self.definitions[unit.definition].is_leaf
-            && may_let_go(self.netlist, self.library, unit.module)
-        {
-            true => PinDirection::ThreeState,
-            false => PinDirection::Output,
-        };
+        let lets_go = self.definitions[unit.definition].is_leaf
+            && may_let_go(self.netlist, self.library, unit.module);
         let mut directions = HashMap::new();
         let contents = self.definitions[unit.definition].contents();
         contents.declarations.iter().for_each(|declaration| {
@@ -34,25 +30,18 @@ impl<'a> Circuit<'a> {
         let layout = Layout::new(unit, contents).ok();
         let mut lowerer = layout.as_ref().map(|layout| Lowerer::new(unit, layout, layout.end()));
         let pin = |port: Connection<'a>| {
-            let net = port.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net);
-            let mut stated = port.nets().map(|net| directions.get(&Some(net)));
-            let direction = match stated.next().flatten() {
-                None => PinDirection::Unknown,
-                first if stated.any(|other| other != first) => PinDirection::Inout,
-                Some(Direction::Input) => PinDirection::Input,
-                Some(Direction::Output) => output,
-                Some(_) => PinDirection::Inout,
+            let stated = port.nets().map(|net| directions.get(&Some(net)).copied());
+            let direction = match PinDirection::of_port(stated) {
+                PinDirection::Output if lets_go => PinDirection::ThreeState,
+                direction => direction,
             };
             let run = lowerer.as_mut().and_then(|lowerer| {
                 lowerer.bits.clear();
-                lowerer.connection(port).ok()
+                lowerer.connection(port, None).ok()
             });
-            CellPin::new(
-                port.pin().or(net.map(|net| net.name())).unwrap_or_default().to_owned(),
-                direction,
-                run.filter(|run| run.size == Size::Exact).map(|run| run.len),
-                net.and_then(|net| layout.as_ref()?.span(net)),
-            )
+            let width = run.filter(|run| run.size == Size::Exact).map(|run| run.len);
+            let span = port.whole_net().and_then(|net| layout.as_ref()?.span(net));
+            CellPin::new(port.port_name().unwrap_or_default().to_owned(), direction, width, span)
         };
         Cell::new(unit.module.ports().map(pin).collect(), None)
     }

@@ -1,11 +1,11 @@
 //! Where the bits of each net lie among the bits of its unit.
 
 use super::{Bit, FIRST_NET_BIT, constant_name};
-use crate::constant::Span;
+use crate::constant::{Span, indexed};
 use crate::error::{Error, Place, Result};
 use crate::link::{Contents, Unit};
 use crate::{fingerprint, limits};
-use bstr::{BString, ByteVec};
+use bstr::BString;
 use gatebench_netlist::{DataType, Declaration, Item, Module, Net};
 use hashbrown::HashMap;
 
@@ -56,10 +56,8 @@ impl<'a> Layout<'a> {
             }
             if extent.width as usize > limits::WIDTH {
                 let message = format!("{} has more than {} bits", net.name(), limits::WIDTH);
-                return Err(Error::at(
-                    Place::of_item(Item::Declaration(declaration), module),
-                    message,
-                ));
+                let place = Place::of_item(Item::Declaration(declaration), module);
+                return Err(Error::at(place, message));
             }
             // A port may be declared again as a wire. The first range holds, and either sign.
             let entry = &mut entries[net.index()];
@@ -84,9 +82,7 @@ impl<'a> Layout<'a> {
             entry.start = end;
             end += extents[entry.extent as usize].width;
             if end as usize > most {
-                let message =
-                    format!("the nets of module {} have more than {most} bits", module.name());
-                return Err(Error::at(Place::of_module(module), message));
+                return Err(Error::too_many_bits(module, most));
             }
         }
         Ok(Self { module, entries, extents, end })
@@ -136,11 +132,7 @@ impl<'a> Layout<'a> {
 
     pub fn name(&self, bit: Bit) -> BString {
         match self.locate(bit) {
-            Some((net, indices)) => {
-                let mut name = net.name().to_owned();
-                indices.iter().for_each(|index| name.push_str(format!("[{index}]")));
-                name
-            }
+            Some((net, indices)) => indexed(net.name(), indices),
             None if bit < FIRST_NET_BIT => constant_name(bit).into(),
             None => "an expression".into(),
         }

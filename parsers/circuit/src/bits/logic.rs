@@ -21,7 +21,7 @@ pub enum LogicKind {
 }
 
 #[derive(Clone, Copy)]
-pub enum Term<'a> {
+pub enum Postfix<'a> {
     /// The next `len` inputs, and one more that widens them.
     Operand { len: usize, is_signed: bool },
     /// With the number of its operands.
@@ -35,7 +35,7 @@ pub struct Logic<'a> {
     pub inputs: Vec<Bit>,
     pub outputs: Range<Bit>,
     /// Its expression, if it is one.
-    pub postfix: Vec<Term<'a>>,
+    pub postfix: Vec<Postfix<'a>>,
     /// What it stands in.
     pub item: Item<'a>,
 }

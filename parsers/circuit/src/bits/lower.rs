@@ -1,7 +1,7 @@
 //! From expressions to bits.
 
 use super::{Bit, Layout, Logic, OPEN, ZERO};
-use crate::constant::{Number, ONE, Span};
+use crate::constant::{Number, ONE, Span, is_select};
 use crate::error::{Error, Place, Result};
 use crate::link::Unit;
 use crate::{fingerprint, limits};
@@ -51,15 +51,8 @@ pub struct Lowerer<'u, 'a> {
 
 impl<'u, 'a> Lowerer<'u, 'a> {
     pub fn new(unit: &'u Unit<'a>, layout: &'u Layout<'a>, next_bit: Bit) -> Self {
-        Self {
-            unit,
-            layout,
-            item: Item::Module(unit.module),
-            bits: Vec::new(),
-            logic: Vec::new(),
-            next_bit,
-            bad_selects: Vec::new(),
-        }
+        let (item, (bits, logic, bad_selects)) = (Item::Module(unit.module), Default::default());
+        Self { unit, layout, item, bits, logic, next_bit, bad_selects }
     }
 
     pub fn bit(&self, run: Run, offset: usize) -> Bit {
@@ -78,16 +71,8 @@ impl<'u, 'a> Lowerer<'u, 'a> {
         }
     }
 
-    pub fn connection(&mut self, connection: Connection<'a>) -> Result<Run> {
-        self.connection_in(connection, None)
-    }
-
     /// As [`Lowerer::expr`].
-    pub fn connection_in(
-        &mut self,
-        connection: Connection<'a>,
-        width: Option<usize>,
-    ) -> Result<Run> {
+    pub fn connection(&mut self, connection: Connection<'a>, width: Option<usize>) -> Result<Run> {
         let is_signed = |(net, _)| self.layout.of(net).1.is_signed;
         match self.single_bit(connection).filter(|_| !connection.as_net().is_some_and(is_signed)) {
             Some(bit) => Ok(self.exact(bit..bit + 1, false)),
@@ -96,13 +81,8 @@ impl<'u, 'a> Lowerer<'u, 'a> {
     }
 
     pub fn nothing(&self) -> Run {
-        Run {
-            start: self.bits.len(),
-            len: 0,
-            extension: OPEN,
-            size: Size::Elastic,
-            is_signed: false,
-        }
+        let start = self.bits.len();
+        Run { start, len: 0, extension: OPEN, size: Size::Elastic, is_signed: false }
     }
 
     /// Appends the bits of `expr`. Operators give `width` bits, where their place has a known width.
@@ -126,12 +106,7 @@ impl<'u, 'a> Lowerer<'u, 'a> {
             ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => {
                 return Ok(self.constant(expr, None));
             }
-            ExprKind::Index
-            | ExprKind::PartSelect
-            | ExprKind::PartSelectUp
-            | ExprKind::PartSelectDown => {
-                return Ok(self.select(expr));
-            }
+            _ if is_select(expr) => return Ok(self.select(expr)),
             ExprKind::Concatenation => {
                 let mut size = Size::Exact;
                 for part in expr.operands().collect::<Vec<_>>().into_iter().rev() {
@@ -159,11 +134,15 @@ impl<'u, 'a> Lowerer<'u, 'a> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(match size {
-            Size::Unknown => self.vague(start, fingerprint("joined")),
-            _ => {
-                Run { start, len: self.bits.len() - start, extension: ZERO, size, is_signed: false }
-            }
+        if size == Size::Unknown {
+            return Ok(Some(self.vague(start, fingerprint("joined"))));
+        }
+        Ok(Some(Run {
+            start,
+            len: self.bits.len() - start,
+            extension: ZERO,
+            size,
+            is_signed: false,
         }))
     }
 
@@ -198,9 +177,7 @@ impl<'u, 'a> Lowerer<'u, 'a> {
             let select = match base.kind() {
                 ExprKind::Net(net) => break net,
                 ExprKind::Index => bound().map(|index| (index, index)),
-                ExprKind::PartSelect | ExprKind::PartSelectUp | ExprKind::PartSelectDown => {
-                    bound().zip(bound())
-                }
+                _ if is_select(base) => bound().zip(bound()),
                 _ => None,
             };
             let (Some(inner), Some(select)) = (inner, select) else { return None };
@@ -212,10 +189,8 @@ impl<'u, 'a> Lowerer<'u, 'a> {
         for &(kind, (start, other)) in selects.iter().rev() {
             let span = spans.next().copied();
             let is_rising = span.is_some_and(|span| span.left < span.right);
-            let (up, down) = (
-                start.saturating_add(other).saturating_sub(1),
-                start.saturating_sub(other).saturating_add(1),
-            );
+            let up = start.saturating_add(other).saturating_sub(1);
+            let down = start.saturating_sub(other).saturating_add(1);
             let (left, right) = match (kind, is_rising) {
                 (ExprKind::PartSelectUp, true) => (start, up),
                 (ExprKind::PartSelectUp, false) => (up, start),
@@ -256,10 +231,7 @@ impl<'u, 'a> Lowerer<'u, 'a> {
         if count <= limits::WIDTH && self.next_bit < Bit::MAX - 2 * limits::WIDTH as Bit {
             return Ok(count);
         }
-        let place = Place::of_item(self.item, self.unit.module);
-        Err(Error::at(
-            place,
-            format!("an expression or an instance array is wider than {}", limits::WIDTH),
-        ))
+        let message = format!("an expression or an instance array is wider than {}", limits::WIDTH);
+        Err(Error::at(Place::of_item(self.item, self.unit.module), message))
     }
 }

@@ -15,11 +15,11 @@ pub use classes::Classes;
 pub use gates::{Gate, Gates};
 pub use interface::may_let_go;
 pub use layout::Layout;
-pub use logic::{Logic, LogicKind, Term};
+pub use logic::{Logic, LogicKind, Postfix};
 pub use lower::{BadSelect, Lowerer, OWN_WIDTH, Run, Size};
 pub use operators::result_width;
 pub use pins::{Lowered, PinBits, Pins};
-pub use wiring::{Assigned, Joins, Statement, Wiring};
+pub use wiring::{AssignInfo, Assigned, Joins, Wiring};
 
 /// One bit in one unit. First come the constants, then the nets, then the results of logic.
 pub type Bit = u32;

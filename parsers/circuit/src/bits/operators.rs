@@ -1,6 +1,7 @@
 //! From expressions that are more than wiring to logic.
 
-use super::{Bit, Logic, LogicKind, Lowerer, OPEN, Run, Size, Term, ZERO};
+use super::{Bit, Logic, LogicKind, Lowerer, OPEN, Postfix, Run, Size, ZERO};
+use crate::constant::is_select;
 use crate::error::Result;
 use crate::fingerprint;
 use gatebench_netlist::{Expr, ExprKind, Operator};
@@ -16,14 +17,8 @@ impl<'a> Lowerer<'_, 'a> {
             LogicKind::Vague => (outputs.start, Size::Unknown),
             _ => (ZERO, Size::Elastic),
         };
-        self.logic.push(Logic {
-            kind,
-            label,
-            inputs,
-            outputs,
-            postfix: Vec::new(),
-            item: self.item,
-        });
+        let (postfix, item) = (Vec::new(), self.item);
+        self.logic.push(Logic { kind, label, inputs, outputs, postfix, item });
         Run { start, len: width, extension, size, is_signed: false }
     }
 
@@ -34,22 +29,14 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// What a node depends on beside its operands' bits. A select goes by the ranges of its base.
     fn label_of(&self, node: Expr<'a>) -> u64 {
-        let is_select = |node: &Expr<'a>| {
-            use ExprKind::*;
-            matches!(node.kind(), Index | PartSelect | PartSelectUp | PartSelectDown)
-        };
-        let bases = std::iter::successors(Some(node).filter(is_select), |select| {
-            Some(select).filter(|select| is_select(select))?.operands().next()
+        let bases = std::iter::successors(Some(node).filter(|&it| is_select(it)), |&select| {
+            select.operands().next().filter(|_| is_select(select))
         });
-        let parameters = &self.unit.parameters;
+        let (parameters, own) = (&self.unit.parameters, self.unit.parameters.of_node(node));
         match bases.take(crate::limits::CONSTANT_DEPTH).last().map(Expr::kind) {
-            Some(ExprKind::Net(net)) => {
-                fingerprint((parameters.of_node(node), self.layout.of(net).1))
-            }
-            Some(ExprKind::Name(name)) => {
-                fingerprint((parameters.of_node(node), parameters.fingerprint_of(name)))
-            }
-            _ => parameters.of_node(node),
+            Some(ExprKind::Net(net)) => fingerprint((own, self.layout.of(net).1)),
+            Some(ExprKind::Name(name)) => fingerprint((own, parameters.fingerprint_of(name))),
+            _ => own,
         }
     }
 
@@ -75,7 +62,7 @@ impl<'a> Lowerer<'_, 'a> {
                         self.bits.push(run.extension);
                         self.within_limit(self.bits.len() - start)?;
                         widths.push(run.len);
-                        postfix.push(Term::Operand { len: run.len, is_signed: run.is_signed });
+                        postfix.push(Postfix::Operand { len: run.len, is_signed: run.is_signed });
                     }
                     None => steps.push(LoweringStep::Open(node)),
                 },
@@ -95,7 +82,7 @@ impl<'a> Lowerer<'_, 'a> {
                     if own.is_none() {
                         kind = LogicKind::Vague;
                     }
-                    postfix.push(Term::Operator(node.kind(), widths.len() - first));
+                    postfix.push(Postfix::Operator(node.kind(), widths.len() - first));
                     widths.truncate(first);
                     widths.push(own.unwrap_or(1));
                 }

@@ -4,7 +4,7 @@ use super::{Bit, FIRST_NET_BIT, Lowerer, OPEN, OWN_WIDTH, Run, Size, Wiring};
 use crate::PinDirection;
 use crate::constant::Span;
 use crate::error::Result;
-use crate::link::{Binding, Callee, Circuit, Key, Slot, element_name};
+use crate::link::{Binding, Circuit, Slot, element_name};
 use bstr::BString;
 use gatebench_netlist::{Instance, Item};
 
@@ -13,6 +13,7 @@ use gatebench_netlist::{Instance, Item};
 pub struct Pins<'u, 'a> {
     circuit: &'u Circuit<'a>,
     unit: usize,
+    has_arrays: bool,
     pub lowerer: Lowerer<'u, 'a>,
     runs: Vec<Run>,
     scalars: Vec<Bit>,
@@ -43,14 +44,18 @@ pub struct PinBits<'b, 'a> {
 impl<'u, 'a> Pins<'u, 'a> {
     pub fn new(circuit: &'u Circuit<'a>, unit: usize, wiring: &'u Wiring<'a>) -> Self {
         let lowerer = Lowerer::new(&circuit.units[unit], &wiring.layout, wiring.end);
-        Self { circuit, unit, lowerer, runs: Vec::new(), scalars: Vec::new() }
+        let has_arrays = circuit.definition_of(unit).has_arrays;
+        Self { circuit, unit, has_arrays, lowerer, runs: Vec::new(), scalars: Vec::new() }
     }
 
     /// A short cut for the commonest instances: leaves with at most one bit of a net on each pin.
-    /// It gives a bit for each slot, and makes no logic. The instance must not be an array.
+    /// It gives a bit for each slot, and makes no logic. Arrays are left to [`Self::lower`].
     #[inline(always)]
     pub fn scalars(&mut self, instance: Instance<'a>) -> Option<(&'u Binding<'a>, &[Bit])> {
-        let binding = Some(self.circuit.binding(instance)).filter(|binding| binding.is_scalar)?;
+        let binding = self.circuit.binding(instance);
+        if !binding.is_scalar || self.has_arrays && instance.range().is_some() {
+            return None;
+        }
         self.scalars.clear();
         for connection in instance.connections() {
             let bit = self.lowerer.single_bit(connection);
@@ -66,24 +71,16 @@ impl<'u, 'a> Pins<'u, 'a> {
         self.runs.clear();
         let array = lowerer.unit.array(instance);
         let elements = array.map_or(Ok(1), |span| lowerer.within_limit(span.len() as usize))?;
-        let callee = match binding.callee {
-            Callee::Module(definition) => {
-                Some(self.circuit.unit_of(self.unit, instance, definition))
-            }
-            _ => None,
-        };
+        let callee =
+            binding.callee.module().map(|it| self.circuit.unit_of(self.unit, instance, it));
         let listed = instance.connections().filter(|connection| !connection.is_wildcard());
         for (connection, &slot) in listed.zip(&binding.slots) {
             let width =
                 if elements > 1 { OWN_WIDTH } else { sized(self.circuit, callee, slot).width };
-            self.runs.push(lowerer.connection_in(connection, width)?);
+            self.runs.push(lowerer.connection(connection, width)?);
         }
         for slot in &binding.slots[self.runs.len()..] {
-            let net = if let Key::Name(name) = slot.key {
-                lowerer.unit.module.find_net(name)
-            } else {
-                None
-            };
+            let net = slot.key.name().and_then(|name| lowerer.unit.module.find_net(name));
             self.runs.push(net.map_or(lowerer.nothing(), |net| lowerer.net(net)));
         }
         Ok(Lowered { instance, binding, callee, array, elements })
@@ -96,11 +93,8 @@ impl<'u, 'a> Pins<'u, 'a> {
         let mut bits = &self.lowerer.bits[run.start..][..run.len];
         if lowered.elements > 1 {
             // Without the cell, a connection is taken to be shared out if it can be.
-            let each = slot.width.unwrap_or(if run.size == Size::Exact {
-                run.len / lowered.elements
-            } else {
-                0
-            });
+            let share = if run.size == Size::Exact { run.len / lowered.elements } else { 0 };
+            let each = slot.width.unwrap_or(share);
             if each * lowered.elements == run.len {
                 bits = &bits[element * each..][..each];
             }
@@ -108,18 +102,13 @@ impl<'u, 'a> Pins<'u, 'a> {
         PinBits { slot, bits, size: run.size, extension: run.extension }
     }
 
-    /// Visits each bit of each pin of each element, with the element, slot and offset.
-    pub fn for_each_bit(
+    /// Each pin of one element.
+    pub fn all(
         &self,
         lowered: &Lowered<'u, 'a>,
-        mut visit: impl FnMut(usize, usize, &PinBits<'_, 'a>, usize),
-    ) {
-        for element in 0..lowered.elements {
-            for slot in 0..self.runs.len() {
-                let pin = self.pin(lowered, slot, element);
-                (0..pin.width()).for_each(|offset| visit(element, slot, &pin, offset));
-            }
-        }
+        element: usize,
+    ) -> impl Iterator<Item = PinBits<'_, 'a>> {
+        (0..self.runs.len()).map(move |slot| self.pin(lowered, slot, element))
     }
 }
 
@@ -136,12 +125,8 @@ fn sized<'a>(circuit: &Circuit<'a>, callee: Option<usize>, mut slot: Slot<'a>) -
 }
 
 impl Lowered<'_, '_> {
-    pub fn index(&self, element: usize) -> Option<i64> {
-        self.array.map(|span| span.index(element as u64))
-    }
-
     pub fn name(&self, element: usize) -> BString {
-        element_name(self.instance, self.index(element)).into_owned()
+        element_name(self.instance, self.array.map(|span| span.index(element as u64))).into_owned()
     }
 }
 
@@ -170,10 +155,7 @@ impl PinBits<'_, '_> {
     /// As [`Slot::path`]. A wide connection shows that the pin of an unknown cell is a bus.
     pub fn path(&self, instance: &[u8], offset: usize) -> BString {
         let is_bus = self.slot.width.is_none() && self.size == Size::Exact && self.bits.len() > 1;
-        let span = self
-            .slot
-            .span
-            .or(is_bus.then_some(Span { left: self.bits.len() as i64 - 1, right: 0 }));
-        Slot { span, ..self.slot }.path(instance, offset)
+        let implied = is_bus.then_some(Span { left: self.bits.len() as i64 - 1, right: 0 });
+        Slot { span: self.slot.span.or(implied), ..self.slot }.path(instance, offset)
     }
 }

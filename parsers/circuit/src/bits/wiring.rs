@@ -2,6 +2,7 @@
 
 use super::{BadSelect, Bit, Classes, Layout, Logic};
 use crate::CellPin;
+use crate::constant::indexed;
 use bstr::BString;
 use gatebench_netlist::Item;
 use hashbrown::HashMap;
@@ -23,7 +24,7 @@ pub struct Wiring<'a> {
 pub struct Joins<'a> {
     /// Each bit that an `assign` or an initialiser drives, in the order of `statements`.
     pub assigned: Vec<Assigned>,
-    pub statements: Vec<Statement<'a>>,
+    pub statements: Vec<AssignInfo<'a>>,
     /// Each bit that an `assign` gives a constant, with that constant.
     pub ties: Vec<(Bit, Bit)>,
     /// The same for `supply0` and `supply1` nets.
@@ -42,7 +43,7 @@ pub struct Assigned {
 }
 
 /// An `assign` or an initialiser.
-pub struct Statement<'a> {
+pub struct AssignInfo<'a> {
     pub item: Item<'a>,
     pub has_strength: bool,
     /// The fingerprint of its delay.
@@ -60,14 +61,10 @@ impl Wiring<'_> {
     /// One bit of the port that `pin` describes. A port without a name goes by its net.
     pub fn port_name(&self, pin: &CellPin, port: usize, offset: usize) -> BString {
         let bits = &self.ports[port];
-        let index = pin
-            .span
-            .map(|span| span.index(offset as u64))
-            .or((bits.len() > 1).then_some(offset as i64));
-        match index {
-            _ if pin.name.is_empty() => self.layout.name(bits[offset]),
-            Some(index) => [&pin.name[..], format!("[{index}]").as_bytes()].concat().into(),
-            None => pin.name.clone(),
+        if pin.name.is_empty() {
+            return self.layout.name(bits[offset]);
         }
+        let index = pin.span.map(|span| span.index(offset as u64));
+        indexed(&pin.name, index.or((bits.len() > 1).then_some(offset as i64)))
     }
 }

@@ -3,6 +3,7 @@
 use super::function::{Function, Operand, Storage};
 use crate::constant::Span;
 use bstr::{BStr, BString, ByteSlice};
+use gatebench_netlist::Direction;
 use hashbrown::HashSet;
 
 /// What a pin does to the net that it is on.
@@ -24,6 +25,25 @@ pub enum PinDirection {
 }
 
 impl PinDirection {
+    pub(crate) fn drives(self) -> bool {
+        matches!(self, Self::Output | Self::ThreeState | Self::Inout)
+    }
+
+    pub(crate) fn loads(self) -> bool {
+        matches!(self, Self::Input | Self::Inout)
+    }
+
+    /// That of a port, from the directions of the nets in it.
+    pub(crate) fn of_port(mut nets: impl Iterator<Item = Option<Direction>>) -> Self {
+        match nets.next().flatten() {
+            None => Self::Unknown,
+            first if nets.any(|other| other != first) => Self::Inout,
+            Some(Direction::Input) => Self::Input,
+            Some(Direction::Output) => Self::Output,
+            Some(_) => Self::Inout,
+        }
+    }
+
     /// The word for it, such as `three-state`.
     pub fn name(self) -> &'static str {
         match self {
@@ -179,6 +199,14 @@ impl Cell {
     /// The pins. A module's are in the order that connections by position take.
     pub fn pins(&self) -> &[CellPin] {
         &self.pins
+    }
+
+    /// Its input and its output, if it has no other pins but for power.
+    pub(crate) fn through_pins(&self) -> Option<[&CellPin; 2]> {
+        let signals = || self.pins.iter().filter(|pin| pin.direction != PinDirection::Power);
+        let find = |wanted| signals().find(|pin| pin.direction == wanted);
+        let pins = [find(PinDirection::Input)?, find(PinDirection::Output)?];
+        (signals().count() == 2).then_some(pins)
     }
 
     /// The pin of that name.

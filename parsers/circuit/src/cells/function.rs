@@ -77,15 +77,15 @@ impl Function {
         if inputs.len() > TruthTable::MAX_INPUTS {
             return None;
         }
+        let place = |operand: &Operand| inputs.iter().position(|input| input.1 == *operand);
         let mut stack: Vec<bool> = Vec::new();
         let value = |row: usize| {
             for step in steps {
                 let mut pop = || stack.pop().expect("the parser gives each operator its operands");
                 let value = match step {
-                    FunctionStep::Read(_, operand) => inputs
-                        .iter()
-                        .position(|i| i.1 == *operand)
-                        .is_some_and(|i| row >> i & 1 == 1),
+                    FunctionStep::Read(_, operand) => {
+                        place(operand).is_some_and(|i| row >> i & 1 == 1)
+                    }
                     FunctionStep::Constant(value) => *value,
                     FunctionStep::Not => !pop(),
                     FunctionStep::And => pop() & pop(),

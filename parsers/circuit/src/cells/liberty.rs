@@ -3,7 +3,7 @@
 use super::cell::{Cell, CellPin, PinBit, PinDirection};
 use super::function::{self, Function, FunctionStep, Operand, Storage};
 use super::syntax::{self, LibertyStatement};
-use crate::constant::Span;
+use crate::constant::{Span, bit_name};
 use crate::error::Result;
 use crate::{fingerprint, limits};
 use bstr::{BStr, BString, ByteSlice};
@@ -276,13 +276,8 @@ impl<'s> CellReader<'s> {
         let (pin, offset) = (&self.pins[index], offsets.end - 1 - place(offsets.len())?);
         let bit = &pin.bits[offset];
         if let b"input" | b"inout" = &**bit.attribute("direction")? {
-            let select = pin.span.map(|span| format!("[{}]", span.index(offset as u64)));
-            let name = [pin.name, select.unwrap_or_default().as_bytes().as_bstr()]
-                .map(|part| part.to_vec());
-            return Some(vec![FunctionStep::Read(
-                name.concat().into(),
-                Operand::Pin(index, offset),
-            )]);
+            let name = bit_name(pin.name, pin.span, offset);
+            return Some(vec![FunctionStep::Read(name, Operand::Pin(index, offset))]);
         }
         let depth = depth.checked_sub(1).filter(|_| bit.attribute("three_state").is_none())?;
         function::parse(bit.function()?, &|name| self.resolve(name, bit.lane, depth))

@@ -83,7 +83,7 @@ impl Library {
     /// that a cell lacks counts as a power pin if it is on one of these, as well pins often are.
     pub(crate) fn power_nets<'a>(&self, module: Module<'a>) -> HashSet<Net<'a>> {
         let mut nets = HashSet::new();
-        for item in module.header_declarations().map(Item::Declaration).chain(module.items()) {
+        for item in module.all_items() {
             match item {
                 Item::Declaration(declaration) => {
                     let is_supply = matches!(declaration.data_type(), Some(Supply0 | Supply1));

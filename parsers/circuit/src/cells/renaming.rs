@@ -30,10 +30,9 @@ impl Cell {
         search.extend(&mut { TRIES }).then(|| {
             let mut pairs: Vec<_> = search.pins.into_iter().zip(search.chosen).collect();
             pairs.sort_unstable();
-            pairs
-                .iter()
-                .map(|&(from, to)| (self.pins()[from].name(), other.pins()[to].name()))
-                .collect()
+            let names =
+                |(from, to): (usize, usize)| (self.pins()[from].name(), other.pins()[to].name());
+            pairs.into_iter().map(names).collect()
         })
     }
 }

@@ -131,14 +131,8 @@ impl<'t> StatementReader<'t> {
     fn statement(&mut self, holder: &[u8]) -> Result<LibertyStatement> {
         let (file, line) = (self.file.clone(), self.line());
         let name = self.word(b":=", "the name of an attribute or a group")?;
-        let mut statement = LibertyStatement {
-            name,
-            values: Vec::new(),
-            members: Vec::new(),
-            number: None,
-            file,
-            line,
-        };
+        let (values, members) = (Vec::new(), Vec::new());
+        let mut statement = LibertyStatement { name, values, members, number: None, file, line };
         let is_variable = self.take(b'=')?;
         if is_variable || self.take(b':')? {
             let value = self.simple_value()?;

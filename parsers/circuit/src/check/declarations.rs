@@ -7,7 +7,7 @@ use gatebench_netlist::Item;
 use hashbrown::HashSet;
 
 pub fn check(notes: &mut CheckNotes<'_, '_>) {
-    let definition = &notes.circuit.definitions[notes.circuit.units[notes.unit].definition];
+    let definition = notes.definition();
     let module = definition.module;
     let contents = definition.contents();
     let (stated, mut reported) = (&contents.stated, HashSet::new());
@@ -17,21 +17,14 @@ pub fn check(notes: &mut CheckNotes<'_, '_>) {
 
     let mut names = HashSet::new();
     for port in module.ports() {
-        let name = port
-            .pin()
-            .or(port.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net.name()));
-        if let Some(name) = name.filter(|&name| !names.insert(name)) {
-            notes.add(
-                Duplicate,
-                name,
-                Item::Module(module),
-                format!("is a port of {} twice", module.name()),
-            );
+        if let Some(name) = port.port_name().filter(|&name| !names.insert(name)) {
+            let message = format!("is a port of {} twice", module.name());
+            notes.add(Duplicate, name, Item::Module(module), &message);
         }
         for net in port.nets() {
             if stated[net.index()] & HAS_DIRECTION == 0 && reported.insert(net) {
                 let message = format!("is a port of {} without a direction", module.name());
-                notes.add(Undeclared, net.name(), Item::Module(module), message);
+                notes.add(Undeclared, net.name(), Item::Module(module), &message);
             }
         }
     }
@@ -41,21 +34,15 @@ pub fn check(notes: &mut CheckNotes<'_, '_>) {
     {
         for item in module.items() {
             let exprs = match item {
-                Item::Instance(instance) => {
-                    instance.connections().filter_map(|connection| connection.expr()).collect()
-                }
+                Item::Instance(it) => it.connections().filter_map(|pin| pin.expr()).collect(),
                 Item::Assign(assign) => vec![assign.target(), assign.value()],
                 Item::Declaration(declaration) => declaration.value().into_iter().collect(),
                 _ => Vec::new(),
             };
             for net in exprs.into_iter().flat_map(|expr| expr.nets()) {
                 if stated[net.index()] == 0 && reported.insert(net) {
-                    notes.add(
-                        Undeclared,
-                        net.name(),
-                        item,
-                        "is not declared, and `default_nettype is none",
-                    );
+                    let message = "is not declared, and `default_nettype is none";
+                    notes.add(Undeclared, net.name(), item, message);
                 }
             }
         }

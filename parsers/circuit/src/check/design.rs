@@ -3,11 +3,12 @@
 use super::instances::Leaves;
 use super::loops::Loops;
 use super::notes::CheckNotes;
-use super::{Checked, Finding, FindingKind, declarations, drivers, far_names, instances};
+use super::{Checked, Finding, FindingKind, declarations, drivers, hierarchical_names, instances};
 use crate::bits::Wiring;
 use crate::error::{Place, Result, several};
-use crate::link::{Callee, Circuit, Gap, Key};
+use crate::link::{Callee, Circuit, Definition, Gap, Slot};
 use bstr::BStr;
+use gatebench_netlist::Item;
 use hashbrown::HashSet;
 
 impl<'a> Circuit<'a> {
@@ -28,9 +29,7 @@ impl<'a> Circuit<'a> {
             (a.kind, &a.place.file, a.place.line).cmp(&(b.kind, &b.place.file, b.place.line))
         });
         checked.undefined.sort_unstable();
-        let mut seen = HashSet::new();
-        checked.gaps.retain(|gap| seen.insert(gap.clone()));
-        Ok(checked)
+        Ok(Checked { gaps: Gap::distinct(checked.gaps), ..checked })
     }
 
     /// Also gives the last parts of all hierarchical names. Nets called as in `excused` count as driven.
@@ -39,12 +38,8 @@ impl<'a> Circuit<'a> {
         let (mut cells, mut loops) = (Leaves::new(self)?, Loops::new(self));
         let mut summaries = vec![None; self.units.len()];
         let mut is_declared = vec![false; self.definitions.len()];
-        let leaves = (0..self.definitions.len()).filter(|&index| {
-            self.definitions[index].is_leaf
-                && !self.definitions[index].is_library_cell
-                && !self.tops.contains(&index)
-        });
-        for index in leaves.filter_map(|leaf| self.units_of(leaf).first().copied()) {
+        let stubs = self.stubs().filter(|stub| !self.tops.contains(stub));
+        for index in stubs.filter_map(|stub| self.units_of(stub).first().copied()) {
             declarations::check(&mut CheckNotes::new(self, index, &mut checked.findings));
         }
         for index in self.units_bottom_up() {
@@ -55,82 +50,58 @@ impl<'a> Circuit<'a> {
                 declarations::check(&mut notes);
                 instances::check_names(&mut notes);
                 checked.gaps.extend(definition.gaps(true));
-                for used in
-                    definition.uses.iter().filter(|it| matches!(it.callee, Callee::Liberty(_)))
-                {
-                    let slots = &self.binding(used.first).slots;
-                    if slots
-                        .iter()
-                        .any(|slot| matches!(slot.key, Key::Position(_)) && !slot.is_missing)
-                    {
-                        let cell = used.first.cell();
-                        let what = format!(
-                            "connects {cell} by position, but only a module (-v) gives the order of pins, so their directions are unknown"
-                        );
-                        checked.gaps.push(Gap::new(unit.module, &what));
-                    }
-                }
+                checked.gaps.extend(self.unordered_pins(definition));
             }
             let mut wiring = Wiring::new(self, unit)?;
             for &(item, bit, target, value) in &wiring.joins.misfits {
-                let message = format!(
-                    "starts a target of {} that is assigned {value}",
-                    several(target, "bit")
-                );
-                notes.add(FindingKind::Width, &wiring.layout.name(bit), item, message);
+                let target = several(target, "bit");
+                let message = format!("starts a target of {target} that is assigned {value}");
+                notes.add(FindingKind::Width, &wiring.layout.name(bit), item, &message);
             }
             if unit.has_unknown_array || wiring.layout.has_unknown_range() {
                 checked.gaps.push(Gap::new(unit.module, "has a range that is no known constant"));
             }
             if !loops.check(&mut notes, &wiring)? {
-                checked
-                    .gaps
-                    .push(Gap::new(unit.module, "has too many paths to follow loops through it"));
+                let what = "has too many paths to follow loops through it";
+                checked.gaps.push(Gap::new(unit.module, what));
             }
             summaries[index] =
                 Some(drivers::check(&mut notes, &mut wiring, &mut cells, &summaries, excused)?);
             for select in wiring.bad_selects {
-                notes.add(FindingKind::Width, select.net.name(), select.item, select.message);
+                notes.add(FindingKind::Width, select.net.name(), select.item, &select.message);
             }
-            far_names::check(&mut notes, &wiring.logic, &mut driven_from_afar);
+            hierarchical_names::check(&mut notes, &wiring.logic, &mut driven_from_afar);
         }
         checked.undefined = cells.undefined.into_iter().map(BStr::to_owned).collect();
         Ok((checked, driven_from_afar))
     }
 
+    /// The Liberty cells that a module connects by position, with no module to give the order.
+    fn unordered_pins(&self, definition: &Definition<'a>) -> impl Iterator<Item = Gap> {
+        let is_unordered = |slot: &Slot<'a>| slot.key.name().is_none() && !slot.is_missing;
+        let cells = definition.uses.iter().filter(|it| matches!(it.callee, Callee::Liberty(_)));
+        cells.filter(move |it| self.binding(it.first).slots.iter().any(is_unordered)).map(|used| {
+            let why = "only a module (-v) gives the order of pins, so their directions are unknown";
+            let what = format!("connects {} by position, but {why}", used.first.cell());
+            Gap::new(definition.module, &what)
+        })
+    }
+
     fn check_modules(&self, findings: &mut Vec<Finding>) {
-        let mut add = |kind, name: &BStr, module: &BStr, place, message| {
-            findings.push(Finding {
-                kind,
-                name: name.to_owned(),
-                module: module.to_owned(),
-                place,
-                message,
-                bit: None,
-            });
-        };
-        for &(holder, instance) in &self.cycles {
-            let module = self.definitions[holder].module.name();
+        for &instance in &self.cycles {
+            let (item, module, name) =
+                (Item::Instance(instance), instance.module(), instance.name());
             let message =
-                format!("contains itself, through the instance {} in {module}", instance.name());
-            add(FindingKind::Cycle, instance.cell(), module, Place::of_instance(instance), message);
+                format!("contains itself, through the instance {name} in {}", module.name());
+            findings.push(Finding::new(FindingKind::Cycle, instance.cell(), item, module, message));
         }
-        for (index, module) in
-            self.netlist.modules().enumerate().filter(|(_, module)| !module.is_library())
-        {
-            let first = self.definition_named(module.name()).unwrap_or(index);
+        for (index, module) in self.netlist.modules().enumerate().filter(|it| !it.1.is_library()) {
+            let (name, item) = (module.name(), Item::Module(module));
+            let first = self.definition_named(name).unwrap_or(index);
             if first != index && (!self.is_top_chosen || !self.units_of(first).is_empty()) {
-                let message = format!(
-                    "is a module that is already defined at {}",
-                    Place::of_module(self.definitions[first].module)
-                );
-                add(
-                    FindingKind::Duplicate,
-                    module.name(),
-                    module.name(),
-                    Place::of_module(module),
-                    message,
-                );
+                let place = Place::of_module(self.definitions[first].module);
+                let message = format!("is a module that is already defined at {place}");
+                findings.push(Finding::new(FindingKind::Duplicate, name, item, module, message));
             }
         }
     }

@@ -5,12 +5,13 @@
 
 use super::FindingKind::{MultipleDrivers, Undriven};
 use super::instances::{self, Leaves};
-use super::notes::CheckNotes;
+use super::notes::{Cause, CheckNotes};
 use crate::PinDirection;
 use crate::bits::{
-    Bit, Classes, FIRST_NET_BIT, Logic, LogicKind, Lowered, OPEN, Pins, Size, Wiring,
+    Bit, Classes, FIRST_NET_BIT, Logic, LogicKind, Lowered, Lowerer, OPEN, Pins, Size, Wiring,
     constant_name, entry,
 };
+use crate::constant::bit_name;
 use crate::error::Result;
 use crate::link::{Binding, Slot, element_name};
 use bstr::{BStr, BString};
@@ -73,9 +74,6 @@ pub struct PortSummary {
     firsts: Vec<(u32, u32)>,
 }
 
-/// What a bit's state comes from. It is named only if it becomes part of a finding.
-type Cause<'n, 'a> = &'n dyn Fn() -> (BString, Item<'a>);
-
 /// An `assign`, or a way through an instance.
 #[derive(Clone, Copy)]
 struct Passage<'a> {
@@ -110,17 +108,14 @@ pub fn check<'a>(
     let act = |bit, state, _: Cause<'_, 'a>| merge(entry(&mut states, bit, 0), state);
     let mut pass = Pass { wiring, summaries, act, links: Vec::new(), outside: Vec::new() };
     let (in_pins, mut links) = (pass.run(notes, Some(leaves))?, pass.links);
-    let (logic, bad_selects, end) =
-        (in_pins.lowerer.logic, in_pins.lowerer.bad_selects, in_pins.lowerer.next_bit);
-    states.resize(end as usize, 0);
+    let Lowerer { logic, bad_selects, next_bit, .. } = in_pins.lowerer;
+    states.resize(next_bit as usize, 0);
 
     let definition = &notes.circuit.definitions[unit.definition];
-    let has_blind_wildcard =
-        definition.uses.iter().any(|used| notes.circuit.binding(used.first).has_blind_wildcard);
-    if has_blind_wildcard || definition.is_leaf || unit.has_unknown_array {
-        states.iter_mut().for_each(|state| {
-            *state |= if unit.has_unknown_array { EXCUSED | RESOLVED } else { EXCUSED }
-        });
+    if notes.circuit.has_blind_wildcard(definition) || definition.is_leaf || unit.has_unknown_array
+    {
+        let doubt = if unit.has_unknown_array { EXCUSED | RESOLVED } else { EXCUSED };
+        states.iter_mut().for_each(|state| *state |= doubt);
     }
     for net in excused.iter().filter_map(|name| unit.module.find_net(name)) {
         wiring.layout.bits(net).for_each(|bit| states[bit as usize] |= EXCUSED);
@@ -223,9 +218,8 @@ fn report<'a>(
             Item::Instance(instance) => format!("{} ", instance.name()),
             _ => "an assign ".to_owned(),
         };
-        (pass.act)(target, DRIVEN, &|| {
-            (format!("{way}from {}", wiring.layout.name(source)).into(), item)
-        });
+        let name = || format!("{way}from {}", wiring.layout.name(source)).into();
+        (pass.act)(target, DRIVEN, &|| (name(), item));
     }
     let mut causes: Vec<_> = causes.into_iter().collect();
     causes.sort_unstable_by_key(|(class, _)| *class);
@@ -243,7 +237,7 @@ fn report<'a>(
             false => (MultipleDrivers, items().take(2).last(), format!("is driven by {list}")),
         };
         let bit = on_nets.get(&class).copied().unwrap_or(class);
-        notes.add_bit(kind, &wiring.layout, bit, item.unwrap_or(named[0].1), message);
+        notes.add(kind, &wiring.layout.name(bit), item.unwrap_or(named[0].1), &message);
     }
     Ok(())
 }
@@ -261,13 +255,8 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
         for (port, pin) in interface.pins().iter().enumerate() {
             let is_repeat = !pin.name.is_empty() && interface.position(&pin.name) != Some(port);
             let state = match pin.direction {
-                _ if is_repeat => {
-                    if is_top {
-                        0
-                    } else {
-                        ON_PORT
-                    }
-                }
+                _ if is_repeat && is_top => 0,
+                _ if is_repeat => ON_PORT,
                 PinDirection::Input if is_top => DRIVEN,
                 PinDirection::Output if is_top => LOADED,
                 PinDirection::Input => ON_PORT | ON_INPUT,
@@ -286,11 +275,8 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
             }
         }
         let mut pins = Pins::new(circuit, notes.unit, wiring);
-        let has_arrays = circuit.definitions[circuit.units[notes.unit].definition].has_arrays;
         module.instances().try_for_each(|instance| {
-            if !(has_arrays && instance.range().is_some())
-                && let Some((binding, bits)) = pins.scalars(instance)
-            {
+            if let Some((binding, bits)) = pins.scalars(instance) {
                 for (slot, &bit) in binding.slots.iter().zip(bits) {
                     let cause =
                         || (slot.path(&element_name(instance, None), 0), Item::Instance(instance));
@@ -329,11 +315,10 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
         let item = Item::Instance(lowered.instance);
         if let Some(summary) = summary {
             self.outside.clear();
-            self.outside
-                .extend(summary.states.iter().map(|&state| (OPEN, state, PinDirection::Unknown)));
+            let unconnected = |&state| (OPEN, state, PinDirection::Unknown);
+            self.outside.extend(summary.states.iter().map(unconnected));
         }
-        for slot in 0..lowered.binding.slots.len() {
-            let pin = pins.pin(lowered, slot, element);
+        for pin in pins.all(lowered, element) {
             let is_misfit = instances::is_misfit(&pin);
             if is_misfit && element == 0 {
                 instances::report_misfit(notes, lowered, &pin);
@@ -346,10 +331,9 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
                 }
                 continue;
             }
-            inner
-                .into_iter()
-                .flatten()
-                .for_each(|&class| self.outside[class as usize].1 |= EXCUSED);
+            for &class in inner.into_iter().flatten() {
+                self.outside[class as usize].1 |= EXCUSED;
+            }
             for (offset, &bit) in pin.bits.iter().enumerate() {
                 let state = match is_clear && inner.is_none() {
                     true => effect(lowered.binding, lowered.instance, &pin.slot, offset),
@@ -361,29 +345,17 @@ impl<'p, 'a, F: FnMut(Bit, State, Cause<'_, 'a>)> Pass<'p, 'a, F> {
         if let (Some(summary), Some(callee)) = (summary, lowered.callee) {
             let ports = notes.circuit.interface(callee).pins();
             for (&(bit, state, _), &(port, offset)) in self.outside.iter().zip(&summary.firsts) {
-                let name = || -> BString {
-                    let pin = &ports[port as usize];
-                    let index = pin
-                        .span
-                        .map_or(String::new(), |span| format!("[{}]", span.index(offset.into())));
-                    [&lowered.name(element)[..], b"/", &pin.name, index.as_bytes()].concat().into()
-                };
+                let pin = &ports[port as usize];
+                let path = || [&lowered.name(element)[..], b"/", &pin.name].concat();
+                let name = || bit_name(&path(), pin.span, offset as usize);
                 if bit != OPEN {
                     (self.act)(bit, state, &|| (name(), item));
                 } else if is_undriven(state) {
-                    notes.add(
-                        Undriven,
-                        &name(),
-                        item,
-                        "has loads inside its module, and no driver there or here",
-                    );
+                    let message = "has loads inside its module, and no driver there or here";
+                    notes.add(Undriven, &name(), item, message);
                 } else if is_driven_twice(state) {
-                    notes.add(
-                        MultipleDrivers,
-                        &name(),
-                        item,
-                        "is given a constant, and has another driver",
-                    );
+                    let message = "is given a constant, and has another driver";
+                    notes.add(MultipleDrivers, &name(), item, message);
                 }
             }
         }

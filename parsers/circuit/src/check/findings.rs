@@ -3,6 +3,7 @@
 use crate::error::Place;
 use crate::link::Gap;
 use bstr::BString;
+use gatebench_netlist::{Item, Module};
 use std::fmt;
 
 /// The kinds of structural fault.
@@ -47,16 +48,6 @@ impl FindingKind {
     }
 }
 
-/// One bit of a net of a module.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct NetBit {
-    /// The net's name.
-    pub net: BString,
-    /// An index for each of its ranges.
-    pub indices: Vec<i64>,
-}
-
 /// One fault. It is found once, however often its module is instantiated.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -71,8 +62,19 @@ pub struct Finding {
     pub place: Place,
     /// What is wrong, as words that go on from the name.
     pub message: String,
-    /// For a fault of drivers: the bit in `module`, unless it is an open port of an instance there.
-    pub bit: Option<NetBit>,
+}
+
+impl Finding {
+    pub(super) fn new(
+        kind: FindingKind,
+        name: &[u8],
+        item: Item<'_>,
+        module: Module<'_>,
+        message: String,
+    ) -> Self {
+        let place = Place::of_item(item, module);
+        Self { kind, name: name.into(), module: module.name().to_owned(), place, message }
+    }
 }
 
 impl fmt::Display for Finding {

@@ -15,7 +15,7 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{HashMap, HashSet, HashTable};
 
 pub fn check_names(notes: &mut CheckNotes<'_, '_>) {
-    let definition = &notes.circuit.definitions[notes.circuit.units[notes.unit].definition];
+    let definition = notes.definition();
     // A table of whole names would be larger than the netlist, so a part of each hash finds suspects.
     let count: u64 = definition.uses.iter().map(|used| used.count).sum();
     let (mut tags, mut suspects) = (HashTable::with_capacity(count as usize + 1), HashSet::new());
@@ -35,13 +35,11 @@ pub fn check_names(notes: &mut CheckNotes<'_, '_>) {
         return;
     }
     let mut firsts = HashMap::new();
-    for instance in
-        definition.module.instances().filter(|instance| suspects.contains(instance.name()))
-    {
+    for instance in definition.module.instances().filter(|it| suspects.contains(it.name())) {
         if let Err(taken) = firsts.try_insert(instance.name(), instance.line()) {
             let message =
                 format!("is already the name of the instance at line {}", taken.entry.get());
-            notes.add(Duplicate, instance.name(), Item::Instance(instance), message);
+            notes.add(Duplicate, instance.name(), Item::Instance(instance), &message);
         }
     }
 }
@@ -66,15 +64,12 @@ struct Needs {
 impl<'a> Leaves<'a> {
     pub fn new(circuit: &Circuit<'a>) -> Result<Self> {
         let mut uses = circuit.bottom_up.iter().flat_map(|&index| &circuit.definitions[index].uses);
-        let has_strangers = uses.any(|used| {
+        let has_unknown_pins = uses.any(|used| {
             matches!(used.callee, Callee::Undefined) || circuit.binding(used.first).is_faulty
         });
-        let rails = if has_strangers { Rails::new(circuit)? } else { Rails::default() };
-        Ok(Self {
-            rails,
-            shapes: vec![None; circuit.netlist.shapes().len()],
-            undefined: HashSet::new(),
-        })
+        let rails = if has_unknown_pins { Rails::new(circuit)? } else { Rails::default() };
+        let shapes = vec![None; circuit.netlist.shapes().len()];
+        Ok(Self { rails, shapes, undefined: HashSet::new() })
     }
 
     /// `bits` gives what is connected to a slot.
@@ -100,33 +95,24 @@ impl<'a> Leaves<'a> {
             needs.is_idle = false;
             self.undefined.insert(instance.cell());
         }
-        let mut add = |kind, pin: &[u8], message| {
+        let mut add = |kind, pin: &[u8], message: &str| {
             notes.add(kind, &pin_name(instance, pin), Item::Instance(instance), message);
         };
         for (name, _) in needs.inputs.iter().filter(|input| input.1.and_then(&bits).is_none()) {
-            add(
-                OpenInput,
-                name,
-                format!("is an input of {}, and is not connected", instance.cell()),
-            );
+            let message = format!("is an input of {}, and is not connected", instance.cell());
+            add(OpenInput, name, &message);
         }
-        let mut last = None;
+        let (mut last, is_liberty) = (None, matches!(binding.callee, Callee::Liberty(_)));
         for &at in binding.sorted.iter().take_while(|_| binding.is_faulty) {
             let (slot, cell) = (&binding.slots[at], instance.cell());
             let (kind, message) = match slot.key {
-                key if last.replace(key) == Some(key) => {
-                    (Duplicate, "is connected twice".to_owned())
-                }
+                key if last.replace(key) == Some(key) => (Duplicate, "is connected twice".into()),
                 // Libraries often leave out the pins of wells.
-                _ if !slot.is_missing
-                    || matches!(binding.callee, Callee::Liberty(_)) && is_rail(at) =>
-                {
-                    continue;
-                }
+                _ if !slot.is_missing || is_liberty && is_rail(at) => continue,
                 Key::Name(_) => (UnknownPin, format!("is no pin of {cell}")),
                 Key::Position(_) => (UnknownPin, format!("is past the last pin of {cell}")),
             };
-            add(kind, &slot.key.text(), message);
+            add(kind, &slot.key.text(), &message);
         }
     }
 }
@@ -175,22 +161,12 @@ pub fn report_misfit<'a>(
     lowered: &Lowered<'_, 'a>,
     pin: &PinBits<'_, 'a>,
 ) {
-    let each = if lowered.elements > 1 {
-        format!(" in each of {} instances", lowered.elements)
-    } else {
-        String::new()
-    };
-    let message = format!(
-        "has {}{each}, but is connected to {}",
-        several(pin.width(), "bit"),
-        pin.bits.len()
-    );
-    notes.add(
-        Width,
-        &pin_name(lowered.instance, &pin.slot.key.text()),
-        Item::Instance(lowered.instance),
-        message,
-    );
+    let Lowered { instance, elements, .. } = *lowered;
+    let each =
+        if elements > 1 { format!(" in each of {elements} instances") } else { String::new() };
+    let (width, connected) = (several(pin.width(), "bit"), pin.bits.len());
+    let message = format!("has {width}{each}, but is connected to {connected}");
+    notes.add(Width, &pin_name(instance, &pin.slot.key.text()), Item::Instance(instance), &message);
 }
 
 fn pin_name(instance: Instance<'_>, pin: &[u8]) -> Vec<u8> {

@@ -2,13 +2,12 @@
 //! summed up for their instances, so a loop is found in the module that closes it.
 
 use super::FindingKind::Loop;
-use super::notes::CheckNotes;
+use super::notes::{Cause, CheckNotes};
 use crate::bits::{Bit, FIRST_NET_BIT, Gate, Gates, Layout, Logic, LogicKind, OPEN, Pins, Wiring};
 use crate::cells::Operand;
 use crate::error::Result;
 use crate::link::{Binding, Callee, Circuit, Key};
 use crate::{CellPin, PinDirection, cycles, limits};
-use bstr::BString;
 use gatebench_netlist::{Instance, Item};
 use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
@@ -17,14 +16,12 @@ use std::collections::VecDeque;
 const WIDEST_SET: usize = 32;
 
 /// A slot of a binding or a port, and an offset in it.
-type End = (usize, usize);
-/// What an arc passes through. It is named only if it is part of a finding.
-type Cause<'n, 'a> = &'n dyn Fn() -> (BString, Item<'a>);
+type PinOffset = (usize, usize);
 
 /// The paths through a cell or a unit. Its first nodes are `ends`, and the others lie inside.
 #[derive(Clone, Default)]
 pub struct Paths {
-    ends: Vec<End>,
+    ends: Vec<PinOffset>,
     nodes: u32,
     /// From and to.
     arcs: Vec<(u32, u32)>,
@@ -44,11 +41,8 @@ struct Graph {
 
 impl Graph {
     fn new(arcs: &[(u32, u32)], bits: Bit, others: u32) -> Self {
-        let mut graph = Self {
-            bits,
-            starts: vec![0; (bits + others) as usize + 1],
-            sources: vec![0; arcs.len()],
-        };
+        let starts = vec![0; (bits + others) as usize + 1];
+        let mut graph = Self { bits, starts, sources: vec![0; arcs.len()] };
         for &(_, to) in arcs {
             let to = graph.index(to);
             graph.starts[to as usize] += 1;
@@ -128,7 +122,7 @@ impl Loops {
             path.dedup_by_key(|cause| &cause.0);
             let names: Vec<String> = path.iter().map(|cause| cause.0.to_string()).collect();
             let message = format!("feeds itself through {}", names.join(", "));
-            notes.add_bit(Loop, &wiring.layout, cycle[0], path[0].1, message);
+            notes.add(Loop, &wiring.layout.name(cycle[0]), path[0].1, &message);
         }
         if circuit.units[unit].parent.is_none() {
             return Ok(true);
@@ -158,7 +152,7 @@ impl Loops {
             arc(assigned.source, assigned.target, &|| (name(), item));
         }
         let (mut pins, mut others, mut ends) = (Pins::new(circuit, unit, wiring), 0u32, Vec::new());
-        let definition = &circuit.definitions[circuit.units[unit].definition];
+        let definition = circuit.definition_of(unit);
         let has_paths =
             definition.uses.iter().any(|used| !matches!(used.callee, Callee::Undefined));
         for instance in definition.module.instances().take(if has_paths { usize::MAX } else { 0 }) {
@@ -172,32 +166,20 @@ impl Loops {
                 continue;
             }
             let lowered = pins.lower(instance)?;
-            let slots: Option<HashMap<usize, usize>> = lowered.callee.map(|_| {
-                binding
-                    .slots
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(at, slot)| Some((slot.port?, at)))
-                    .collect()
-            });
+            let by_port = binding.slots.iter().zip(0..).filter_map(|(it, at)| Some((it.port?, at)));
+            let slots: Option<HashMap<usize, usize>> = lowered.callee.map(|_| by_port.collect());
             for element in 0..lowered.elements {
-                let pin = |&(end, offset): &End| {
+                let pin = |&(end, offset): &PinOffset| {
                     let slot =
                         slots.as_ref().map_or(Some(end), |slots| slots.get(&end).copied())?;
                     Some((pins.pin(&lowered, slot, element), offset))
                 };
                 ends.clear();
-                ends.extend(
-                    paths
-                        .ends
-                        .iter()
-                        .map(|end| pin(end).map_or(OPEN, |(pin, offset)| pin.bit(offset))),
-                );
-                let node = |node: u32| {
-                    ends.get(node as usize)
-                        .copied()
-                        .unwrap_or_else(|| !(others + node - ends.len() as u32))
-                };
+                let bit = |end| pin(end).map_or(OPEN, |(pin, offset)| pin.bit(offset));
+                ends.extend(paths.ends.iter().map(bit));
+                let inner = |node: u32| !(others + node - ends.len() as u32);
+                let node =
+                    |node: u32| ends.get(node as usize).copied().unwrap_or_else(|| inner(node));
                 for &(from, to) in &paths.arcs {
                     let name = || match paths.ends.get(to as usize).and_then(pin) {
                         Some((pin, offset)) => pin.path(&lowered.name(element), offset),
@@ -220,7 +202,7 @@ impl Loops {
 
 /// Which input an output follows is known from a Liberty function or from the language.
 fn leaf_paths<'a>(instance: Instance<'a>, binding: &Binding<'a>) -> Paths {
-    let mut arcs: Vec<[End; 2]> = Vec::new();
+    let mut arcs: Vec<[PinOffset; 2]> = Vec::new();
     match binding.callee {
         Callee::Liberty(cell) => {
             let end = |operand| {
@@ -243,13 +225,13 @@ fn leaf_paths<'a>(instance: Instance<'a>, binding: &Binding<'a>) -> Paths {
             let outputs =
                 binding.slots.partition_point(|slot| slot.direction != PinDirection::Input);
             let inputs = outputs..binding.slots.len();
-            arcs.extend(
-                (0..outputs).flat_map(|to| inputs.clone().map(move |from| [(from, 0), (to, 0)])),
-            );
+            for to in 0..outputs {
+                arcs.extend(inputs.clone().map(|from| [(from, 0), (to, 0)]));
+            }
         }
         _ => {}
     }
-    let mut ends: Vec<End> = arcs.iter().flatten().copied().collect();
+    let mut ends: Vec<PinOffset> = arcs.iter().flatten().copied().collect();
     ends.sort_unstable();
     ends.dedup();
     let node = |end| ends.partition_point(|&other| other < end) as u32;
@@ -284,16 +266,11 @@ fn logic_arcs(logic: &Logic<'_>, others: &mut u32, mut arc: impl FnMut(u32, u32)
 }
 
 fn summarise(graph: &Graph, pins: &[CellPin], ports: &[Vec<Bit>]) -> Paths {
-    let ends = ports
-        .iter()
-        .enumerate()
-        .flat_map(|(port, bits)| (0..bits.len()).map(move |offset| (port, offset)));
-    let mut paths = Paths { ends: ends.collect(), ..Paths::default() };
-    let ends: Vec<_> = paths
-        .ends
-        .iter()
-        .map(|&(port, offset)| (ports[port][offset], pins[port].direction))
-        .collect();
+    let (mut paths, mut ends) = (Paths::default(), Vec::new());
+    for (port, bits) in ports.iter().enumerate() {
+        paths.ends.extend((0..bits.len()).map(|offset| (port, offset)));
+        ends.extend(bits.iter().map(|&bit| (bit, pins[port].direction)));
+    }
     paths.nodes = ends.len() as u32;
     let mut entries: HashMap<Bit, Vec<u32>> = HashMap::new();
     for (end, &(bit, _)) in (0..).zip(&ends).filter(|it| it.1.1 != PinDirection::Output) {

@@ -3,11 +3,11 @@
 mod declarations;
 mod design;
 mod drivers;
-mod far_names;
 mod findings;
+mod hierarchical_names;
 mod instances;
 mod loops;
 mod notes;
 mod power;
 
-pub use findings::{Checked, Finding, FindingKind, NetBit};
+pub use findings::{Checked, Finding, FindingKind};

@@ -1,12 +1,13 @@
 //! Takes the findings of one unit.
 
-use super::{Finding, FindingKind, NetBit};
-use crate::bits::{Bit, Layout};
-use crate::error::Place;
-use crate::link::Circuit;
+use super::{Finding, FindingKind};
+use crate::link::{Circuit, Definition};
 use bstr::BString;
 use gatebench_netlist::Item;
 use std::cell::OnceCell;
+
+/// Gives the name and the statement of what acts on a bit. It is asked only for a finding.
+pub type Cause<'n, 'a> = &'n dyn Fn() -> (BString, Item<'a>);
 
 pub struct CheckNotes<'c, 'a> {
     pub circuit: &'c Circuit<'a>,
@@ -20,36 +21,13 @@ impl<'c, 'a> CheckNotes<'c, 'a> {
         Self { circuit, unit, prefix: OnceCell::new(), findings }
     }
 
-    pub fn add(
-        &mut self,
-        kind: FindingKind,
-        name: &[u8],
-        item: Item<'a>,
-        message: impl Into<String>,
-    ) {
-        let module = self.circuit.units[self.unit].module;
-        let prefix = self.prefix.get_or_init(|| self.circuit.prefix(self.unit));
-        self.findings.push(Finding {
-            kind,
-            name: [prefix, name].concat().into(),
-            module: module.name().to_owned(),
-            place: Place::of_item(item, module),
-            message: message.into(),
-            bit: None,
-        });
+    pub fn definition(&self) -> &'c Definition<'a> {
+        self.circuit.definition_of(self.unit)
     }
 
-    pub fn add_bit(
-        &mut self,
-        kind: FindingKind,
-        layout: &Layout<'a>,
-        bit: Bit,
-        item: Item<'a>,
-        message: String,
-    ) {
-        self.add(kind, &layout.name(bit), item, message);
-        let located =
-            layout.locate(bit).map(|(net, indices)| NetBit { net: net.name().to_owned(), indices });
-        self.findings.last_mut().expect("one was added").bit = located;
+    pub fn add(&mut self, kind: FindingKind, name: &[u8], item: Item<'a>, message: &str) {
+        let prefix = self.prefix.get_or_init(|| self.circuit.prefix(self.unit));
+        let (name, module) = ([prefix, name].concat(), self.definition().module);
+        self.findings.push(Finding::new(kind, &name, item, module, message.to_owned()));
     }
 }

@@ -3,8 +3,7 @@
 use crate::CellPin;
 use crate::bits::{Bit, Classes, FIRST_NET_BIT, Pins, Wiring};
 use crate::error::Result;
-use crate::link::{Callee, Circuit};
-use gatebench_netlist::DataType::{Supply0, Supply1};
+use crate::link::{Callee, Circuit, Slot, is_supply};
 
 #[derive(Default)]
 struct UnitRails {
@@ -35,13 +34,12 @@ pub struct Rails(Vec<UnitRails>);
 impl Rails {
     pub fn new(circuit: &Circuit<'_>) -> Result<Self> {
         let definitions = || circuit.bottom_up.iter().map(|&index| &circuit.definitions[index]);
-        let mut declarations = definitions().flat_map(|it| &it.contents().declarations);
         let has_power_pin = |callee| match callee {
             Callee::Liberty(cell) => cell.pins().iter().any(CellPin::is_power),
             _ => false,
         };
         if !definitions().flat_map(|it| &it.uses).any(|used| has_power_pin(used.callee))
-            && !declarations.any(|it| matches!(it.data_type(), Some(Supply0 | Supply1)))
+            && !definitions().flat_map(|it| &it.contents().declarations).any(|&it| is_supply(it))
         {
             return Ok(Self::default());
         }
@@ -58,26 +56,24 @@ impl Rails {
             let mut pins = Pins::new(circuit, index, &wiring);
             for instance in circuit.units[index].module.instances() {
                 let binding = circuit.binding(instance);
-                let is_power =
-                    |slot: usize| binding.slots[slot].liberty.is_some_and(CellPin::is_power);
-                if circuit.inside(binding.callee).is_none()
-                    && !(0..binding.slots.len()).any(is_power)
-                {
+                let is_power = |slot: &Slot<'_>| slot.liberty.is_some_and(CellPin::is_power);
+                if circuit.inside(binding.callee).is_none() && !binding.slots.iter().any(is_power) {
                     continue;
                 }
                 let lowered = pins.lower(instance)?;
-                pins.for_each_bit(&lowered, |_, slot, pin, offset| {
-                    let inner = |(unit, port): (usize, usize)| {
-                        Some((unit, *units[unit].ports.get(port)?.get(offset)?))
-                    };
-                    let (bit, inner) =
-                        (pin.bit(offset), lowered.callee.zip(pin.slot.port).and_then(inner));
-                    if is_power(slot) || inner.is_some_and(|(unit, bit)| units[unit].holds(bit)) {
-                        own.mark(bit);
-                    } else {
-                        own.below.extend(inner.map(|(unit, inner)| (bit, unit, inner)));
+                for pin in (0..lowered.elements).flat_map(|element| pins.all(&lowered, element)) {
+                    for offset in 0..pin.width() {
+                        let inner = lowered.callee.zip(pin.slot.port).and_then(|(unit, port)| {
+                            Some((unit, *units[unit].ports.get(port)?.get(offset)?))
+                        });
+                        let bit = pin.bit(offset);
+                        if is_power(&pin.slot) || inner.is_some_and(|it| units[it.0].holds(it.1)) {
+                            own.mark(bit);
+                        } else {
+                            own.below.extend(inner.map(|(unit, inner)| (bit, unit, inner)));
+                        }
                     }
-                });
+                }
             }
             units[index] = own;
         }

@@ -7,6 +7,6 @@ mod term;
 mod value;
 
 pub use number::{Number, ONE, OPEN, UNKNOWN, ZERO};
-pub use parameters::{Parameters, nodes};
-pub use span::Span;
+pub use parameters::{Parameters, is_select, nodes};
+pub use span::{Span, bit_name, indexed};
 pub use value::Value;

@@ -192,14 +192,11 @@ impl fmt::Display for Number {
         let is_known = self.digits.iter().all(|digit| matches!(*digit, ZERO | ONE));
         let (base, bits_each) = if is_known && self.digits.len() > 1 { ('h', 4) } else { ('b', 1) };
         write!(f, "{}'{base}", self.digits.len())?;
+        let append = |sum: u8, &digit: &u8| 2 * sum + u8::from(digit == ONE);
         self.digits.chunks(bits_each).rev().try_for_each(|group| match group {
             [OPEN] => f.write_char('z'),
             [UNKNOWN] => f.write_char('x'),
-            _ => write!(
-                f,
-                "{:x}",
-                group.iter().rfold(0, |sum, &digit| 2 * sum + u8::from(digit == ONE))
-            ),
+            _ => write!(f, "{:x}", group.iter().rfold(0, append)),
         })
     }
 }

@@ -34,12 +34,8 @@ impl<'a> Parameters<'a> {
         let bounds: Vec<Value> = bounds.map(|bound| self.value(bound).canonical()).collect();
         let value = self.converted(declaration, given).unwrap_or_else(|| {
             let value = (given, own.map(|own| self.written(own)));
-            Value::Other(fingerprint((
-                value,
-                declaration.data_type(),
-                declaration.is_signed(),
-                &bounds,
-            )))
+            let kind = (declaration.data_type(), declaration.is_signed());
+            Value::Other(fingerprint((value, kind, &bounds)))
         });
         let fingerprint = fingerprint((value.typed(), bounds));
         self.by_name.insert(declaration.name(), Parameter { value, fingerprint });
@@ -197,6 +193,11 @@ impl<'a> Parameters<'a> {
             _ => None,
         }
     }
+}
+
+pub fn is_select(expr: Expr<'_>) -> bool {
+    use ExprKind::{Index, PartSelect, PartSelectDown, PartSelectUp};
+    matches!(expr.kind(), Index | PartSelect | PartSelectUp | PartSelectDown)
 }
 
 /// An expression and all below it, without recursion.

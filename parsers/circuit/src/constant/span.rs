@@ -1,5 +1,6 @@
 //! The bounds of ranges.
 
+use bstr::{BString, ByteVec};
 use std::fmt;
 
 /// The bounds of a range, worked out.
@@ -33,4 +34,16 @@ impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{}:{}]", self.left, self.right)
     }
+}
+
+/// `name[1][0]`, for those indices.
+pub fn indexed(name: &[u8], indices: impl IntoIterator<Item = i64>) -> BString {
+    let mut name = BString::from(name);
+    indices.into_iter().for_each(|index| name.push_str(format!("[{index}]")));
+    name
+}
+
+/// The name of one bit of a pin, which has an index if the pin has a range.
+pub fn bit_name(name: &[u8], span: Option<Span>, offset: usize) -> BString {
+    indexed(name, span.map(|span| span.index(offset as u64)))
 }

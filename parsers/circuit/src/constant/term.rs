@@ -30,10 +30,10 @@ impl Type {
 pub struct Term {
     /// The type that it has by itself.
     own: Type,
-    node: Node,
+    node: Operation,
 }
 
-enum Node {
+enum Operation {
     /// A number, or anything else whose type does not depend on its place.
     Leaf(Number),
     Unary(Operator, Box<Term>),
@@ -45,7 +45,7 @@ enum Node {
 impl Term {
     pub fn leaf(number: Number) -> Self {
         let own = Type { width: number.digits.len(), is_signed: number.is_signed };
-        Self { own, node: Node::Leaf(number) }
+        Self { own, node: Operation::Leaf(number) }
     }
 
     fn truth(is_true: bool) -> Self {
@@ -55,7 +55,7 @@ impl Term {
     pub fn unary(operator: Operator, operand: Self) -> Option<Self> {
         Some(match operator {
             Plus | Minus | Not => {
-                Self { own: operand.own, node: Node::Unary(operator, Box::new(operand)) }
+                Self { own: operand.own, node: Operation::Unary(operator, Box::new(operand)) }
             }
             LogicalNot => Self::truth(operand.integer()? == 0),
             _ => return None,
@@ -67,11 +67,11 @@ impl Term {
         let order = || Some(left.at(common, &mut false)?.cmp(&right.at(common, &mut false)?));
         Some(match operator {
             Plus | Minus | Multiply | Divide | Modulo | And | Or | Xor | Xnor => {
-                Self { own: common, node: Node::Binary(operator, Box::new([left, right])) }
+                Self { own: common, node: Operation::Binary(operator, Box::new([left, right])) }
             }
             Power | ShiftLeft | ShiftRight | ArithmeticShiftLeft | ArithmeticShiftRight => {
                 let amount = right.integer()?.try_into().ok()?;
-                Self { own: left.own, node: Node::Scaled(operator, Box::new(left), amount) }
+                Self { own: left.own, node: Operation::Scaled(operator, Box::new(left), amount) }
             }
             LogicalAnd => Self::truth(left.integer()? != 0 && right.integer()? != 0),
             LogicalOr => Self::truth(left.integer()? != 0 || right.integer()? != 0),
@@ -87,7 +87,7 @@ impl Term {
 
     /// The branch of a `?:` that is taken. The other still has a say in the type.
     pub fn chosen(self, other: &Self) -> Self {
-        Self { own: self.own.common(other.own), node: Node::Unary(Plus, Box::new(self)) }
+        Self { own: self.own.common(other.own), node: Operation::Unary(Plus, Box::new(self)) }
     }
 
     pub fn integer(&self) -> Option<i128> {
@@ -97,7 +97,7 @@ impl Term {
     /// Its value in a place of `width` bits; 0 stands for a place where it keeps its own width.
     /// If the width is not known, there is a value only if every place gives the same.
     pub fn number(self, width: Option<usize>) -> Option<Number> {
-        if let Node::Leaf(number) = self.node {
+        if let Operation::Leaf(number) = self.node {
             return Some(number);
         }
         let known = width.filter(|&width| width <= WIDEST);
@@ -113,18 +113,18 @@ impl Term {
             return None;
         }
         let exact = match &self.node {
-            Node::Leaf(number) if number.is_signed && !place.is_signed => {
+            Operation::Leaf(number) if number.is_signed && !place.is_signed => {
                 Type { is_signed: false, ..self.own }.wrap(number.wide_integer()?)
             }
-            Node::Leaf(number) => number.wide_integer()?,
-            Node::Unary(operator, operand) => {
+            Operation::Leaf(number) => number.wide_integer()?,
+            Operation::Unary(operator, operand) => {
                 match (operator, operand.at(place, depends_on_width)?) {
                     (Minus, value) => -value,
                     (Not, value) => !value,
                     (_, value) => value,
                 }
             }
-            Node::Binary(operator, operands) => {
+            Operation::Binary(operator, operands) => {
                 let left = operands[0].at(place, depends_on_width)?;
                 let right = operands[1].at(place, depends_on_width)?;
                 match operator {
@@ -139,7 +139,7 @@ impl Term {
                     _ => !(left ^ right),
                 }
             }
-            Node::Scaled(operator, operand, amount) => {
+            Operation::Scaled(operator, operand, amount) => {
                 let value = operand.at(place, depends_on_width)?;
                 match operator {
                     Power => value.checked_pow(*amount)?,

@@ -20,11 +20,11 @@ impl Assumptions {
     #[inline(never)]
     pub fn note(&mut self, sides: &[Side<'_, '_>; 2], bits: [Bit; 2], classes: [Bit; 2]) {
         if [OLD, NEW].into_iter().any(|side| sides[side].assumed.contains(&classes[side])) {
-            match [OLD, NEW].map(|side| bits[side] == classes[side]) {
-                [true, true] => [OLD, NEW]
-                    .into_iter()
-                    .for_each(|side| _ = self.confirmed[side].insert(classes[side])),
-                [old, new] => self.is_relied_on |= old != new,
+            let [old, new] = [OLD, NEW].map(|side| bits[side] == classes[side]);
+            self.is_relied_on |= old != new;
+            if old && new {
+                self.confirmed[OLD].insert(classes[OLD]);
+                self.confirmed[NEW].insert(classes[NEW]);
             }
         }
     }

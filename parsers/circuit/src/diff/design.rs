@@ -2,29 +2,29 @@
 
 use super::Detail;
 use crate::constant::nodes;
-use crate::link::{Callee, Circuit};
+use crate::link::Circuit;
 use bstr::BStr;
-use gatebench_netlist::backend::words;
 use gatebench_netlist::{Digest, ExprKind, Net};
 use hashbrown::HashSet;
 use std::cell::OnceCell;
 
-pub struct Design<'c, 'a> {
+pub struct DiffInput<'c, 'a> {
     pub circuit: &'c Circuit<'a>,
     ignored: &'c [Detail],
     /// The parts of hierarchical names. Each may stand for anything of that name, in any module.
-    far_names: HashSet<&'a BStr>,
+    hierarchical_names: HashSet<&'a BStr>,
     /// By definition: whether it may be instantiated, or have its parameters set or read, where
     /// linking does not look.
     pub is_used_unseen: Vec<bool>,
     digests: OnceCell<Vec<Digest>>,
 }
 
-impl<'c, 'a> Design<'c, 'a> {
+impl<'c, 'a> DiffInput<'c, 'a> {
     pub fn new(circuit: &'c Circuit<'a>, ignored: &'c [Detail]) -> Self {
-        let far_names: HashSet<_> = circuit.netlist.hierarchical_names().map(BStr::new).collect();
-        let is_used_unseen = used_unseen(circuit, &far_names);
-        Self { circuit, ignored, far_names, is_used_unseen, digests: OnceCell::new() }
+        let hierarchical_names: HashSet<_> =
+            circuit.netlist.hierarchical_names().map(BStr::new).collect();
+        let is_used_unseen = used_unseen(circuit, &hierarchical_names);
+        Self { circuit, ignored, hierarchical_names, is_used_unseen, digests: OnceCell::new() }
     }
 
     pub fn counts(&self, detail: Detail) -> bool {
@@ -33,9 +33,10 @@ impl<'c, 'a> Design<'c, 'a> {
 
     /// The nets of a unit that a hierarchical name may stand for.
     pub fn far_nets(&self, unit: usize) -> impl Iterator<Item = Net<'a>> {
-        let module = Some(self.circuit.units[unit].module).filter(|_| !self.far_names.is_empty());
+        let module =
+            Some(self.circuit.units[unit].module).filter(|_| !self.hierarchical_names.is_empty());
         let nets = module.into_iter().flat_map(|module| module.nets());
-        nets.filter(|net| self.far_names.contains(net.name()))
+        nets.filter(|net| self.hierarchical_names.contains(net.name()))
     }
 
     pub fn digest(&self, definition: usize) -> Digest {
@@ -43,27 +44,22 @@ impl<'c, 'a> Design<'c, 'a> {
     }
 }
 
-fn used_unseen<'a>(circuit: &Circuit<'a>, far_names: &HashSet<&'a BStr>) -> Vec<bool> {
+fn used_unseen<'a>(circuit: &Circuit<'a>, hierarchical_names: &HashSet<&'a BStr>) -> Vec<bool> {
     let definitions = &circuit.definitions;
     let targets = definitions.iter().flat_map(|it| &it.far_defparams).map(|it| it.target());
     let set_from_afar: HashSet<_> = targets
         .flat_map(nodes)
         .filter_map(|node| if let ExprKind::Name(name) = node.kind() { Some(name) } else { None })
         .collect();
-    let generated = |index: usize| {
-        let words = definitions[index].generating_texts().flat_map(|it| words(it.text()));
-        words.filter_map(|word| circuit.definition_named(word))
-    };
-    let mut waiting: Vec<usize> =
-        circuit.cycles.iter().filter_map(|&(_, it)| circuit.inside(circuit.callee(it))).collect();
+    let endless = circuit.cycles.iter().filter_map(|&it| circuit.inside(circuit.callee(it)));
+    let mut waiting: Vec<usize> = endless.collect();
     for (index, definition) in definitions.iter().enumerate() {
         let is_linked = !circuit.units_of(index).is_empty();
-        let is_far = |name| far_names.contains(name) || set_from_afar.contains(name);
+        let is_far = |name| hierarchical_names.contains(name) || set_from_afar.contains(name);
         if is_linked {
-            waiting.extend(generated(index));
-            waiting
-                .extend(definition.parameters.iter().any(|it| is_far(it.name())).then_some(index));
-        } else if far_names.contains(definition.module.name()) {
+            let is_set = definition.parameters.iter().any(|it| is_far(it.name()));
+            waiting.extend(circuit.generated_by(index).chain(is_set.then_some(index)));
+        } else if hierarchical_names.contains(definition.module.name()) {
             waiting.push(index);
         }
     }
@@ -72,11 +68,7 @@ fn used_unseen<'a>(circuit: &Circuit<'a>, far_names: &HashSet<&'a BStr>) -> Vec<
         if !definitions[index].is_library_cell
             && !std::mem::replace(&mut is_used_unseen[index], true)
         {
-            waiting.extend(generated(index));
-            waiting.extend(definitions[index].uses.iter().filter_map(|used| match used.callee {
-                Callee::Module(child) => Some(child),
-                _ => None,
-            }));
+            waiting.extend(circuit.generated_by(index).chain(definitions[index].children()));
         }
     }
     is_used_unseen

@@ -4,7 +4,7 @@
 //! sides, whatever direction it states, so other drivers are looked for in the whole hierarchy.
 
 use super::Detail;
-use super::design::Design;
+use super::design::DiffInput;
 use crate::PinDirection;
 use crate::bits::{Bit, FIRST_NET_BIT, LogicKind, Pins, Wiring};
 use crate::error::Result;
@@ -13,12 +13,12 @@ use gatebench_netlist::Instance;
 use hashbrown::{HashMap, HashSet};
 
 /// What is known of a bit: a set of the flags below.
-pub type State = u8;
-pub const DRIVEN: State = 1;
+pub type DriverFlags = u8;
+pub const DRIVEN: DriverFlags = 1;
 /// It has or may have several drivers, or the strength of its driver matters.
-pub const SHARED: State = 2;
+pub const SHARED: DriverFlags = 2;
 /// A pin of unknown direction is on it.
-pub const UNCERTAIN: State = 4;
+pub const UNCERTAIN: DriverFlags = 4;
 
 /// A port of a unit: the indices of both.
 type Port = (usize, usize);
@@ -41,8 +41,7 @@ impl Owner {
         binding: &Binding<'a>,
         callee: Option<usize>,
     ) -> Self {
-        let is_designed =
-            |&unit: &usize| !circuit.definitions[circuit.units[unit].definition].is_library_cell;
+        let is_designed = |&unit: &usize| !circuit.definition_of(unit).is_library_cell;
         Self {
             callee: callee.filter(is_designed),
             is_switch: matches!(binding.callee, Callee::Gate) && instance.cell().ends_with(b"mos"),
@@ -54,7 +53,7 @@ impl Owner {
 #[derive(Default)]
 pub struct Drivers {
     /// By unit, and then by bit. What lies outside the unit's outputs is not counted here.
-    states: Vec<Vec<State>>,
+    states: Vec<Vec<DriverFlags>>,
     /// By unit: the ports that are shared inside.
     shared_inside: Vec<Option<Vec<bool>>>,
     shared_outside: HashSet<Port>,
@@ -63,7 +62,7 @@ pub struct Drivers {
 }
 
 impl Drivers {
-    pub fn new(design: &Design<'_, '_>) -> Result<Self> {
+    pub fn new(design: &DiffInput<'_, '_>) -> Result<Self> {
         let circuit = design.circuit;
         let count = circuit.units.len();
         let mut drivers = Self {
@@ -71,14 +70,8 @@ impl Drivers {
             shared_inside: vec![None; count],
             ..Self::default()
         };
-        let stubs = circuit
-            .definitions
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.is_leaf && !it.is_library_cell);
-        for unit in
-            stubs.flat_map(|(stub, _)| circuit.units_of(stub)).chain(circuit.units_bottom_up())
-        {
+        let stubs = circuit.stubs().flat_map(|stub| circuit.units_of(stub));
+        for unit in stubs.chain(circuit.units_bottom_up()) {
             drivers.count(design, unit, &Wiring::new(circuit, &circuit.units[unit])?)?;
         }
         let mut waiting: Vec<Port> = drivers.shared_outside.iter().copied().collect();
@@ -92,10 +85,10 @@ impl Drivers {
     /// The state of each bit of the nets of `unit`.
     pub fn of<'a>(
         &mut self,
-        design: &Design<'_, 'a>,
+        design: &DiffInput<'_, 'a>,
         unit: usize,
         wiring: &Wiring<'a>,
-    ) -> Result<Vec<State>> {
+    ) -> Result<Vec<DriverFlags>> {
         if self.shared_inside[unit].is_none() {
             self.count(design, unit, wiring)?;
         }
@@ -111,7 +104,7 @@ impl Drivers {
 
     fn count<'a>(
         &mut self,
-        design: &Design<'_, 'a>,
+        design: &DiffInput<'_, 'a>,
         index: usize,
         wiring: &Wiring<'a>,
     ) -> Result<()> {
@@ -126,14 +119,9 @@ impl Drivers {
                 outputs.extend(port.flat_map(|port| bits.iter().map(move |&bit| (bit, port))));
             }
         };
-        let has_arrays = circuit.definitions[unit.definition].has_arrays;
         unit.module.instances().try_for_each(|instance| {
-            if !(has_arrays && instance.range().is_some())
-                && let Some((binding, bits)) = pins.scalars(instance)
-            {
-                let stub =
-                    if let Callee::Module(stub) = binding.callee { Some(stub) } else { None };
-                let owner = Owner::new(circuit, instance, binding, stub);
+            if let Some((binding, bits)) = pins.scalars(instance) {
+                let owner = Owner::new(circuit, instance, binding, binding.callee.module());
                 for (slot, &bit) in binding.slots.iter().zip(bits) {
                     on_pin(owner, slot, &[bit]);
                 }
@@ -141,12 +129,8 @@ impl Drivers {
             }
             let lowered = pins.lower(instance)?;
             let owner = Owner::new(circuit, instance, lowered.binding, lowered.callee);
-            for element in 0..lowered.elements {
-                for pin in
-                    (0..lowered.binding.slots.len()).map(|slot| pins.pin(&lowered, slot, element))
-                {
-                    on_pin(owner, &pin.slot, pin.bits);
-                }
+            for pin in (0..lowered.elements).flat_map(|element| pins.all(&lowered, element)) {
+                on_pin(owner, &pin.slot, pin.bits);
             }
             Ok(())
         })?;
@@ -178,7 +162,7 @@ impl Drivers {
 
     /// What a pin does to its net.
     #[inline(always)]
-    fn effect(&self, design: &Design<'_, '_>, owner: Owner, slot: &Slot<'_>) -> State {
+    fn effect(&self, design: &DiffInput<'_, '_>, owner: Owner, slot: &Slot<'_>) -> DriverFlags {
         let is_shared_inside = |(unit, port): Port| {
             design.is_used_unseen[design.circuit.units[unit].definition]
                 || self.shared_inside[unit].as_ref().is_none_or(|ports| ports[port])
@@ -198,7 +182,11 @@ impl Drivers {
 }
 
 /// What the ports, `assign`s and declarations of a unit do to its bits.
-fn own_states<'a>(design: &Design<'_, 'a>, index: usize, wiring: &Wiring<'a>) -> Vec<State> {
+fn own_states<'a>(
+    design: &DiffInput<'_, 'a>,
+    index: usize,
+    wiring: &Wiring<'a>,
+) -> Vec<DriverFlags> {
     let circuit = design.circuit;
     let mut states = vec![0; wiring.layout.end() as usize];
     states[..FIRST_NET_BIT as usize].fill(DRIVEN);
@@ -213,8 +201,7 @@ fn own_states<'a>(design: &Design<'_, 'a>, index: usize, wiring: &Wiring<'a>) ->
     let targets = wiring.joins.assigned.iter().map(|assigned| assigned.target);
     let supplies = wiring.joins.supplies.iter().map(|&(bit, _)| bit);
     targets.chain(supplies).for_each(|bit| add(&mut states, bit, DRIVEN));
-    let declarations =
-        &circuit.definitions[circuit.units[index].definition].contents().declarations;
+    let declarations = &circuit.definition_of(index).contents().declarations;
     let delayed = declarations.iter().filter(|declared| {
         design.counts(Detail::Delay)
             && declared.value().is_none()
@@ -228,7 +215,7 @@ fn own_states<'a>(design: &Design<'_, 'a>, index: usize, wiring: &Wiring<'a>) ->
 
 /// A second driver makes a bit shared. The results of logic have no state.
 #[inline]
-fn add(states: &mut [State], bit: Bit, state: State) {
+fn add(states: &mut [DriverFlags], bit: Bit, state: DriverFlags) {
     if let Some(known) = states.get_mut(bit as usize) {
         *known |= state | if *known & state & DRIVEN != 0 { SHARED } else { 0 };
     }

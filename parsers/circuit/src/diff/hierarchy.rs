@@ -1,6 +1,6 @@
 //! Pairs the modules of two netlists, and goes down their hierarchies together.
 
-use super::design::Design;
+use super::design::DiffInput;
 use super::drivers::Drivers;
 use super::notes::DiffNotes;
 use super::{Compared, Detail, DifferenceKind, NEW, OLD, Subject, modules};
@@ -33,13 +33,11 @@ pub fn diff_ignoring<'a>(
     ignored: &[Detail],
 ) -> Result<Compared> {
     let (designs, mut notes) =
-        ([old, new].map(|it| Design::new(it, ignored)), DiffNotes::default());
+        ([old, new].map(|it| DiffInput::new(it, ignored)), DiffNotes::default());
     let mut drivers = [Drivers::new(&designs[OLD])?, Drivers::new(&designs[NEW])?];
     let mut namesakes = pair_modules(&designs, &mut notes);
     // The instances in the tops tell which sets of parameter values are to be compared with which.
-    namesakes.sort_by_key(|&[definition, _]| {
-        old.units[definition].count == 0 || old.units[definition].parent.is_some()
-    });
+    namesakes.sort_by_key(|&[it, _]| old.units[it].count == 0 || old.units[it].parent.is_some());
     // A top that was renamed has no namesake.
     if let ([old_top], [new_top]) = (&old.tops[..], &new.tops[..])
         && !namesakes.iter().any(|pair| pair[OLD] == *old_top || pair[NEW] == *new_top)
@@ -69,7 +67,10 @@ pub fn diff_ignoring<'a>(
 }
 
 /// Reports the modules that only one side has, and gives the definitions of the others.
-fn pair_modules<'a>(designs: &[Design<'_, 'a>; 2], notes: &mut DiffNotes<'a>) -> Vec<[usize; 2]> {
+fn pair_modules<'a>(
+    designs: &[DiffInput<'_, 'a>; 2],
+    notes: &mut DiffNotes<'a>,
+) -> Vec<[usize; 2]> {
     let (lists, mut pairs) = (designs.each_ref().map(designed), Vec::new());
     for side in [OLD, NEW] {
         let partners: HashMap<_, _> = lists[1 - side].iter().copied().collect();
@@ -89,7 +90,7 @@ fn pair_modules<'a>(designs: &[Design<'_, 'a>; 2], notes: &mut DiffNotes<'a>) ->
 }
 
 /// The definitions that make up the design, each by its name and by how many had that name before.
-fn designed<'a>(design: &Design<'_, 'a>) -> Vec<((&'a BStr, usize), usize)> {
+fn designed<'a>(design: &DiffInput<'_, 'a>) -> Vec<((&'a BStr, usize), usize)> {
     let (circuit, mut repeats) = (design.circuit, HashMap::new());
     let counts = |&(index, module): &(usize, Module<'a>)| {
         let is_wanted = !circuit.is_top_chosen && !module.is_library()

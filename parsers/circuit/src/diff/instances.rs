@@ -1,6 +1,6 @@
 //! Compares two instances of one name.
 
-use super::nets::Contact;
+use super::nets::PinPair;
 use super::notes::DiffNotes;
 use super::pairing::Element;
 use super::side::Side;
@@ -42,11 +42,11 @@ impl<'s, 'a> Match<'s, 'a> {
         &mut self,
         pair: [Element<'a>; 2],
         notes: &mut DiffNotes<'_>,
-        visit: &mut impl FnMut(Contact<'_, 'a>),
+        visit: &mut impl FnMut(PinPair<'_, 'a>),
     ) -> Result<()> {
         let ([old, new], [old_pins, new_pins]) =
             ([pair[OLD].instance, pair[NEW].instance], &mut self.pins);
-        if !(self.has_defparams || pair[OLD].is_in_array || pair[NEW].is_in_array)
+        if !self.has_defparams
             && let Some((old_binding, old_bits)) = old_pins.scalars(old)
             && let Some((new_binding, new_bits)) = new_pins.scalars(new)
             && old_binding.signature == new_binding.signature
@@ -56,7 +56,7 @@ impl<'s, 'a> Match<'s, 'a> {
                 let slot = &old_binding.slots[old_slot];
                 let origin = || (slot.path(old.name(), 0), [old, new].map(Item::Instance));
                 let bits = [old_bits[old_slot], new_bits[new_slot]];
-                visit(Contact { bits, direction: slot.direction, origin: &origin });
+                visit(PinPair { bits, direction: slot.direction, origin: &origin });
             }
             return Ok(());
         }
@@ -68,7 +68,7 @@ impl<'s, 'a> Match<'s, 'a> {
         &mut self,
         pair: [Element<'a>; 2],
         notes: &mut DiffNotes<'_>,
-        visit: &mut impl FnMut(Contact<'_, 'a>),
+        visit: &mut impl FnMut(PinPair<'_, 'a>),
     ) -> Result<()> {
         let (instances, offsets) =
             (pair.map(|element| element.instance), pair.map(|element| element.offset as usize));
@@ -82,10 +82,7 @@ impl<'s, 'a> Match<'s, 'a> {
                 instances.map(|instance| Some(instance.cell().to_owned()));
         }
         let callees = [OLD, NEW].map(|side| {
-            let circuit = self.sides[side].circuit;
-            lowered[side]
-                .callee
-                .map(|unit| (unit, &circuit.definitions[circuit.units[unit].definition]))
+            lowered[side].callee.map(|unit| (unit, self.sides[side].circuit.definition_of(unit)))
         });
         if let [Some((old_unit, old_callee)), Some((new_unit, new_callee))] = callees
             && !(old_callee.is_library_cell || new_callee.is_library_cell)
@@ -109,12 +106,8 @@ impl<'s, 'a> Match<'s, 'a> {
         }
         let [old, new] = lowered.map(|lowered| lowered.binding);
         if old.has_blind_wildcard != new.has_blind_wildcard {
-            notes.add(
-                DifferenceKind::Connection,
-                &name(),
-                places(),
-                "has .* on one side only, and its cell is unknown",
-            );
+            let message = "has .* on one side only, and its cell is unknown";
+            notes.add(DifferenceKind::Connection, &name(), places(), message);
         }
         let (mut old_slots, mut new_slots) = (&old.sorted[..], &new.sorted[..]);
         loop {
@@ -136,12 +129,10 @@ impl<'s, 'a> Match<'s, 'a> {
             let known = present().filter_map(|pin| pin.slot.width.map(|_| pin.width())).max();
             let driven = present().map(PinBits::driven_width);
             for offset in 0..driven.fold(known.unwrap_or(widest.width()), usize::max) {
-                let bit = |pin: &Option<PinBits<'_, 'a>>| {
-                    pin.as_ref().map_or(OPEN, |pin| pin.bit(offset))
-                };
                 let origin = || (widest.path(&name(), offset), instances.map(Item::Instance));
-                let (bits, direction) = (pins.each_ref().map(bit), widest.slot.direction);
-                visit(Contact { bits, direction, origin: &origin });
+                let bits = pins.each_ref().map(|it| it.as_ref().map_or(OPEN, |it| it.bit(offset)));
+                let direction = widest.slot.direction;
+                visit(PinPair { bits, direction, origin: &origin });
             }
         }
     }
@@ -175,10 +166,8 @@ pub fn settings<'a>(side: &Side<'_, 'a>, instance: Instance<'a>) -> Vec<Setting<
     let (mut settings, callee) =
         (side.circuit.overrides(side.index, instance), side.circuit.callee(instance));
     if matches!(callee, Callee::Gate) && !settings.is_empty() && side.design.counts(Detail::Delay) {
-        settings.push((
-            Key::Name("(timescale)".into()),
-            Value::Other(side.definition.directives.timescale),
-        ));
+        let timescale = Value::Other(side.definition.directives.timescale);
+        settings.push((Key::Name("(timescale)".into()), timescale));
     }
     let mut strength: Vec<_> = instance.strength().collect();
     if !strength.is_empty() {

@@ -10,7 +10,7 @@ use crate::bits::{Bit, OPEN};
 use crate::fingerprint;
 use hashbrown::HashMap;
 
-pub struct Part {
+pub struct NamelessPart {
     pub label: u64,
     pub classes: Vec<Bit>,
 }
@@ -33,7 +33,7 @@ struct Unpaired {
 }
 
 struct Matcher<'m> {
-    parts: &'m [Vec<Part>; 2],
+    parts: &'m [Vec<NamelessPart>; 2],
     partners: Partners,
     unpaired: [HashMap<Bit, Unpaired>; 2],
     /// None once a part is dealt with.
@@ -46,7 +46,10 @@ struct Matcher<'m> {
 }
 
 /// The parts of each side that find no partner, and the classes that were paired on the way.
-pub fn leftovers(parts: &[Vec<Part>; 2], partners: Partners) -> ([Vec<usize>; 2], Partners) {
+pub fn leftovers(
+    parts: &[Vec<NamelessPart>; 2],
+    partners: Partners,
+) -> ([Vec<usize>; 2], Partners) {
     let mut matcher = Matcher::new(parts, partners);
     let mut is_paired = parts.each_ref().map(|parts| vec![false; parts.len()]);
     while let Some(pair) = matcher.next_pair() {
@@ -60,7 +63,7 @@ pub fn leftovers(parts: &[Vec<Part>; 2], partners: Partners) -> ([Vec<usize>; 2]
 }
 
 impl<'m> Matcher<'m> {
-    fn new(parts: &'m [Vec<Part>; 2], partners: Partners) -> Self {
+    fn new(parts: &'m [Vec<NamelessPart>; 2], partners: Partners) -> Self {
         let mut matcher = Self {
             parts,
             partners,
@@ -82,10 +85,9 @@ impl<'m> Matcher<'m> {
                 }
             }
             for (index, part) in parts[side].iter().enumerate() {
-                let terms =
-                    part.classes.iter().enumerate().map(|(position, &class)| {
-                        fingerprint((position, matcher.colour(side, class)))
-                    });
+                let term =
+                    |(position, &class)| fingerprint((position, matcher.colour(side, class)));
+                let terms = part.classes.iter().enumerate().map(term);
                 matcher.sign(side, index, Some(terms.fold(part.label, u64::wrapping_add)));
             }
         }
@@ -103,11 +105,8 @@ impl<'m> Matcher<'m> {
 
     fn sign(&mut self, side: usize, part: usize, signature: Option<u64>) {
         let previous = std::mem::replace(&mut self.signatures[side][part], signature);
-        for (signature, is_entering) in previous
-            .map(|left| (left, false))
-            .into_iter()
-            .chain(signature.map(|entered| (entered, true)))
-        {
+        for (signature, is_entering) in [(previous, false), (signature, true)] {
+            let Some(signature) = signature else { continue };
             let bucket = self.buckets.entry(signature).or_default();
             if is_entering {
                 bucket.counts[side] += 1;
@@ -159,19 +158,15 @@ impl<'m> Matcher<'m> {
                 continue;
             }
             for side in [OLD, NEW] {
-                let Some(Unpaired { terminals, colour }) =
-                    self.unpaired[side].remove(&classes[side])
-                else {
-                    continue;
-                };
-                let known = self.colour(side, classes[side]);
-                for (part, position) in terminals {
-                    let change = fingerprint((position, known))
-                        .wrapping_sub(fingerprint((position, colour)));
+                let Some(unpaired) = self.unpaired[side].remove(&classes[side]) else { continue };
+                let colours = [unpaired.colour, self.colour(side, classes[side])];
+                for (part, position) in unpaired.terminals {
+                    let [old, new] = colours.map(|colour| fingerprint((position, colour)));
+                    let signature = self.signatures[side][part];
                     self.sign(
                         side,
                         part,
-                        self.signatures[side][part].map(|signature| signature.wrapping_add(change)),
+                        signature.map(|it| it.wrapping_sub(old).wrapping_add(new)),
                     );
                 }
             }

@@ -19,9 +19,8 @@ mod result;
 mod side;
 mod unnamed;
 
-pub use hierarchy::{diff, diff_ignoring};
-pub use result::{CellTotal, Compared, Detail, Difference, DifferenceKind, Subject, Verdict};
+use crate::{NEW, OLD};
 
-/// The index of the old side in pairs, and of the new.
-const OLD: usize = 0;
-const NEW: usize = 1;
+pub use hierarchy::{diff, diff_ignoring};
+pub(crate) use notes::{added_or_removed, place_on};
+pub use result::{CellTotal, Compared, Detail, Difference, DifferenceKind, Subject, Verdict};

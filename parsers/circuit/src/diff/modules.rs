@@ -1,9 +1,9 @@
 //! Compares two units.
 
-use super::design::Design;
+use super::design::DiffInput;
 use super::drivers::Drivers;
 use super::instances::Match;
-use super::nets::{Contact, Votes};
+use super::nets::{PinPair, Votes};
 use super::notes::DiffNotes;
 use super::pairing::{Element, Leftovers, pair_up};
 use super::repeaters::Signals;
@@ -18,7 +18,7 @@ use gatebench_netlist::{DataType, Item, Net};
 use hashbrown::{HashMap, HashSet};
 
 pub fn compare<'a>(
-    designs: &[Design<'_, 'a>; 2],
+    designs: &[DiffInput<'_, 'a>; 2],
     drivers: &mut [Drivers; 2],
     units: [usize; 2],
     notes: &mut DiffNotes<'a>,
@@ -40,9 +40,8 @@ pub fn compare<'a>(
     let partners = match votes.undisputed() {
         Ok(partners) => partners,
         Err(mut dispute) => {
-            walk(&sides, &ports, &nets, &mut DiffNotes::default(), |contact| {
-                dispute.hear(contact)
-            })?;
+            let repeated = &mut DiffNotes::default();
+            walk(&sides, &ports, &nets, repeated, |contact| dispute.hear(contact))?;
             dispute.settle(Signals::across(&sides, &leftovers), notes)
         }
     };
@@ -115,7 +114,7 @@ fn walk<'s, 'a>(
     ports: &[[usize; 2]],
     nets: &[[Net<'a>; 2]],
     notes: &mut DiffNotes<'_>,
-    mut visit: impl FnMut(Contact<'_, 'a>),
+    mut visit: impl FnMut(PinPair<'_, 'a>),
 ) -> Result<([Pins<'s, 'a>; 2], Leftovers<'a>)> {
     let items = sides.each_ref().map(|side| Item::Module(side.unit.module));
     let [old_wiring, new_wiring] = sides.each_ref().map(|side| &side.wiring);
@@ -128,13 +127,13 @@ fn walk<'s, 'a>(
         let pairs = old_wiring.ports[old].iter().zip(&new_wiring.ports[new]);
         for (offset, (&old_bit, &new_bit)) in pairs.enumerate() {
             let origin = || (old_wiring.port_name(pin, old, offset), items);
-            visit(Contact { bits: [old_bit, new_bit], direction, origin: &origin });
+            visit(PinPair { bits: [old_bit, new_bit], direction, origin: &origin });
         }
     }
     for &[old, new] in nets {
         for bits in old_wiring.layout.bits(old).zip(new_wiring.layout.bits(new)) {
             let origin = || (old_wiring.layout.name(bits.0), items);
-            visit(Contact { bits: bits.into(), direction: PinDirection::Output, origin: &origin });
+            visit(PinPair { bits: bits.into(), direction: PinDirection::Output, origin: &origin });
         }
     }
     let mut matcher = Match::new(sides);
@@ -152,16 +151,13 @@ fn walk<'s, 'a>(
 
 /// Where equal structure is no proof, the modules must be written alike and have equal parameters.
 fn compare_as_written(sides: &[Side<'_, '_>; 2], notes: &mut DiffNotes<'_>) {
-    let [old, new] = sides.each_ref().map(|side| {
-        move || {
-            let Side { design, unit, definition, .. } = side;
-            let parameters = unit.parameters.fingerprint_of_all();
-            (design.digest(unit.definition), parameters, definition.directives.net_type)
-        }
-    });
+    let written = |Side { design, unit, definition, .. }: &Side<'_, '_>| {
+        let parameters = unit.parameters.fingerprint_of_all();
+        (design.digest(unit.definition), parameters, definition.directives.net_type)
+    };
     if notes.modules[OLD] == notes.modules[NEW]
         && let Some(why) = sides.iter().find_map(Side::why_incomplete)
-        && old() != new()
+        && written(&sides[OLD]) != written(&sides[NEW])
     {
         let reason = format!("{why}, and its text or its parameters changed");
         notes.add_doubt(Subject::Module, notes.modules[NEW], ports::places(sides), &reason);

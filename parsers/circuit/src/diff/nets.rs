@@ -21,7 +21,7 @@ const NAMED: usize = 3;
 pub const UNPAIRED: Bit = Bit::MAX;
 
 /// One bit of a pin or port that both sides have.
-pub struct Contact<'c, 'a> {
+pub struct PinPair<'c, 'a> {
     pub bits: [Bit; 2],
     /// What it does to its net, for which an input port is an output.
     pub direction: PinDirection,
@@ -78,24 +78,18 @@ impl<'s, 'a> Votes<'s, 'a> {
             partners.resize(side.wiring.end as usize, UNPAIRED);
             partners
         };
-        Self {
-            sides,
-            partners: Partners(sides.each_ref().map(blank)),
-            disputed: Default::default(),
-            assumptions: sides
-                .iter()
-                .any(|side| !side.assumed.is_empty())
-                .then(Assumptions::default),
-        }
+        let partners = Partners(sides.each_ref().map(blank));
+        let assumptions = sides.iter().any(|it| !it.assumed.is_empty()).then(Assumptions::default);
+        Self { sides, partners, disputed: Default::default(), assumptions }
     }
 
     #[inline(always)]
-    fn classes(&self, contact: &Contact<'_, 'a>) -> [Bit; 2] {
+    fn classes(&self, contact: &PinPair<'_, 'a>) -> [Bit; 2] {
         [self.sides[OLD].class(contact.bits[OLD]), self.sides[NEW].class(contact.bits[NEW])]
     }
 
     #[inline(always)]
-    pub fn cast(&mut self, contact: Contact<'_, 'a>) {
+    pub fn cast(&mut self, contact: PinPair<'_, 'a>) {
         let classes = self.classes(&contact);
         if !self.partners.pair(classes) {
             self.dispute(classes);
@@ -122,12 +116,10 @@ impl<'s, 'a> Votes<'s, 'a> {
     }
 
     pub fn undisputed(self) -> Result<Partners, Box<Dispute<'s, 'a>>> {
-        match self.disputed[OLD].is_empty() {
-            true => Ok(self.partners),
-            false => {
-                Err(Box::new(Dispute { votes: self, groups: Vec::new(), indices: HashMap::new() }))
-            }
+        if self.disputed[OLD].is_empty() {
+            return Ok(self.partners);
         }
+        Err(Box::new(Dispute { votes: self, groups: Vec::new(), indices: HashMap::new() }))
     }
 }
 
@@ -150,21 +142,13 @@ pub struct Dispute<'s, 'a> {
 
 impl<'a> Dispute<'_, 'a> {
     #[inline]
-    pub fn hear(&mut self, contact: Contact<'_, 'a>) {
+    pub fn hear(&mut self, contact: PinPair<'_, 'a>) {
         let classes = self.votes.classes(&contact);
-        if [OLD, NEW]
-            .into_iter()
-            .any(|side| self.votes.disputed[side].get(classes[side] as usize) == Some(&true))
-        {
-            let (name, items) = (contact.origin)();
+        let is_disputed = |side: usize| self.votes.disputed[side].get(classes[side] as usize);
+        if is_disputed(OLD) == Some(&true) || is_disputed(NEW) == Some(&true) {
+            let ((name, items), bits) = ((contact.origin)(), contact.bits);
             let index = *self.indices.entry(classes).or_insert_with(|| {
-                self.groups.push(Group {
-                    classes,
-                    pins: Vec::new(),
-                    driver: None,
-                    bits: contact.bits,
-                    items,
-                });
+                self.groups.push(Group { classes, pins: Vec::new(), driver: None, bits, items });
                 self.groups.len() - 1
             });
             let group = &mut self.groups[index];
@@ -179,9 +163,8 @@ impl<'a> Dispute<'_, 'a> {
     pub fn settle(self, mut signals: Signals, notes: &mut DiffNotes<'_>) -> Partners {
         let Self { votes: Votes { sides, mut partners, .. }, groups, .. } = self;
         for group in &groups {
-            [OLD, NEW]
-                .into_iter()
-                .for_each(|side| partners.set(side, group.classes[side], UNPAIRED));
+            partners.set(OLD, group.classes[OLD], UNPAIRED);
+            partners.set(NEW, group.classes[NEW], UNPAIRED);
         }
         let nets =
             |group: &Group<'a>| [OLD, NEW].map(|side| net_name(&sides[side], group.bits[side]));

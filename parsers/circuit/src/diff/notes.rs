@@ -46,9 +46,7 @@ impl DiffNotes<'_> {
         side: usize,
         place: Place,
     ) -> &mut Difference {
-        let mut places = [None, None];
-        places[side] = Some(place);
-        self.add(kind, name, places, if side == OLD { "was removed" } else { "was added" })
+        self.add(kind, name, place_on(side, place), added_or_removed(side))
     }
 
     /// Something that is not shown to be the same.
@@ -76,7 +74,7 @@ impl DiffNotes<'_> {
 
     pub fn finish(self) -> Compared {
         // A module is compared for each set of values of its parameters, with much the same result.
-        let (mut seen, mut gaps) = (HashSet::new(), HashSet::new());
+        let mut seen = HashSet::new();
         let is_new: Vec<bool> = self.differences.iter().map(|it| seen.insert(it)).collect();
         drop(seen);
         let mut differences: Vec<_> =
@@ -84,9 +82,16 @@ impl DiffNotes<'_> {
         differences.sort_by_cached_key(|(index, it)| {
             (it.kind != DifferenceKind::Connection, it.kind, !self.urgent.contains(index))
         });
-        Compared {
-            differences: differences.into_iter().map(|(_, difference)| difference).collect(),
-            gaps: self.gaps.into_iter().filter(|gap| gaps.insert(gap.clone())).collect(),
-        }
+        let differences = differences.into_iter().map(|(_, difference)| difference).collect();
+        Compared { differences, gaps: Gap::distinct(self.gaps) }
     }
+}
+
+/// The places of something that only `side` has.
+pub fn place_on(side: usize, place: Place) -> [Option<Place>; 2] {
+    if side == OLD { [Some(place), None] } else { [None, Some(place)] }
+}
+
+pub fn added_or_removed(side: usize) -> &'static str {
+    if side == OLD { "was removed" } else { "was added" }
 }

@@ -20,7 +20,6 @@ pub struct Element<'a> {
     pub instance: Instance<'a>,
     /// From the right end of the array's range.
     pub offset: u32,
-    pub is_in_array: bool,
 }
 
 pub struct Leftovers<'a> {
@@ -44,20 +43,12 @@ impl<'a, I: Iterator<Item = Instance<'a>>> Elements<'_, 'a, I> {
             if let Some((instance, span, left @ 1..)) = &mut self.array {
                 *left -= 1;
                 let name = element_name(*instance, Some(span.index((*left).into())));
-                return Ok(Some((
-                    name,
-                    Element { instance: *instance, offset: *left, is_in_array: true },
-                )));
+                return Ok(Some((name, Element { instance: *instance, offset: *left })));
             }
             let Some(instance) = self.instances.next() else { return Ok(None) };
             match (instance.name(), self.side.unit.array(instance)) {
                 (name, _) if name.is_empty() => self.unnamed.push(instance),
-                (name, None) => {
-                    return Ok(Some((
-                        name.into(),
-                        Element { instance, offset: 0, is_in_array: false },
-                    )));
-                }
+                (name, None) => return Ok(Some((name.into(), Element { instance, offset: 0 }))),
                 (_, Some(span)) if span.len() <= limits::WIDTH as u64 => {
                     self.array = Some((instance, span, span.len() as u32))
                 }

@@ -23,7 +23,7 @@ impl Signals {
         let mut joined = Classes::default();
         for (at, side) in sides.iter().enumerate() {
             let mut pins = side.pins();
-            for (_, element) in leftovers.lone[at].iter().filter(|lone| !lone.1.is_in_array) {
+            for (_, element) in &leftovers.lone[at] {
                 let Some((binding, bits)) = pins.scalars(element.instance) else { continue };
                 let is_signal = |&(slot, &bit): &(&Slot<'a>, &Bit)| {
                     let may_be_rail = side.states[bit as usize] & SHARED != 0;

@@ -233,10 +233,8 @@ impl Compared {
         for difference in self.differences.iter().filter(|it| it.cells != [None, None]) {
             *counts.entry(&difference.cells).or_insert(0) += 1;
         }
-        let mut totals: Vec<_> = counts
-            .into_iter()
-            .map(|(cells, count)| CellTotal { cells: cells.clone(), count })
-            .collect();
+        let total = |(cells, count): (&[_; 2], _)| CellTotal { cells: cells.clone(), count };
+        let mut totals: Vec<_> = counts.into_iter().map(total).collect();
         totals.sort_by_key(|total| std::cmp::Reverse(total.count));
         totals
     }
@@ -256,15 +254,4 @@ pub enum Detail {
     SupplyName,
     /// `` `unconnected_drive ``.
     UnconnectedDrive,
-}
-
-impl Detail {
-    /// Every detail.
-    pub const ALL: &[Self] = &[
-        Self::AssignDirection,
-        Self::Delay,
-        Self::PortOrder,
-        Self::SupplyName,
-        Self::UnconnectedDrive,
-    ];
 }

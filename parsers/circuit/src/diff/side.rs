@@ -1,25 +1,25 @@
 //! One of two units that are compared, with its nets sorted into classes that carry one signal each.
 
 use super::Detail;
-use super::design::Design;
-use super::drivers::{DRIVEN, SHARED, State, UNCERTAIN};
+use super::design::DiffInput;
+use super::drivers::{DRIVEN, DriverFlags, SHARED, UNCERTAIN};
 use crate::bits::{Assigned, Bit, Classes, FIRST_NET_BIT, Pins, Wiring};
 use crate::constant::UNKNOWN;
 use crate::error::Place;
-use crate::link::{Callee, Circuit, Definition, Unit, is_variable};
-use gatebench_netlist::{DeclarationKind, Direction, Item, Net, TextKind};
+use crate::link::{Circuit, Definition, Unit, is_variable};
+use gatebench_netlist::{DeclarationKind, Direction, Instance, Item, Net, TextKind};
 use hashbrown::{HashMap, HashSet};
 use std::cell::OnceCell;
 
 pub struct Side<'s, 'a> {
-    pub design: &'s Design<'s, 'a>,
+    pub design: &'s DiffInput<'s, 'a>,
     pub circuit: &'s Circuit<'a>,
     pub index: usize,
     pub unit: &'s Unit<'a>,
     pub definition: &'s Definition<'a>,
     /// Its classes are joined only by `assign`s that are just another name for a net.
     pub wiring: Wiring<'a>,
-    pub states: Vec<State>,
+    pub states: Vec<DriverFlags>,
     /// The other `assign`s.
     pub directed: Vec<Assigned>,
     /// The supply nets that do not count as constants.
@@ -33,10 +33,10 @@ pub struct Side<'s, 'a> {
 impl<'s, 'a> Side<'s, 'a> {
     /// The supplies that carry one of `named_supplies` are told apart by name.
     pub fn new(
-        design: &'s Design<'s, 'a>,
+        design: &'s DiffInput<'s, 'a>,
         index: usize,
         wiring: Wiring<'a>,
-        states: Vec<State>,
+        states: Vec<DriverFlags>,
         named_supplies: &[Bit],
     ) -> Self {
         let (circuit, unit) = (design.circuit, &design.circuit.units[index]);
@@ -73,7 +73,7 @@ impl<'s, 'a> Side<'s, 'a> {
         side
     }
 
-    fn state(&self, bit: Bit) -> State {
+    fn state(&self, bit: Bit) -> DriverFlags {
         self.states.get(bit as usize).copied().unwrap_or(DRIVEN)
     }
 
@@ -139,11 +139,8 @@ impl<'s, 'a> Side<'s, 'a> {
     /// The class of `bit` or, if that is a result of logic, a net that carries it.
     pub fn named_bit(&self, bit: Bit) -> Bit {
         let root = self.class(bit);
-        self.nets_of_logic
-            .get_or_init(|| self.wiring.nets_of_logic())
-            .get(&root)
-            .copied()
-            .unwrap_or(root)
+        let named = self.nets_of_logic.get_or_init(|| self.wiring.nets_of_logic());
+        named.get(&root).copied().unwrap_or(root)
     }
 
     /// Why the unit's structure does not tell all that it does, if that is so.
@@ -151,15 +148,14 @@ impl<'s, 'a> Side<'s, 'a> {
         let Self { circuit, definition, unit, .. } = self;
         let shapes = definition.uses.iter().map(|used| used.first);
         let instances = || shapes.clone().chain(unit.children.iter().map(|child| child.1));
-        let callees = || {
-            instances().filter_map(|instance| match circuit.callee(instance) {
-                Callee::Module(child) if !circuit.definitions[child].is_library_cell => Some((
-                    &circuit.definitions[child],
-                    circuit.unit_of(self.index, instance, child),
-                )),
-                _ => None,
-            })
+        let callee = |instance| {
+            let child = circuit.callee(instance).module()?;
+            let (callee, unit) =
+                (&circuit.definitions[child], circuit.unit_of(self.index, instance, child));
+            (!callee.is_library_cell).then_some((callee, unit))
         };
+        let callees = || instances().filter_map(callee);
+        let is_unknown_array = |it: Instance<'a>| it.range().is_some() && unit.array(it).is_none();
         let fills_open_inputs = |callee: &Definition<'_>| {
             let declarations = callee.contents().declarations.iter();
             let mut inputs =
@@ -172,11 +168,7 @@ impl<'s, 'a> Side<'s, 'a> {
         Some(if self.design.is_used_unseen[unit.definition] && !definition.parameters.is_empty() {
             "its parameters may be used from a generate block, a hierarchical name or a cycle"
         } else if self.wiring.layout.has_unknown_range()
-            || definition.has_arrays
-                && unit
-                    .module
-                    .instances()
-                    .any(|it| it.range().is_some() && unit.array(it).is_none())
+            || definition.has_arrays && unit.module.instances().any(is_unknown_array)
             || callees().any(|(_, callee)| has_unknown_width(callee))
         {
             "a width in it cannot be worked out"
@@ -186,7 +178,7 @@ impl<'s, 'a> Side<'s, 'a> {
             "`default_nettype changes inside it"
         } else if definition.texts.iter().any(|text| text.kind() == TextKind::Protected) {
             "it has an encrypted region"
-        } else if instances().any(|instance| circuit.binding(instance).has_blind_wildcard) {
+        } else if circuit.has_blind_wildcard(definition) {
             "it connects an undefined cell by .*"
         } else if callees().any(|(callee, _)| fills_open_inputs(callee)) {
             "it instantiates a module whose open inputs have a value"

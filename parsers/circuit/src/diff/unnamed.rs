@@ -2,12 +2,12 @@
 
 use super::drivers::SHARED;
 use super::instances::settings;
-use super::matching::{Part, leftovers};
+use super::matching::{NamelessPart, leftovers};
 use super::nets::Partners;
 use super::notes::DiffNotes;
 use super::side::Side;
 use super::{Detail, DifferenceKind, NEW, OLD, Subject};
-use crate::bits::{Assigned, Bit, FIRST_NET_BIT, Logic, LogicKind, OPEN, Pins, Statement};
+use crate::bits::{AssignInfo, Assigned, Bit, FIRST_NET_BIT, Logic, LogicKind, OPEN, Pins};
 use crate::error::Result;
 use crate::fingerprint;
 use crate::link::{Callee, element_name, is_variable};
@@ -68,12 +68,12 @@ fn gather<'a>(
     side: &Side<'_, 'a>,
     mut pins: Pins<'_, 'a>,
     gates: &[Instance<'a>],
-) -> Result<(Vec<Part>, Vec<Description<'a>>)> {
+) -> Result<(Vec<NamelessPart>, Vec<Description<'a>>)> {
     let (mut parts, mut origins) = (Vec::new(), Vec::new());
     let mut add = |subject, item, label, bits: Vec<Bit>| {
         origins.push(Description { item, subject, bit: bits.first().copied().unwrap_or(OPEN) });
         let classes = bits.into_iter().map(|bit| side.class(bit)).collect();
-        parts.push(Part { label: fingerprint((subject, label)), classes });
+        parts.push(NamelessPart { label: fingerprint((subject, label)), classes });
     };
     for &gate in gates {
         let lowered = pins.lower(gate)?;
@@ -108,7 +108,7 @@ fn gather<'a>(
         }
     }
     for &Assigned { target, source, statement } in &side.directed {
-        let Statement { item, has_strength, delay } =
+        let AssignInfo { item, has_strength, delay } =
             side.wiring.joins.statements[statement as usize];
         let label = fingerprint((has_strength, delay.filter(|_| has_delays)));
         add(Subject::Assign, item, label, vec![target, source]);
@@ -180,19 +180,14 @@ fn report<'a>(
         added.entry((family(NEW, part), class(NEW, part))).or_default().push(part);
     }
     let mut told = HashSet::new();
-    for (side, &part) in
-        [OLD, NEW].into_iter().flat_map(|side| lone[side].iter().map(move |it| (side, it)))
-    {
+    let on = |side: usize| lone[side].iter().map(move |&part| (side, part));
+    for (side, part) in on(OLD).chain(on(NEW)) {
         if side == NEW && told.contains(&part) {
             continue;
         }
         let origin @ &Description { item, subject, .. } = &origins[side][part];
-        let difference = notes.add_lone(
-            DifferenceKind::Logic,
-            &name(&sides[side], origin),
-            side,
-            sides[side].place(item),
-        );
+        let (name, place) = (name(&sides[side], origin), sides[side].place(item));
+        let difference = notes.add_lone(DifferenceKind::Logic, &name, side, place);
         difference.subject = subject;
         difference.is_shown = matches!(subject, Subject::Gate | Subject::Assign | Subject::Net);
         if side == OLD
@@ -231,15 +226,11 @@ fn name<'a>(side: &Side<'_, 'a>, &Description { item, subject, bit }: &Descripti
         .find(|bit| (FIRST_NET_BIT..layout.end()).contains(bit));
     // The bits of one statement then make one difference.
     let whole = net.filter(|_| matches!(subject, Subject::Assign | Subject::Net));
-    if let Some((net, _)) = whole.and_then(|bit| layout.locate(bit)) {
-        return format!("the {what} on {}", net.name()).into();
-    }
-    match (net, item) {
-        (Some(bit), _) => format!("the {what} on {}", layout.name(bit)),
-        (None, Item::Instance(instance)) => {
-            format!("the {what} on {}", element_name(instance, None))
-        }
-        (None, _) => format!("the {what}"),
-    }
-    .into()
+    let on = match (whole.and_then(|bit| layout.locate(bit)), net, item) {
+        (Some((net, _)), ..) => net.name().to_owned(),
+        (_, Some(bit), _) => layout.name(bit),
+        (_, _, Item::Instance(instance)) => element_name(instance, None).into_owned(),
+        _ => return format!("the {what}").into(),
+    };
+    format!("the {what} on {on}").into()
 }

@@ -1,12 +1,14 @@
 //! Takes buffers out, and nothing else unless it is told to.
 
 use super::editor::{CircuitEditor, is_dont_touch, is_within_dont_touch};
-use crate::PinDirection::{Inout, Input, Output, ThreeState};
+use super::pins::ListedPin;
+use crate::PinDirection::{Inout, Input, Output};
 use crate::Query;
 use crate::error::{Error, Result};
 use crate::query::{Scope, port_direction};
-use bstr::BString;
-use gatebench_netlist::{Expr, ExprKind, Instance, InstanceId, NetUse, PinKey, Site, Wires};
+use gatebench_netlist::{
+    Buffer, Expr, ExprKind, Instance, InstanceId, NetUse, PinKey, Site, Wires,
+};
 use hashbrown::{HashMap, HashSet};
 
 /// What [`CircuitEditor::bypass`] did.
@@ -21,21 +23,11 @@ pub struct Bypassed {
     pub not_buffers: Vec<InstanceId>,
 }
 
-/// A connection: its position, and its name if it has one.
-#[derive(Clone)]
-struct Listed(usize, Option<BString>);
-
-impl Listed {
-    fn key(&self) -> PinKey<'_> {
-        self.1.as_ref().map_or(PinKey::Position(self.0), |name| PinKey::Name(name))
-    }
-}
-
 /// What the instances of one shape are.
 #[derive(Clone)]
 enum Kind {
     /// With its input and its output, if it lists both.
-    Buffer(Option<[Listed; 2]>),
+    Buffer(Option<[ListedPin; 2]>),
     Other,
     Unknown(&'static str),
 }
@@ -61,20 +53,18 @@ fn kind<'a>(query: &Query<'a>, instance: Instance<'a>) -> Kind {
     if !is_buffer {
         return Kind::Other;
     }
-    let pins: Vec<_> = instance.shape().pins().enumerate().collect();
-    if pins.iter().any(|(_, name)| name.is_some_and(|name| name.is_empty())) {
+    if instance.has_wildcard() {
         return Kind::Unknown("it is connected by '.*'");
     }
-    if matches!(pins[..], [(_, None), ..]) && callee.module.is_none() && !callee.is_gate {
+    if instance.is_positional() && callee.module.is_none() && !callee.is_gate {
         return Kind::Unknown(
             "it is connected by position, and the order of its pins is unknown; give its model",
         );
     }
     let [input, output] = [Input, Output].map(|wanted| {
-        let (at, name) = pins
-            .iter()
-            .find(|&&(at, name)| callee.formal(instance, name, at).direction == wanted)?;
-        Some(Listed(*at, name.map(ToOwned::to_owned)))
+        let at = (0..instance.connections().len())
+            .find(|&at| query.direction(instance, at) == wanted)?;
+        Some(ListedPin::of(instance, at))
     });
     Kind::Buffer(input.zip(output).map(Into::into))
 }
@@ -120,11 +110,7 @@ fn is_shared<'a>(
     let index = to.operands().nth(1).filter(|_| matches!(to.kind(), ExprKind::Index));
     let drives = |used: &NetUse<'a>| match used.site {
         Site::Pin(other, at) => {
-            let direction =
-                query.callee(other).formal(other, other.connection(at).pin(), at).direction;
-            matches!(direction, Output | ThreeState | Inout)
-                && other.id() != instance.id()
-                && !is_twin(other)
+            query.direction(other, at).drives() && other.id() != instance.id() && !is_twin(other)
         }
         Site::Port(at) => matches!(port_direction(module, module.port(at)), Input | Inout),
         Site::Assignment { is_target, .. } => is_target,
@@ -139,10 +125,10 @@ fn check_branches<'a>(query: &Query<'a>, instance: Instance<'a>) -> Result<()> {
     let module = instance.module();
     let cell = module.has_untaken_branch().then(|| query.cell(instance.cell())).flatten();
     let mut pins = cell.iter().flat_map(|cell| cell.through_pins()).flatten();
-    match pins.any(|pin| module.has_lone_untaken_pin(pin.name())) {
-        true => Err(refusal(instance, "an `ifdef branch that is not taken may connect it")),
-        false => Ok(()),
+    if pins.any(|pin| module.has_lone_untaken_pin(pin.name())) {
+        return Err(refusal(instance, "an `ifdef branch that is not taken may connect it"));
     }
+    Ok(())
 }
 
 impl CircuitEditor<'_> {
@@ -163,52 +149,56 @@ impl CircuitEditor<'_> {
             let (scope, is_protected) = &*homes.entry(id.module()).or_insert_with(|| {
                 (Scope::new(instance.module(), &[]), is_within_dont_touch(instance.module()))
             });
-            match kinds.entry(instance.shape().id()).or_insert_with(|| kind(&query, instance)) {
+            let shape = instance.shape().id();
+            match kinds.entry(shape).or_insert_with(|| kind(&query, instance)) {
                 Kind::Other => done.not_buffers.push(id),
                 _ if *is_protected || is_dont_touch(instance) => done.dont_touch.push(id),
                 Kind::Unknown(cause) => return Err(refusal(instance, cause)),
                 Kind::Buffer(pins) => {
                     check_branches(&query, instance)?;
-                    let count = pins
-                        .as_ref()
-                        .map(|[from, to]| copies(&query, scope, instance, [from.0, to.0]));
-                    let count = count.transpose()?;
-                    match pins {
-                        Some(pins) => {
-                            self.check_bypass_copies(id, pins.each_ref().map(Listed::key), count)?
-                        }
-                        None => self.check_removable(id)?,
-                    }
-                    let is_shared = pins.as_ref().is_some_and(|[from, to]| {
-                        let input =
-                            |it: Instance<'_>| it.connection(from.0).expr().map(Expr::to_verilog);
-                        // One in parallel, which goes too.
-                        let is_twin = |other: Instance<'_>| {
-                            other.shape().id() == instance.shape().id()
-                                && chosen.contains(&other.id())
-                                && !is_dont_touch(other)
-                                && input(other) == input(instance)
-                        };
-                        is_shared(&query, scope, (instance, to.0), is_twin)
-                    });
-                    plans.push((instance.shape().id(), count, is_shared));
+                    let plan = match pins {
+                        Some(pins) => self.plan_bypass(scope, instance, pins, &chosen)?,
+                        None => self.check_removable(id).map(|()| (None, false))?,
+                    };
+                    plans.push((shape, plan));
                     done.instances.push(id);
                 }
             }
         }
         drop(homes);
-        for (&id, (shape, count, is_shared)) in done.instances.iter().zip(plans) {
-            match &kinds[&shape] {
-                Kind::Buffer(Some(pins)) => self.editor.bypass_copies(
-                    id,
-                    pins.each_ref().map(Listed::key),
-                    count,
-                    is_shared,
-                )?,
-                _ => drop(self.editor.remove_instances(&[id], Wires::Remove)?),
+        for (&id, (shape, (copies, is_shared))) in done.instances.iter().zip(plans) {
+            if let Kind::Buffer(Some(pins)) = &kinds[&shape] {
+                let pins = pins.each_ref().map(ListedPin::key);
+                self.editor.bypass_buffer(id, Buffer { pins, copies, is_shared })?;
+            } else {
+                self.editor.remove_instances(&[id], Wires::Remove)?;
             }
         }
         Ok(done)
+    }
+
+    /// Checks one of the `chosen` buffers. Gives its [`Buffer::copies`] and [`Buffer::is_shared`].
+    fn plan_bypass<'a>(
+        &'a self,
+        scope: &Scope<'a>,
+        instance: Instance<'a>,
+        pins: &[ListedPin; 2],
+        chosen: &HashSet<&InstanceId>,
+    ) -> Result<(Option<u64>, bool)> {
+        let (query, [from, to]) = (self.query(), pins.each_ref().map(|pin| pin.0));
+        let copies = Some(copies(&query, scope, instance, [from, to])?);
+        let input = |it: Instance<'_>| it.connection(from).expr().map(Expr::to_verilog);
+        // One in parallel, which goes too.
+        let is_twin = |other: Instance<'_>| {
+            other.shape().id() == instance.shape().id()
+                && chosen.contains(&other.id())
+                && !is_dont_touch(other)
+                && input(other) == input(instance)
+        };
+        let is_shared = is_shared(&query, scope, (instance, to), is_twin);
+        let pins = pins.each_ref().map(ListedPin::key);
+        self.check_bypass(instance.id(), Buffer { pins, copies, is_shared })?;
+        Ok((copies, is_shared))
     }
 
     /// Bypasses one instance. `pins` are its input and its output, which only an unknown cell needs.
@@ -224,29 +214,27 @@ impl CircuitEditor<'_> {
         let (query, instance) = (self.query(), self.instance(id)?);
         let kind = kind(&query, instance);
         check_branches(&query, instance)?;
+        if !forced && (is_dont_touch(instance) || is_within_dont_touch(instance.module())) {
+            return Err(refusal(instance, "it is dont_touch"));
+        }
         let pins = match (&kind, pins) {
-            _ if !forced
-                && (is_dont_touch(instance) || is_within_dont_touch(instance.module())) =>
-            {
-                return Err(refusal(instance, "it is dont_touch"));
-            }
             (Kind::Other, pins) if pins.is_none() || !forced => {
-                let cause = format!(
-                    "{} is no buffer; to change the logic, name two pins and force it",
-                    instance.cell()
-                );
-                return Err(refusal(instance, &cause));
+                let remedy = "to change the logic, name two pins and force it";
+                return Err(refusal(
+                    instance,
+                    &format!("{} is no buffer; {remedy}", instance.cell()),
+                ));
             }
             (_, Some(pins)) => pins,
-            (Kind::Buffer(Some(pins)), _) => pins.each_ref().map(Listed::key),
+            (Kind::Buffer(Some(pins)), _) => pins.each_ref().map(ListedPin::key),
             (Kind::Unknown(cause), _) => return Err(refusal(instance, cause)),
             _ => return Ok(self.editor.remove_instances(&[id], Wires::Remove).map(drop)?),
         };
         let positions = [instance.listed_pin(pins[0])?, instance.listed_pin(pins[1])?];
         let scope = Scope::new(instance.module(), &[]);
-        let count = copies(&query, &scope, instance, positions)?;
+        let copies = Some(copies(&query, &scope, instance, positions)?);
         let is_shared = is_shared(&query, &scope, (instance, positions[1]), |_| false);
         drop(scope);
-        Ok(self.editor.bypass_copies(id, pins, Some(count), is_shared)?)
+        Ok(self.editor.bypass_buffer(id, Buffer { pins, copies, is_shared })?)
     }
 }

@@ -4,7 +4,7 @@
 //! A statement stays if any instance of its module needs it.
 
 use super::editor::{CircuitEditor, is_dont_touch};
-use super::liveness::{Liveness, Node};
+use super::liveness::{Liveness, Vertex};
 use crate::PinDirection::{self, Inout, Input, Output, Unknown};
 use crate::Query;
 use crate::error::Result;
@@ -52,7 +52,7 @@ struct Leaf {
 }
 
 /// A module with values for its parameters, as its instances see it.
-struct Block {
+struct SweptModule {
     bits: Numbering,
     /// Whether it holds something that stays whatever its ports reach.
     is_anchored: bool,
@@ -69,14 +69,14 @@ struct Sweep<'e, 'a> {
     graph: Liveness,
     /// For the node of each bit, the flags above.
     flags: Vec<u8>,
-    roots: Vec<Node>,
-    protected: Vec<(Node, InstanceId)>,
+    roots: Vec<Vertex>,
+    protected: Vec<(Vertex, InstanceId)>,
     /// Those that come to life only once the protected instances that reach nothing are counted.
-    late_roots: Vec<Node>,
+    late_roots: Vec<Vertex>,
     leaves: Vec<OnceCell<Option<Rc<Leaf>>>>,
-    blocks: HashMap<(ModuleId, u64), Rc<Block>>,
+    blocks: HashMap<(ModuleId, u64), Rc<SweptModule>>,
     /// For each module the node of its first instance. Those of its other instances and `assign`s follow.
-    statements: HashMap<ModuleId, Node>,
+    statements: HashMap<ModuleId, Vertex>,
     /// The modules in which nothing may be removed.
     frozen: HashSet<ModuleId>,
 }
@@ -97,21 +97,21 @@ impl<'a> Sweep<'_, 'a> {
             || instance.has_far_defparams() && child.parameters().next().is_some()
     }
 
-    fn mark(&mut self, bit: Node, flag: u8) {
+    fn mark(&mut self, bit: Vertex, flag: u8) {
         if bit as usize >= self.flags.len() {
             self.flags.resize(self.graph.len() as usize, 0);
         }
         self.flags[bit as usize] |= flag;
     }
 
-    fn read(&mut self, node: Node, bits: Range<Node>) {
+    fn read(&mut self, node: Vertex, bits: Range<Vertex>) {
         for bit in bits {
             self.graph.needs(node, bit);
             self.mark(bit, READ);
         }
     }
 
-    fn drive(&mut self, node: Node, bits: Range<Node>) {
+    fn drive(&mut self, node: Vertex, bits: Range<Vertex>) {
         for bit in bits {
             self.graph.needs(bit, node);
             self.mark(bit, DRIVEN);
@@ -119,7 +119,7 @@ impl<'a> Sweep<'_, 'a> {
     }
 
     /// What is not understood stays, with all that it touches.
-    fn anchor(&mut self, node: Node, bits: &Numbering, nets: impl Iterator<Item = Net<'a>>) {
+    fn anchor(&mut self, node: Vertex, bits: &Numbering, nets: impl Iterator<Item = Net<'a>>) {
         self.roots.push(node);
         for net in nets {
             self.read(node, bits.all(net));
@@ -140,31 +140,23 @@ impl<'a> Sweep<'_, 'a> {
         let mut pinned: Vec<_> = module.nets().filter(is_hidden).collect();
         // A net on two ports joins them without a statement.
         let mut on_ports = HashSet::new();
-        pinned.extend(
-            module.ports().flat_map(|port| port.nets()).filter(|&net| !on_ports.insert(net)),
-        );
-        for item in module.header_declarations().map(Item::Declaration).chain(module.items()) {
+        let port_nets = || module.ports().flat_map(|port| port.nets());
+        pinned.extend(port_nets().filter(|&net| !on_ports.insert(net)));
+        for item in module.all_items() {
             match item {
                 Item::Instance(instance) => {
-                    let is_power = |net| {
-                        power_nets
-                            .get_or_init(|| self.query.library.power_nets(module))
-                            .contains(&net)
-                    };
-                    match self.leaves[instance.shape().index()]
-                        .get_or_init(|| Leaf::of(&self.query, instance))
-                        .clone()
-                    {
-                        Some(leaf) => {
-                            let is_understood = leaf.fits(instance, is_power);
-                            self.leaf(
-                                next,
-                                scope,
-                                &bits,
-                                instance,
-                                Some(&*leaf).filter(|_| is_understood),
-                            )
+                    let all_power = || self.query.library.power_nets(module);
+                    let is_power = |net| power_nets.get_or_init(all_power).contains(&net);
+                    let leaf = &self.leaves[instance.shape().index()];
+                    match leaf.get_or_init(|| Leaf::of(&self.query, instance)).clone() {
+                        Some(leaf) if leaf.fits(instance, is_power) => {
+                            self.leaf(next, scope, &bits, instance, &leaf)
                         }
+                        Some(_) => self.anchor(
+                            next,
+                            &bits,
+                            instance.connections().flat_map(|it| it.nets()),
+                        ),
                         None => self.child(next, scope, &bits, instance),
                     }
                     if module.hidden_user_of_instance(instance.name()).is_some() {
@@ -204,21 +196,19 @@ impl<'a> Sweep<'_, 'a> {
         if self.frozen.contains(&module.id()) {
             self.late_roots.extend(first..next);
         }
-        self.blocks.insert((module.id(), scope.variant), Rc::new(Block { bits, is_anchored }));
+        self.blocks
+            .insert((module.id(), scope.variant), Rc::new(SweptModule { bits, is_anchored }));
         Ok(())
     }
 
     fn leaf(
         &mut self,
-        node: Node,
+        node: Vertex,
         scope: &Scope<'a>,
         bits: &Numbering,
         instance: Instance<'a>,
-        leaf: Option<&Leaf>,
+        leaf: &Leaf,
     ) {
-        let Some(leaf) = leaf else {
-            return self.anchor(node, bits, instance.connections().flat_map(|pin| pin.nets()));
-        };
         if leaf.is_protected || self.is_protected(instance) {
             self.protected.push((node, instance.id()));
         } else if !leaf.has_output {
@@ -226,7 +216,7 @@ impl<'a> Sweep<'_, 'a> {
             return self.roots.push(node);
         }
         for (pin, &direction) in instance.connections().zip(&leaf.directions) {
-            let mut touch = |range: Range<Node>| {
+            let mut touch = |range: Range<Vertex>| {
                 if direction.drives() {
                     self.drive(node, range.clone());
                 }
@@ -237,10 +227,7 @@ impl<'a> Sweep<'_, 'a> {
             match (bits.plain(pin), pin.expr()) {
                 (Some(range), _) => touch(range),
                 (_, Some(expr)) => {
-                    scope
-                        .operands(expr)
-                        .into_iter()
-                        .for_each(|(net, some)| touch(bits.some(net, some)));
+                    bits.operands(scope, expr).for_each(touch);
                     self.roots
                         .extend((direction.drives() && expr.is_hierarchical()).then_some(node));
                 }
@@ -249,7 +236,7 @@ impl<'a> Sweep<'_, 'a> {
         }
     }
 
-    fn child(&mut self, node: Node, scope: &Scope<'a>, bits: &Numbering, instance: Instance<'a>) {
+    fn child(&mut self, node: Vertex, scope: &Scope<'a>, bits: &Numbering, instance: Instance<'a>) {
         let child = self.query.callee(instance).module.expect("it is no leaf");
         let inner = scope.enter(instance, child);
         let block = self.blocks[&(child.id(), inner.variant)].clone();
@@ -310,7 +297,7 @@ impl<'a> Sweep<'_, 'a> {
 
     fn assign(
         &mut self,
-        node: Node,
+        node: Vertex,
         scope: &Scope<'a>,
         bits: &Numbering,
         [target, value]: [Expr<'a>; 2],
@@ -318,7 +305,7 @@ impl<'a> Sweep<'_, 'a> {
         let Some(width) = scope.width(target).filter(|_| !target.is_hierarchical()) else {
             return self.anchor(node, bits, target.nets().chain(value.nets()));
         };
-        let mut logic = None::<(u32, Node)>;
+        let mut logic = None::<(u32, Vertex)>;
         for position in 0..width {
             let Found::Net(bit) = scope.at(target, position, None) else {
                 return self.anchor(node, bits, target.nets().chain(value.nets()));
@@ -337,10 +324,7 @@ impl<'a> Sweep<'_, 'a> {
             let known = logic.filter(|(place, _)| *place == operators.place());
             let result = known.map_or_else(|| self.graph.add(1).start, |(_, result)| result);
             if known.is_none() {
-                scope
-                    .operands(operators)
-                    .into_iter()
-                    .for_each(|(net, some)| self.read(result, bits.some(net, some)));
+                bits.operands(scope, operators).for_each(|range| self.read(result, range));
             }
             logic = Some((operators.place(), result));
             self.graph.needs(bit, result);
@@ -365,13 +349,8 @@ impl Leaf {
         let is_protected =
             callee.module.is_some_and(|it| it.attributes().any(NamedValue::protects));
         let has_output = callee.is_gate || !outputs.is_empty();
-        Some(Rc::new(Self {
-            directions,
-            outputs,
-            has_output,
-            is_known: callee.is_known(),
-            is_protected,
-        }))
+        let is_known = callee.is_known();
+        Some(Rc::new(Self { directions, outputs, has_output, is_known, is_protected }))
     }
 
     /// Whether all that the instance may drive is known. A pin that its cell lacks is harmless on a power net.
@@ -405,21 +384,19 @@ impl CircuitEditor<'_> {
         let mut anchors = query.anchors()?;
         anchors.retain(|module| !module.is_library() && self.library.cell(module.name()).is_none());
         let scopes = query.scopes_below(&anchors)?;
-        let (graph, flags, roots, protected, late_roots, blocks, statements, frozen) =
-            Default::default();
         let leaves = vec![OnceCell::new(); self.netlist().shapes().len()];
         let mut sweep = Sweep {
             editor: self,
             query,
-            graph,
-            flags,
-            roots,
-            protected,
-            late_roots,
             leaves,
-            blocks,
-            statements,
-            frozen,
+            graph: Liveness::default(),
+            flags: Vec::new(),
+            roots: Vec::new(),
+            protected: Vec::new(),
+            late_roots: Vec::new(),
+            blocks: HashMap::new(),
+            statements: HashMap::new(),
+            frozen: HashSet::new(),
         };
         for module in scopes.iter().rev().map(|scope| scope.module) {
             for (instance, child) in query.children(module) {
@@ -433,18 +410,15 @@ impl CircuitEditor<'_> {
             sweep.add(scope)?;
             if anchors.contains(&scope.module.id()) {
                 let bits = &sweep.blocks[&(scope.module.id(), scope.variant)].bits;
-                sweep.roots.extend(
-                    scope.module.ports().flat_map(|port| port.nets()).flat_map(|net| bits.all(net)),
-                );
+                let nets = scope.module.ports().flat_map(|port| port.nets());
+                sweep.roots.extend(nets.flat_map(|net| bits.all(net)));
             }
         }
-        let (
-            Sweep {
-                mut graph, roots, protected, mut late_roots, statements: firsts, leaves, ..
-            },
-            mut swept,
-        ) = (sweep, Swept::default());
-        let is_unknown = |leaf: &OnceCell<Option<Rc<Leaf>>>| matches!(leaf.get(), Some(Some(leaf)) if !leaf.is_known);
+        let Sweep { mut graph, roots, protected, mut late_roots, leaves, .. } = sweep;
+        let mut swept = Swept::default();
+        let is_unknown = |leaf: &OnceCell<Option<Rc<Leaf>>>| {
+            leaf.get().is_some_and(|it| it.as_ref().is_some_and(|it| !it.is_known))
+        };
         let unknown = self.netlist().shapes().filter(|shape| is_unknown(&leaves[shape.index()]));
         swept.undefined = unknown.map(|shape| shape.cell().to_owned()).collect();
         graph.spread(roots);
@@ -460,11 +434,10 @@ impl CircuitEditor<'_> {
         graph.spread(late_roots);
         let mut assigns = Vec::new();
         for module in self.netlist().modules() {
-            let Some(&first) = firsts.get(&module.id()) else { continue };
-            for (_, item) in
-                (first..).zip(self::statements(module)).filter(|&(node, _)| !graph.is_live(node))
-            {
+            let Some(&first) = sweep.statements.get(&module.id()) else { continue };
+            for (node, item) in (first..).zip(statements(module)) {
                 match item {
+                    _ if graph.is_live(node) => {}
                     Item::Instance(instance) => swept.instances.push(instance.id()),
                     Item::Assign(assign) => assigns.push(assign.id()),
                     _ => {}

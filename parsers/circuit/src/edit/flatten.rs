@@ -3,7 +3,8 @@
 use super::editor::CircuitEditor;
 use super::inline::{Job, refusal};
 use crate::error::{Error, Result};
-use crate::{Query, fingerprint, limits};
+use crate::limits::FLAT_STATEMENTS;
+use crate::{Query, fingerprint};
 use bstr::{BString, ByteSlice};
 use gatebench_netlist::{InstanceId, Module, ModuleId, NamedValue, Wires};
 use hashbrown::HashSet;
@@ -91,10 +92,9 @@ impl CircuitEditor<'_> {
         let (query, mut done) = (self.query(), Flattened::default());
         let tops = query.intended_tops()?;
         let (modules, statements) = query.expanded_size(&tops)?;
-        if modules.max(statements) > limits::FLAT_STATEMENTS {
+        if modules.max(statements) > FLAT_STATEMENTS {
             return Err(Error::new(format!(
-                "that would make more than {} statements",
-                limits::FLAT_STATEMENTS
+                "that would make more than {FLAT_STATEMENTS} statements"
             )));
         }
         let guarded = self.netlist().guarded_modules();
@@ -116,10 +116,7 @@ impl CircuitEditor<'_> {
                     let moved = self.editor.put_instance(id, sketch);
                     self.hand_down(&protection, *source, moved)?;
                 }
-                added
-                    .assignments
-                    .iter()
-                    .for_each(|assignment| self.editor.put_assignment(id, assignment));
+                added.assignments.iter().for_each(|it| self.editor.put_assignment(id, it));
                 jobs.extend(added.jobs.into_iter().rev().map(|job| (job, protection.clone())));
             }
             self.editor.remove_instances(&instances, Wires::Keep)?;

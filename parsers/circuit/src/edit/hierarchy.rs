@@ -1,8 +1,9 @@
 //! Gives instances modules of their own, and removes the modules that are not used.
 
 use super::editor::CircuitEditor;
+use crate::Query;
 use crate::error::{Error, Result};
-use crate::{Query, limits};
+use crate::limits::UNIQUE_MODULES;
 use bstr::{BStr, BString};
 use gatebench_netlist::{InstanceId, Module, ModuleId, Removed, Root, TextKind, Wires};
 use hashbrown::{HashMap, HashSet};
@@ -77,9 +78,8 @@ impl CircuitEditor<'_> {
                 needs_copy.then(|| self.check_copy(module.id())).transpose()?;
             }
             self.check_removable(steps[steps.len() - 1].1.id())?;
-            routes.push(Vec::from_iter(
-                steps.iter().map(|(module, step)| (module.id(), step.name().to_owned())),
-            ));
+            let route = steps.iter().map(|(module, step)| (module.id(), step.name().to_owned()));
+            routes.push(Vec::from_iter(route));
         }
         // What lies inside an instance that goes needs no copy.
         routes.sort_unstable();
@@ -91,16 +91,12 @@ impl CircuitEditor<'_> {
             };
             let mut id = find(self.netlist().editable(route[0].0)?, &route[0].1);
             for (_, name) in &route[1..] {
-                let module = self
-                    .query()
-                    .callee(self.instance(id)?)
-                    .module
-                    .expect("the path led through it");
-                let own = if is_shared(module) {
-                    self.give_copy(id, module.id(), &mut counters)?
-                } else {
-                    module.id()
-                };
+                let module = self.query().callee(self.instance(id)?).module;
+                let module = module.expect("the path led through it");
+                let mut own = module.id();
+                if is_shared(module) {
+                    own = self.give_copy(id, own, &mut counters)?;
+                }
                 id = find(self.netlist().editable(own)?, name);
             }
             ids.push(id);
@@ -139,11 +135,8 @@ impl CircuitEditor<'_> {
     pub fn uniquify(&mut self) -> Result<Uniquified> {
         let (query, anchors) = (self.query(), self.query().anchors()?);
         let tops = query.intended_tops()?;
-        if query.expanded_size(&tops)?.0 > limits::UNIQUE_MODULES {
-            return Err(Error::new(format!(
-                "that would make more than {} modules",
-                limits::UNIQUE_MODULES
-            )));
+        if query.expanded_size(&tops)?.0 > UNIQUE_MODULES {
+            return Err(Error::new(format!("that would make more than {UNIQUE_MODULES} modules")));
         }
         let mut shared = HashSet::new();
         for module in query.scopes_below(&tops)?.iter().rev().map(|scope| scope.module) {
@@ -158,21 +151,17 @@ impl CircuitEditor<'_> {
         let (mut next, mut counters) = (0, Counters::new());
         while let Some(&parent) = waiting.get(next) {
             let children = self.query().children(self.netlist().editable(parent)?);
-            for (id, child) in
-                Vec::from_iter(children.map(|(instance, child)| (instance.id(), child.id())))
+            for (id, mut child) in Vec::from_iter(children.map(|(it, child)| (it.id(), child.id())))
             {
-                waiting.push(if taken.insert(child) {
-                    child
-                } else {
-                    self.give_copy(id, child, &mut counters)?
-                });
+                if !taken.insert(child) {
+                    child = self.give_copy(id, child, &mut counters)?;
+                }
+                waiting.push(child);
             }
             next += 1;
         }
-        Ok(Uniquified {
-            copies: self.copies.len() - before,
-            removed_modules: self.remove_unused_modules()?,
-        })
+        let copies = self.copies.len() - before;
+        Ok(Uniquified { copies, removed_modules: self.remove_unused_modules()? })
     }
 
     /// Removes the modules that the top does not use, outside library files, and gives their names.

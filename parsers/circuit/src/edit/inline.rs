@@ -3,10 +3,10 @@
 
 use crate::PinDirection::{Input, Output};
 use crate::Query;
-use crate::constant::{self, Number, Span};
-use crate::error::{Error, Place, Result};
+use crate::constant::{self, Number, Span, is_select};
+use crate::error::{Error, Result};
 use crate::link::element_name;
-use crate::query::{Bit, Found, Piece, Scope, Slot, bit_count, indices, is_select, port_direction};
+use crate::query::{Found, NetBit, Piece, PinSlot, Scope, bit_count, indices, port_direction};
 use bstr::BString;
 use gatebench_netlist::{
     AssignmentSketch, DataType, Declaration, Expr, ExprKind, Instance, InstanceId, InstanceSketch,
@@ -57,19 +57,21 @@ enum Home<'j> {
     Outer(&'j [Wire]),
 }
 
+type Homes<'j, 'a> = HashMap<Net<'a>, Home<'j>>;
+
 struct Inliner<'j, 'a> {
     query: Query<'a>,
     scope: Scope<'a>,
     prefix: &'j [u8],
     /// The top's own nets have none, and stay what they are.
-    homes: HashMap<Net<'a>, Home<'j>>,
+    homes: Homes<'j, 'a>,
     /// The ports that turned out to need a net of their own, and a name that cannot be moved.
-    needy: RefCell<HashSet<Net<'a>>>,
-    stuck: RefCell<Option<BString>>,
+    keeping_net: RefCell<HashSet<Net<'a>>>,
+    immovable: RefCell<Option<BString>>,
 }
 
 pub fn refusal(module: Module<'_>, cause: &str) -> Error {
-    Error::at(Place::of_module(module), format!("cannot flatten module {}: {cause}", module.name()))
+    Error::of_module(module, format!("cannot flatten module {}: {cause}", module.name()))
 }
 
 fn spell(wires: &[Wire]) -> Value {
@@ -96,12 +98,8 @@ fn literal(value: &constant::Value) -> Option<Value> {
     let of_number = |number: &Number| match number.integer() {
         Some(integer @ 0..) if number.is_signed && number.digits.len() == 32 => integer.to_string(),
         _ => {
-            let digits = Number {
-                is_sized: true,
-                is_signed: false,
-                extension: constant::ZERO,
-                ..number.clone()
-            };
+            let extension = constant::ZERO;
+            let digits = Number { is_sized: true, is_signed: false, extension, ..number.clone() };
             digits.to_string().replace('\'', if number.is_signed { "'s" } else { "'" })
         }
     };
@@ -131,7 +129,50 @@ fn resolves_specially(data_type: DataType) -> bool {
     matches!(data_type, Tri0 | Tri1 | Triand | Trior | Trireg | Wand | Wor)
 }
 
-impl<'a> Inliner<'_, 'a> {
+/// Why an instance of `child` cannot be dissolved, if that is so.
+fn obstacle<'a>(
+    scope: &Scope<'a>,
+    instance: Instance<'a>,
+    child: Module<'a>,
+    slots: &[PinSlot<'a>],
+) -> Option<String> {
+    if let Some(slot) = slots.iter().find(|it| it.formal.port.is_none() && it.expr.is_some()) {
+        return Some(format!("{} has no port {}", child.name(), slot.label()));
+    }
+    let (module, mut pins) = (scope.module, child.ports().filter_map(|port| port.port_name()));
+    let outputs = slots.iter().filter(|slot| slot.formal.direction == Output);
+    let mut driven = outputs.filter_map(|slot| slot.expr).flat_map(Expr::nets);
+    let cause = if let Some(cause) = module.hidden_user_of_instance(instance.name()) {
+        cause
+    } else if instance.is_guarded() {
+        "synthesis skips it, for a translate_off, but would see its cells"
+    } else if instance.has_far_defparams() {
+        "a defparam with a longer path leads through it"
+    } else if scope.array(instance).is_none() && instance.range().is_some() {
+        "its range is no known constant"
+    } else if pins.any(|pin| module.has_untaken_pin(pin)) {
+        "an `ifdef branch that is not taken may connect it"
+    } else if driven.any(|net| module.has_untaken_word(net.name())) {
+        // Its cells would stand outside any `ifdef, and drive that net under all macros.
+        "an `ifdef branch that is not taken may drive its output"
+    } else {
+        return None;
+    };
+    Some(cause.to_owned())
+}
+
+impl<'j, 'a> Inliner<'j, 'a> {
+    fn new(query: Query<'a>, scope: Scope<'a>, prefix: &'j [u8], homes: Homes<'j, 'a>) -> Self {
+        Self {
+            query,
+            scope,
+            prefix,
+            homes,
+            keeping_net: RefCell::default(),
+            immovable: RefCell::default(),
+        }
+    }
+
     fn wires(&self, net: Net<'a>, bits: std::ops::Range<u64>) -> Option<Vec<Wire>> {
         let id = match self.homes.get(&net) {
             Some(Home::Outer(wires)) => {
@@ -157,7 +198,7 @@ impl<'a> Inliner<'_, 'a> {
                 (Home::Outer(_), _) => {
                     let wires =
                         self.scope.selected(expr).and_then(|(net, bits)| self.wires(net, bits));
-                    self.needy.borrow_mut().extend(wires.is_none().then_some(net));
+                    self.keeping_net.borrow_mut().extend(wires.is_none().then_some(net));
                     return wires.map(|wires| spell(&wires));
                 }
             },
@@ -169,7 +210,7 @@ impl<'a> Inliner<'_, 'a> {
             _ => None,
         };
         if value.is_none() {
-            self.stuck.borrow_mut().get_or_insert_with(|| expr.to_verilog());
+            self.immovable.borrow_mut().get_or_insert_with(|| expr.to_verilog());
         }
         value
     }
@@ -180,21 +221,19 @@ impl<'a> Inliner<'_, 'a> {
 
     fn outside(
         &self,
-        slot: &Slot<'a>,
+        slot: &PinSlot<'a>,
         element: u64,
     ) -> std::result::Result<Option<Outside>, String> {
         let Some(expr) = slot.expr else { return Ok(None) };
         let fits = slot.stride > 0 || self.scope.width(expr) == Some(slot.width);
         let wire = |offset| match slot.outside(&self.scope, element, offset) {
-            Found::Net(Bit { net, offset }) => self.wires(net, offset..offset + 1)?.pop(),
+            Found::Net(NetBit { net, offset }) => self.wires(net, offset..offset + 1)?.pop(),
             _ => None,
         };
         let is_signed =
             || expr.nets().any(|net| self.scope.is_signed(Expr::of_net(self.scope.module, net)));
-        if let Some(wires) = (fits && (slot.stride > 0 || !is_signed()))
-            .then(|| (0..slot.width).map(wire).collect())
-            .flatten()
-        {
+        let is_plain = fits && (slot.stride > 0 || !is_signed());
+        if is_plain && let Some(wires) = (0..slot.width).map(wire).collect() {
             return Ok(Some(Outside::Wires(wires)));
         }
         let is_nets =
@@ -216,46 +255,17 @@ impl<'a> Inliner<'_, 'a> {
             |cause: &str| Error::of_instance(instance, format!("cannot flatten it: {cause}"));
         let (array, slots) = (self.scope.array(instance), self.query.slots(&self.scope, instance));
         let given = self.scope.given(instance, child);
-        if let Some(cause) = self.scope.module.hidden_user_of_instance(instance.name()) {
-            return Err(refuse(cause));
-        } else if instance.is_guarded() {
-            return Err(refuse("synthesis skips it, for a translate_off, but would see its cells"));
-        } else if instance.has_far_defparams() {
-            return Err(refuse("a defparam with a longer path leads through it"));
-        } else if array.is_none() && instance.range().is_some() {
-            return Err(refuse("its range is no known constant"));
-        } else if let Some(slot) =
-            slots.iter().find(|slot| slot.formal.port.is_none() && slot.expr.is_some())
-        {
-            return Err(refuse(&format!("{} has no port {}", child.name(), slot.label())));
-        } else if child
-            .ports()
-            .filter_map(|port| port.port_name())
-            .any(|it| self.scope.module.has_untaken_pin(it))
-        {
-            return Err(refuse("an `ifdef branch that is not taken may connect it"));
-        }
-        // Its cells would stand outside any `ifdef, and drive that net under all macros.
-        let outputs = slots.iter().filter(|slot| slot.formal.direction == Output);
-        let mut driven = outputs.filter_map(|slot| slot.expr).flat_map(Expr::nets);
-        if driven.any(|net| self.scope.module.has_untaken_word(net.name())) {
-            return Err(refuse("an `ifdef branch that is not taken may drive its output"));
+        if let Some(cause) = obstacle(&self.scope, instance, child, &slots) {
+            return Err(refuse(&cause));
         }
         for element in (0..array.map_or(1, Span::len)).rev() {
             let mut ports = Vec::from_iter(child.ports().map(|_| None));
             for (slot, port) in slots.iter().filter_map(|slot| Some((slot, slot.formal.port?))) {
                 ports[port] = self.outside(slot, element).map_err(|cause| refuse(&cause))?;
             }
-            let prefix =
-                [self.prefix, &element_name(instance, array.map(|span| span.index(element))), b"/"]
-                    .concat();
-            jobs.push(Job {
-                module: child.id(),
-                instance: instance.id(),
-                prefix,
-                given: given.clone(),
-                ports,
-            });
+            let name = element_name(instance, array.map(|span| span.index(element)));
+            let (prefix, given) = ([self.prefix, &name, b"/"].concat(), given.clone());
+            jobs.push(Job { module: child.id(), instance: instance.id(), prefix, given, ports });
         }
         Ok(())
     }
@@ -269,26 +279,20 @@ impl<'a> Inliner<'_, 'a> {
                 }
                 Item::Instance(instance) => match self.query.callee(instance).editable() {
                     Some(child) => self.add_jobs(instance, child, &mut added.jobs)?,
-                    None if instance.find_pin(b"").is_some() => {
-                        return Err(Error::of_instance(
-                            instance,
-                            "cannot move it up: it is connected by '.*'".into(),
-                        ));
+                    None if instance.has_wildcard() => {
+                        let cause = "cannot move it up: it is connected by '.*'";
+                        return Err(Error::of_instance(instance, cause));
                     }
                     None => {
-                        let name = if instance.name().is_empty() {
-                            Vec::new()
-                        } else {
-                            [self.prefix, instance.name()].concat()
-                        };
+                        let prefix = if instance.name().is_empty() { b"" } else { self.prefix };
+                        let name = [prefix, instance.name()].concat();
                         let sketch = InstanceSketch::rewritten(instance, &name, rewrite);
                         added.instances.push((instance.id(), sketch));
-                        let defparam = |(parameter, value)| {
-                            AssignmentSketch::defparam(&name, parameter, self.value(value))
-                        };
-                        added.assignments.extend(
-                            instance.defparams().map(|(name, value)| defparam((&**name, value))),
-                        );
+                        for (parameter, value) in instance.defparams() {
+                            let defparam =
+                                AssignmentSketch::defparam(&name, parameter, self.value(value));
+                            added.assignments.push(defparam);
+                        }
                     }
                 },
                 _ => {}
@@ -301,12 +305,9 @@ impl<'a> Inliner<'_, 'a> {
 impl Job {
     /// Those for the instances of modules in the top itself.
     pub fn of_top<'a>(query: Query<'a>, top: Module<'a>) -> Result<Vec<Self>> {
-        let (homes, needy, stuck, mut jobs) = Default::default();
-        let inliner =
-            Inliner { query, scope: Scope::new(top, &[]), prefix: b"", homes, needy, stuck };
-        query
-            .children(top)
-            .try_for_each(|(instance, child)| inliner.add_jobs(instance, child, &mut jobs))?;
+        let (inliner, mut jobs) =
+            (Inliner::new(query, Scope::new(top, &[]), b"", Homes::new()), Vec::new());
+        query.children(top).try_for_each(|(it, child)| inliner.add_jobs(it, child, &mut jobs))?;
         Ok(jobs)
     }
 
@@ -317,59 +318,43 @@ impl Job {
         top: Module<'a>,
         earlier: usize,
     ) -> Result<Additions> {
-        let (module, mut needy) = (query.netlist.editable(self.module)?, HashSet::new());
+        let (module, mut keeping_net) = (query.netlist.editable(self.module)?, HashSet::new());
         let refuse = |cause: String| refusal(module, &cause);
         let mut declarations = HashMap::<_, Vec<_>>::new();
-        let in_body = module
-            .items()
-            .filter_map(|item| if let Item::Declaration(it) = item { Some(it) } else { None });
-        for declaration in module.header_declarations().chain(in_body) {
-            declaration
-                .net()
-                .into_iter()
-                .for_each(|net| declarations.entry(net).or_default().push(declaration));
+        for item in module.all_items() {
+            if let Item::Declaration(declaration) = item
+                && let Some(net) = declaration.net()
+            {
+                declarations.entry(net).or_default().push(declaration);
+            }
         }
         let declared = |net| declarations.get(&net).map_or(&[][..], Vec::as_slice);
         let (usual, mut on_ports) =
             (module.implicit_type().unwrap_or(DataType::Wire), HashSet::new());
-        let is_needy = |&net: &Net<'a>| {
+        let keeps_net = |&net: &Net<'a>| {
             !on_ports.insert(net)
                 || usual != DataType::Wire
                 || !declared(net).iter().copied().all(is_plain)
         };
-        needy.extend(module.ports().flat_map(|port| port.nets()).filter(is_needy));
+        keeping_net.extend(module.ports().flat_map(|port| port.nets()).filter(keeps_net));
         loop {
             let (scope, mut added) = (Scope::new(module, &self.given), Additions::default());
             let (mut homes, mut links) = (HashMap::new(), Vec::new());
             for (port, outside) in module.ports().zip(&self.ports) {
-                let whole =
-                    port.as_net().filter(|(net, bit)| bit.is_none() && !needy.contains(net));
-                match (
-                    whole.and_then(|(net, _)| Some((net, bit_count(&scope.spans(net)?)))),
-                    outside,
-                ) {
-                    (Some((net, count)), Some(Outside::Wires(wires)))
-                        if count == wires.len() as u64 =>
-                    {
-                        homes.insert(net, Home::Outer(wires));
-                    }
-                    _ => links.extend(port.expr().zip(outside.as_ref()).map(|pair| (port, pair))),
+                let whole = port.whole_net().filter(|net| !keeping_net.contains(net));
+                let sized = whole.and_then(|net| Some((net, bit_count(&scope.spans(net)?))));
+                if let (Some((net, count)), Some(Outside::Wires(wires))) = (sized, outside)
+                    && count == wires.len() as u64
+                {
+                    homes.insert(net, Home::Outer(wires));
+                } else {
+                    links.extend(port.expr().zip(outside.as_ref()).map(|pair| (port, pair)));
                 }
             }
             let own: Vec<_> = module.nets().filter(|net| !homes.contains_key(net)).collect();
-            homes.extend(
-                own.iter()
-                    .enumerate()
-                    .map(|(at, &net)| (net, Home::Own(top.future_net(earlier + at)))),
-            );
-            let inliner = Inliner {
-                query,
-                scope,
-                prefix: &self.prefix,
-                homes,
-                needy: Default::default(),
-                stuck: Default::default(),
-            };
+            let future = |(at, &net)| (net, Home::Own(top.future_net(earlier + at)));
+            homes.extend(own.iter().enumerate().map(future));
+            let inliner = Inliner::new(query, scope, &self.prefix, homes);
             for (at, net) in own.into_iter().enumerate() {
                 let mut sketch =
                     NetSketch::rewritten(declared(net), usual, &mut |part| inliner.rewrite(part));
@@ -377,37 +362,33 @@ impl Job {
                 added.nets.push(([&self.prefix[..], net.name()].concat(), sketch));
             }
             for (port, (inner, outside)) in links {
+                let (direction, name) = (port_direction(module, port), || inner.to_verilog());
                 let mut types = inner.nets().flat_map(&declared).filter_map(|it| it.data_type());
-                let is_on_nets =
-                    matches!(outside, Outside::Wires(_)) || port_direction(module, port) != Input;
+                let is_on_nets = matches!(outside, Outside::Wires(_)) || direction != Input;
                 if is_on_nets && types.any(resolves_specially) {
-                    let name = inner.to_verilog();
-                    return Err(refuse(format!(
-                        "the net type of its port {name} would not reach the net outside it"
-                    )));
+                    let cause = "would not reach the net outside it";
+                    return Err(refuse(format!("the net type of its port {} {cause}", name())));
+                }
+                if !matches!(direction, Input | Output) {
+                    let cause = "goes both ways, and cannot become the net outside it";
+                    return Err(refuse(format!("its port {} {cause}", name())));
                 }
                 let outer = match outside {
                     Outside::Wires(wires) => spell(wires),
                     Outside::Other(value) => value.clone(),
                 };
-                added.assignments.push(match port_direction(module, port) {
+                added.assignments.push(match direction {
                     Input => AssignmentSketch::assign(inliner.value(inner), outer),
-                    Output => AssignmentSketch::assign(outer, inliner.value(inner)),
-                    _ => {
-                        let name = inner.to_verilog();
-                        return Err(refuse(format!(
-                            "its port {name} goes both ways, and cannot become the net outside it"
-                        )));
-                    }
+                    _ => AssignmentSketch::assign(outer, inliner.value(inner)),
                 });
             }
             inliner.add_statements(&mut added)?;
-            if let Some(name) = inliner.stuck.take() {
+            if let Some(name) = inliner.immovable.take() {
                 return Err(refuse(format!("{name} is neither a net nor a known constant")));
             }
-            match inliner.needy.take() {
+            match inliner.keeping_net.take() {
                 more if more.is_empty() => return Ok(added),
-                more => needy.extend(more),
+                more => keeping_net.extend(more),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub type Node = u32;
+pub type Vertex = u32;
 
 const END: u32 = u32::MAX;
 
@@ -12,15 +12,15 @@ pub struct Liveness {
     missing: Vec<u8>,
     /// The edges of each node, as a linked list of the needed node and the next edge.
     first: Vec<u32>,
-    edges: Vec<(Node, u32)>,
+    edges: Vec<(Vertex, u32)>,
 }
 
 impl Liveness {
-    pub fn len(&self) -> Node {
-        self.first.len() as Node
+    pub fn len(&self) -> Vertex {
+        self.first.len() as Vertex
     }
 
-    pub fn add(&mut self, count: usize) -> Range<Node> {
+    pub fn add(&mut self, count: usize) -> Range<Vertex> {
         let start = self.len();
         self.missing.resize(self.missing.len() + count, 1);
         self.first.resize(self.missing.len(), END);
@@ -28,25 +28,25 @@ impl Liveness {
     }
 
     #[inline]
-    pub fn needs(&mut self, node: Node, needed: Node) {
+    pub fn needs(&mut self, node: Vertex, needed: Vertex) {
         let next = std::mem::replace(&mut self.first[node as usize], self.edges.len() as u32);
         self.edges.push((needed, next));
     }
 
     /// `needed` lives if both of `nodes` do.
-    pub fn both_need(&mut self, nodes: [Node; 2], needed: Node) {
+    pub fn both_need(&mut self, nodes: [Vertex; 2], needed: Vertex) {
         let gate = self.add(1).start;
         self.missing[gate as usize] = 2;
         nodes.into_iter().for_each(|node| self.needs(node, gate));
         self.needs(gate, needed);
     }
 
-    pub fn is_live(&self, node: Node) -> bool {
+    pub fn is_live(&self, node: Vertex) -> bool {
         self.missing[node as usize] == 0
     }
 
     /// Brings `roots` to life, and all that they need.
-    pub fn spread(&mut self, mut waiting: Vec<Node>) {
+    pub fn spread(&mut self, mut waiting: Vec<Vertex>) {
         while let Some(node) = waiting.pop() {
             let missing = &mut self.missing[node as usize];
             if std::mem::replace(missing, missing.saturating_sub(1)) == 1 {

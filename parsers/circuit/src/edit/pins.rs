@@ -2,9 +2,9 @@
 
 use super::editor::CircuitEditor;
 use crate::error::Result;
-use crate::query::Callee;
+use crate::query::CellViews;
 use bstr::{BString, ByteSlice};
-use gatebench_netlist::{EditError, Glob, Instance, InstanceId, ModuleId, PinKey, Wires};
+use gatebench_netlist::{EditError, Glob, Instance, InstanceId, Module, ModuleId, PinKey, Wires};
 use hashbrown::HashMap;
 use std::collections::BTreeMap;
 
@@ -18,6 +18,20 @@ pub struct RemovedPins {
     pub instances: Vec<InstanceId>,
     /// Those that kept theirs, since [`CircuitEditor::keep`] protects them.
     pub kept: Vec<InstanceId>,
+}
+
+/// A connection: its position, and its name if it has one. It borrows nothing, so edits may follow.
+#[derive(Clone)]
+pub(super) struct ListedPin(pub usize, Option<BString>);
+
+impl ListedPin {
+    pub fn of(instance: Instance<'_>, position: usize) -> Self {
+        Self(position, instance.connection(position).pin().map(ToOwned::to_owned))
+    }
+
+    pub fn key(&self) -> PinKey<'_> {
+        self.1.as_ref().map_or(PinKey::Position(self.0), |name| PinKey::Name(name))
+    }
 }
 
 impl CircuitEditor<'_> {
@@ -95,22 +109,19 @@ impl CircuitEditor<'_> {
         let (query, mut done) = (self.query(), RemovedPins::default());
         let matches =
             |name: &[u8]| patterns.iter().any(|pattern| Glob(pattern.as_ref()).matches(name));
-        // For each shape, the position and name of each pin that goes, and whether the list has names.
-        let plan = |instance: Instance<'_>, callee: Callee<'_>| {
+        // For each shape, each pin that goes, with its name.
+        let plan = |instance: Instance<'_>, callee: CellViews<'_>| {
             let pins = instance.shape().pins().enumerate().filter(|_| callee.editable().is_none());
             let named = pins.filter_map(|(at, name)| {
                 let of_port =
                     || callee.module.filter(|it| at < it.ports().len())?.port(at).port_name();
-                Some((at, name.or_else(of_port)?.to_owned(), name.is_some()))
+                Some((ListedPin::of(instance, at), name.or_else(of_port)?.to_owned()))
             });
-            named.filter(|(_, name, _)| !name.is_empty() && matches(name)).collect::<Vec<_>>()
+            named.filter(|(_, name)| !name.is_empty() && matches(name)).collect::<Vec<_>>()
         };
         let (mut plans, mut shapes) = (HashMap::new(), Vec::new());
-        let modules = self
-            .netlist()
-            .modules()
-            .filter(|it| !it.is_library() && self.library.cell(it.name()).is_none());
-        for instance in modules.flat_map(|module| module.instances()) {
+        let is_own = |it: &Module<'_>| !it.is_library() && self.library.cell(it.name()).is_none();
+        for instance in self.netlist().modules().filter(is_own).flat_map(Module::instances) {
             let shape = instance.shape().id();
             let (pins, count) =
                 plans.entry(shape).or_insert_with(|| (plan(instance, query.callee(instance)), 0));
@@ -125,19 +136,11 @@ impl CircuitEditor<'_> {
             }
         }
         for (&id, shape) in done.instances.iter().zip(shapes) {
-            let pins = plans[&shape].0.iter();
-            let keys: Vec<_> = pins
-                .map(
-                    |(at, name, is_named)| {
-                        if *is_named { PinKey::Name(name) } else { PinKey::Position(*at) }
-                    },
-                )
-                .collect();
+            let keys = Vec::from_iter(plans[&shape].0.iter().map(|(listed, _)| listed.key()));
             self.editor.remove_pins(id, &keys, Wires::Remove)?;
         }
         for (pins, count) in plans.into_values().filter(|(_, count)| *count > 0) {
-            pins.into_iter()
-                .for_each(|(_, name, _)| *done.by_name.entry(name).or_default() += count);
+            pins.into_iter().for_each(|(_, name)| *done.by_name.entry(name).or_default() += count);
         }
         Ok(done)
     }

@@ -37,15 +37,13 @@ impl CircuitEditor<'_> {
             let open = instance.connections().enumerate().filter(|(_, pin)| pin.expr().is_none());
             let key = (instance.shape().id(), cell, Vec::from_iter(open.map(|(at, _)| at)));
             let count = plans.len();
+            let refuse = |cause| Error::of_instance(instance, cause);
             let (number, renaming) = match plans.entry(key) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let renaming = renaming(&self.query(), instance, cell.as_bstr());
-                    new.insert((
-                        count,
-                        renaming.map_err(|cause| Error::of_instance(instance, cause))?,
-                    ))
-                }
+                Entry::Vacant(new) => new.insert((
+                    count,
+                    renaming(&self.query(), instance, cell.as_bstr()).map_err(refuse)?,
+                )),
             };
             self.editor.check_set_cell_and_pins(id, cell, borrowed(renaming).as_deref())?;
             steps.push(*number);
@@ -73,11 +71,11 @@ fn renaming<'a>(
     name: &BStr,
 ) -> std::result::Result<Renaming, String> {
     let (old, new, old_name) = (query.callee(instance), query.named(name), instance.cell());
-    let is_positional = instance.shape().pins().next() == Some(None);
-    let is_copy = old.module.zip(new.module).is_some_and(|(old, new)| {
-        old.original() == new.original()
-            && old.ports().map(|it| it.port_name()).eq(new.ports().map(|it| it.port_name()))
-    });
+    let is_positional = instance.is_positional();
+    let is_copy = old
+        .module
+        .zip(new.module)
+        .is_some_and(|(old, new)| old.original() == new.original() && old.has_same_ports(new));
     if old_name == name || instance.is_primitive() || is_copy || old.is_gate && new.is_gate {
         return Ok(None);
     }
@@ -90,7 +88,7 @@ fn renaming<'a>(
             "it is connected by position, and the order of {old_name}'s pins is unknown; give its model"
         ));
     }
-    if !new.is_known() || instance.find_pin(b"").is_some() {
+    if !new.is_known() || instance.has_wildcard() {
         return Ok(None);
     }
     let [old_cells, new_cells] = [old, new].map(|it| {
@@ -105,12 +103,15 @@ fn renaming<'a>(
         Some(from?.into_iter().zip(to?).map(|(from, to)| (from.name(), to.name())).collect())
     });
     let pairs: HashMap<&BStr, &BStr> = pairs.into_iter().flatten().collect();
+    let omits_power = new.cell.is_some_and(|it| !it.pins().iter().any(CellPin::is_power));
     let (mut names, mut is_same) = (Vec::new(), true);
     for (position, connection) in instance.connections().enumerate() {
         let from = old.formal(instance, connection.pin(), position).name;
         let from = from
             .ok_or_else(|| format!("its pin at position {position} has no name in {old_name}"))?;
         let to = pairs.get(from).copied().unwrap_or(from);
+        let is_on_power =
+            || connection.nets().any(|net| query.is_power_net(instance.module(), net));
         let stays = match (pin(&old_cells, from), pin(&new_cells, to)) {
             (Some(old), Some(new)) if !is_alike(old, new) && connection.expr().is_some() => {
                 return Err(format!("the pin '{from}' has another direction or width in {name}"));
@@ -118,20 +119,8 @@ fn renaming<'a>(
             (_, Some(_)) => true,
             _ if connection.expr().is_none() => false,
             // Libraries omit well pins, and some omit all power pins.
-            (None, None) if old.is_known() && new.module.is_none() => true,
-            (Some(old), None)
-                if old.is_power()
-                    && new.module.is_none()
-                    && new.cell.is_some_and(|it| !it.pins().iter().any(CellPin::is_power)) =>
-            {
-                true
-            }
-            (None, None)
-                if new.module.is_none()
-                    && connection.nets().any(|net| query.is_power_net(instance.module(), net)) =>
-            {
-                true
-            }
+            (None, None) if new.module.is_none() && (old.is_known() || is_on_power()) => true,
+            (Some(old), None) if new.module.is_none() && old.is_power() && omits_power => true,
             _ => return Err(format!("{name} has no pin '{from}'")),
         };
         is_same &= stays

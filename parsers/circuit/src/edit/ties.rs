@@ -2,7 +2,8 @@
 
 use super::editor::CircuitEditor;
 use super::undriven::{Undriven, UndrivenBit};
-use crate::error::{Error, Place, Result};
+use crate::constant::indexed;
+use crate::error::{Error, Result};
 use crate::link::suggestion;
 use crate::{CellPin, Library, PinDirection};
 use bstr::{BStr, BString, ByteSlice};
@@ -45,9 +46,8 @@ impl CircuitEditor<'_> {
             let (module, mut number) = (group[0].net.module(), 0);
             for text in texts.by_ref().take(group.len()) {
                 let home = self.netlist().editable(module)?;
-                number = (number + 1..)
-                    .find(|number| home.is_free(format!("tie_{number}").as_bytes()))
-                    .unwrap_or(0);
+                let is_free = |number: &u64| home.is_free(format!("tie_{number}").as_bytes());
+                number = (number + 1..).find(is_free).unwrap_or(0);
                 let pins = rails.iter().map(|(pin, net)| (PinKey::Name(pin), &net[..]));
                 let pins: Vec<_> =
                     [(PinKey::Name(&output), &text[..])].into_iter().chain(pins).collect();
@@ -58,24 +58,18 @@ impl CircuitEditor<'_> {
     }
 
     fn spellings(&self, bits: &Undriven) -> Result<Vec<Vec<u8>>> {
-        let has_models = self.netlist().modules().any(Module::is_library);
-        if bits.bits.is_empty()
-            && !bits.undefined.is_empty()
-            && self.library.is_empty()
-            && !has_models
-        {
-            return Err(Error::new(
-                "tying off needs the directions of pins: give the cells' Liberty library or models",
-            ));
+        let knows_cells =
+            !self.library.is_empty() || self.netlist().modules().any(Module::is_library);
+        if bits.bits.is_empty() && !bits.undefined.is_empty() && !knows_cells {
+            let remedy = "give the cells' Liberty library or models";
+            return Err(Error::new(format!("tying off needs the directions of pins: {remedy}")));
         }
         let spell = |bit: &UndrivenBit| {
-            let net = self
-                .netlist()
-                .net(bit.net)
-                .ok_or_else(|| Error::new(format!("{} has gone", bit.path)))?;
-            let selects: String = bit.indices.iter().map(|index| format!("[{index}]")).collect();
+            let gone = || Error::new(format!("{} has gone", bit.path));
+            let escaped =
+                [b"\\", &**self.netlist().net(bit.net).ok_or_else(gone)?.name(), b" "].concat();
             self.check_assignable(bit.net)?;
-            Ok([b"\\", &**net.name(), b" ", selects.as_bytes()].concat())
+            Ok(indexed(&escaped, bit.indices.iter().copied()).into())
         };
         bits.bits.iter().map(spell).collect()
     }
@@ -99,13 +93,9 @@ impl CircuitEditor<'_> {
             }
             _ => cell.tie_pin(high),
         };
-        let output = output.ok_or_else(|| {
-            Error::new(format!("{name} is no cell that ties to {}", u8::from(high)))
-        })?;
-        Ok((
-            output.name().to_owned(),
-            power.into_iter().map(CellPin::name).map(BStr::to_owned).collect(),
-        ))
+        let refusal = || Error::new(format!("{name} is no cell that ties to {}", u8::from(high)));
+        let power = power.into_iter().map(|pin| pin.name().to_owned()).collect();
+        Ok((output.ok_or_else(refusal)?.name().to_owned(), power))
     }
 }
 
@@ -117,7 +107,7 @@ fn rails(
 ) -> Result<Vec<(BString, BString)>> {
     let refuse = |pin: &BString, doubt: &str| {
         let message = format!("a tie cell's {pin} {doubt} in module {}", module.name());
-        Err(Error::at(Place::of_module(module), message))
+        Err(Error::of_module(module, message))
     };
     let mut rails = Vec::new();
     for pin in pins {

@@ -2,10 +2,10 @@
 //! ports and the outputs of all instances drive.
 
 use super::editor::CircuitEditor;
-use crate::PinDirection::{self, Inout, Input, Output, Power, ThreeState, Unknown};
+use crate::PinDirection::{self, Input, Output, Power, Unknown};
 use crate::Query;
-use crate::error::{Error, Place, Result};
-use crate::query::{Bit, Contact, Found, Numbering, Scope, indices, port_direction, port_name};
+use crate::error::{Error, Result};
+use crate::query::{Contact, Found, NetBit, Numbering, Scope, indices, port_direction, port_name};
 use bstr::BString;
 use gatebench_netlist::{DataType, Expr, Instance, Item, Module, ModuleId, NetId};
 use hashbrown::{HashMap, HashSet};
@@ -40,27 +40,30 @@ pub struct UndrivenBit {
 }
 
 /// What is known of a bit: a set of the flags below.
-type State = u8;
-const SUSPECT: State = 1;
-const DRIVEN: State = 2;
-const LOADED: State = 4;
+type Effects = u8;
+const SUSPECT: Effects = 1;
+const DRIVEN: Effects = 2;
+const LOADED: Effects = 4;
 /// It goes on through a port or an `assign`, which may lead to a load.
-const PASSED_ON: State = 8;
-const UNSURE: State = 16;
+const PASSED_ON: Effects = 8;
+const UNSURE: Effects = 16;
 
 /// Learns what some bits undergo, and from which pin, if it is one.
-type Visit<'v, 'a> = &'v mut dyn FnMut(Range<u32>, State, Option<(Instance<'a>, usize)>);
+type Visitor<'v, 'a> = &'v mut dyn FnMut(Range<u32>, Effects, Option<(Instance<'a>, usize)>);
 
-struct Judge<'a> {
+/// A bit of one of [`DriverSearch::scopes`].
+type ScopedBit<'a> = (usize, NetBit<'a>);
+
+struct DriverSearch<'a> {
     query: Query<'a>,
     scopes: Vec<Scope<'a>>,
     by_module: HashMap<ModuleId, Vec<usize>>,
     tops: HashSet<ModuleId>,
     /// For each shape, the effect of each of its connections.
-    effects: Vec<std::cell::OnceCell<Vec<State>>>,
+    effects: Vec<std::cell::OnceCell<Vec<Effects>>>,
 }
 
-fn effect_of(direction: PinDirection, is_leaf: bool) -> State {
+fn effect_of(direction: PinDirection, is_leaf: bool) -> Effects {
     match direction {
         Input if is_leaf => LOADED,
         Input => PASSED_ON,
@@ -75,8 +78,8 @@ fn pin_path((instance, position): (Instance<'_>, usize)) -> BString {
     [&**instance.name(), b"/", pin.as_bytes()].concat().into()
 }
 
-impl<'a> Judge<'a> {
-    fn effects(&self, instance: Instance<'a>) -> &[State] {
+impl<'a> DriverSearch<'a> {
+    fn effects(&self, instance: Instance<'a>) -> &[Effects] {
         self.effects[instance.shape().index()].get_or_init(|| {
             let mut callee = self.query.callee(instance);
             if !callee.is_known() {
@@ -94,47 +97,15 @@ impl<'a> Judge<'a> {
         scope: &Scope<'a>,
         bits: &Numbering,
         item: Item<'a>,
-        visit: Visit<'_, 'a>,
+        visit: Visitor<'_, 'a>,
     ) {
-        let ranges =
-            |expr| scope.operands(expr).into_iter().map(|(net, some)| bits.some(net, some));
         let [target, value] = match item {
-            Item::Instance(instance) => {
-                for (at, (pin, &effect)) in
-                    instance.connections().zip(self.effects(instance)).enumerate()
-                {
-                    match (bits.plain(pin), pin.expr()) {
-                        (Some(range), _) => visit(range, effect, Some((instance, at))),
-                        (_, Some(expr)) => ranges(expr)
-                            .for_each(|range| visit(range, effect, Some((instance, at)))),
-                        _ if !pin.is_wildcard() => {}
-                        _ if !self.query.callee(instance).is_known() => {
-                            visit(0..bits.end(), UNSURE, None)
-                        }
-                        _ => {
-                            for slot in self
-                                .query
-                                .slots(scope, instance)
-                                .iter()
-                                .filter(|slot| slot.position == at)
-                            {
-                                let effect = effect_of(slot.formal.direction, false);
-                                slot.expr
-                                    .into_iter()
-                                    .flat_map(ranges)
-                                    .for_each(|range| visit(range, effect, None));
-                            }
-                        }
-                    }
-                }
-                return;
-            }
+            Item::Instance(instance) => return self.visit_pins(scope, bits, instance, visit),
             Item::Assign(assign) => [assign.target(), assign.value()],
             Item::Declaration(declaration) => {
                 use DataType::{Supply0, Supply1, Tri0, Tri1, Trireg};
                 let Some(net) = declaration.net() else { return };
-                if matches!(declaration.data_type(), Some(Supply0 | Supply1 | Tri0 | Tri1 | Trireg))
-                {
+                if let Some(Supply0 | Supply1 | Tri0 | Tri1 | Trireg) = declaration.data_type() {
                     visit(bits.all(net), DRIVEN, None);
                 }
                 let Some(value) = declaration.value() else { return };
@@ -142,29 +113,52 @@ impl<'a> Judge<'a> {
             }
             _ => return,
         };
-        ranges(target).for_each(|range| visit(range, DRIVEN, None));
-        ranges(value).for_each(|range| visit(range, PASSED_ON, None));
+        bits.operands(scope, target).for_each(|range| visit(range, DRIVEN, None));
+        bits.operands(scope, value).for_each(|range| visit(range, PASSED_ON, None));
     }
 
-    fn visit_all(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visit<'_, 'a>) {
+    fn visit_pins(
+        &self,
+        scope: &Scope<'a>,
+        bits: &Numbering,
+        instance: Instance<'a>,
+        visit: Visitor<'_, 'a>,
+    ) {
+        let ranges = |expr: Option<_>| expr.into_iter().flat_map(|it| bits.operands(scope, it));
+        for (at, (pin, &effect)) in instance.connections().zip(self.effects(instance)).enumerate() {
+            if let Some(range) = bits.plain(pin) {
+                visit(range, effect, Some((instance, at)));
+            } else if !pin.is_wildcard() {
+                ranges(pin.expr()).for_each(|range| visit(range, effect, Some((instance, at))));
+            } else if !self.query.callee(instance).is_known() {
+                visit(0..bits.end(), UNSURE, None);
+            } else {
+                for slot in self.query.slots(scope, instance).iter().filter(|it| it.position == at)
+                {
+                    let effect = effect_of(slot.formal.direction, false);
+                    ranges(slot.expr).for_each(|range| visit(range, effect, None));
+                }
+            }
+        }
+    }
+
+    fn visit_all(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visitor<'_, 'a>) {
         let module = scope.module;
         for port in module.ports() {
             let effect = if port_direction(module, port) == Output { PASSED_ON } else { DRIVEN };
-            let operands = port.expr().into_iter().flat_map(|expr| scope.operands(expr));
-            operands.for_each(|(net, some)| visit(bits.some(net, some), effect, None));
+            let ranges = port.expr().into_iter().flat_map(|expr| bits.operands(scope, expr));
+            ranges.for_each(|range| visit(range, effect, None));
         }
-        let items = module.header_declarations().map(Item::Declaration).chain(module.items());
-        items.for_each(|item| self.visit_item(scope, bits, item, visit));
+        module.all_items().for_each(|item| self.visit_item(scope, bits, item, visit));
     }
 
     /// The bits that what edits took out may have driven, and those that edits added.
-    fn visit_suspects(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visit<'_, 'a>) {
+    fn visit_suspects(&self, scope: &Scope<'a>, bits: &Numbering, visit: Visitor<'_, 'a>) {
         scope.module.added_nets().for_each(|net| visit(bits.all(net), SUSPECT, None));
         for item in scope.module.former_items() {
-            let now = if let Item::Instance(former) = item {
-                self.query.netlist.instance(former.id())
-            } else {
-                None
+            let now = match item {
+                Item::Instance(former) => self.query.netlist.instance(former.id()),
+                _ => None,
             };
             let nets = now.into_iter().flat_map(Instance::connections).flat_map(|pin| pin.nets());
             let still_on: HashSet<_> = nets.collect();
@@ -182,8 +176,8 @@ impl<'a> Judge<'a> {
     /// The first load that a bit leads to. `unread` holds the bits that are known to lead to none.
     fn first_load(
         &self,
-        start: (usize, Bit<'a>),
-        unread: &mut HashSet<(usize, Bit<'a>)>,
+        start: ScopedBit<'a>,
+        unread: &mut HashSet<ScopedBit<'a>>,
     ) -> Option<BString> {
         let (mut waiting, mut seen, mut load) = (vec![start], HashSet::new(), None);
         while let Some(next @ (index, bit)) = waiting.pop().filter(|_| load.is_none()) {
@@ -197,9 +191,8 @@ impl<'a> Judge<'a> {
                 }
                 Contact::Across { .. } => {}
                 Contact::Port { position, offset } if self.tops.contains(&scope.module.id()) => {
-                    load = Some(
-                        [b"the port ", &port_name(scope, position, offset)[..]].concat().into(),
-                    );
+                    let name = port_name(scope, position, offset);
+                    load = Some([b"the port ", &name[..]].concat().into());
                 }
                 Contact::Port { position, offset } => {
                     self.outside(scope.module, position, offset, &mut waiting)
@@ -223,7 +216,7 @@ impl<'a> Judge<'a> {
 
     /// Whether something drives a net that this bit leads to through `assign`s and output ports, as on
     /// a three-state bus. A tie would fight with that.
-    fn meets_driver(&self, start: (usize, Bit<'a>)) -> bool {
+    fn meets_driver(&self, start: ScopedBit<'a>) -> bool {
         let (mut waiting, mut seen, mut is_met) = (vec![start], HashSet::new(), false);
         while let Some(next @ (index, bit)) = waiting.pop().filter(|_| !is_met) {
             if !seen.insert(next) {
@@ -237,9 +230,7 @@ impl<'a> Judge<'a> {
                     is_met |= port_direction(scope.module, scope.module.port(position)) != Output;
                     self.outside(scope.module, position, offset, &mut waiting);
                 }
-                Contact::Pin { slot, offset, .. }
-                    if matches!(slot.direction(offset), Output | ThreeState | Inout) =>
-                {
+                Contact::Pin { slot, offset, .. } if slot.direction(offset).drives() => {
                     match slot.callee.editable().zip(slot.formal.port) {
                         Some((child, port)) => self.inside(child, port, offset, &mut waiting),
                         None => is_met = true,
@@ -252,13 +243,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Adds what a bit of a port is connected to, in each instance of its module.
-    fn outside(
-        &self,
-        module: Module<'a>,
-        port: usize,
-        offset: u64,
-        bits: &mut Vec<(usize, Bit<'a>)>,
-    ) {
+    fn outside(&self, module: Module<'a>, port: usize, offset: u64, bits: &mut Vec<ScopedBit<'a>>) {
         for instance in module.instantiations() {
             for &outer in self.by_module.get(&instance.id().module()).into_iter().flatten() {
                 let holder = &self.scopes[outer];
@@ -275,13 +260,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Adds what a bit of a port is in its module, under each set of parameters.
-    fn inside(
-        &self,
-        module: Module<'a>,
-        port: usize,
-        offset: u64,
-        bits: &mut Vec<(usize, Bit<'a>)>,
-    ) {
+    fn inside(&self, module: Module<'a>, port: usize, offset: u64, bits: &mut Vec<ScopedBit<'a>>) {
         let Some(expr) = module.port(port).expr() else { return };
         for &inner in self.by_module.get(&module.id()).into_iter().flatten() {
             if let Found::Net(bit) = self.scopes[inner].at(expr, offset, None) {
@@ -290,18 +269,17 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn judge(
+    fn search(
         &self,
         index: usize,
         only_lost: bool,
-        unread: &mut HashSet<(usize, Bit<'a>)>,
+        unread: &mut HashSet<ScopedBit<'a>>,
     ) -> Result<Undriven> {
         let (scope, mut found) = (&self.scopes[index], Undriven::default());
         let module = scope.module;
-        if only_lost
-            && module.former_items().next().is_none()
-            && module.added_nets().next().is_none()
-        {
+        let is_edited =
+            || module.former_items().next().is_some() || module.added_nets().next().is_some();
+        if only_lost && !is_edited() {
             return Ok(found);
         }
         let bits = Numbering::new(scope, 0)?;
@@ -312,7 +290,8 @@ impl<'a> Judge<'a> {
             self.visit_suspects(scope, &bits, &mut note);
         }
         self.visit_all(scope, &bits, &mut note);
-        let is_at_risk = |bit: &u32| matches!(states[*bit as usize], state if state & (SUSPECT | DRIVEN) == SUSPECT && state != SUSPECT);
+        let is_used_undriven = |state| state & (SUSPECT | DRIVEN) == SUSPECT && state != SUSPECT;
+        let is_at_risk = |bit: &u32| is_used_undriven(states[*bit as usize]);
         if !(0..bits.end()).any(|bit| is_at_risk(&bit)) {
             return Ok(found);
         }
@@ -331,28 +310,26 @@ impl<'a> Judge<'a> {
         let prefix = first_path(module);
         for net in module.nets() {
             for number in bits.all(net).filter(is_at_risk) {
-                let (bit, spans) =
-                    (Bit { net, offset: (number - bits.all(net).start).into() }, scope.spans(net));
+                let (bit, spans) = (
+                    NetBit { net, offset: (number - bits.all(net).start).into() },
+                    scope.spans(net),
+                );
                 let pin_of = |state| pins.get(&(number, state)).copied().map(pin_path);
                 let is_hidden = module.text_reaches(net.name())
                     || module.has_untaken_word(net.name())
                     || self.query.netlist.is_step(net.name())
                     || states[number as usize] & PASSED_ON != 0 && self.meets_driver((index, bit));
-                let (list, pin) =
-                    match states[number as usize] & UNSURE != 0 || is_hidden || spans.is_none() {
-                        true => (&mut found.doubtful, Some(pin_of(SUSPECT).unwrap_or_default())),
-                        false => (
-                            &mut found.bits,
-                            pin_of(LOADED).or_else(|| self.first_load((index, bit), unread)),
-                        ),
-                    };
-                list.extend(pin.map(|pin| {
-                    let (indices, path) = (
-                        indices(&spans.unwrap_or_default(), bit.offset),
-                        [&prefix[..], &scope.bit_name(bit)].concat().into(),
-                    );
-                    UndrivenBit { net: net.id(), indices, path, pin }
-                }));
+                let is_doubtful =
+                    states[number as usize] & UNSURE != 0 || is_hidden || spans.is_none();
+                let pin = match is_doubtful {
+                    true => Some(pin_of(SUSPECT).unwrap_or_default()),
+                    false => pin_of(LOADED).or_else(|| self.first_load((index, bit), unread)),
+                };
+                let Some(pin) = pin else { continue };
+                let indices = indices(&spans.unwrap_or_default(), bit.offset);
+                let path = [&prefix[..], &scope.bit_name(bit)].concat().into();
+                let list = if is_doubtful { &mut found.doubtful } else { &mut found.bits };
+                list.push(UndrivenBit { net: net.id(), indices, path, pin });
             }
         }
         Ok(found)
@@ -398,28 +375,18 @@ impl CircuitEditor<'_> {
             by_module.entry(scope.module.id()).or_default().push(index);
         }
         let effects = vec![Default::default(); self.netlist().shapes().len()];
-        let judge = Judge {
-            query,
-            scopes,
-            by_module,
-            tops: tops.into_iter().map(Module::id).collect(),
-            effects,
-        };
+        let tops = tops.into_iter().map(Module::id).collect();
+        let search = DriverSearch { query, scopes, by_module, tops, effects };
         let (mut all, mut unread) = (Undriven::default(), HashSet::new());
         for module in self.netlist().modules() {
-            let Some([first, others @ ..]) = judge.by_module.get(&module.id()).map(Vec::as_slice)
-            else {
-                continue;
-            };
-            let found = judge.judge(*first, only_lost, &mut unread)?;
-            for &other in others {
-                let bits = |found: &Undriven| {
-                    Vec::from_iter(found.bits.iter().map(|bit| bit.path.clone()))
-                };
-                if bits(&judge.judge(other, only_lost, &mut unread)?) != bits(&found) {
+            let Some(variants) = search.by_module.get(&module.id()) else { continue };
+            let found = search.search(variants[0], only_lost, &mut unread)?;
+            for &variant in &variants[1..] {
+                let other = search.search(variant, only_lost, &mut unread)?;
+                if !other.bits.iter().map(|it| &it.path).eq(found.bits.iter().map(|it| &it.path)) {
                     let cause = "has other undriven bits under other parameters; uniquify it first";
-                    return Err(Error::at(
-                        Place::of_module(module),
+                    return Err(Error::of_module(
+                        module,
                         format!("module {} {cause}", module.name()),
                     ));
                 }

@@ -1,16 +1,21 @@
 //! Works out the [`Binding`] of each shape, on first use.
 
-use super::{Binding, Callee, Circuit, Key, Slot};
+use super::{Binding, Callee, Circuit, Definition, Key, Slot};
 use crate::cells::terminal_direction;
 use crate::{CellPin, PinDirection, fingerprint};
 use bstr::{BStr, ByteSlice};
-use gatebench_netlist::Instance;
+use gatebench_netlist::{Connection, Instance};
 use hashbrown::HashSet;
 
 impl<'a> Circuit<'a> {
     #[inline]
     pub(crate) fn binding(&self, instance: Instance<'a>) -> &Binding<'a> {
         self.bindings[instance.shape().index()].get_or_init(|| Box::new(self.bind(instance)))
+    }
+
+    /// Whether it connects an undefined cell by `.*`.
+    pub(crate) fn has_blind_wildcard(&self, definition: &Definition<'a>) -> bool {
+        definition.uses.iter().any(|used| self.binding(used.first).has_blind_wildcard)
     }
 
     fn bind(&self, instance: Instance<'a>) -> Binding<'a> {
@@ -24,11 +29,7 @@ impl<'a> Circuit<'a> {
         let has_wildcard = instance.connections().any(|connection| connection.is_wildcard());
         let names: Vec<Option<&'a BStr>> = match (definition, liberty) {
             (Some(definition), _) => {
-                let ports = self.definitions[definition].module.ports();
-                let net_name = |(net, bit): (gatebench_netlist::Net<'a>, Option<u32>)| {
-                    bit.is_none().then(|| net.name())
-                };
-                ports.map(|port| port.pin().or_else(|| net_name(port.as_net()?))).collect()
+                self.definitions[definition].module.ports().map(Connection::port_name).collect()
             }
             // The order of a library's pins means nothing, unless a caller says so.
             (None, Some(cell)) if has_wildcard || self.library.has_ordered_pins => {

@@ -1,6 +1,6 @@
 //! Which pin each connection of an instance goes to. That is worked out once for each shape.
 
-use crate::constant::Span;
+use crate::constant::{Span, bit_name};
 use crate::{Cell, CellPin, PinDirection};
 use bstr::{BStr, BString};
 use gatebench_netlist::Instance;
@@ -31,7 +31,11 @@ pub enum Key<'a> {
     Position(usize),
 }
 
-impl Key<'_> {
+impl<'a> Key<'a> {
+    pub fn name(self) -> Option<&'a BStr> {
+        if let Self::Name(name) = self { Some(name) } else { None }
+    }
+
     /// Unlike its display, this keeps bytes that are not UTF-8.
     pub fn text(self) -> Vec<u8> {
         match self {
@@ -68,16 +72,13 @@ pub struct Slot<'a> {
 impl Slot<'_> {
     /// The bits of a Liberty bus may differ.
     pub fn direction_of(&self, offset: usize) -> PinDirection {
-        self.liberty
-            .and_then(|pin| pin.bits.get(offset))
-            .map_or(self.direction, |bit| bit.direction)
+        let bit = self.liberty.and_then(|pin| pin.bits.get(offset));
+        bit.map_or(self.direction, |bit| bit.direction)
     }
 
     /// `instance/pin`, with an index if the pin is a bus.
     pub fn path(&self, instance: &[u8], offset: usize) -> BString {
-        let index =
-            self.span.map_or(String::new(), |span| format!("[{}]", span.index(offset as u64)));
-        [instance, b"/", &self.key.text(), index.as_bytes()].concat().into()
+        bit_name(&[instance, b"/", &self.key.text()].concat(), self.span, offset)
     }
 }
 

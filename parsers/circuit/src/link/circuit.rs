@@ -1,9 +1,8 @@
 //! The linked netlist itself.
 
-use super::definition::Tally;
 use super::directives::Directives;
-use super::{Binding, Callee, Definition, Unit, suggestion};
-use crate::error::{Error, Result};
+use super::{Binding, Callee, Definition, Unit, no_such_module};
+use crate::error::Result;
 use crate::{Cell, Library};
 use bstr::{BStr, ByteSlice};
 use gatebench_netlist::backend::words;
@@ -27,8 +26,8 @@ pub struct Circuit<'a> {
     pub(crate) bottom_up: Vec<usize>,
     pub(crate) tops: Vec<usize>,
     pub(crate) is_top_chosen: bool,
-    /// Instances by which a module contains itself, each with the definition that holds it.
-    pub(crate) cycles: Vec<(usize, Instance<'a>)>,
+    /// Instances by which a module contains itself.
+    pub(crate) cycles: Vec<Instance<'a>>,
     /// By shape.
     pub(super) bindings: Vec<OnceLock<Box<Binding<'a>>>>,
     /// The encrypted regions that stand between the modules.
@@ -64,7 +63,10 @@ impl<'a> Circuit<'a> {
         };
         circuit.define_all();
         circuit.tops = match top {
-            Some(name) => vec![circuit.chosen_top(name.as_bstr())?],
+            Some(name) => {
+                let found = circuit.definition_named(name.as_bstr());
+                vec![found.ok_or_else(|| no_such_module(netlist, name))?]
+            }
             None => circuit.natural_tops(),
         };
         circuit.sort_definitions();
@@ -81,6 +83,23 @@ impl<'a> Circuit<'a> {
     pub fn cell(&self, name: impl AsRef<[u8]>) -> Option<&Cell> {
         let name = name.as_ref().as_bstr();
         self.library.cell(name).or_else(|| Some(self.interface(self.definition_named(name)?)))
+    }
+
+    #[inline]
+    pub(crate) fn definition_of(&self, unit: usize) -> &Definition<'a> {
+        &self.definitions[self.units[unit].definition]
+    }
+
+    /// The modules of the design that only declare.
+    pub(crate) fn stubs(&self) -> impl Iterator<Item = usize> {
+        let all = self.definitions.iter().enumerate();
+        all.filter(|(_, it)| it.is_leaf && !it.is_library_cell).map(|(index, _)| index)
+    }
+
+    /// The modules that the kept text of `holder` may instantiate.
+    pub(crate) fn generated_by(&self, holder: usize) -> impl Iterator<Item = usize> {
+        let texts = self.definitions[holder].generating_texts();
+        texts.flat_map(|text| words(text.text())).filter_map(|word| self.definition_named(word))
     }
 
     pub(crate) fn definition_named(&self, name: &BStr) -> Option<usize> {
@@ -104,14 +123,11 @@ impl<'a> Circuit<'a> {
 
     /// The definition of `callee`, if the hierarchy goes on inside it.
     pub(crate) fn inside(&self, callee: Callee<'a>) -> Option<usize> {
-        match callee {
-            Callee::Module(definition) if !self.definitions[definition].is_leaf => Some(definition),
-            _ => None,
-        }
+        callee.module().filter(|&definition| !self.definitions[definition].is_leaf)
     }
 
     fn define_all(&mut self) {
-        let (mut directives, mut tally) = (Directives::default(), Tally::new(self.bindings.len()));
+        let (mut directives, mut last) = (Directives::default(), vec![None; self.bindings.len()]);
         for item in self.netlist.items() {
             let Item::Text(text) = item else { continue };
             match text.kind() {
@@ -128,19 +144,12 @@ impl<'a> Circuit<'a> {
                 Item::Module(module) => {
                     let callee = |instance| self.callee(instance);
                     let definition =
-                        Definition::new(module, self.library, callee, &mut directives, &mut tally);
+                        Definition::new(module, self.library, callee, &mut directives, &mut last);
                     self.definitions.push(definition);
                 }
                 _ => {}
             }
         }
-    }
-
-    fn chosen_top(&self, name: &BStr) -> Result<usize> {
-        self.definition_named(name).ok_or_else(|| {
-            let guess = suggestion(name, self.definitions.iter().map(|d| d.module.name()));
-            Error::new(format!("there is no module '{name}'{guess}"))
-        })
     }
 }
 

@@ -73,6 +73,10 @@ impl<'a> Contents<'a> {
     }
 }
 
+pub fn is_supply(declaration: Declaration<'_>) -> bool {
+    matches!(declaration.data_type(), Some(DataType::Supply0 | DataType::Supply1))
+}
+
 pub fn is_variable(declaration: Declaration<'_>) -> bool {
     use DataType::*;
     matches!(declaration.data_type(), Some(Reg | Logic | Var | Integer | Time | Real | Realtime))

@@ -20,13 +20,7 @@ pub struct Use<'a> {
 }
 
 /// For each shape, the module that used it last and its place among that module's uses.
-pub struct Tally(Vec<Option<(usize, usize)>>);
-
-impl Tally {
-    pub fn new(shapes: usize) -> Self {
-        Self(vec![None; shapes])
-    }
-}
+type LastUses = [Option<(usize, usize)>];
 
 pub struct Definition<'a> {
     pub module: Module<'a>,
@@ -61,7 +55,7 @@ impl<'a> Definition<'a> {
         library: &Library,
         callee: impl Fn(Instance<'a>) -> Callee<'a>,
         directives: &mut Directives,
-        tally: &mut Tally,
+        last_uses: &mut LastUses,
     ) -> Self {
         let mut definition = Self {
             module,
@@ -82,7 +76,7 @@ impl<'a> Definition<'a> {
         module.header_declarations().for_each(|declaration| definition.declare(declaration));
         module.items().for_each(|item| match item {
             Item::Declaration(declaration) => definition.declare(declaration),
-            Item::Instance(instance) => definition.count(instance, &callee, tally),
+            Item::Instance(instance) => definition.count(instance, &callee, last_uses),
             Item::Assign(_) => definition.has_assignments = true,
             Item::Defparam(defparam) => definition.note_defparam(defparam),
             Item::Text(text) => match text.kind() {
@@ -123,10 +117,10 @@ impl<'a> Definition<'a> {
         &mut self,
         instance: Instance<'a>,
         callee: impl Fn(Instance<'a>) -> Callee<'a>,
-        tally: &mut Tally,
+        last_uses: &mut LastUses,
     ) {
         self.has_arrays |= instance.range().is_some();
-        let (last, module) = (&mut tally.0[instance.shape().index()], self.module.id().index());
+        let (last, module) = (&mut last_uses[instance.shape().index()], self.module.id().index());
         match *last {
             Some((user, place)) if user == module => self.uses[place].count += 1,
             _ => {
@@ -155,18 +149,19 @@ impl<'a> Definition<'a> {
 
     /// The parameters that an instance may set, in the order that it sets them by position.
     pub fn open_parameters(&self) -> impl Iterator<Item = &'a BStr> {
-        let open = self
-            .parameters
-            .iter()
-            .filter(|parameter| parameter.kind() == DeclarationKind::Parameter);
+        let open = self.parameters.iter().filter(|it| it.kind() == DeclarationKind::Parameter);
         open.map(|parameter| parameter.name())
+    }
+
+    /// The definitions that it instantiates.
+    pub fn children(&self) -> impl Iterator<Item = usize> {
+        self.uses.iter().filter_map(|used| used.callee.module())
     }
 
     /// The kept text that could hold instances.
     pub fn generating_texts(&self) -> impl Iterator<Item = &Text<'a>> {
-        self.texts
-            .iter()
-            .filter(|text| matches!(text.kind(), TextKind::Generate | TextKind::Protected))
+        let generates = |kind| matches!(kind, TextKind::Generate | TextKind::Protected);
+        self.texts.iter().filter(move |text| generates(text.kind()))
     }
 
     /// What could hide instances or, if `of_bits`, drivers and loads too.

@@ -3,7 +3,7 @@
 use super::unit::Overrides;
 use super::{Callee, Circuit, Definition, Key, Unit, element_name};
 use crate::constant::{Span, nodes};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Result};
 use crate::limits;
 use bstr::{BString, ByteVec};
 use gatebench_netlist::backend::words;
@@ -18,7 +18,7 @@ impl<'a> Circuit<'a> {
             ..Unit::new(index, definition, &Vec::new())
         };
         self.units = self.definitions.iter().enumerate().map(own_unit).collect();
-        for &(_, instance) in &self.cycles {
+        for &instance in &self.cycles {
             let endless = self.inside(self.callee(instance));
             endless.into_iter().for_each(|definition| self.units[definition].variants = None);
         }
@@ -47,35 +47,26 @@ impl<'a> Circuit<'a> {
     }
 
     fn count_children(&mut self, unit: usize) -> Result<()> {
-        let definition = &self.definitions[self.units[unit].definition];
-        let varies = |callee| matches!(callee, Callee::Module(child) if self.units[child].variants.is_some());
-        let children: Vec<_> = if definition.has_arrays
-            || definition.uses.iter().any(|used| varies(used.callee))
-        {
-            let mut elements = HashMap::new();
-            let mut children: Vec<(Callee<'a>, Instance<'a>, u128)> = Vec::new();
+        let definition = self.definition_of(unit);
+        let varies = definition.children().any(|child| self.units[child].variants.is_some());
+        let mut children: Vec<(Callee<'a>, Instance<'a>, u128)> = Vec::new();
+        if definition.has_arrays || varies {
+            let mut places = HashMap::new();
             for instance in definition.module.instances() {
                 let (callee, array) = (self.callee(instance), self.units[unit].array(instance));
                 self.units[unit].has_unknown_array |= array.is_none() && instance.range().is_some();
-                let variant = match callee {
-                    Callee::Module(child) => self.make_variant(unit, instance, child)?,
-                    _ => 0,
-                };
-                let place =
-                    *elements.entry((instance.shape().id(), variant)).or_insert_with(|| {
-                        children.push((callee, instance, 0));
-                        children.len() - 1
-                    });
+                let variant = callee.module().map(|child| self.make_variant(unit, instance, child));
+                let key = (instance.shape().id(), variant.transpose()?);
+                let place = *places.entry(key).or_insert_with(|| {
+                    children.push((callee, instance, 0));
+                    children.len() - 1
+                });
                 children[place].2 += u128::from(array.map_or(1, Span::len));
             }
-            children
         } else {
-            definition
-                .uses
-                .iter()
-                .map(|used| (used.callee, used.first, used.count.into()))
-                .collect()
-        };
+            children
+                .extend(definition.uses.iter().map(|it| (it.callee, it.first, it.count.into())));
+        }
         for &(callee, first, count) in &children {
             let Callee::Module(child) = callee else { continue };
             let (child, added) =
@@ -98,16 +89,13 @@ impl<'a> Circuit<'a> {
     ) -> Result<usize> {
         let Some(variants) = &self.units[child].variants else { return Ok(child) };
         let overrides = self.overrides(holder, instance);
-        if let Some(unit) =
-            variants.get(&overrides).copied().or(overrides.is_empty().then_some(child))
-        {
+        let known = variants.get(&overrides).copied().or(overrides.is_empty().then_some(child));
+        if let Some(unit) = known {
             return Ok(unit);
         }
         let unit = self.units.len();
         if unit - self.definitions.len() == limits::VARIANTS {
-            let message =
-                format!("parameters make more than {} variants of modules", limits::VARIANTS);
-            return Err(Error::at(Place::of_instance(instance), message));
+            return Err(Error::too_many_variants(instance));
         }
         self.units.push(Unit::new(child, &self.definitions[child], &overrides));
         self.units[child].variants.get_or_insert_default().insert(overrides, unit);
@@ -122,11 +110,9 @@ impl<'a> Circuit<'a> {
         instance: Instance<'a>,
         definition: usize,
     ) -> usize {
-        let variants =
-            self.units[definition].variants.as_ref().filter(|variants| !variants.is_empty());
-        variants
-            .and_then(|variants| variants.get(&self.overrides(holder, instance)).copied())
-            .unwrap_or(definition)
+        let variants = self.units[definition].variants.as_ref().filter(|all| !all.is_empty());
+        let variant = variants.and_then(|all| all.get(&self.overrides(holder, instance)).copied());
+        variant.unwrap_or(definition)
     }
 
     /// What `instance` says after `#`, with what `defparam`s beside it say.
@@ -154,9 +140,7 @@ impl<'a> Circuit<'a> {
 
     /// The path of the first instance of `unit`, with a `/` after each name.
     pub(crate) fn prefix(&self, unit: usize) -> BString {
-        let parents = std::iter::successors(self.units[unit].parent, |&(holder, _)| {
-            self.units[holder].parent
-        });
+        let parents = std::iter::successors(self.units[unit].parent, |it| self.units[it.0].parent);
         let mut prefix = BString::default();
         for (holder, instance) in parents.collect::<Vec<_>>().into_iter().rev() {
             let index = self.units[holder].array(instance).map(|span| span.left);

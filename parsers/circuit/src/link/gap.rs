@@ -34,11 +34,15 @@ impl Gap {
         gaps.into_iter().filter(|gap| gap.0).map(|gap| Self::new(module, gap.1)).collect()
     }
 
+    /// Without repeats, in their order.
+    pub(crate) fn distinct(gaps: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut seen = hashbrown::HashSet::new();
+        gaps.into_iter().filter(|gap| seen.insert(gap.clone())).collect()
+    }
+
     pub(crate) fn new(module: Module<'_>, what: &str) -> Self {
-        Self {
-            place: Place::of_module(module),
-            message: format!("module {} {what}", module.name()),
-        }
+        let message = format!("module {} {what}", module.name());
+        Self { place: Place::of_module(module), message }
     }
 }
 

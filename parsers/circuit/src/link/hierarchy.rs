@@ -1,9 +1,7 @@
 //! The top modules, an order of the rest, and cycles.
 
-use super::{Callee, Circuit};
-use crate::error::{Error, Place, Result};
-use gatebench_netlist::Instance;
-use gatebench_netlist::backend::words;
+use super::Circuit;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -17,16 +15,8 @@ impl<'a> Circuit<'a> {
     pub(super) fn natural_tops(&self) -> Vec<usize> {
         let mut is_used = vec![false; self.definitions.len()];
         for (index, definition) in self.definitions.iter().enumerate() {
-            let instantiated = definition.uses.iter().filter_map(|used| match used.callee {
-                Callee::Module(child) => Some(child),
-                _ => None,
-            });
-            let words = definition.generating_texts().flat_map(|text| words(text.text()));
-            let generated = words.filter_map(|word| self.definition_named(word));
-            instantiated
-                .chain(generated)
-                .filter(|&child| child != index)
-                .for_each(|child| is_used[child] = true);
+            let children = definition.children().chain(self.generated_by(index));
+            children.filter(|&child| child != index).for_each(|child| is_used[child] = true);
         }
         let of_design = || {
             self.definitions.iter().enumerate().filter(|&(index, definition)| {
@@ -65,23 +55,15 @@ impl<'a> Circuit<'a> {
                 stack.push((parent, next + 1));
                 match self.inside(used.callee).map(|child| (child, visits[child])) {
                     Some((child, Visit::Waiting)) => stack.push((child, 0)),
-                    Some((_, Visit::Open)) => self.cycles.push((parent, used.first)),
+                    Some((_, Visit::Open)) => self.cycles.push(used.first),
                     _ => {}
                 }
             }
         }
     }
 
-    pub(crate) fn describe_cycle(&self, holder: usize, instance: Instance<'a>) -> String {
-        let (cell, name, holder) =
-            (instance.cell(), instance.name(), self.definitions[holder].module.name());
-        format!("module {cell} contains itself, through the instance {name} in {holder}")
-    }
-
     /// For questions about the flattened design, which a cycle makes endless.
     pub(crate) fn refuse_cycles(&self) -> Result<()> {
-        self.cycles.first().map_or(Ok(()), |&(holder, instance)| {
-            Err(Error::at(Place::of_instance(instance), self.describe_cycle(holder, instance)))
-        })
+        self.cycles.first().map_or(Ok(()), |&instance| Err(Error::endless(instance)))
     }
 }

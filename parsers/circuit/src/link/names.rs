@@ -1,7 +1,9 @@
 //! Names as messages show them.
 
+use crate::constant::indexed;
+use crate::error::Error;
 use bstr::{BStr, ByteSlice};
-use gatebench_netlist::Instance;
+use gatebench_netlist::{Instance, Module, Netlist};
 use std::borrow::Cow;
 
 /// What an instance is called in paths. A gate that has no name is called by its line.
@@ -11,7 +13,7 @@ pub fn element_name(instance: Instance<'_>, index: Option<i64>) -> Cow<'_, BStr>
             Cow::Owned(format!("<{} at line {}>", instance.cell(), instance.line()).into())
         }
         (name, None) => Cow::Borrowed(name),
-        (name, Some(index)) => Cow::Owned([name, format!("[{index}]").as_bytes()].concat().into()),
+        (name, index) => Cow::Owned(indexed(name, index)),
     }
 }
 
@@ -25,4 +27,9 @@ pub fn suggestion<'n>(typed: &BStr, names: impl Iterator<Item = &'n BStr>) -> St
         .map(score)
         .reduce(|best, next| if next.0 > best.0 { next } else { best });
     nearest.map_or(String::new(), |(_, name)| format!("; the nearest name is '{name}'"))
+}
+
+pub fn no_such_module(netlist: &Netlist, name: &[u8]) -> Error {
+    let guess = suggestion(name.as_bstr(), netlist.modules().map(Module::name));
+    Error::new(format!("there is no module '{}'{guess}", name.as_bstr()))
 }

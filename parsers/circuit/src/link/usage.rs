@@ -1,7 +1,7 @@
 //! How often each module and cell stands in the flattened design.
 
 use super::{Callee, Circuit, Gap};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Result};
 use bstr::BStr;
 use gatebench_netlist::Module;
 use hashbrown::HashMap;
@@ -59,12 +59,8 @@ impl<'a> Circuit<'a> {
         for unit in self.units_bottom_up().rev().map(|unit| &self.units[unit]) {
             if module_rows[unit.definition] == usize::MAX {
                 module_rows[unit.definition] = usage.modules.len();
-                usage.modules.push(ModuleUsage {
-                    module: unit.module,
-                    count: 0,
-                    cells: 0,
-                    children: Vec::new(),
-                });
+                let (module, children) = (unit.module, Vec::new());
+                usage.modules.push(ModuleUsage { module, count: 0, cells: 0, children });
                 usage.gaps.extend(self.definitions[unit.definition].gaps(false));
             }
         }
@@ -77,16 +73,12 @@ impl<'a> Circuit<'a> {
                     row.children.push(module_rows[child]);
                     leaves_below[self.unit_of(index, first, child)]
                 } else {
-                    let place = *cell_rows.entry(first.cell()).or_insert_with(|| {
+                    let name = first.cell();
+                    let place = *cell_rows.entry(name).or_insert_with(|| {
                         let area =
                             if let Callee::Liberty(cell) = callee { cell.area() } else { None };
                         let is_defined = !matches!(callee, Callee::Undefined);
-                        usage.cells.push(CellUsage {
-                            name: first.cell(),
-                            count: 0,
-                            area,
-                            is_defined,
-                        });
+                        usage.cells.push(CellUsage { name, count: 0, area, is_defined });
                         usage.cells.len() - 1
                     });
                     add_product(&mut usage.cells[place].count, count, unit.count);
@@ -97,16 +89,14 @@ impl<'a> Circuit<'a> {
             add_product(&mut row.count, unit.count, 1);
             add_product(&mut row.cells, unit.count, leaves_below[index]);
             if row.count.max(row.cells) == u128::MAX {
-                return Err(Error::at(
-                    Place::of_module(unit.module),
+                return Err(Error::of_module(
+                    unit.module,
                     "the design has more than 2^128 instances",
                 ));
             }
             if unit.has_unknown_array {
-                usage.gaps.push(Gap::new(
-                    unit.module,
-                    "has an instance array of unknown size, counted as one",
-                ));
+                let what = "has an instance array of unknown size, counted as one";
+                usage.gaps.push(Gap::new(unit.module, what));
             }
         }
         for row in &mut usage.modules {

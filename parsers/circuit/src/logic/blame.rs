@@ -95,10 +95,9 @@ pub fn blame<'b, 'a>(
             blame.witness = is_shown.then(|| flats[NEW].pin_path(reader.origins[NEW], reader.pin));
             blame.follow(reader);
             while let Some(nodes) = blame.waiting.pop() {
-                if nodes[OLD] == NONE {
-                    blame.find_first_new(nodes[NEW])
-                } else {
-                    blame.compare(nodes)
+                match nodes {
+                    [NONE, new] => blame.find_first_new(new),
+                    _ => blame.compare(nodes),
                 }
             }
         }
@@ -172,11 +171,8 @@ impl<'b> Blame<'b, '_> {
     /// Either the cells that drive the pin differ, or the pin has moved to another signal.
     fn follow(&mut self, reader: UnequalPin<'b>) {
         let sources = self.sources(reader.nodes);
-        let is_lone = |side: usize| {
-            self.flats[side]
-                .origin_of(sources[side])
-                .is_some_and(|it| self.lone[side].contains(&it))
-        };
+        let origin = |side: usize| self.flats[side].origin_of(sources[side]);
+        let is_lone = |side: usize| origin(side).is_some_and(|it| self.lone[side].contains(&it));
         if is_lone(OLD) || is_lone(NEW) {
             return;
         }
@@ -343,10 +339,9 @@ impl<'b> Blame<'b, '_> {
             |&node: &Node| self.value(NEW, node) != self.value(NEW, flat.inputs_of(node)[0]);
         let feeds_all =
             |node: &Node| readers.iter().all(|it| self.chain(NEW, it.nodes[NEW]).contains(node));
-        let changed = chain
-            .iter()
-            .copied()
-            .rfind(|&node| self.namesake(node).is_some_and(|old| self.differ([old, node])));
+        let is_changed =
+            |&node: &Node| self.namesake(node).is_some_and(|old| self.differ([old, node]));
+        let changed = chain.iter().copied().rfind(is_changed);
         changed
             .or_else(|| added().find(inverts).filter(|_| is_inverse))
             .or_else(|| added().find(feeds_all).filter(|_| readers.len() > 1))
@@ -363,23 +358,18 @@ impl<'b> Blame<'b, '_> {
             format!("{}{through}", flat.describe(sources[side]))
         });
         let is_inverse = self.value(OLD, nodes[OLD]).0 ^ self.value(NEW, nodes[NEW]).0 == 1;
-        let moved = format!(
-            "was on {old} and is now on {new}{}",
-            if is_inverse { ", which is the inverse" } else { "" }
-        );
+        let inverse = if is_inverse { ", which is the inverse" } else { "" };
+        let mut message = format!("was on {old} and is now on {new}{inverse}");
         let mut known = HashSet::new();
         let pins = readers.iter().map(|reader| flat.pin_path(reader.origins[NEW], reader.pin));
         let mut pins: Vec<BString> = pins.filter(|pin| known.insert(pin.clone())).collect();
-        let mut message = moved;
         if pins.len() > 1 {
             message += &format!("; {} moved too", list(pins[1..].iter().cloned()));
         }
         let mut origins = origins.map(Some);
         if let Some(culprit) = self.culprit(readers, is_inverse) {
-            origins = [
-                self.namesake(culprit).and_then(|old| self.flats[OLD].origin_of(old)),
-                flat.origin_of(culprit),
-            ];
+            let old = self.namesake(culprit).and_then(|old| self.flats[OLD].origin_of(old));
+            origins = [old, flat.origin_of(culprit)];
             message = format!("feeds {}, which {message}", pins[0]);
             pins.insert(0, flat.describe(culprit));
         }

@@ -10,7 +10,7 @@ use super::pairing::Paired;
 use super::values::{Value, Values};
 use super::{NEW, OLD, SeenThrough, parts};
 use crate::bits::{Classes, OPEN};
-use crate::diff::{Compared, Difference, DifferenceKind, diff};
+use crate::diff::{Compared, Difference, DifferenceKind, added_or_removed, diff, place_on};
 use crate::error::{Place, Result};
 use crate::link::{Circuit, Gap};
 use hashbrown::{HashMap, HashSet};
@@ -59,21 +59,13 @@ pub fn diff_logic<'a>(old: &Circuit<'a>, new: &Circuit<'a>) -> Result<LogicCompa
         for (side, doubt) in doubts.into_iter().filter(|it| said.insert(it.1.message.clone())) {
             let top = circuits[side].tops().next().map(|top| top.name()).unwrap_or_default();
             let message = format!("is not shown to be the same: {}", doubt.message);
-            let places = only(side, doubt.place);
+            let places = place_on(side, doubt.place);
             let difference = Difference::new(DifferenceKind::Module, top, top, places, message);
             differences.push(Difference { is_shown: false, ..difference });
         }
     }
     differences.sort_by_key(|it| (it.kind != DifferenceKind::Connection, it.kind, !it.is_shown));
     Ok(LogicCompared { compared: Compared { differences, gaps }, seen_through })
-}
-
-fn only(side: usize, place: Place) -> [Option<Place>; 2] {
-    if side == OLD { [Some(place), None] } else { [None, Some(place)] }
-}
-
-fn added_or_removed(side: usize) -> &'static str {
-    if side == OLD { "was removed" } else { "was added" }
 }
 
 /// Two single tops are a pair whatever they are called.
@@ -93,14 +85,9 @@ fn pair_tops(circuits: [&Circuit<'_>; 2]) -> ([Vec<usize>; 2], Vec<Difference>) 
             // Flattening and edits leave modules behind that the other design still uses.
             } else if !has_common || circuits[1 - side].definition_named(name).is_none() {
                 let message = format!("is a top that {}", added_or_removed(side));
-                let places = only(side, Place::of_module(top));
-                differences.push(Difference::new(
-                    DifferenceKind::Module,
-                    name,
-                    name,
-                    places,
-                    message,
-                ));
+                let (kind, places) =
+                    (DifferenceKind::Module, place_on(side, Place::of_module(top)));
+                differences.push(Difference::new(kind, name, name, places, message));
             }
         }
     }
@@ -225,11 +212,8 @@ fn compare_pairs(
             let nodes = nodes(points);
             let has = |role| points.iter().flatten().any(|point| point.role == role);
             let mut values = [OLD, NEW].map(|side| evaluations[side].values[nodes[side] as usize]);
-            if points
-                .iter()
-                .flatten()
-                .all(|point| matches!(point.role, Role::Reads | Role::Presumed))
-            {
+            let is_input = |point: &PartPin| matches!(point.role, Role::Reads | Role::Presumed);
+            if points.iter().flatten().all(is_input) {
                 values = values.map(|value| graph.sensed(value));
             }
             let (side, point) = match points {
@@ -291,16 +275,14 @@ fn lone_difference(flat: &Flat<'_, '_>, side: usize, kind: PartKind, origin: u32
     let (change, cell) = (added_or_removed(side), flat.cell(origin));
     let (kind, message) = match (kind, cell) {
         (PartKind::Port, _) => (DifferenceKind::Port, change.to_owned()),
-        (PartKind::Storage, Some(cell)) => {
-            (DifferenceKind::Instance, format!("({cell}) {change} or renamed, and holds state"))
+        (kind, Some(cell)) => {
+            let why =
+                if kind == PartKind::Storage { "holds state" } else { "its function is not known" };
+            (DifferenceKind::Instance, format!("({cell}) {change} or renamed, and {why}"))
         }
-        (_, Some(cell)) => (
-            DifferenceKind::Instance,
-            format!("({cell}) {change} or renamed, and its function is not known"),
-        ),
         (_, None) => (DifferenceKind::Logic, format!("{change} or moved, and is not evaluated")),
     };
-    let places = only(side, flat.place(origin));
+    let places = place_on(side, flat.place(origin));
     let mut difference =
         Difference::new(kind, flat.top(origin), &flat.path(origin), places, message);
     difference.cells[side] = cell.map(Into::into);

@@ -124,9 +124,8 @@ fn cut_loops(
     for flat in &*flats {
         let components =
             cycles::components(flat.drivers.len(), read_nodes(flat), |node| flat.inputs_of(node));
-        in_loops.extend(
-            components.iter().flatten().filter_map(|&node| key(flat, node, Spelling::Loose)),
-        );
+        let members = components.iter().flatten();
+        in_loops.extend(members.filter_map(|&node| key(flat, node, Spelling::Loose)));
     }
     let nodes = flats.each_ref().map(|flat| {
         let is_cut = |&node: &Node| {
@@ -146,12 +145,7 @@ fn cut_loops(
             let op = flat.add_op(Op { output, ..Op::new(Action::Source, 0) });
             flat.drivers[node as usize] = Driver { op, first: variable.0, ..driver };
             let (node, first) = (flat.add_node(driver), flat.points.len());
-            flat.points.push(PartPin {
-                node,
-                pin: pins.nameless(0),
-                role: Role::Watches,
-                may_be_power: false,
-            });
+            flat.points.push(PartPin::new(node, pins.nameless(0), Role::Watches));
             flat.add_part(PartKind::Cut, driver.origin, 0, 0, first);
             flat.parts.len() as u32 - 1
         }));
@@ -172,10 +166,8 @@ fn merge_clones(
         let controls = points.iter().filter(|point| point.role != Role::Drives);
         let controls: Vec<Value> =
             controls.map(|point| evaluation.values[point.node as usize]).collect();
-        Some((
-            points.iter().find(|point| point.role == Role::Drives)?.node,
-            (part.signature, controls),
-        ))
+        let state = points.iter().find(|point| point.role == Role::Drives)?.node;
+        Some((state, (part.signature, controls)))
     };
     if !paired.lone[side].iter().any(|&part| state_and_behaviour(part).is_some()) {
         return false;

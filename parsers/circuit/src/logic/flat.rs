@@ -66,7 +66,7 @@ pub const ASSIGN: u32 = 2;
 pub const SELECT: u32 = 3;
 
 /// One instance of a module.
-pub struct Scope {
+pub struct Block {
     pub unit: usize,
     /// The instance, unless it is a top.
     pub origin: u32,
@@ -128,6 +128,12 @@ pub struct PartPin {
     pub may_be_power: bool,
 }
 
+impl PartPin {
+    pub fn new(node: Node, pin: u32, role: Role) -> Self {
+        Self { node, pin, role, may_be_power: false }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// The input of a cell, to which `z` is `x`.
@@ -183,7 +189,7 @@ pub struct Flat<'c, 'a> {
     pub circuit: &'c Circuit<'a>,
     /// By unit.
     pub wirings: Vec<Option<Rc<Wiring<'a>>>>,
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<Block>,
     /// The origins that are plain instances, each with its scope. Nearly all are, so they are kept small.
     instances: Vec<(u32, InstanceId)>,
     /// The others, which are numbered from [`FIRST_OTHER`].

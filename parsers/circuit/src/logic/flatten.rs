@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::link::{Circuit, Gap, Key, is_variable};
 use crate::{CellPin, PinDirection, fingerprint};
 use bstr::ByteSlice;
-use gatebench_netlist::{Instance, Item, TextKind};
+use gatebench_netlist::{Item, Text, TextKind};
 use hashbrown::HashSet;
 use std::rc::Rc;
 
@@ -43,7 +43,7 @@ pub fn flatten<'c, 'a>(
         terminals: Vec::new(),
     };
     for (place, &unit) in tops.iter().enumerate() {
-        flattener.flat.scopes.push(Scope { unit, origin: NONE, keys: [place as u64; 2] });
+        flattener.flat.scopes.push(Block { unit, origin: NONE, keys: [place as u64; 2] });
         flattener.waiting.push((place as u32, Vec::new()));
     }
     while let Some((scope, outside)) = flattener.waiting.pop() {
@@ -57,7 +57,7 @@ pub fn flatten<'c, 'a>(
 
 impl<'a> Flattener<'_, '_, 'a> {
     fn enter(&mut self, scope: u32, outside: &[(usize, usize, Node)]) -> Result<()> {
-        let (circuit, Scope { unit, origin, .. }) =
+        let (circuit, Block { unit, origin, .. }) =
             (self.flat.circuit, &self.flat.scopes[scope as usize]);
         let (unit, is_top) = (*unit, *origin == NONE);
         let wiring = match self.flat.wirings[unit].clone() {
@@ -113,7 +113,7 @@ impl<'a> Flattener<'_, '_, 'a> {
 
     fn point(&mut self, bit: Bit, pin: u32, role: Role) {
         let node = self.node(bit);
-        self.flat.points.push(PartPin { node, pin, role, may_be_power: false });
+        self.flat.points.push(PartPin::new(node, pin, role));
     }
 
     fn ports(&mut self, pins: &[CellPin], wiring: &Wiring<'a>) {
@@ -184,9 +184,8 @@ impl<'a> Flattener<'_, '_, 'a> {
             }
             _ => {
                 let first = self.flat.points.len();
-                for (place, bit) in
-                    logic.inputs.iter().copied().chain(logic.outputs.clone()).enumerate()
-                {
+                let bits = logic.inputs.iter().copied().chain(logic.outputs.clone());
+                for (place, bit) in bits.enumerate() {
                     let pin = self.pins.nameless(place);
                     self.point(bit, pin, Role::Shares);
                 }
@@ -197,12 +196,10 @@ impl<'a> Flattener<'_, '_, 'a> {
 
     /// All kept text of a module is one part, whose pins are the nets that it names.
     fn texts(&mut self, unit: usize, wiring: &Wiring<'a>) {
-        let definition = &self.flat.circuit.definitions[self.flat.circuit.units[unit].definition];
-        if definition
-            .texts
-            .iter()
-            .all(|text| text.kind() == TextKind::Variable && !text.text().contains(&b'='))
-        {
+        let definition = self.flat.circuit.definition_of(unit);
+        let only_declares =
+            |text: &Text<'a>| text.kind() == TextKind::Variable && !text.text().contains(&b'=');
+        if definition.texts.iter().all(only_declares) {
             return;
         }
         let forces = |word| definition.texts.iter().any(|text| text.text().contains_str(word));
@@ -229,24 +226,17 @@ impl<'a> Flattener<'_, '_, 'a> {
 fn doubt<'a>(circuit: &Circuit<'a>, unit: usize, wiring: &Wiring<'a>) -> Option<&'static str> {
     let unit = &circuit.units[unit];
     let definition = &circuit.definitions[unit.definition];
-    let is_blind = |used: Instance<'a>| circuit.binding(used).has_blind_wildcard;
+    let has_blind_wildcard = circuit.has_blind_wildcard(definition);
+    let has_unknown_range = unit.has_unknown_array || wiring.layout.has_unknown_range();
+    let generates = definition.generating_texts().next().is_some();
     let reasons = [
-        (
-            definition.generating_texts().next().is_some(),
-            "has a generate block or an encrypted region",
-        ),
+        (generates, "has a generate block or an encrypted region"),
         (!definition.far_defparams.is_empty(), "has a defparam with a longer path"),
-        (
-            unit.has_unknown_array || wiring.layout.has_unknown_range(),
-            "has a range that is no known constant",
-        ),
+        (has_unknown_range, "has a range that is no known constant"),
         (unit.parameters.reads_unknown_name, "has a parameter that cannot be worked out"),
         (definition.changes_net_type, "changes `default_nettype"),
         (definition.directives.open_inputs.is_some(), "stands under `unconnected_drive"),
-        (
-            definition.uses.iter().any(|used| is_blind(used.first)),
-            "connects an undefined cell by .*",
-        ),
+        (has_blind_wildcard, "connects an undefined cell by .*"),
     ];
     reasons.into_iter().find(|reason| reason.0).map(|reason| reason.1)
 }

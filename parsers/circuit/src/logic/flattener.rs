@@ -2,7 +2,7 @@
 
 use super::flat::{Action, Driver, FLOATING, Flat, NONE, Node, Op, PinNames};
 use super::model::Model;
-use super::operators::Operators;
+use super::operators::{GatePlacer, Operators};
 use super::values::{Flags, Values};
 use crate::bits::{Bit, Classes, Gate, Gates, entry};
 use crate::error::{Error, Result};
@@ -19,7 +19,7 @@ pub enum Treatment {
 }
 
 /// The ports of an instance of a module: each port and offset, with the node outside it.
-type Outside = Vec<(usize, usize, Node)>;
+type PortNodes = Vec<(usize, usize, Node)>;
 
 pub struct Flattener<'f, 'c, 'a> {
     pub flat: Flat<'c, 'a>,
@@ -29,7 +29,7 @@ pub struct Flattener<'f, 'c, 'a> {
     /// By shape.
     pub treatments: Vec<Option<Rc<Treatment>>>,
     /// Scopes that have yet to be entered.
-    pub waiting: Vec<(u32, Outside)>,
+    pub waiting: Vec<(u32, PortNodes)>,
     /// Nodes that are one, since they are on one net inside a module.
     pub shorts: Classes,
     pub scope: u32,
@@ -47,9 +47,8 @@ pub fn within_limit(size: u128) -> Result<()> {
 impl Flattener<'_, '_, '_> {
     #[inline]
     pub fn within_limit(&self) -> Result<()> {
-        within_limit(
-            (self.flat.drivers.len() + self.flat.inputs.len() + self.flat.points.len()) as u128,
-        )
+        let Flat { drivers, inputs, points, .. } = &self.flat;
+        within_limit((drivers.len() + inputs.len() + points.len()) as u128)
     }
 
     #[inline]
@@ -62,11 +61,14 @@ impl Flattener<'_, '_, '_> {
     }
 
     pub fn gates(&mut self, Gates { mut gates, mut outputs }: Gates, origin: u32) {
-        let read = gates
-            .iter_mut()
-            .filter_map(|gate| if let Gate::Bit(bit) = gate { Some(bit) } else { None });
-        read.chain(outputs.iter_mut().map(|(bit, _)| bit)).for_each(|bit| *bit = self.node(*bit));
-        self.operators.add(&gates, &outputs, origin, &mut self.flat, self.values);
+        for gate in &mut gates {
+            if let Gate::Bit(bit) = gate {
+                *bit = self.node(*bit);
+            }
+        }
+        outputs.iter_mut().for_each(|(bit, _)| *bit = self.node(*bit));
+        let (operators, flat, values) = (&mut self.operators, &mut self.flat, &mut *self.values);
+        GatePlacer { operators, flat, values, origin }.add(&gates, &outputs);
     }
 
     pub fn apply(&mut self, label: u64, flags: Flags, inputs: &[Bit], origin: u32) -> Driver {

@@ -5,7 +5,7 @@ use super::flattener::{Flattener, Treatment};
 use super::model::{Formula, Model};
 use super::names::Spelling;
 use super::values::{FLOATS, WEAK};
-use crate::bits::{Bit, FIRST_NET_BIT, Gates, OPEN, Pins, Size, ZERO};
+use crate::bits::{Bit, FIRST_NET_BIT, Gates, OPEN, PinBits, Pins, Size, ZERO};
 use crate::error::Result;
 use crate::link::{Binding, Callee, Circuit, Gap, Slot};
 use crate::{CellPin, PinDirection, fingerprint};
@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 /// One bit of one pin of the instance at hand.
 #[derive(Clone, Copy)]
-struct Contact {
+struct SlotBit {
     slot: usize,
     offset: usize,
     bit: Bit,
@@ -24,52 +24,21 @@ struct Contact {
 
 impl<'a> Flattener<'_, '_, 'a> {
     pub fn instances(&mut self, unit: usize, pins: &mut Pins<'_, 'a>) -> Result<()> {
-        let circuit = self.flat.circuit;
-        let definition = &circuit.definitions[circuit.units[unit].definition];
-        let mut contacts = Vec::new();
-        definition.module.instances().try_for_each(|instance| {
+        let (module, mut contacts) = (self.flat.circuit.units[unit].module, Vec::new());
+        module.instances().try_for_each(|instance| {
             contacts.clear();
-            if !(definition.has_arrays && instance.range().is_some())
-                && let Some((binding, bits)) = pins.scalars(instance)
-            {
-                contacts.extend(bits.iter().enumerate().map(|(slot, &bit)| Contact {
-                    slot,
-                    offset: 0,
-                    bit,
-                }));
+            if let Some((binding, bits)) = pins.scalars(instance) {
+                let contact = |(slot, &bit)| SlotBit { slot, offset: 0, bit };
+                contacts.extend(bits.iter().enumerate().map(contact));
                 self.instance(unit, instance, NONE, binding, &contacts, None);
                 return self.within_limit();
             }
             let lowered = pins.lower(instance)?;
             for element in 0..lowered.elements {
                 contacts.clear();
-                for slot in 0..lowered.binding.slots.len() {
-                    let pin = pins.pin(&lowered, slot, element);
-                    if pin.size == Size::Unknown {
-                        self.flat
-                            .doubts
-                            .push(Gap::new(definition.module, "has a connection of unknown width"));
-                    }
-                    let contact = |offset| Contact { slot, offset, bit: pin.bit(offset) };
-                    // Where the width of a pin is not known, the bits that would widen it count too.
-                    let mut width = pin.width();
-                    if pin.slot.width.is_none() && !matches!(pin.bit(width), OPEN | ZERO) {
-                        contacts.push(Contact { offset: usize::MAX, ..contact(width) });
-                    } else if pin.slot.width.is_none() {
-                        width = pin
-                            .bits
-                            .iter()
-                            .rposition(|&bit| bit != ZERO)
-                            .map_or(width.min(1), |top| top + 1);
-                    } else if pin.slot.direction != PinDirection::Input
-                        && pin.driven_width() > width
-                    {
-                        self.flat.doubts.push(Gap::new(
-                            definition.module,
-                            "has an output that is narrower than its net",
-                        ));
-                    }
-                    contacts.extend((0..width).map(contact));
+                for (slot, pin) in pins.all(&lowered, element).enumerate() {
+                    add_bits(slot, &pin, &mut contacts);
+                    self.flat.doubts.extend(doubt(&pin).map(|what| Gap::new(module, what)));
                 }
                 let element = if lowered.array.is_some() { element as u32 } else { NONE };
                 self.instance(unit, instance, element, lowered.binding, &contacts, lowered.callee);
@@ -100,7 +69,7 @@ impl<'a> Flattener<'_, '_, 'a> {
         instance: Instance<'a>,
         element: u32,
         binding: &Binding<'a>,
-        contacts: &[Contact],
+        contacts: &[SlotBit],
         callee: Option<usize>,
     ) {
         let shape = instance.shape().index();
@@ -111,34 +80,30 @@ impl<'a> Flattener<'_, '_, 'a> {
         let circuit = self.flat.circuit;
         let has_parameters = || {
             instance.parameters().next().is_some()
-                || circuit.definitions[circuit.units[unit].definition]
-                    .defparams
-                    .contains_key(instance.name())
+                || circuit.definition_of(unit).defparams.contains_key(instance.name())
         };
         let treatment = match &*treatment {
             Treatment::Known(_) if has_parameters() => &Treatment::Unknown,
             treatment => treatment,
         };
-        let detail = if instance.name().is_empty() {
-            contacts.first().map_or(OPEN, |it| it.bit)
-        } else {
-            element
-        };
+        let first_bit = contacts.first().map_or(OPEN, |it| it.bit);
+        let detail = if instance.name().is_empty() { first_bit } else { element };
         let first = self.flat.points.len();
         let is_liberty = matches!(binding.callee, Callee::Liberty(_));
         let is_unknown = matches!(treatment, Treatment::Unknown);
-        let is_stranger = |slot: &Slot<'a>| slot.is_missing || is_liberty && slot.liberty.is_none();
+        let is_undescribed =
+            |slot: &Slot<'a>| slot.is_missing || is_liberty && slot.liberty.is_none();
         // A cell that seems to have no output may have one among the pins that its description lacks.
         let is_vague =
-            matches!(treatment, Treatment::Ignored) && binding.slots.iter().any(is_stranger);
-        for &Contact { slot, offset, bit } in contacts.iter().filter(|contact| contact.bit != OPEN)
+            matches!(treatment, Treatment::Ignored) && binding.slots.iter().any(is_undescribed);
+        for &SlotBit { slot, offset, bit } in contacts.iter().filter(|contact| contact.bit != OPEN)
         {
             let slot = &binding.slots[slot];
             if slot.liberty.is_some_and(CellPin::is_power) {
                 let node = self.node(bit);
                 self.flat.rails[node as usize] |=
                     if node < FIRST_NET_BIT { 0 } else { FEEDS_POWER };
-            } else if is_unknown || is_vague || is_stranger(slot) {
+            } else if is_unknown || is_vague || is_undescribed(slot) {
                 self.unknown_pin(slot, offset, bit, binding.callee);
             }
         }
@@ -186,9 +151,9 @@ impl<'a> Flattener<'_, '_, 'a> {
         self.flat.points.push(PartPin { node, pin, role, may_be_power });
     }
 
-    fn module(&mut self, unit: usize, binding: &Binding<'a>, contacts: &[Contact], origin: u32) {
+    fn module(&mut self, unit: usize, binding: &Binding<'a>, contacts: &[SlotBit], origin: u32) {
         let mut outside = Vec::new();
-        for &Contact { slot, offset, bit } in contacts.iter().filter(|contact| contact.bit != OPEN)
+        for &SlotBit { slot, offset, bit } in contacts.iter().filter(|contact| contact.bit != OPEN)
         {
             let mut node = self.node(bit);
             // What drives the port from inside must not drive the constant.
@@ -201,10 +166,10 @@ impl<'a> Flattener<'_, '_, 'a> {
         let keys =
             [Spelling::Exact, Spelling::Loose].map(|spelling| self.flat.key(origin, spelling));
         self.waiting.push((self.flat.scopes.len() as u32, outside));
-        self.flat.scopes.push(Scope { unit, origin, keys });
+        self.flat.scopes.push(Block { unit, origin, keys });
     }
 
-    fn known(&mut self, model: &Model, contacts: &[Contact], origin: u32) {
+    fn known(&mut self, model: &Model, contacts: &[SlotBit], origin: u32) {
         let mut terminals = std::mem::take(&mut self.terminals);
         terminals.clear();
         terminals.resize(model.pin_bits, OPEN);
@@ -237,7 +202,7 @@ impl<'a> Flattener<'_, '_, 'a> {
             let first = flat.points.len();
             let mut add = |flat: &mut Flat<'_, '_>, node, role| {
                 let pin = self.pins.nameless(flat.points.len() - first);
-                flat.points.push(PartPin { node, pin, role, may_be_power: false });
+                flat.points.push(PartPin::new(node, pin, role));
             };
             add(flat, terminals[model.pin_bits + index], Role::Drives);
             for control in controls {
@@ -252,7 +217,7 @@ impl<'a> Flattener<'_, '_, 'a> {
         self.terminals = terminals;
     }
 
-    fn gate(&mut self, instance: Instance<'a>, contacts: &[Contact], origin: u32) {
+    fn gate(&mut self, instance: Instance<'a>, contacts: &[SlotBit], origin: u32) {
         let (keyword, mut strength) = (instance.cell(), instance.strength().collect::<Vec<_>>());
         let bits: Vec<Bit> = contacts.iter().map(|contact| contact.bit).collect();
         self.flat.counts.buffers += u64::from(keyword == "buf");
@@ -272,6 +237,26 @@ impl<'a> Flattener<'_, '_, 'a> {
     }
 }
 
+/// Where the width of a pin is not known, the bits that would widen it count too.
+fn add_bits(slot: usize, pin: &PinBits<'_, '_>, contacts: &mut Vec<SlotBit>) {
+    let (mut width, contact) =
+        (pin.width(), |offset| SlotBit { slot, offset, bit: pin.bit(offset) });
+    if pin.slot.width.is_none() && !matches!(pin.bit(width), OPEN | ZERO) {
+        contacts.push(SlotBit { offset: usize::MAX, ..contact(width) });
+    } else if pin.slot.width.is_none() {
+        width = pin.bits.iter().rposition(|&bit| bit != ZERO).map_or(width.min(1), |top| top + 1);
+    }
+    contacts.extend((0..width).map(contact));
+}
+
+/// Why the bits of a pin do not tell all that it does, if that is so.
+fn doubt(pin: &PinBits<'_, '_>) -> Option<&'static str> {
+    if pin.size == Size::Unknown {
+        return Some("has a connection of unknown width");
+    }
+    (pin.driven_width() > pin.width()).then_some("has an output that is narrower than its net")
+}
+
 /// All that the function of an unknown cell may depend on.
 fn signature<'a>(circuit: &Circuit<'a>, unit: usize, instance: Instance<'a>) -> u64 {
     let is_gate = matches!(circuit.binding(instance).callee, Callee::Gate);
@@ -281,15 +266,13 @@ fn signature<'a>(circuit: &Circuit<'a>, unit: usize, instance: Instance<'a>) -> 
     let overrides = if is_gate { Vec::new() } else { circuit.overrides(unit, instance) };
     let overrides: Vec<_> = overrides.iter().map(|(key, value)| (key, value.canonical())).collect();
     let strength: Vec<_> = instance.strength().collect();
-    let deeds = match circuit.binding(instance).callee {
-        Callee::Module(leaf) => deeds(circuit, leaf),
-        _ => 0,
-    };
-    fingerprint((instance.cell(), table, overrides, strength, deeds))
+    let declared =
+        circuit.binding(instance).callee.module().map(|leaf| declared_effects(circuit, leaf));
+    fingerprint((instance.cell(), table, overrides, strength, declared.unwrap_or(0)))
 }
 
 /// What a module does by declarations alone: it may hold ports at a level, or join them. Most give 0.
-fn deeds(circuit: &Circuit<'_>, leaf: usize) -> u64 {
+fn declared_effects(circuit: &Circuit<'_>, leaf: usize) -> u64 {
     let (definition, cell) = (&circuit.definitions[leaf], circuit.interface(leaf));
     let held = definition.contents().declarations.iter().filter_map(|declared| {
         let level =

@@ -22,9 +22,7 @@ mod power;
 mod summary;
 mod values;
 
+use crate::{NEW, OLD};
+
 pub use compare::{LogicCompared, diff_logic};
 pub use summary::SeenThrough;
-
-/// The index of the old side in pairs, and of the new.
-const OLD: usize = 0;
-const NEW: usize = 1;

@@ -3,6 +3,7 @@
 use super::flat::{Action, Flat, Op};
 use super::values::Values;
 use crate::cells::{Operand, Storage};
+use crate::constant::bit_name;
 use crate::link::{Binding, Key};
 use crate::{Cell, Function, TruthTable};
 use bstr::BString;
@@ -59,14 +60,14 @@ impl Model {
             Operand::State(state) => pin_bits + state,
         };
         let (is_buffer, is_inverter) = (cell.is_buffer(), cell.is_inverter());
-        let mut formula = |flat: &mut Flat<'_, '_>,
-                           function: &Function,
-                           output: &[u8],
-                           inverts: bool| {
-            let is_flipped = |operand: &Operand| matches!(*operand, Operand::State(state) if stores_inverse(&cell.storage[state]));
-            let flips = function.operands.iter().enumerate().filter(|it| is_flipped(it.1));
+        let is_flipped = |operand: &Operand| match *operand {
+            Operand::State(state) => stores_inverse(&cell.storage[state]),
+            Operand::Pin(..) => false,
+        };
+        let mut formula = |flat: &mut Flat<'_, '_>, function: &Function, output: &[u8], inverts| {
+            let flipped = function.operands.iter().enumerate().filter(|it| is_flipped(it.1));
             let (flips, arity) =
-                (flips.map(|it| 1 << it.0).sum::<usize>(), function.operands.len());
+                (flipped.map(|it| 1 << it.0).sum::<usize>(), function.operands.len());
             let table =
                 TruthTable::from_fn(arity, |row| function.table().row(row ^ flips) != inverts);
             let op = Op {
@@ -83,10 +84,7 @@ impl Model {
             let (Operand::Pin(pin, offset), Some(function)) = (operand, bit.function()) else {
                 continue;
             };
-            let pin = &cell.pins()[pin];
-            let index = pin.span.map(|span| format!("[{}]", span.index(offset as u64)));
-            let name =
-                BString::from([&pin.name[..], index.unwrap_or_default().as_bytes()].concat());
+            let name = bit_name(cell.pins()[pin].name(), cell.pins()[pin].span, offset);
             let three_state = bit.three_state().map(|condition| {
                 let select = Op { output: name.clone(), ..Op::new(Action::Select, 3) };
                 (formula(flat, condition, &name, false), flat.add_op(select))
@@ -112,10 +110,8 @@ impl Model {
             (inverse_kind.unwrap_or(storage.kind), controls)
         };
         let storage = cell.storage.iter().map(stored_bit).collect();
-        let first = |key| match key {
-            Key::Name(name) => cell.position(name).filter(|&pin| !cell.pins()[pin].is_power),
-            Key::Position(_) => None,
-        };
+        let first =
+            |key: Key<'_>| cell.position(key.name()?).filter(|&pin| !cell.pins()[pin].is_power);
         let slots = binding.slots.iter().map(|slot| Some(firsts[first(slot.key)?])).collect();
         let is_tie = cell.tie_pin(false).or(cell.tie_pin(true)).is_some();
         Some(Self { slots, pin_bits, outputs, storage, is_buffer, is_inverter, is_tie })

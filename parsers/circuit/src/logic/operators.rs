@@ -60,74 +60,67 @@ impl Operators {
     pub fn new(grain: Grain) -> Self {
         Self { grain, ops: HashMap::new(), partials: Vec::new() }
     }
+}
 
+/// Places the gates of one origin.
+pub struct GatePlacer<'p, 'c, 'a> {
+    pub operators: &'p mut Operators,
+    pub flat: &'p mut Flat<'c, 'a>,
+    pub values: &'p mut Values,
+    pub origin: u32,
+}
+
+impl GatePlacer<'_, '_, '_> {
     /// The bits of `gates` and the first of each pair of `outputs` are nodes already.
-    pub fn add(
-        &mut self,
-        gates: &[Gate],
-        outputs: &[(Node, usize)],
-        origin: u32,
-        flat: &mut Flat<'_, '_>,
-        values: &mut Values,
-    ) {
-        self.partials.clear();
+    pub fn add(&mut self, gates: &[Gate], outputs: &[(Node, usize)]) {
+        let widest = if self.operators.grain == Grain::Whole { 6 } else { 2 };
+        self.operators.partials.clear();
         for &gate in gates {
+            let partials = &self.operators.partials;
             let partial = match gate {
                 Gate::Bit(node) => Partial::plain(node),
                 Gate::Not(of) => {
-                    Partial { rows: !self.partials[of].rows, is_plain: false, ..self.partials[of] }
+                    Partial { rows: !partials[of].rows, is_plain: false, ..partials[of] }
                 }
                 Gate::Select(operands) => {
-                    let nodes = operands.map(|operand| self.node(operand, origin, flat, values));
-                    let driver = flat.driver(SELECT, nodes, origin);
-                    Partial::plain(flat.add_node(driver))
+                    let nodes = operands.map(|operand| self.node(operand));
+                    let driver = self.flat.driver(SELECT, nodes, self.origin);
+                    Partial::plain(self.flat.add_node(driver))
                 }
                 Gate::Two(operator, left, right) => {
-                    let arity = self.partials[left].arity + self.partials[right].arity;
-                    if arity > if self.grain == Grain::Whole { 6 } else { 2 } {
-                        [left, right]
-                            .into_iter()
-                            .for_each(|it| _ = self.node(it, origin, flat, values));
+                    let arity = partials[left].arity + partials[right].arity;
+                    if arity > widest {
+                        self.node(left);
+                        self.node(right);
                     }
-                    flat.has_merged_gates |= arity > 2;
-                    self.partials[left].combined(operator, self.partials[right])
+                    self.flat.has_merged_gates |= arity > 2;
+                    self.operators.partials[left].combined(operator, self.operators.partials[right])
                 }
             };
-            self.partials.push(partial);
+            self.operators.partials.push(partial);
         }
         for &(target, gate) in outputs {
-            let driver = self.driver(gate, origin, flat, values);
-            flat.drive(target, driver);
+            let driver = self.driver(gate);
+            self.flat.drive(target, driver);
         }
     }
 
     /// Gives the result of a gate a node of its own.
-    fn node(
-        &mut self,
-        gate: usize,
-        origin: u32,
-        flat: &mut Flat<'_, '_>,
-        values: &mut Values,
-    ) -> Node {
-        if !self.partials[gate].is_plain {
-            let driver = self.driver(gate, origin, flat, values);
-            self.partials[gate] = Partial::plain(flat.add_node(driver));
+    fn node(&mut self, gate: usize) -> Node {
+        if !self.operators.partials[gate].is_plain {
+            let driver = self.driver(gate);
+            self.operators.partials[gate] = Partial::plain(self.flat.add_node(driver));
         }
-        self.partials[gate].nodes[0]
+        self.operators.partials[gate].nodes[0]
     }
 
-    fn driver(
-        &mut self,
-        gate: usize,
-        origin: u32,
-        flat: &mut Flat<'_, '_>,
-        values: &mut Values,
-    ) -> Driver {
-        let Partial { rows, nodes, arity, is_plain } = self.partials[gate];
-        let op = *self.ops.entry((rows, arity)).or_insert_with(|| {
+    fn driver(&mut self, gate: usize) -> Driver {
+        let Self { operators, flat, values, origin } = self;
+        let Partial { rows, nodes, arity, is_plain } = operators.partials[gate];
+        let op = *operators.ops.entry((rows, arity)).or_insert_with(|| {
             let table = values.table_id(TruthTable::from_fn(arity, |row| rows >> row & 1 == 1));
             flat.add_op(Op { is_repeater: arity == 1, ..Op::new(Action::Table(table), arity) })
         });
-        flat.driver(if is_plain { ASSIGN } else { op }, nodes[..arity].iter().copied(), origin)
+        flat.driver(if is_plain { ASSIGN } else { op }, nodes[..arity].iter().copied(), *origin)
     }
 }

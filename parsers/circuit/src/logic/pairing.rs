@@ -17,10 +17,8 @@ pub fn by_path(things: [Vec<u32>; 2], key: impl Fn(usize, u32, Spelling) -> u64)
     for spelling in [Spelling::Exact, Spelling::Loose] {
         let mut keyed = Vec::new();
         for side in [OLD, NEW] {
-            let lone = std::mem::take(&mut paired.lone[side]);
-            keyed.extend(
-                lone.into_iter().map(|thing| (key(side, thing, spelling), side as u8, thing)),
-            );
+            let lone = std::mem::take(&mut paired.lone[side]).into_iter();
+            keyed.extend(lone.map(|thing| (key(side, thing, spelling), side as u8, thing)));
         }
         keyed.sort_unstable();
         for group in keyed.chunk_by(|a, b| a.0 == b.0) {

@@ -1,6 +1,6 @@
 //! Finds the rails of a flattened design, and drops what touches nothing else.
 
-use super::flat::{Action, Flat, Part, PartKind, PartPin, PinNames, Role};
+use super::flat::{Action, Flat, Node, Part, PartKind, PartPin, PinNames, Role};
 use crate::bits::{Classes, FIRST_NET_BIT};
 use crate::link::Callee;
 use gatebench_netlist::Instance;
@@ -24,12 +24,9 @@ impl Flat<'_, '_> {
     }
 
     pub fn drop_power(&mut self, aliases: &Classes, pins: &PinNames<'_>) {
-        aliases
-            .joined()
-            .for_each(|(node, root)| self.rails[root as usize] |= self.rails[node as usize]);
-        aliases
-            .joined()
-            .for_each(|(node, root)| self.rails[node as usize] = self.rails[root as usize]);
+        let rails = &mut self.rails;
+        aliases.joined().for_each(|(node, root)| rails[root as usize] |= rails[node as usize]);
+        aliases.joined().for_each(|(node, root)| rails[node as usize] = rails[root as usize]);
         let mut parts = std::mem::take(&mut self.parts);
         parts.retain(|part| {
             // The inputs of a diode lead nowhere.
@@ -39,11 +36,9 @@ impl Flat<'_, '_> {
                     Some(Callee::Module(index)) => !self.circuit.interface(index).has_output(),
                     _ => false,
                 };
-            let is_idle = part.kind == PartKind::Cell
-                && self
-                    .points_of(part)
-                    .iter()
-                    .all(|it| self.is_power(it) || it.role == Role::Reads && is_sink());
+            let leads_nowhere = |it| self.is_power(it) || it.role == Role::Reads && is_sink();
+            let is_idle =
+                part.kind == PartKind::Cell && self.points_of(part).iter().all(leads_nowhere);
             let is_known = |cell| self.circuit.cell(cell).is_some_and(|cell| cell.has_output());
             let is_filler =
                 is_idle && (part.index == 0 || !self.cell(part.origin).is_some_and(is_known));
@@ -64,8 +59,7 @@ impl Flat<'_, '_> {
             for at in part.points.clone().map(|at| at as usize) {
                 let point = self.points[at];
                 let is_described = |it: Instance<'_>| {
-                    self.circuit.library.cell(it.cell()).is_some()
-                        && it.shape().pins().next() != Some(None)
+                    self.circuit.library.cell(it.cell()).is_some() && !it.is_positional()
                 };
                 if self.is_power(&point)
                     && !is_power_name[point.pin as usize]
@@ -81,10 +75,9 @@ impl Flat<'_, '_> {
     pub fn signal_nets(&self, aliases: &Classes) -> Vec<bool> {
         let mut is_signal = vec![false; self.drivers.len()];
         let mut mark = |node| is_signal[aliases.root(node) as usize] = true;
-        for node in self
-            .nodes()
-            .filter(|&node| !matches!(self.op(node).action, Action::Assign | Action::Floating))
-        {
+        let is_wire =
+            |&node: &Node| matches!(self.op(node).action, Action::Assign | Action::Floating);
+        for node in self.nodes().filter(|node| !is_wire(node)) {
             self.inputs_of(node).iter().copied().chain([node]).for_each(&mut mark);
         }
         for part in &self.parts {

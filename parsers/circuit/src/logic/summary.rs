@@ -39,20 +39,12 @@ impl SeenThrough {
 
 fn resized(flats: &[Flat<'_, '_>; 2]) -> u64 {
     let (mut by_shapes, mut count) = (HashMap::new(), 0);
+    let cell = |side: usize, it: Instance<'_>| flats[side].circuit.library.cell(it.cell());
     let mut compare = |old: Instance<'_>, new: Instance<'_>| {
-        let cells = || {
-            flats[OLD]
-                .circuit
-                .library
-                .cell(old.cell())
-                .zip(flats[NEW].circuit.library.cell(new.cell()))
-        };
-        let is_resized = || {
-            old.cell() != new.cell() && cells().is_some_and(|it| it.0.pin_renaming(it.1).is_some())
-        };
-        count += u64::from(
-            *by_shapes.entry((old.shape().id(), new.shape().id())).or_insert_with(is_resized),
-        );
+        let renaming = || cell(OLD, old)?.pin_renaming(cell(NEW, new)?);
+        let is_resized = || old.cell() != new.cell() && renaming().is_some();
+        let shapes = (old.shape().id(), new.shape().id());
+        count += u64::from(*by_shapes.entry(shapes).or_insert_with(is_resized));
     };
     // Namesakes that stand in the same place need no sorting.
     let (mut origins, mut others) = (flats.each_ref().map(Flat::origins), [Vec::new(), Vec::new()]);
@@ -68,9 +60,8 @@ fn resized(flats: &[Flat<'_, '_>; 2]) -> u64 {
             _ => (0..2).for_each(|side| others[side].extend(instances[side].and(pair[side]))),
         }
     }
-    for pair in
-        pairing::by_path(others, |side, origin, spelling| flats[side].key(origin, spelling)).pairs
-    {
+    let key = |side: usize, origin, spelling| flats[side].key(origin, spelling);
+    for pair in pairing::by_path(others, key).pairs {
         if let [Some(old), Some(new)] = [OLD, NEW].map(|side| flats[side].instance(pair[side])) {
             compare(old, new);
         }

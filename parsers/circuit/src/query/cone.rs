@@ -2,7 +2,7 @@
 
 use super::design::Query;
 use super::frames::Occurrence;
-use super::scope::Bit;
+use super::scope::NetBit;
 use super::trace::{Hit, Probe, Stop, Tracer};
 use crate::PinDirection::{self, Unknown};
 use crate::error::Result;
@@ -55,27 +55,24 @@ impl Query<'_> {
                         let instance = slot.instance;
                         found.push((frame, instance, element));
                         let state = has_state.entry(instance.shape().id());
-                        match *state
-                            .or_insert_with(|| self.holds_state(slot.callee, instance.cell()))
-                        {
-                            Some(true) => continue,
-                            Some(false) => {}
-                            None => {
-                                doubts.entry(instance.cell()).or_insert(scope.module);
-                                continue;
-                            }
+                        let holds_state = || self.holds_state(slot.callee, instance.cell());
+                        let state = *state.or_insert_with(holds_state);
+                        if state.is_none() {
+                            doubts.entry(instance.cell()).or_insert(scope.module);
+                        }
+                        if state != Some(false) {
+                            continue;
                         }
                         for slot in self.slots(&scope, instance) {
-                            for offset in
-                                (0..slot.width).filter(|&offset| leaves(slot.direction(offset)))
-                            {
-                                tracer.leave_pin(frame, &slot, element, offset);
-                            }
+                            let offsets = (0..slot.width).filter(|&it| leaves(slot.direction(it)));
+                            offsets.for_each(|offset| {
+                                _ = tracer.leave_pin(frame, &slot, element, offset)
+                            });
                         }
                     }
                     Stop::Result(expr) => {
                         for (net, bits) in scope.operands(expr) {
-                            bits.for_each(|offset| tracer.reach_bit(frame, Bit { net, offset }));
+                            bits.for_each(|offset| tracer.reach_bit(frame, NetBit { net, offset }));
                         }
                     }
                     Stop::Operand(site) => {

@@ -1,8 +1,8 @@
 //! What one bit touches in its own module.
 
 use super::design::Query;
-use super::scope::{Bit, Found, Piece, Scope, indices};
-use super::slots::Slot;
+use super::scope::{Found, NetBit, Piece, Scope, indices};
+use super::slots::PinSlot;
 use crate::constant::{ONE, ZERO};
 use crate::limits;
 use gatebench_netlist::{DataType, Item, PinKey, Site};
@@ -15,7 +15,7 @@ pub enum Contact<'a> {
         offset: u64,
     },
     Pin {
-        slot: Slot<'a>,
+        slot: PinSlot<'a>,
         element: u64,
         offset: u64,
     },
@@ -61,10 +61,10 @@ impl<'a> Query<'a> {
     pub(crate) fn contacts(
         &self,
         scope: &Scope<'a>,
-        bit: Bit<'a>,
+        bit: NetBit<'a>,
         visit: &mut dyn FnMut(Contact<'a>),
     ) {
-        let (module, Bit { net, offset }) = (scope.module, bit);
+        let (module, NetBit { net, offset }) = (scope.module, bit);
         for declaration in module.declarations_of(net) {
             let digit = match declaration.data_type() {
                 Some(DataType::Supply0) => ZERO,
@@ -98,12 +98,8 @@ impl<'a> Query<'a> {
                 Piece::Net(other, bits) if other == net && bits.contains(&offset) => {
                     let is_sign = offset + 1 == bits.end && scope.is_signed(used.expr);
                     for first in starts.into_iter().map(|start| start + offset - bits.start) {
-                        self.cross(
-                            scope,
-                            used.site,
-                            first..if is_sign { u64::MAX } else { first + 1 },
-                            visit,
-                        );
+                        let end = if is_sign { u64::MAX } else { first + 1 };
+                        self.cross(scope, used.site, first..end, visit);
                     }
                 }
                 Piece::Logic if !matches!(used.site, Site::Assignment { is_target: true, .. }) => {
@@ -156,7 +152,7 @@ impl<'a> Query<'a> {
     }
 }
 
-fn pin_bits<'a>(slot: Slot<'a>, positions: Range<u64>, visit: &mut dyn FnMut(Contact<'a>)) {
+fn pin_bits<'a>(slot: PinSlot<'a>, positions: Range<u64>, visit: &mut dyn FnMut(Contact<'a>)) {
     let elements = slot.elements().min(limits::WIDTH as u64);
     let width = slot.width.max(slot.stride * elements);
     for position in positions.start..positions.end.min(width) {

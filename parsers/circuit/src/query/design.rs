@@ -1,10 +1,9 @@
 //! The design that is asked about: its tops, and what its instances are instances of.
 
 use super::scope::Scope;
-use crate::error::{Error, Place, Result};
-use crate::link::suggestion;
+use crate::error::{Error, Result};
+use crate::link::no_such_module;
 use crate::{Cell, Library, limits};
-use bstr::ByteSlice;
 use gatebench_netlist::{Instance, Module, Netlist, Root};
 use hashbrown::HashSet;
 
@@ -21,7 +20,7 @@ pub struct Query<'a> {
 
 /// What an instance is an instance of.
 #[derive(Clone, Copy)]
-pub struct Callee<'a> {
+pub struct CellViews<'a> {
     /// It takes precedence, and a module beside it gives only the order of the pins.
     pub cell: Option<&'a Cell>,
     pub module: Option<Module<'a>>,
@@ -29,7 +28,7 @@ pub struct Callee<'a> {
     pub is_gate: bool,
 }
 
-impl<'a> Callee<'a> {
+impl<'a> CellViews<'a> {
     pub fn is_known(self) -> bool {
         self.cell.is_some() || self.module.is_some() || self.is_gate
     }
@@ -45,38 +44,28 @@ impl<'a> Callee<'a> {
     }
 }
 
-pub fn endless(instance: Instance<'_>) -> Error {
-    let (cell, name, holder) = (instance.cell(), instance.name(), instance.module().name());
-    let message = format!("module {cell} contains itself, through the instance {name} in {holder}");
-    Error::at(Place::of_instance(instance), message)
-}
-
 impl<'a> Query<'a> {
     /// `library` and `top` are those of [`Circuit::link`](crate::Circuit::link).
     pub fn new(netlist: &'a Netlist, library: &'a Library, top: Option<&'a [u8]>) -> Self {
         Self { netlist, library, top }
     }
 
-    pub(crate) fn named(&self, cell: &[u8]) -> Callee<'a> {
+    pub(crate) fn named(&self, cell: &[u8]) -> CellViews<'a> {
         let (liberty, module) = (self.library.cell(cell), self.netlist.find_module(cell));
         let is_gate = liberty.is_none() && module.is_none() && self.netlist.is_primitive(cell);
-        Callee { cell: liberty, module, is_gate }
+        CellViews { cell: liberty, module, is_gate }
     }
 
-    pub(crate) fn callee(&self, instance: Instance<'a>) -> Callee<'a> {
+    pub(crate) fn callee(&self, instance: Instance<'a>) -> CellViews<'a> {
         match instance.is_primitive() {
-            true => Callee { cell: None, module: None, is_gate: true },
+            true => CellViews { cell: None, module: None, is_gate: true },
             false => self.named(instance.cell()),
         }
     }
 
     fn chosen_top(&self) -> Result<Option<Module<'a>>> {
-        let find = |name: &[u8]| {
-            self.netlist.find_module(name).ok_or_else(|| {
-                let guess = suggestion(name.as_bstr(), self.netlist.modules().map(Module::name));
-                Error::new(format!("there is no module '{}'{guess}", name.as_bstr()))
-            })
-        };
+        let find =
+            |name| self.netlist.find_module(name).ok_or_else(|| no_such_module(self.netlist, name));
         self.top.map(find).transpose()
     }
 
@@ -123,7 +112,7 @@ impl<'a> Query<'a> {
     /// stands after those that it instantiates.
     pub(crate) fn scopes_below(&self, roots: &[Module<'a>]) -> Result<Vec<Scope<'a>>> {
         let (mut done, mut seen, mut open) = (Vec::new(), HashSet::new(), HashSet::new());
-        let mut stack = Vec::new();
+        let (mut stack, most) = (Vec::new(), self.netlist.module_bound() + limits::VARIANTS);
         for &root in roots {
             let mut next = Some(Scope::new(root, &[]));
             loop {
@@ -136,16 +125,10 @@ impl<'a> Query<'a> {
                 let Some((children, scope)) = stack.last_mut() else { break };
                 match children.next() {
                     Some((instance, child)) if open.contains(&child.id()) => {
-                        return Err(endless(instance));
+                        return Err(Error::endless(instance));
                     }
-                    Some((instance, _))
-                        if seen.len() > self.netlist.module_bound() + limits::VARIANTS =>
-                    {
-                        let message = format!(
-                            "parameters make more than {} variants of modules",
-                            limits::VARIANTS
-                        );
-                        return Err(Error::at(Place::of_instance(instance), message));
+                    Some((instance, _)) if seen.len() > most => {
+                        return Err(Error::too_many_variants(instance));
                     }
                     Some((instance, child)) => next = Some(scope.enter(instance, child)),
                     None => {

@@ -1,8 +1,8 @@
 //! The instances of modules that one question passes through.
 
-use super::design::{Query, endless};
+use super::design::Query;
 use super::scope::Scope;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::link::{Gap, element_name};
 use bstr::BString;
 use gatebench_netlist::{Instance, InstanceId, Module, TextKind};
@@ -89,7 +89,7 @@ impl<'a> Frames<'a> {
                 let mut seen = HashSet::new();
                 let repeat =
                     self.steps(frame).find(|(_, instance, _)| !seen.insert(instance.cell()));
-                repeat.map_or(Ok(()), |(_, instance, _)| Err(endless(instance)))?;
+                repeat.map_or(Ok(()), |(_, instance, _)| Err(Error::endless(instance)))?;
             }
         }
         Ok(frame)
@@ -141,20 +141,18 @@ impl<'a> Frames<'a> {
             let mut all = module.instantiations();
             let Some((instance, element)) = step.or_else(|| Some((all.next()?, 0))) else { break };
             if way.len() > query.netlist.module_bound() {
-                return Err(endless(instance));
+                return Err(Error::endless(instance));
             }
             let is_guess = step.is_none() && (all.next().is_some() || instance.range().is_some());
             way.push((instance, element, module, is_guess));
             module = instance.module();
         }
-        way.into_iter().try_rfold(
-            self.add_top(module),
-            |holder, (instance, element, child, is_guess)| {
-                let frame = self.enter((holder, instance, element), child)?;
-                self.all[frame].is_guess = is_guess;
-                Ok(frame)
-            },
-        )
+        let mut frame = self.add_top(module);
+        for (instance, element, child, is_guess) in way.into_iter().rev() {
+            frame = self.enter((frame, instance, element), child)?;
+            self.all[frame].is_guess = is_guess;
+        }
+        Ok(frame)
     }
 
     /// What could hide drivers and loads in their modules.

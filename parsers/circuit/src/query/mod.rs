@@ -15,12 +15,12 @@ mod trace;
 
 pub use cone::{Cone, Toward};
 pub(crate) use contacts::Contact;
-pub(crate) use design::Callee;
+pub(crate) use design::CellViews;
 pub use design::Query;
 pub use frames::Occurrence;
 pub(crate) use numbering::Numbering;
-pub(crate) use scope::{Bit, Found, Piece, Scope, bit_count, indices, is_select};
-pub(crate) use slots::{Slot, port_direction};
+pub(crate) use scope::{Found, NetBit, Piece, Scope, bit_count, indices};
+pub(crate) use slots::{PinSlot, port_direction};
 pub(crate) use terminals::port_name;
 pub use terminals::{Terminal, TerminalPin, Traced};
 pub use trace::Probe;

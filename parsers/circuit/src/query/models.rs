@@ -1,26 +1,16 @@
 //! What can be told of a cell, be it from Liberty or a module that models it.
 
-use super::design::{Callee, Query};
+use super::design::{CellViews, Query};
 use super::scope::Scope;
 use super::slots::port_direction;
 use crate::bits::may_let_go;
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Result};
 use crate::{Cell, CellPin, PinDirection, limits};
 use bstr::BStr;
 use gatebench_netlist::{ExprKind, Item, Module, Net, NetId, Operator, Site, TextKind};
 use hashbrown::HashSet;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-
-impl Cell {
-    /// Its input and its output, if it has no other pins but for power.
-    pub(crate) fn through_pins(&self) -> Option<[&CellPin; 2]> {
-        let signals = || self.pins().iter().filter(|pin| pin.direction() != PinDirection::Power);
-        let find = |wanted| signals().find(|pin| pin.direction() == wanted);
-        let pins = [find(PinDirection::Input)?, find(PinDirection::Output)?];
-        (signals().count() == 2).then_some(pins)
-    }
-}
 
 impl<'a> Query<'a> {
     /// The pins of the Liberty cell or, failing that, of the module with this name.
@@ -64,10 +54,7 @@ impl<'a> Query<'a> {
         let both = self.netlist.module(id.module()).zip(self.netlist.net(id));
         let (module, net) = both.ok_or_else(|| Error::new("this net has been removed"))?;
         let unknown = || {
-            Error::at(
-                Place::of_module(module),
-                format!("the range of {} is no known constant", net.name()),
-            )
+            Error::of_module(module, format!("the range of {} is no known constant", net.name()))
         };
         let range = module.declarations_of(net).find_map(|declaration| declaration.range());
         let span =
@@ -80,7 +67,7 @@ impl<'a> Query<'a> {
         self.holds_state(self.named(cell.as_ref()), cell.as_ref())
     }
 
-    pub(crate) fn holds_state(&self, callee: Callee<'a>, cell: &'_ [u8]) -> Option<bool> {
+    pub(crate) fn holds_state(&self, callee: CellViews<'a>, cell: &'_ [u8]) -> Option<bool> {
         let (mut waiting, mut seen, mut answer) =
             (vec![(callee, cell)], HashSet::new(), Some(false));
         while let Some((callee, cell)) = waiting.pop() {
@@ -127,10 +114,8 @@ impl<'a> Query<'a> {
                 ExprKind::Number(digits) => Some(digits.ends_with(b"1")),
                 _ => None,
             },
-            Item::Instance(gate) => [&b"pulldown"[..], b"pullup"]
-                .iter()
-                .position(|it| gate.cell() == *it)
-                .map(|at| at == 1),
+            Item::Instance(gate) if gate.cell() == "pulldown" => Some(false),
+            Item::Instance(gate) if gate.cell() == "pullup" => Some(true),
             _ => None,
         })
     }
@@ -141,7 +126,7 @@ impl<'a> Query<'a> {
     }
 
     /// Follows a model's one output back to its one input, in no more than `steps`.
-    fn parity(&self, callee: Callee<'a>, steps: &mut usize) -> Option<bool> {
+    fn parity(&self, callee: CellViews<'a>, steps: &mut usize) -> Option<bool> {
         if let Some(cell) = callee.cell {
             return (cell.is_buffer() || cell.is_inverter()).then(|| cell.is_inverter());
         }
@@ -172,9 +157,8 @@ impl<'a> Query<'a> {
                 _ => (Some(value), Some(false)),
             },
             Site::Pin(instance, position) => {
-                let callee = self.callee(instance);
-                let direction =
-                    |at| callee.formal(instance, instance.connection(at).pin(), at).direction;
+                let (callee, direction) =
+                    (self.callee(instance), |at| self.direction(instance, at));
                 if matches!(direction(position), PinDirection::Input | PinDirection::Power) {
                     return None;
                 }
@@ -188,11 +172,7 @@ impl<'a> Query<'a> {
             }
             _ => return None,
         };
-        Some(
-            expr.and_then(
-                |expr| if let ExprKind::Net(net) = expr.kind() { Some(net) } else { None },
-            )
-            .zip(flips),
-        )
+        let Some(ExprKind::Net(net)) = expr.map(|expr| expr.kind()) else { return Some(None) };
+        Some(flips.map(|flips| (net, flips)))
     }
 }

@@ -1,10 +1,10 @@
 //! A number for each bit of a module, for the jobs that look at all of it.
 
-use super::scope::{Bit, Scope, bit_count};
+use super::scope::{NetBit, Scope, bit_count};
 use crate::constant::Span;
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Result};
 use crate::limits;
-use gatebench_netlist::{Connection, Net};
+use gatebench_netlist::{Connection, Expr, Net};
 use hashbrown::HashMap;
 use std::ops::Range;
 
@@ -27,9 +27,7 @@ impl Numbering {
             }
             end += bit_count(&spans);
             if end - u64::from(first) > most as u64 || end > u64::from(u32::MAX / 2) {
-                let message =
-                    format!("the nets of module {} have more than {most} bits", module.name());
-                return Err(Error::at(Place::of_module(module), message));
+                return Err(Error::too_many_bits(module, most));
             }
             starts.push(end as u32);
         }
@@ -45,12 +43,21 @@ impl Numbering {
         self.starts[net.index()]..self.starts[net.index() + 1]
     }
 
-    pub fn of(&self, bit: Bit<'_>) -> u32 {
+    pub fn of(&self, bit: NetBit<'_>) -> u32 {
         self.starts[bit.net.index()] + bit.offset as u32
     }
 
     pub fn some(&self, net: Net<'_>, bits: Range<u64>) -> Range<u32> {
-        self.of(Bit { net, offset: bits.start })..self.of(Bit { net, offset: bits.end })
+        self.of(NetBit { net, offset: bits.start })..self.of(NetBit { net, offset: bits.end })
+    }
+
+    /// All the bits that an expression may read.
+    pub fn operands<'a>(
+        &self,
+        scope: &Scope<'a>,
+        expr: Expr<'a>,
+    ) -> impl Iterator<Item = Range<u32>> {
+        scope.operands(expr).into_iter().map(|(net, bits)| self.some(net, bits))
     }
 
     /// A short cut for the commonest connections: a whole net, or one bit of a bus.

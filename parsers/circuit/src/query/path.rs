@@ -2,8 +2,8 @@
 
 use super::design::Query;
 use super::frames::{Frames, Occurrence};
-use super::scope::{Bit, Scope, bit_count};
-use super::slots::Slot;
+use super::scope::{NetBit, Scope, bit_count};
+use super::slots::PinSlot;
 use crate::constant::Span;
 use crate::error::{Error, Result, several};
 use crate::link::suggestion;
@@ -18,8 +18,8 @@ type Reading<'p> = (usize, &'p BStr);
 
 /// One bit in a frame.
 pub enum End<'a> {
-    Net(Bit<'a>),
-    Pin { slot: Box<Slot<'a>>, element: u64, offset: u64 },
+    Net(NetBit<'a>),
+    Pin { slot: Box<PinSlot<'a>>, element: u64, offset: u64 },
 }
 
 /// `name[3]` as `name` and 3.
@@ -55,7 +55,7 @@ fn instances_named<'a>(
 }
 
 /// The bit of a pin that an index names. A pin of one bit needs none.
-pub fn pin_offset(slot: &Slot<'_>, element: u64, index: Option<i64>) -> Result<u64> {
+pub fn pin_offset(slot: &PinSlot<'_>, element: u64, index: Option<i64>) -> Result<u64> {
     let offset = match (index, slot.span) {
         (Some(index), Some(span)) => span.offset(index),
         (Some(index), None) => u64::try_from(index).ok().filter(|&offset| offset < slot.width),
@@ -67,23 +67,23 @@ pub fn pin_offset(slot: &Slot<'_>, element: u64, index: Option<i64>) -> Result<u
     })
 }
 
-fn select<'a>(scope: &Scope<'a>, net: Net<'a>, indices: &[i64]) -> Result<Bit<'a>> {
+fn select<'a>(scope: &Scope<'a>, net: Net<'a>, indices: &[i64]) -> Result<NetBit<'a>> {
     let spans = scope.spans(net).unwrap_or_default();
     let append = |offset: u64, (span, &index): (&Span, &i64)| {
         Some(offset * span.len() + span.offset(index)?)
     };
     let is_whole = indices.len() == spans.len() || indices.is_empty() && bit_count(&spans) == 1;
     let offset = spans.iter().zip(indices).try_fold(0, append).filter(|_| is_whole);
-    offset.map(|offset| Bit { net, offset }).ok_or_else(|| {
+    offset.map(|offset| NetBit { net, offset }).ok_or_else(|| {
         let (count, example) =
-            (several(bit_count(&spans) as usize, "bit"), scope.bit_name(Bit { net, offset: 0 }));
+            (several(bit_count(&spans) as usize, "bit"), scope.bit_name(NetBit { net, offset: 0 }));
         let ranges: String = spans.iter().map(Span::to_string).collect();
         Error::new(format!("{}{ranges} has {count}; name one, such as '{example}'", net.name()))
     })
 }
 
 /// What `text` may mean as a net with indices. A net that it does not select one bit of is an error.
-fn bits_named<'a>(scope: &Scope<'a>, text: &BStr) -> Vec<Result<Bit<'a>>> {
+fn bits_named<'a>(scope: &Scope<'a>, text: &BStr) -> Vec<Result<NetBit<'a>>> {
     let (mut name, mut indices, mut found) = (text, Vec::new(), Vec::new());
     loop {
         let net = (name.len() <= scope.module.longest_name()).then(|| scope.module.find_net(name));
@@ -122,9 +122,8 @@ impl<'a> Query<'a> {
             frames.steps(frame).map(|(_, instance, _)| instance).chain(element.map(|_| last));
         if let Some(array) = { arrays }.find(|instance| instance.range().is_some()) {
             let name = array.name();
-            return Err(Error::new(format!(
-                "'{path}' goes through one element of the instance array {name}"
-            )));
+            let through = format!("one element of the instance array {name}");
+            return Err(Error::new(format!("'{path}' goes through {through}")));
         }
         Ok((frames, frame, last))
     }
@@ -135,12 +134,9 @@ impl<'a> Query<'a> {
             let mut found: Vec<_> =
                 bits_named(scope, rest).into_iter().map(|bit| bit.map(End::Net)).collect();
             for (name, pin) in cuts(scope.module, rest) {
-                let elements =
-                    instances_named(scope, name).filter_map(|(it, element)| Some((it, element?)));
-                for (instance, element) in
-                    elements.filter(|(it, _)| self.callee(*it).inside().is_none())
-                {
-                    found.push(self.pin_named(scope, instance, element, pin));
+                for (instance, element) in instances_named(scope, name) {
+                    let element = element.filter(|_| self.callee(instance).inside().is_none());
+                    found.extend(element.map(|it| self.pin_named(scope, instance, it, pin)));
                 }
             }
             found
@@ -162,16 +158,9 @@ impl<'a> Query<'a> {
             Some((self.slot(scope, instance, PinKey::Name(pin)).or_else(by_position)?, index))
         });
         let (slot, index) = found.ok_or_else(|| {
-            let names = self
-                .slots(scope, instance)
-                .iter()
-                .map(|slot| slot.label().to_string())
-                .collect::<Vec<_>>();
-            Error::new(format!(
-                "{} has no connection '{pin}'; it has {}",
-                instance.name(),
-                names.join(", ")
-            ))
+            let names = bstr::join(", ", self.slots(scope, instance).iter().map(PinSlot::label));
+            let (name, names) = (instance.name(), names.as_bstr());
+            Error::new(format!("{name} has no connection '{pin}'; it has {names}"))
         })?;
         Ok(End::Pin { offset: pin_offset(&slot, element, index)?, slot: slot.into(), element })
     }
@@ -198,9 +187,8 @@ impl<'a> Query<'a> {
                 (Some((frame, only)), true) => Ok((frames, frame, only)),
                 (Some(_), false) => {
                     let hint = if tops.len() > 1 { "; choose one of the top modules" } else { "" };
-                    Err(Error::new(format!(
-                        "'{path}' is ambiguous: it names more than one {what}{hint}"
-                    )))
+                    let cause = format!("it names more than one {what}{hint}");
+                    Err(Error::new(format!("'{path}' is ambiguous: {cause}")))
                 }
                 (None, _) => {
                     Err(refusal.unwrap_or_else(|| not_found(&frames, &readings, path, what)))

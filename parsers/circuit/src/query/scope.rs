@@ -1,7 +1,7 @@
 //! A module with values for its parameters, and the bits of the expressions in it.
 
 use crate::bits::result_width;
-use crate::constant::{Number, Parameters, Span, Value, ZERO, nodes};
+use crate::constant::{Number, Parameters, Span, Value, ZERO, indexed, is_select, nodes};
 use crate::limits;
 use bstr::BString;
 use gatebench_netlist::{
@@ -19,7 +19,7 @@ pub struct Scope<'a> {
 
 /// One bit of a net, counted from the least significant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Bit<'a> {
+pub struct NetBit<'a> {
     pub net: Net<'a>,
     pub offset: u64,
 }
@@ -36,7 +36,7 @@ pub enum Piece<'a> {
 /// What stands at one bit of an expression.
 #[derive(Clone, Copy)]
 pub enum Found<'a> {
-    Net(Bit<'a>),
+    Net(NetBit<'a>),
     Constant(u8),
     /// A result of these operators.
     Logic(Expr<'a>),
@@ -53,11 +53,6 @@ pub fn indices(spans: &[Span], offset: u64) -> Vec<i64> {
     let index =
         |(at, span): (usize, &Span)| span.index(offset / bit_count(&spans[at + 1..]) % span.len());
     spans.iter().enumerate().map(index).collect()
-}
-
-pub fn is_select(expr: Expr<'_>) -> bool {
-    use ExprKind::{Index, PartSelect, PartSelectDown, PartSelectUp};
-    matches!(expr.kind(), Index | PartSelect | PartSelectUp | PartSelectDown)
 }
 
 fn is_concatenation(expr: Expr<'_>) -> bool {
@@ -124,10 +119,8 @@ impl<'a> Scope<'a> {
         matches!(expr.kind(), ExprKind::Net(net) if self.module.declarations_of(net).any(|it| it.is_signed()))
     }
 
-    pub fn bit_name(&self, Bit { net, offset }: Bit<'a>) -> BString {
-        let indices = indices(&self.spans(net).unwrap_or_default(), offset);
-        let selects: String = indices.iter().map(|index| format!("[{index}]")).collect();
-        [net.name(), selects.as_bytes()].concat().into()
+    pub fn bit_name(&self, NetBit { net, offset }: NetBit<'a>) -> BString {
+        indexed(net.name(), indices(&self.spans(net).unwrap_or_default(), offset))
     }
 
     /// The bits that it names, if it is a net or a select of one by constants within its range.
@@ -193,37 +186,38 @@ impl<'a> Scope<'a> {
         for node in all.into_iter().rev() {
             let operands = widths.split_off(widths.len() - node.operands().count());
             let known = || operands.iter().copied().collect::<Option<Vec<_>>>();
-            let bound = |at| self.parameters.integer(node.operands().nth(at)?);
-            widths.push(
-                match node.kind() {
-                    _ if is_select(node) || matches!(node.kind(), ExprKind::Net(_)) => {
-                        let selected =
-                            self.selected(node).map(|(_, bits)| (bits.end - bits.start) as usize);
-                        selected.or_else(|| match node.kind() {
-                            ExprKind::Index => {
-                                let base = node.operands().next()?.nets().next()?;
-                                (self.spans(base)?.len() <= 1).then_some(1)
-                            }
-                            ExprKind::PartSelect => {
-                                Some(bound(1)?.abs_diff(bound(2)?).checked_add(1)? as usize)
-                            }
-                            _ => bound(2)?.try_into().ok(),
-                        })
-                    }
-                    ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => self
-                        .parameters
-                        .known(node, Some(0))
-                        .and_then(|it| Some(it.number()?.digits.len())),
-                    ExprKind::Concatenation => known().map(|all| all.iter().sum()),
-                    ExprKind::Replication => bound(0)
-                        .zip(operands[1])
-                        .and_then(|(count, each)| each.checked_mul(count.try_into().ok()?)),
-                    _ => known().and_then(|all| result_width(node, &all)),
+            let width = match node.kind() {
+                _ if is_select(node) => self.select_width(node),
+                ExprKind::Net(net) => self.spans(net).map(|spans| bit_count(&spans) as usize),
+                ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => self
+                    .parameters
+                    .known(node, Some(0))
+                    .and_then(|it| Some(it.number()?.digits.len())),
+                ExprKind::Concatenation => known().map(|all| all.iter().sum()),
+                ExprKind::Replication => {
+                    let count = node.operands().next().and_then(|it| self.parameters.integer(it));
+                    count.and_then(|count| operands[1]?.checked_mul(count.try_into().ok()?))
                 }
-                .filter(|&width| width <= limits::WIDTH),
-            );
+                _ => known().and_then(|all| result_width(node, &all)),
+            };
+            widths.push(width.filter(|&width| width <= limits::WIDTH));
         }
         widths.pop()?.map(|width| width as u64)
+    }
+
+    /// A select has a width even where it reaches outside its net, or its start is no constant.
+    fn select_width(&self, select: Expr<'a>) -> Option<usize> {
+        if let Some((_, bits)) = self.selected(select) {
+            return Some((bits.end - bits.start) as usize);
+        }
+        let bound = |at| self.parameters.integer(select.operands().nth(at)?);
+        match select.kind() {
+            ExprKind::Index => {
+                (self.spans(select.operands().next()?.nets().next()?)?.len() <= 1).then_some(1)
+            }
+            ExprKind::PartSelect => Some(bound(1)?.abs_diff(bound(2)?).checked_add(1)? as usize),
+            _ => bound(2)?.try_into().ok(),
+        }
     }
 
     fn parts(&self, whole: Expr<'a>) -> Arc<Parts> {
@@ -249,7 +243,7 @@ impl<'a> Scope<'a> {
                 let count = self
                     .parameters
                     .integer(operands[0])
-                    .filter(|&count| count <= limits::WIDTH as i64)?;
+                    .filter(|&it| it <= limits::WIDTH as i64)?;
                 (0..count).try_for_each(|_| self.add_parts(operands[1], parts))
             }
             _ => {
@@ -293,10 +287,10 @@ impl<'a> Scope<'a> {
         }
         match self.piece(expr, place) {
             Piece::Net(net, bits) if offset < bits.end - bits.start => {
-                Found::Net(Bit { net, offset: bits.start + offset })
+                Found::Net(NetBit { net, offset: bits.start + offset })
             }
             Piece::Net(net, bits) if read.is_some() && self.is_signed(whole) => {
-                Found::Net(Bit { net, offset: bits.end - 1 })
+                Found::Net(NetBit { net, offset: bits.end - 1 })
             }
             Piece::Net(..) => beyond,
             Piece::Constant(number) => Found::Constant(

@@ -1,15 +1,13 @@
 //! The pins of an instance: their directions and widths, and how an array shares out its connections.
 
-use super::design::{Callee, Query};
+use super::design::{CellViews, Query};
 use super::scope::{Found, Scope};
 use crate::cells::terminal_direction;
 use crate::constant::Span;
-use crate::link::element_name;
+use crate::link::{element_name, is_supply};
 use crate::{CellPin, PinDirection};
 use bstr::{BStr, BString};
-use gatebench_netlist::{
-    Connection, DataType, Direction, Expr, Instance, Module, Net, PinKey, Site,
-};
+use gatebench_netlist::{Connection, Expr, Instance, Module, Net, PinKey, Site};
 use std::borrow::Cow;
 
 /// What is known of a pin from its cell alone.
@@ -24,9 +22,9 @@ pub struct Formal<'a> {
 
 /// A connection, or a pin that `.*` connects.
 #[derive(Clone, Copy)]
-pub struct Slot<'a> {
+pub struct PinSlot<'a> {
     pub instance: Instance<'a>,
-    pub callee: Callee<'a>,
+    pub callee: CellViews<'a>,
     pub formal: Formal<'a>,
     pub position: usize,
     pub expr: Option<Expr<'a>>,
@@ -37,38 +35,20 @@ pub struct Slot<'a> {
     pub stride: u64,
 }
 
-impl PinDirection {
-    pub(crate) fn drives(self) -> bool {
-        matches!(self, Self::Output | Self::ThreeState | Self::Inout)
-    }
-
-    pub(crate) fn loads(self) -> bool {
-        matches!(self, Self::Input | Self::Inout)
-    }
-}
-
 pub fn port_direction(module: Module<'_>, port: Connection<'_>) -> PinDirection {
-    let mut all = port.nets().map(|net| module.direction_of(net));
-    match all.next().flatten() {
-        None => PinDirection::Unknown,
-        first if all.any(|other| other != first) => PinDirection::Inout,
-        Some(Direction::Input) => PinDirection::Input,
-        Some(Direction::Output) => PinDirection::Output,
-        Some(_) => PinDirection::Inout,
-    }
+    PinDirection::of_port(port.nets().map(|net| module.direction_of(net)))
 }
 
 impl<'a> Scope<'a> {
     /// The width of a port and, if it is a whole bus, its range.
     pub fn port_extent(&self, position: usize) -> (Option<u64>, Option<Span>) {
         let port = self.module.port(position);
-        let whole = port.as_net().filter(|(_, bit)| bit.is_none());
-        let spans = whole.and_then(|(net, _)| self.spans(net)).filter(|spans| spans.len() == 1);
+        let spans = port.whole_net().and_then(|net| self.spans(net)).filter(|it| it.len() == 1);
         (port.expr().and_then(|expr| self.width(expr)), spans.map(|spans| spans[0]))
     }
 }
 
-impl<'a> Callee<'a> {
+impl<'a> CellViews<'a> {
     /// The pin that `instance` connects by this name or, without one, at this position.
     pub fn formal(
         self,
@@ -109,10 +89,16 @@ impl<'a> Query<'a> {
         scope: &Scope<'a>,
         instance: Instance<'a>,
         position: usize,
-    ) -> Slot<'a> {
+    ) -> PinSlot<'a> {
         let (connection, callee) = (instance.connection(position), self.callee(instance));
         let formal = callee.formal(instance, connection.pin(), position);
-        Slot::new(scope, instance, callee, formal, position, connection.expr())
+        PinSlot::new(scope, instance, callee, formal, position, connection.expr())
+    }
+
+    /// What the connection at `position` does to its net.
+    pub(crate) fn direction(&self, instance: Instance<'a>, position: usize) -> PinDirection {
+        let name = instance.connection(position).pin();
+        self.callee(instance).formal(instance, name, position).direction
     }
 
     /// The pin, if the instance connects it. One that goes by position is found by its name too.
@@ -121,7 +107,7 @@ impl<'a> Query<'a> {
         scope: &Scope<'a>,
         instance: Instance<'a>,
         key: PinKey<'_>,
-    ) -> Option<Slot<'a>> {
+    ) -> Option<PinSlot<'a>> {
         let (callee, count) = (self.callee(instance), instance.connections().len());
         let position = match (key, instance.shape().pins().next()?) {
             (PinKey::Position(position), None) => position,
@@ -136,7 +122,7 @@ impl<'a> Query<'a> {
                     let is_there =
                         formal.port.is_some() || formal.liberty.is_some() || !callee.is_known();
                     return is_there
-                        .then(|| Slot::new(scope, instance, callee, formal, position, expr));
+                        .then(|| PinSlot::new(scope, instance, callee, formal, position, expr));
                 }
             },
         };
@@ -150,7 +136,7 @@ impl<'a> Query<'a> {
         instance: Instance<'a>,
         child: Module<'a>,
         port: usize,
-    ) -> Option<Slot<'a>> {
+    ) -> Option<PinSlot<'a>> {
         let key = match instance.shape().pins().next()? {
             Some(_) => PinKey::Name(child.port(port).port_name()?),
             None => PinKey::Position(port),
@@ -159,7 +145,7 @@ impl<'a> Query<'a> {
     }
 
     /// All the pins that it connects.
-    pub(crate) fn slots(&self, scope: &Scope<'a>, instance: Instance<'a>) -> Vec<Slot<'a>> {
+    pub(crate) fn slots(&self, scope: &Scope<'a>, instance: Instance<'a>) -> Vec<PinSlot<'a>> {
         let listed = instance.connections().enumerate().filter(|(_, pin)| !pin.is_wildcard());
         let mut slots: Vec<_> = listed.map(|(at, _)| self.slot_at(scope, instance, at)).collect();
         if slots.len() < instance.connections().len() {
@@ -173,7 +159,6 @@ impl<'a> Query<'a> {
     /// Whether it is a supply, or feeds a known power pin. A pin that a Liberty cell lacks is then a
     /// power pin too, as well pins often are.
     pub(crate) fn is_power_net(&self, module: Module<'a>, net: Net<'a>) -> bool {
-        let is_supply = |kind| matches!(kind, Some(DataType::Supply0 | DataType::Supply1));
         let is_power_pin = |site| match site {
             Site::Pin(instance, position) => {
                 let both =
@@ -182,16 +167,16 @@ impl<'a> Query<'a> {
             }
             _ => false,
         };
-        module.declarations_of(net).any(|it| is_supply(it.data_type()))
+        module.declarations_of(net).any(is_supply)
             || module.uses_of(net, None).any(|used| is_power_pin(used.site))
     }
 }
 
-impl<'a> Slot<'a> {
+impl<'a> PinSlot<'a> {
     fn new(
         scope: &Scope<'a>,
         instance: Instance<'a>,
-        callee: Callee<'a>,
+        callee: CellViews<'a>,
         formal: Formal<'a>,
         position: usize,
         expr: Option<Expr<'a>>,

@@ -6,6 +6,7 @@ use super::scope::{Found, Scope};
 use super::trace::{Hit, Probe, Stop, Tracer};
 use crate::PinDirection;
 use crate::bits::constant_name;
+use crate::constant::indexed;
 use crate::error::{Place, Result};
 use crate::link::{Circuit, Gap};
 use bstr::BString;
@@ -61,10 +62,7 @@ pub fn port_name(scope: &Scope<'_>, position: usize, offset: u64) -> BString {
     let index = span.map(|span| span.index(offset)).or((width > Some(1)).then_some(offset as i64));
     match (port.port_name(), port.expr().map(|expr| scope.at(expr, offset, None))) {
         (None, Some(Found::Net(bit))) => scope.bit_name(bit),
-        (name, _) => {
-            let index = index.map(|index| format!("[{index}]")).unwrap_or_default();
-            [name.unwrap_or_default(), index.as_bytes()].concat().into()
-        }
+        (name, _) => indexed(name.unwrap_or_default(), index),
     }
 }
 

@@ -4,11 +4,12 @@ use super::contacts::{Contact, item_of};
 use super::design::Query;
 use super::frames::{Frames, Occurrence};
 use super::path::{End, pin_offset};
-use super::scope::{Bit, Found};
-use super::slots::{Slot, port_direction};
+use super::scope::{Found, NetBit};
+use super::slots::{PinSlot, port_direction};
 use crate::error::{Error, Result};
+use crate::limits::TERMINALS;
 use crate::link::Gap;
-use crate::{PinDirection, constant, limits};
+use crate::{PinDirection, constant};
 use bstr::{BString, ByteSlice};
 use gatebench_netlist::{Expr, Item, PinKey, Site};
 use hashbrown::HashSet;
@@ -27,7 +28,7 @@ pub enum Probe<'p> {
 #[derive(Clone, Copy)]
 pub enum Stop<'a> {
     Pin {
-        slot: Slot<'a>,
+        slot: PinSlot<'a>,
         element: u64,
         offset: u64,
     },
@@ -59,14 +60,17 @@ pub struct Tracer<'a> {
     pub frames: Frames<'a>,
     pub hits: Vec<Hit<'a>>,
     pub gaps: Vec<Gap>,
-    seen: HashSet<(usize, Bit<'a>)>,
-    waiting: VecDeque<(usize, Bit<'a>)>,
+    seen: HashSet<(usize, NetBit<'a>)>,
+    waiting: VecDeque<(usize, NetBit<'a>)>,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(query: Query<'a>, probe: Probe<'_>) -> Result<Self> {
-        let (frames, frame, end) = match probe {
-            Probe::Path(path) => query.find_bit(path.as_bstr())?,
+        let (frames, frame, end, path) = match probe {
+            Probe::Path(path) => {
+                let (frames, frame, end) = query.find_bit(path.as_bstr())?;
+                (frames, frame, end, path.into())
+            }
             Probe::Pin(occurrence, key, index) => {
                 let instance = query.netlist.instance(occurrence.instance);
                 let instance =
@@ -81,25 +85,12 @@ impl<'a> Tracer<'a> {
                         format!("it is an array; name one element, as in '{}'", slot.path(0, 0));
                     return Err(Error::of_instance(instance, cause));
                 }
-                (
-                    frames,
-                    frame,
-                    End::Pin {
-                        offset: pin_offset(&slot, element, index)?,
-                        slot: slot.into(),
-                        element,
-                    },
-                )
+                let offset = pin_offset(&slot, element, index)?;
+                let path = slot.path_after(&frames.prefix(frame), element, offset);
+                (frames, frame, End::Pin { slot: slot.into(), element, offset }, path)
             }
         };
         let (hits, gaps, seen, waiting) = Default::default();
-        let path = match (probe, &end) {
-            (Probe::Pin(..), End::Pin { slot, element, offset }) => {
-                slot.path_after(&frames.prefix(frame), *element, *offset)
-            }
-            (Probe::Path(path), _) => path.into(),
-            _ => unreachable!("a pin is found as a pin"),
-        };
         let mut tracer = Self { query, path, frames, hits, gaps, seen, waiting };
         match end {
             End::Net(bit) => tracer.reach_bit(frame, bit),
@@ -120,11 +111,8 @@ impl<'a> Tracer<'a> {
             let (scope, first, mut outcome) =
                 (self.frames.all[frame].scope.clone(), self.hits.len(), Ok(()));
             query.contacts(&scope, bit, &mut |contact| {
-                if self.hits.len() + self.frames.all.len() > limits::TERMINALS {
-                    outcome = Err(Error::new(format!(
-                        "this net has more than {} pins",
-                        limits::TERMINALS
-                    )));
+                if self.hits.len() + self.frames.all.len() > TERMINALS {
+                    outcome = Err(Error::new(format!("this net has more than {TERMINALS} pins")));
                 } else if outcome.is_ok() {
                     outcome = self.touch(frame, contact);
                 }
@@ -144,7 +132,7 @@ impl<'a> Tracer<'a> {
         Ok(())
     }
 
-    pub fn reach_bit(&mut self, frame: usize, bit: Bit<'a>) {
+    pub fn reach_bit(&mut self, frame: usize, bit: NetBit<'a>) {
         self.waiting.extend(self.seen.insert((frame, bit)).then_some((frame, bit)));
     }
 
@@ -152,7 +140,7 @@ impl<'a> Tracer<'a> {
     pub fn leave_pin(
         &mut self,
         frame: usize,
-        slot: &Slot<'a>,
+        slot: &PinSlot<'a>,
         element: u64,
         offset: u64,
     ) -> Found<'a> {
@@ -178,18 +166,11 @@ impl<'a> Tracer<'a> {
         let (stop, item, direction) = match (contact, holder) {
             (Contact::Port { position, offset }, Some((outer, instance, element))) => {
                 if std::mem::take(&mut self.frames.all[frame].is_guess) {
-                    self.gaps.push(Gap::new(
-                        module,
-                        "has several instances, and only the first is followed",
-                    ));
+                    let what = "has several instances, and only the first is followed";
+                    self.gaps.push(Gap::new(module, what));
                 }
-                let slot = self.query.slot_of_port(
-                    &self.frames.all[outer].scope,
-                    instance,
-                    module,
-                    position,
-                );
-                if let Some(slot) = slot {
+                let holder = &self.frames.all[outer].scope;
+                if let Some(slot) = self.query.slot_of_port(holder, instance, module, position) {
                     self.leave_pin(outer, &slot, element, offset);
                 }
                 return Ok(());
@@ -228,12 +209,6 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn into_gaps(self) -> Vec<Gap> {
-        let mut seen = HashSet::new();
-        self.frames
-            .gaps()
-            .into_iter()
-            .chain(self.gaps)
-            .filter(|gap| seen.insert(gap.clone()))
-            .collect()
+        Gap::distinct(self.frames.gaps().into_iter().chain(self.gaps))
     }
 }

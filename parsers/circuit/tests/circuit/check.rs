@@ -1,11 +1,21 @@
 //! Each kind of finding, and what must not be one.
 
-use crate::with_circuit;
+use crate::{parsed, strings, with_circuit};
 use gatebench_circuit::{Checked, Circuit, Library};
 
 fn findings(text: &str) -> Vec<String> {
-    let findings = with_circuit(text, |circuit| circuit.check().unwrap().findings);
-    findings.iter().map(|finding| format!("{} {}", finding.kind.name(), finding.name)).collect()
+    with_circuit(text, kinds_and_names)
+}
+
+fn kinds_and_names(circuit: &Circuit<'_>) -> Vec<String> {
+    strings(
+        circuit
+            .check()
+            .unwrap()
+            .findings
+            .iter()
+            .map(|it| format!("{} {}", it.kind.name(), it.name)),
+    )
 }
 
 fn in_top(body: &str) -> String {
@@ -50,14 +60,15 @@ fn each_fault_is_found_once_under_its_name() {
     ] {
         assert_eq!(findings(&in_top(body)), [expected], "{body}");
     }
-    assert_eq!(findings("module m (a, a); input a; endmodule"), ["duplicate a"]);
-    assert_eq!(findings("module m; endmodule module m; endmodule"), ["duplicate m"]);
-    assert_eq!(findings("module m (a); wire a; endmodule"), ["undeclared a"]);
-    assert_eq!(
-        findings(&format!("`default_nettype none\n{}", in_top("BUF u (a, n);"))),
-        ["undeclared n"]
-    );
-    assert_eq!(findings("module m; n u (); endmodule module n; m u (); endmodule"), ["cycle m"]);
+    for (text, expected) in [
+        ("module m (a, a); input a; endmodule", "duplicate a"),
+        ("module m; endmodule module m; endmodule", "duplicate m"),
+        ("module m (a); wire a; endmodule", "undeclared a"),
+        (&format!("`default_nettype none\n{}", in_top("BUF u (a, n);")), "undeclared n"),
+        ("module m; n u (); endmodule module n; m u (); endmodule", "cycle m"),
+    ] {
+        assert_eq!(findings(text), [expected]);
+    }
 }
 
 #[test]
@@ -102,15 +113,8 @@ fn bits_are_judged_across_the_hierarchy() {
         module faulty; BUF b (.A(lost)); endmodule
         module wide #(parameter W = 1) (input [W-1:0] i); BUF b [W-1:0] (.A(i)); endmodule";
     let found = |body| {
-        let netlist = crate::read(&(in_top(body) + modules));
-        let library = crate::library();
-        let circuit = gatebench_circuit::Circuit::link(&netlist, &library, Some(b"top")).unwrap();
-        let findings = circuit.check().unwrap().findings;
-        findings
-            .iter()
-            .map(|finding| format!("{} {}", finding.kind.name(), finding.name))
-            .collect::<Vec<_>>()
-            .join("; ")
+        let (netlist, library) = (crate::read(&(in_top(body) + modules)), crate::library());
+        kinds_and_names(&Circuit::link(&netlist, &library, Some(b"top")).unwrap()).join("; ")
     };
     for (body, expected) in [
         ("through t (a, n); reader r (n);", ""),
@@ -141,12 +145,8 @@ fn a_finding_has_its_place_and_a_check_its_limits() {
     let text =
         in_top("wire [1:0] n;\nBUF u (.A(n[1]));\nOTHER v (a); TAP t ();\nalways @(a) begin end");
     let checked = with_circuit(&text, |circuit| circuit.check().unwrap());
-    assert_eq!(
-        checked.findings[0].to_string(),
-        "test.v:4: undriven: n[1] has no driver, and is read by u/A"
-    );
-    let bit = checked.findings[0].bit.as_ref().unwrap();
-    assert_eq!((bit.net.to_string(), &bit.indices[..]), ("n".to_owned(), &[1][..]));
+    let line = "test.v:4: undriven: n[1] has no driver, and is read by u/A";
+    assert_eq!(checked.findings[0].to_string(), line);
     assert_eq!(checked.undefined, ["OTHER"]);
     assert!(checked.gaps[0].message.contains("behavioural"));
 }
@@ -171,44 +171,36 @@ fn checked(text: &str, library: &Library) -> Checked {
     Circuit::link(&crate::read(text), library, None).unwrap().check().unwrap()
 }
 
-fn said(checked: &Checked) -> Vec<String> {
-    checked.findings.iter().map(ToString::to_string).collect()
-}
-
 #[test]
 fn the_cases_of_cells_give_their_findings() {
+    let open = "test.v:2: open-input: g/Q is an input of ND, and is not connected";
     for (name, cells, expected) in [
         ("well_pins", "well_pins", None),
         ("continuation", "continuation", None),
         ("bus_bit_direction", "bus_bit_direction", None),
         ("variables", "variables", None),
-        (
-            "open_input",
-            "cells",
-            Some("test.v:2: open-input: g/Q is an input of ND, and is not connected"),
-        ),
+        ("open_input", "cells", Some(open)),
         ("loop", "cells", Some("test.v:4: loop: n feeds itself through h/O, g/O")),
     ] {
         let mut library = Library::default();
         library.read(case(cells, "lib")).unwrap();
         let checked = checked(&std::fs::read_to_string(case(name, "v")).unwrap(), &library);
-        assert_eq!(said(&checked), Vec::from_iter(expected), "{name}");
+        assert_eq!(strings(checked.findings), Vec::from_iter(expected), "{name}");
         assert!(checked.undefined.is_empty() && checked.gaps.is_empty(), "{name}");
     }
 }
 
 #[test]
 fn what_the_library_says_of_a_pin_is_heeded() {
-    let cells = "library (l) {
+    let cells = "
       cell (PU) { pin (A, B) { direction : input; } pin (A) { driver_type : pull_up; } pg_pin (P) { } }
       cell (HI) { pin (H) { direction : output; driver_type : open_drain; function : 1; } }
       cell (LO) { pin (L) { direction : output; driver_type : open_source; function : 0; } }
       cell (FF) { ff (S, N) { clocked_on : C; next_state : D; } pin (C, D) { direction : input; }
                   pin (Q) { direction : output; function : N; } }
       cell (TWO) { pin (A, B) { direction : input; } pin (X) { direction : output; function : A; }
-                   pin (Y) { direction : output; function : B; } } }";
-    let mut library = Library::default();
-    library.parse("l.lib", cells.as_bytes()).unwrap();
+                   pin (Y) { direction : output; function : B; } }";
+    let library = parsed(cells);
     let check = |body| checked(&in_top(body), &library);
     for body in [
         "PU u (.A(n), .B(a)), v (.B(a));",
@@ -219,18 +211,14 @@ fn what_the_library_says_of_a_pin_is_heeded() {
         let checked = check(body);
         assert!(checked.findings.is_empty() && checked.undefined.is_empty(), "{body} {checked:?}");
     }
-    assert_eq!(
-        said(&check("HI h (.H(n)); LO l (.L(n));")),
-        ["test.v:3: multiple-drivers: n is driven by h/H, l/L"]
-    );
+    let shorted = check("HI h (.H(n)); LO l (.L(n));").findings;
+    assert_eq!(strings(shorted), ["test.v:3: multiple-drivers: n is driven by h/H, l/L"]);
     let by_position = check("FF f (n, m, a);");
     assert!(by_position.findings.is_empty());
     assert!(by_position.gaps[0].message.contains("connects FF by position"));
     let backwards = checked("module t (input a, output y); assign a = y; endmodule", &library);
-    assert_eq!(
-        said(&backwards),
-        ["test.v:1: undriven: y has no driver, and is read by the port y"]
-    );
+    let line = "test.v:1: undriven: y has no driver, and is read by the port y";
+    assert_eq!(strings(backwards.findings), [line]);
 }
 
 #[test]

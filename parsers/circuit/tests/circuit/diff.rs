@@ -1,6 +1,6 @@
 //! What `diff` says, and what it ignores.
 
-use crate::{compare, differences, read};
+use crate::{compare, differences, parsed, read, strings};
 use gatebench_circuit::{Circuit, Library, diff};
 
 fn in_top(body: &str) -> String {
@@ -93,10 +93,8 @@ fn modules_and_ports_count() {
 #[test]
 fn a_module_is_compared_at_the_widths_in_use() {
     let design = |select| {
-        in_top("m #(4) u (w);")
-            + &format!(
-                "module m #(parameter W = 2) (input [W-1:0] i); X x (i[{select}]); endmodule"
-            )
+        let sub = "module m #(parameter W = 2) (input [W-1:0] i);";
+        in_top("m #(4) u (w);") + &format!("{sub} X x (i[{select}]); endmodule")
     };
     assert_eq!(differences(&design("W-1"), &design("3")), [""; 0]);
     assert_eq!(differences(&design("W-1"), &design("1")).len(), 1);
@@ -118,17 +116,9 @@ fn one_pin_that_leaves_a_clock_net_is_one_line() {
 #[test]
 fn one_change_in_a_long_chain_of_nameless_gates_is_one_line() {
     let design = |net: &str, odd: usize| {
-        let gate = |index| {
-            format!(
-                "{} ({net}{}, {net}{index});\n",
-                if index == odd { "buf" } else { "not" },
-                index + 1
-            )
-        };
-        in_top(&format!(
-            "assign {net}0 = a, y = {net}2000;\n{}",
-            (0..2000).map(gate).collect::<String>()
-        ))
+        let kind = |index| if index == odd { "buf" } else { "not" };
+        let gates = (0..2000).map(|at| format!("{} ({net}{}, {net}{at});\n", kind(at), at + 1));
+        in_top(&format!("assign {net}0 = a, y = {net}2000;\n{}", String::from_iter(gates)))
     };
     assert_eq!(differences(&design("n", 2000), &design("m", 2000)), [""; 0]);
     assert_eq!(differences(&design("n", 2000), &design("n", 700)).len(), 1);
@@ -144,7 +134,7 @@ fn the_loads_that_moved_are_named_and_not_the_driver_that_stayed() {
         "test.v:2: connection: g/I in top was on n and is now on a, as is h/I",
         "test.v:4: instance: b in top was removed (BUF)",
     ];
-    assert_eq!(found.iter().map(ToString::to_string).collect::<Vec<_>>(), lines);
+    assert_eq!(strings(&found), lines);
     assert_eq!(found[0].pins, ["g/I", "h/I"]);
     assert_eq!(found[0].nets, [Some("n".into()), Some("a".into())]);
 }
@@ -169,9 +159,8 @@ fn what_changed_below_a_copied_or_renamed_module_is_shown() {
         let found = compare(&old, &new, top, &[]).differences;
         assert!(found.len() == 3 && found.iter().any(|it| it.to_string() == removed), "{found:?}");
     }
-    assert!(
-        differences(&format!("\n\n\n{shared}"), &sub("sub_1", "")).contains(&removed.to_owned())
-    );
+    let renamed = differences(&format!("\n\n\n{shared}"), &sub("sub_1", ""));
+    assert!(renamed.contains(&removed.to_owned()));
 }
 
 #[test]
@@ -194,15 +183,14 @@ fn a_miswire_comes_before_the_buffers_and_fillers_of_a_flow() {
     assert_eq!(compare(&placed, &plain, None, &[]).differences[0].name, "g70/EN");
     let compared = compare(&plain, &placed, None, &[]);
     assert_eq!(compared.differences[0].name, "g70/EN");
-    let totals: Vec<_> = compared.cell_totals().iter().map(ToString::to_string).collect();
-    assert_eq!(totals, ["100 BUF added", "100 FILL added"]);
+    assert_eq!(strings(compared.cell_totals()), ["100 BUF added", "100 FILL added"]);
 }
 
 #[test]
 fn pins_go_by_the_order_of_a_library_only_on_request() {
     let netlists = ["BUF u (a, y);", "BUF u (.A(a), .Y(y));"].map(|body| read(&in_top(body)));
-    let mut library = Library::default();
-    library.parse("l", b"library (l) { cell (BUF) { pin (A) { direction : input; } pin (Y) { direction : output; } } }").unwrap();
+    let mut library =
+        parsed("cell (BUF) { pin (A) { direction : input; } pin (Y) { direction : output; } }");
     let is_same = |library: &Library| {
         let [old, new] = netlists.each_ref().map(|it| Circuit::link(it, library, None).unwrap());
         diff(&old, &new).unwrap().differences.is_empty()

@@ -1,11 +1,11 @@
 //! The editor: what it makes of a netlist, and what it refuses.
 
-use crate::read;
-use gatebench_circuit::{CircuitEditor, Error, Library, Probe, Toward};
+use crate::{assert_has, parsed, read};
+use gatebench_circuit::{CircuitEditor, Error, Probe, Toward};
 use gatebench_hand::Hand;
 use gatebench_netlist::{InstanceId, Removal, Style};
 
-const CELLS: &str = r#"library (cells) {
+const CELLS: &str = r#"
   cell (BF) { pg_pin (VDD) { } pin (I) { direction : input; } pin (O) { direction : output; function : "I"; } }
   cell (DLY) { pin (A) { direction : input; } pin (Z) { direction : output; function : "A"; } }
   cell (REV) { pin (O) { direction : input; } pin (I) { direction : output; function : "O"; } }
@@ -18,15 +18,13 @@ const CELLS: &str = r#"library (cells) {
   cell (LO) { pg_pin (VDD) { } pin (O) { direction : output; function : "0"; } }
   cell (BF2) { pg_pin (VDD) { } pg_pin (AUX) { } pin (I) { direction : input; } pin (O) { direction : output; function : "I"; } }
   cell (LO2) { pg_pin (VDD) { } pg_pin (AUX) { } pin (O) { direction : output; function : "0"; } }
-  cell (FILL) { }
-}"#;
+  cell (FILL) { }"#;
 
 type Edit<'e> = &'e dyn Fn(&mut CircuitEditor<'_>) -> Result<(), Error>;
 
 /// The text after an edit, or the cause of its refusal, which must have changed nothing.
 fn edited(text: &str, edit: Edit<'_>) -> Result<String, String> {
-    let (mut netlist, mut library, mut out) = (read(text), Library::default(), Vec::new());
-    library.parse("cells.lib", CELLS.as_bytes()).unwrap();
+    let (mut netlist, library, mut out) = (read(text), parsed(CELLS), Vec::new());
     let outcome = edit(&mut CircuitEditor::new(&mut netlist, &library, None, &Hand::default()));
     netlist.write(&mut out, Style::Original, 1).unwrap();
     let written = String::from_utf8(out).unwrap();
@@ -48,8 +46,7 @@ fn assert_edit(marked: &str, edit: Edit<'_>) {
 
 #[track_caller]
 fn assert_refused(text: &str, cause: &str, edit: Edit<'_>) {
-    let outcome = edited(text, edit);
-    assert!(outcome.as_ref().is_err_and(|message| message.contains(cause)), "{outcome:?}");
+    assert_has(edited(text, edit).unwrap_err(), cause);
 }
 
 fn top(body: &str) -> String {
@@ -149,11 +146,8 @@ fn a_path_leads_to_one_instance_with_its_defparams() {
                 module mid; leaf l (); defparam l.i.P = 1, l.j.P = 2; endmodule
                 module t; mid u (); mid v (); endmodule";
     let written = edited(text, &|editor| editor.remove_paths(&["u/l/i"]).map(drop)).unwrap();
-    assert!(
-        written.contains("module mid_1; leaf_1 l (); defparam l.j.P = 2; endmodule"),
-        "{written}"
-    );
-    assert!(written.contains("module mid; leaf l (); defparam l.i.P = 1, l.j.P = 2;"), "{written}");
+    assert_has(&written, "module mid_1; leaf_1 l (); defparam l.j.P = 2; endmodule");
+    assert_has(&written, "module mid; leaf l (); defparam l.i.P = 1, l.j.P = 2;");
 }
 
 #[test]
@@ -282,20 +276,14 @@ fn protection_reaches_down_and_outlasts_the_hierarchy() {
     assert_edit(&marked, &bypass);
     let flat = edited(&marked, &|editor| flatten(editor).and_then(|()| sweep(editor))).unwrap();
     assert!(flat.contains("dont_touch") && flat.contains("u/b"), "{flat}");
+    let shared = top("sub u (a); sub v (a);")
+        + "module sub (input i, output o); BF b (.I(i), .O(o)); endmodule";
     for (glob, flattens, expected) in [("b", true, 2), ("v", true, 1), ("sub", false, 2)] {
-        let written = edited(
-            &(top("sub u (a); sub v (a);")
-                + &sub.replace("input i", "input i, output o").replace("));", "), .O(o));")),
-            &|editor| {
-                editor.keep(glob);
-                if flattens {
-                    flatten(editor)?
-                } else {
-                    drop(editor.uniquify()?)
-                }
-                sweep(editor)
-            },
-        );
+        let written = edited(&shared, &|editor| {
+            editor.keep(glob);
+            if flattens { flatten(editor) } else { editor.uniquify().map(drop) }?;
+            sweep(editor)
+        });
         assert_eq!(written.unwrap().matches("BF").count(), expected, "{glob}");
     }
 }

@@ -1,5 +1,6 @@
 //! Liberty files as foundries write them, and broken ones.
 
+use crate::{assert_has, parsed};
 use gatebench_circuit::PinDirection::*;
 use gatebench_circuit::{Cell, Library};
 
@@ -28,31 +29,21 @@ library ("odd") {
 
 #[test]
 fn pins_buses_and_bundles_are_read_however_the_file_was_saved() {
-    for text in [
-        ODD.to_owned(),
-        ODD.replace('\n', "\r\n"),
-        ODD.replace('\n', "\r"),
-        format!("\u{feff}{ODD}"),
-    ] {
-        let mut library = Library::default();
+    let expected = [
+        ("A", Input, 3),
+        ("Q", ThreeState, 8),
+        ("D0", Input, 1),
+        ("D1", Inout, 1),
+        ("VDD", Power, 1),
+    ];
+    for (mark, line_end) in [("", "\n"), ("", "\r\n"), ("", "\r"), ("\u{feff}", "\n")] {
+        let (mut library, text) =
+            (Library::default(), mark.to_owned() + &ODD.replace('\n', line_end));
         library.parse("odd.lib", text.as_bytes()).unwrap();
         let cell = library.cell("RAM").unwrap();
-        let pins: Vec<_> = cell
-            .pins()
-            .iter()
-            .map(|pin| (pin.name().to_string(), pin.direction(), pin.width().unwrap()))
-            .collect();
-        let expected = [
-            ("A", Input, 3),
-            ("Q", ThreeState, 8),
-            ("D0", Input, 1),
-            ("D1", Inout, 1),
-            ("VDD", Power, 1),
-        ];
-        assert_eq!(
-            pins,
-            expected.map(|(name, direction, width)| (name.to_owned(), direction, width))
-        );
+        let pins =
+            cell.pins().iter().map(|pin| (pin.name(), pin.direction(), pin.width().unwrap()));
+        assert_eq!(Vec::from_iter(pins), expected.map(|it| (it.0.into(), it.1, it.2)));
         assert_eq!(cell.area(), Some(12.5));
     }
 }
@@ -64,11 +55,7 @@ fn a_broken_library_is_refused_with_its_line() {
     for (from, to, expected) in [
         ("12.5", "big", "x.lib:10: error: this area is not a number"),
         ("internal", "up", "x.lib:18: error: a direction is"),
-        (
-            "bus_type : address",
-            "bus_type : other",
-            "x.lib:13: error: the bus_type \"other\" is not defined",
-        ),
+        (": address", ": other", "x.lib:13: error: the bus_type \"other\" is not defined"),
         ("area :", "area", "x.lib:10: error: expected ':' or '(' after 'area'"),
         ("  };", "", "x.lib:2: error: this 'library' group is never closed"),
         ("library", "module", "x.lib:2: error: expected 'library'"),
@@ -77,15 +64,7 @@ fn a_broken_library_is_refused_with_its_line() {
         assert!(message.starts_with(expected), "{message}");
     }
     (0..ODD.trim_end().len()).for_each(|cut| assert!(error(&ODD[..cut]).starts_with("x.lib:")));
-    assert!(
-        error(&format!("library (x) {{ {}", "cell (c) {".repeat(100_000))).contains("never closed")
-    );
-}
-
-fn parsed(cells: &str) -> Library {
-    let mut library = Library::default();
-    library.parse("x.lib", format!("library (x) {{ {cells} }}").as_bytes()).unwrap();
-    library
+    assert_has(error(&format!("library (x) {{ {}", "cell (c) {".repeat(100_000))), "never closed");
 }
 
 /// A cell whose output `Y` has `function`.
@@ -197,10 +176,6 @@ fn included_files_are_followed() {
             .map_err(|error| error.to_string())
     };
     assert!(read("pin (A) { direction : input; }").unwrap().cell("C").unwrap().pin("A").is_some());
-    assert!(
-        read("\ninclude_file (pins.inc);")
-            .unwrap_err()
-            .contains("pins.inc:2: error: files include")
-    );
-    assert!(read("include_file (absent);").unwrap_err().contains("pins.inc:1: error: cannot read"));
+    assert_has(read("\ninclude_file (pins.inc);").unwrap_err(), "pins.inc:2: error: files include");
+    assert_has(read("include_file (absent);").unwrap_err(), "pins.inc:1: error: cannot read");
 }

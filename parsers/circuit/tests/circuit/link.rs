@@ -1,6 +1,6 @@
 //! Usage, paths, and drivers and loads.
 
-use crate::with_circuit;
+use crate::{assert_has, strings, with_circuit};
 use gatebench_circuit::{Circuit, Terminal};
 
 const DESIGN: &str = r"module top (input clock, input [3:0] d, output [3:0] q);
@@ -18,20 +18,13 @@ endmodule
 module unused (input a); endmodule";
 
 fn paths(terminals: &[Terminal]) -> String {
-    let mut paths: Vec<String> =
-        terminals.iter().map(|terminal| terminal.path.to_string()).collect();
+    let mut paths = strings(terminals.iter().map(|terminal| &terminal.path));
     paths.sort();
     paths.join(" ")
 }
 
 fn cells(circuit: &Circuit<'_>) -> Vec<String> {
-    circuit
-        .usage()
-        .unwrap()
-        .cells
-        .iter()
-        .map(|cell| format!("{} {}", cell.name, cell.count))
-        .collect()
+    strings(circuit.usage().unwrap().cells.iter().map(|it| format!("{} {}", it.name, it.count)))
 }
 
 #[test]
@@ -40,10 +33,7 @@ fn cells_are_counted_through_parameters_and_arrays() {
         assert_eq!(circuit.tops().map(|top| top.name()).collect::<Vec<_>>(), ["top"]);
         assert_eq!(cells(circuit), ["BUF 7", "REG 2", "OTHER 1"]);
         let undefined = circuit.undefined_cells().unwrap();
-        assert_eq!(
-            undefined[0].1.pins().iter().map(|pin| pin.width()).collect::<Vec<_>>(),
-            [Some(1), Some(3)]
-        );
+        assert!(undefined[0].1.pins().iter().map(|pin| pin.width()).eq([Some(1), Some(3)]));
     });
 }
 
@@ -61,18 +51,10 @@ fn a_huge_hierarchy_is_counted_and_checked_without_being_expanded() {
         assert!(circuit.check().unwrap().findings.is_empty());
     });
     with_circuit(&design(20_000, 1), |circuit| assert_eq!(cells(circuit), ["BUF 1"]));
-    with_circuit(&design(200, 2), |circuit| {
-        assert!(circuit.usage().unwrap_err().message().contains("2^128"))
-    });
-    with_circuit("module m;\nm u (); endmodule", |circuit| {
-        assert!(
-            circuit
-                .usage()
-                .unwrap_err()
-                .to_string()
-                .starts_with("test.v:2: error: module m contains itself")
-        );
-    });
+    let refusal = |text: &str| with_circuit(text, |it| it.usage().unwrap_err().to_string());
+    assert_has(refusal(&design(200, 2)), "2^128");
+    let endless = refusal("module m;\nm u (); endmodule");
+    assert!(endless.starts_with("test.v:2: error: module m contains itself"), "{endless}");
 }
 
 #[test]
@@ -90,7 +72,7 @@ fn a_bit_is_followed_through_ports_and_assigns() {
         ] {
             let net = circuit.net(path).unwrap();
             assert_eq!(
-                [net.drivers, net.loads, net.unknown].map(|terminals| paths(&terminals)),
+                [net.drivers, net.loads, net.unknown].map(|it| paths(&it)),
                 expected,
                 "{path}"
             );
@@ -109,16 +91,12 @@ fn a_path_must_name_one_thing() {
             ("core/r/D", "the pin D has 4 bits"),
             ("root/Z", "root has no connection 'Z'; it has A, Y"),
         ] {
-            let error = circuit.net(path).unwrap_err();
-            assert!(error.message().contains(expected), "{error}");
+            assert_has(circuit.net(path).unwrap_err(), expected);
         }
         assert!(circuit.instance("core/left/r").unwrap_err().message().contains("ambiguous"));
         assert!(circuit.instance("core/b[0]").unwrap_err().message().contains("array"));
         let steps = circuit.instance("core/left/b").unwrap();
-        let steps: Vec<_> = steps
-            .iter()
-            .map(|(module, instance)| format!("{} {}", module.name(), instance.name()))
-            .collect();
+        let steps = strings(steps.iter().map(|it| format!("{} {}", it.0.name(), it.1.name())));
         assert_eq!(steps, ["top core/left", "bank b"]);
     });
 }

@@ -1,6 +1,6 @@
 //! What `diff_logic` sees through, and where it says that two designs part.
 
-use crate::read;
+use crate::{parsed, read};
 use gatebench_circuit::{Circuit, Library, LogicCompared, Verdict, diff_logic};
 
 fn library() -> Library {
@@ -43,9 +43,7 @@ fn library() -> Library {
            bus (Q) { bus_type : two; direction : output; function : S; } }"
             .to_owned(),
     ];
-    let mut library = Library::default();
-    library.parse("l.lib", format!("library (l) {{ {} }}", cells.concat()).as_bytes()).unwrap();
-    library
+    parsed(&cells.concat())
 }
 
 /// `CELL u(A=a Y=y)` is short for `CELL u(.A(a), .Y(y))`. A body may start with more ports and a `|`.
@@ -53,19 +51,15 @@ fn design(body: &str) -> String {
     let (ports, body) = body.split_once(" | module ").map_or(("", body), |it| it);
     let pins = |list: &str| {
         let pin = |pin: &str| pin.split_once('=').map(|(pin, net)| format!(".{pin}({net})"));
-        list.split(' ')
-            .map(pin)
-            .collect::<Option<Vec<_>>>()
-            .map_or(list.to_owned(), |it| it.join(", "))
+        let pins: Option<Vec<_>> = list.split(' ').map(pin).collect();
+        pins.map_or(list.to_owned(), |it| it.join(", "))
     };
     let expanded = body.split_inclusive(['(', ')']).map(|piece| match piece.strip_suffix(')') {
         Some(list) => pins(list) + ")",
         None => piece.to_owned(),
     });
-    format!(
-        "module top (input a, b, c, output y, z{ports});\n{}\nendmodule\n",
-        String::from_iter(expanded)
-    )
+    let body = String::from_iter(expanded);
+    format!("module top (input a, b, c, output y, z{ports});\n{body}\nendmodule\n")
 }
 
 fn compare(old: &str, new: &str, library: &Library) -> LogicCompared {
@@ -205,10 +199,8 @@ fn a_fault_is_named_where_it_is_and_once() {
     ] {
         let faulty = chain.replacen(from, to, 1);
         let found = said(chain, &faulty, &library);
-        if found.len() != 1
-            || !found[0].starts_with(expected)
-            || said(&faulty, chain, &library).is_empty()
-        {
+        let is_seen_backwards = !said(&faulty, chain, &library).is_empty();
+        if !(found.len() == 1 && found[0].starts_with(expected) && is_seen_backwards) {
             failures += &format!("{to}: {found:?}\n");
         }
     }
@@ -250,10 +242,8 @@ fn what_only_looks_alike_is_not_the_same() {
         ("ND u(A=a B=b); assign y = u.Y;", "AN u(A=a B=b); assign y = u.Y;"),
         (", input [1:0] w | module assign y = w[0];", ", input [0:1] w | module assign y = w[0];"),
     ] {
-        assert!(
-            !said(old, new, &library).is_empty() && !said(new, old, &library).is_empty(),
-            "{new}"
-        );
+        assert!(!said(old, new, &library).is_empty(), "{new}");
+        assert!(!said(new, old, &library).is_empty(), "{new}");
         assert_all_same(&[(old, old), (new, new)], &library);
     }
     // Delays and the order of ports are no part of the logic.
@@ -277,10 +267,8 @@ fn restructured_logic_is_not_shown_and_the_rest_is_counted() {
     let new =
         ", input v | module ND8 g(A=a B=b Y=n VDD=v); BUF u(A=n Y=y); DIODE d(A=a); TAP t(P=v);";
     let seen = compare(&design("ND g(A=a B=b Y=y);"), &design(new), &library()).seen_through;
-    assert_eq!(
-        (seen.buffers, seen.fillers, seen.power_ports, seen.resized),
-        ([0, 1], [0, 2], [0, 1], 1)
-    );
+    assert_eq!([seen.buffers, seen.fillers, seen.power_ports], [[0, 1], [0, 2], [0, 1]]);
+    assert_eq!(seen.resized, 1);
 }
 
 #[test]

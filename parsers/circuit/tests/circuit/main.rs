@@ -15,13 +15,12 @@ use gatebench_hand::Hand;
 use gatebench_netlist::{Netlist, Options, Source};
 
 /// Cells that the tests' designs may use.
-const CELLS: &str = r#"library (cells) {
+const CELLS: &str = r#"
   type (word) { base_type : array; bit_from : 3; bit_to : 0; }
   cell (BUF) { area : 1.5; pg_pin (VDD) { } pin (A) { direction : input; } pin (Y) { direction : output; } }
   cell (TRI) { pin (A, EN) { direction : input; } pin (Y) { direction : output; three_state : "!EN"; } }
   cell (PAD) { pin (IO) { direction : inout; } }
-  cell (REG) { bus (D) { bus_type : word; direction : input; } bus (Q) { bus_type : word; direction : output; } }
-}"#;
+  cell (REG) { bus (D) { bus_type : word; direction : input; } bus (Q) { bus_type : word; direction : output; } }"#;
 
 fn read(text: &str) -> Netlist {
     let source = Source::bytes("test.v", text);
@@ -29,10 +28,14 @@ fn read(text: &str) -> Netlist {
         .unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn library() -> Library {
+fn parsed(cells: &str) -> Library {
     let mut library = Library::default();
-    library.parse("cells.lib", CELLS.as_bytes()).unwrap();
+    library.parse("cells.lib", format!("library (cells) {{ {cells} }}").as_bytes()).unwrap();
     library
+}
+
+fn library() -> Library {
+    parsed(CELLS)
 }
 
 fn with_circuit<T>(text: &str, ask: impl FnOnce(&Circuit<'_>) -> T) -> T {
@@ -46,6 +49,15 @@ fn compare(old: &str, new: &str, top: Option<&[u8]>, ignored: &[Detail]) -> Comp
     gatebench_circuit::diff_ignoring(&old, &new, ignored).unwrap()
 }
 
+fn strings<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
 fn differences(old: &str, new: &str) -> Vec<String> {
-    compare(old, new, None, &[]).differences.iter().map(ToString::to_string).collect()
+    strings(compare(old, new, None, &[]).differences)
+}
+
+#[track_caller]
+fn assert_has(text: impl ToString, part: &str) {
+    assert!(text.to_string().contains(part), "{:?} lacks {part:?}", text.to_string());
 }

@@ -1,6 +1,6 @@
 //! Random circuits in random spellings. `diff` must agree with a plain comparison of what they mean.
 
-use crate::differences;
+use crate::{differences, strings};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -46,12 +46,8 @@ fn circuit(rng: &mut Rng) -> Vec<Instance> {
             (1..4, low) => (low..low + width).rev().map(Signal::Net).collect(),
             _ => (0..width).map(|_| signal(rng)).collect(),
         };
-        Instance {
-            name,
-            cell,
-            pins: CELLS[cell].1.iter().map(pin).collect(),
-            parameter: rng.u8(..),
-        }
+        let pins = CELLS[cell].1.iter().map(pin).collect();
+        Instance { name, cell, pins, parameter: rng.u8(..) }
     };
     (0..12).map(instance).collect()
 }
@@ -61,9 +57,8 @@ fn meaning(circuit: &[Instance]) -> BTreeSet<BTreeSet<String>> {
     let mut joined: BTreeMap<Signal, BTreeSet<String>> = BTreeMap::new();
     let mut join = |signal, name: String| joined.entry(signal).or_default().insert(name);
     (0..PORT_BITS).for_each(|bit| _ = join(Signal::Net(bit), format!("p[{bit}]")));
-    [false, true]
-        .into_iter()
-        .for_each(|value| _ = join(Signal::Constant(value), value.to_string()));
+    join(Signal::Constant(false), "false".into());
+    join(Signal::Constant(true), "true".into());
     for instance in circuit {
         for (pin, bits) in instance.pins.iter().enumerate() {
             bits.iter().enumerate().for_each(|(bit, &signal)| {
@@ -71,9 +66,7 @@ fn meaning(circuit: &[Instance]) -> BTreeSet<BTreeSet<String>> {
             });
         }
     }
-    let instances = circuit
-        .iter()
-        .map(|instance| format!("{} {} {}", instance.name, instance.cell, instance.parameter));
+    let instances = circuit.iter().map(|it| format!("{} {} {}", it.name, it.cell, it.parameter));
     joined.into_values().filter(|set| set.len() > 1).chain([instances.collect()]).collect()
 }
 
@@ -85,11 +78,7 @@ fn plant(circuit: &mut Vec<Instance>, kind: u64, rng: &mut Rng) {
             let last = instance.pins.len() - 1;
             instance.pins.swap(last - 1, last);
         }
-        1 => circuit
-            .iter_mut()
-            .filter(|instance| instance.cell < 2)
-            .take(1)
-            .for_each(|instance| instance.cell ^= 1),
+        1 => circuit.iter_mut().filter(|it| it.cell < 2).take(1).for_each(|it| it.cell ^= 1),
         2 => instance.parameter ^= 1 << rng.u8(..8),
         3 => drop(circuit.remove(chosen)),
         4 => {
@@ -98,11 +87,9 @@ fn plant(circuit: &mut Vec<Instance>, kind: u64, rng: &mut Rng) {
             let signals = circuit.iter_mut().flat_map(|instance| &mut instance.pins).flatten();
             signals.filter(|signal| **signal == from).for_each(|signal| *signal = to);
         }
-        _ => circuit
-            .iter_mut()
-            .filter(|instance| instance.cell == 3)
-            .take(1)
-            .for_each(|instance| instance.pins[1].reverse()),
+        _ => {
+            circuit.iter_mut().filter(|it| it.cell == 3).take(1).for_each(|it| it.pins[1].reverse())
+        }
     }
 }
 
@@ -159,21 +146,15 @@ impl<'r> Speller<'r> {
                     format!("n[{low} +: 4]")
                 }
             }
-            _ => format!(
-                "{{{}}}",
-                bits.iter().map(|&bit| self.signal(bit)).collect::<Vec<_>>().join(", ")
-            ),
+            _ => format!("{{{}}}", strings(bits.iter().map(|&bit| self.signal(bit))).join(", ")),
         }
     }
 
     fn instance(&mut self, Instance { name, cell, parameter, pins }: &Instance) {
         let mut connections: Vec<String> = pins.iter().map(|bits| self.connection(bits)).collect();
         if self.rng.bool() {
-            let named = CELLS[*cell]
-                .1
-                .iter()
-                .zip(&connections)
-                .filter(|(_, text)| !text.is_empty() || self.rng.bool());
+            let pairs = CELLS[*cell].1.iter().zip(&connections);
+            let named = pairs.filter(|(_, text)| !text.is_empty() || self.rng.bool());
             connections = named.map(|((pin, _), text)| format!(".{pin}({text})")).collect();
             self.rng.shuffle(&mut connections);
         }
@@ -186,11 +167,8 @@ impl<'r> Speller<'r> {
             }
         };
         let attribute = if self.rng.bool() { "(* keep *)" } else { "" };
-        self.items.push(format!(
-            "{attribute} {} {parameter} u{name} ({});",
-            CELLS[*cell].0,
-            connections.join(",\n")
-        ));
+        let (cell, connections) = (CELLS[*cell].0, connections.join(",\n"));
+        self.items.push(format!("{attribute} {cell} {parameter} u{name} ({connections});"));
     }
 
     fn finish(mut self) -> String {
@@ -201,10 +179,8 @@ impl<'r> Speller<'r> {
             format!("module {name} #(parameter P = 0) ({}); endmodule", ports.join(", "))
         };
         let mut modules: Vec<String> = CELLS.iter().map(stub).collect();
-        modules.push(format!(
-            "module top (inout [3:0] p);\nwire [{NETS}:0] n;\n{}\nendmodule",
-            self.items.join("\n")
-        ));
+        let body = self.items.join("\n");
+        modules.push(format!("module top (inout [3:0] p);\nwire [{NETS}:0] n;\n{body}\nendmodule"));
         self.rng.shuffle(&mut modules);
         modules.join("\n")
     }
@@ -229,11 +205,8 @@ fn every_planted_change_is_caught_and_every_harmless_one_ignored() {
         plant(&mut changed, kind, rng);
         let new = spelled(&changed, rng);
         let found = differences(&old, &new);
-        assert_eq!(
-            found.is_empty(),
-            meaning(&original) == meaning(&changed),
-            "seed {seed}: {found:?}\n{old}\n{new}"
-        );
+        let is_harmless = meaning(&original) == meaning(&changed);
+        assert_eq!(found.is_empty(), is_harmless, "seed {seed}: {found:?}\n{old}\n{new}");
         assert!(found.len() <= 8, "seed {seed}: {found:?}");
         caught[kind as usize] += usize::from(!found.is_empty());
     }
@@ -257,12 +230,8 @@ fn nameless_logic_is_compared_by_its_structure() {
                     _ => format!("assign {y} = ~({a} ^ {b});"),
                 });
             }
-            speller.instance(&Instance {
-                name: 0,
-                cell: 0,
-                parameter: 0,
-                pins: vec![vec![Signal::Net(NETS - 1)], vec![]],
-            });
+            let pins = vec![vec![Signal::Net(NETS - 1)], vec![]];
+            speller.instance(&Instance { name: 0, cell: 0, parameter: 0, pins });
             speller.finish()
         };
         let old = spelled(&gates, rng);

@@ -73,10 +73,8 @@ fn plain(design: &str) -> String {
 #[test]
 fn no_fault_is_the_same_and_each_side_equals_itself() {
     for [old, new] in simulated_faults().iter().map(|pair| pair.each_ref().map(|it| plain(it))) {
-        assert!(
-            !differences(&old, &new).is_empty() && !differences(&new, &old).is_empty(),
-            "{old}"
-        );
+        assert!(!differences(&old, &new).is_empty(), "{old}");
+        assert!(!differences(&new, &old).is_empty(), "{old}");
         assert_eq!([differences(&old, &old), differences(&new, &new)].concat(), [""; 0], "{old}");
     }
 }
@@ -108,10 +106,8 @@ fn two_supplies_are_two_rails() {
     assert_eq!(found, ["test.v:2: connection: u/VPWR in top was on VDD and is now on VDDA"]);
     let tied = plain(&in_top("X u (.VPWR(1'b1)), v (.VPWR(1'b1));"));
     assert!(!differences(&design("VDD", "VDDA"), &tied).is_empty());
-    assert_eq!(
-        compare(&design("VDD", "VDDA"), &tied, None, &[Detail::SupplyName]).verdict(),
-        Verdict::Same
-    );
+    let lenient = compare(&design("VDD", "VDDA"), &tied, None, &[Detail::SupplyName]);
+    assert_eq!(lenient.verdict(), Verdict::Same);
 }
 
 #[test]

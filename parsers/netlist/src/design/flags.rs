@@ -73,18 +73,15 @@ pub(super) fn parse(word: &[u8]) -> Result<(Flag, Option<&[u8]>), String> {
         _ => return Ok((Flag::File, Some(word))),
     };
     let is_among = |names: &str| names.split_whitespace().any(|known| known.as_bytes() == name);
+    let is_switch = is_among(SWITCHES) || name.starts_with(b"debug") || name.starts_with(b"W");
     if is_among(SETTINGS) {
         Ok((Flag::Ignored, None))
-    } else if is_among(SWITCHES)
-        || name.contains(&b'=')
-        || name.starts_with(b"debug")
-        || name.starts_with(b"W")
-    {
+    } else if is_switch || name.contains(&b'=') {
         Ok(ignored)
     } else {
+        let word = quoted(word);
         Err(format!(
-            "the option {} is not known, so the word after it might be its value or a file",
-            quoted(word)
+            "the option {word} is not known, so the word after it might be its value or a file"
         ))
     }
 }

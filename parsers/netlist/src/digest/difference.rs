@@ -1,7 +1,7 @@
 //! Finds and describes the first item in which two netlists differ.
 
 use super::encoder::Encoder;
-use super::parts::{Part, parts};
+use super::parts::{Record, parts};
 use crate::write::snippet;
 use crate::{Item, Netlist};
 use std::fmt;
@@ -34,28 +34,25 @@ impl Netlist {
                 encoder.bytes.clear();
                 parts.next().inspect(|&part| encoder.part(part))
             });
-            if let Some(Part::Item(Item::Module(entered))) = first {
+            if let Some(Record::Item(Item::Module(entered))) = first {
                 module = Some(entered);
             }
             if sides[0].1.bytes != sides[1].1.bytes {
                 let module = module.map(|module| module.name().to_string());
-                return Some(Difference {
-                    module,
-                    first: describe(first),
-                    second: describe(second),
-                });
+                let [first, second] = [first, second].map(describe);
+                return Some(Difference { module, first, second });
             }
-            if let Part::EndModule = first? {
+            if let Record::EndModule = first? {
                 module = None;
             }
         }
     }
 }
 
-fn describe(part: Option<Part<'_>>) -> String {
+fn describe(part: Option<Record<'_>>) -> String {
     match part {
-        Some(Part::Item(item)) => format!("`{}`", snippet(item)),
-        Some(Part::EndModule) => "`endmodule`".to_owned(),
+        Some(Record::Item(item)) => format!("`{}`", snippet(item)),
+        Some(Record::EndModule) => "`endmodule`".to_owned(),
         None => "nothing more".to_owned(),
     }
 }

@@ -4,7 +4,7 @@
 //! Every list has its length in front, so different parts never encode alike.
 
 use super::kept_text;
-use super::parts::Part;
+use super::parts::Record;
 use crate::model::Context;
 use crate::model::link::Target;
 use crate::model::names::Names;
@@ -59,19 +59,19 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline]
-    pub fn part(&mut self, part: Part<'a>) {
+    pub fn part(&mut self, part: Record<'a>) {
         match part {
-            Part::Item(Item::Module(module)) => self.header(module),
-            Part::Item(Item::Declaration(declaration)) => self.declaration(declaration),
-            Part::Item(Item::Instance(instance)) => self.instance(instance),
-            Part::Item(Item::Assign(assignment)) => self.assignment(b'a', assignment),
-            Part::Item(Item::Defparam(assignment)) => self.assignment(b'p', assignment),
-            Part::Item(Item::Text(text)) => {
+            Record::Item(Item::Module(module)) => self.header(module),
+            Record::Item(Item::Declaration(declaration)) => self.declaration(declaration),
+            Record::Item(Item::Instance(instance)) => self.instance(instance),
+            Record::Item(Item::Assign(assignment)) => self.assignment(b'a', assignment),
+            Record::Item(Item::Defparam(assignment)) => self.assignment(b'p', assignment),
+            Record::Item(Item::Text(text)) => {
                 self.begin(b't', text.context);
                 self.tree(text.context, text.entry.attributes);
                 self.word(&kept_text::canonical(text));
             }
-            Part::EndModule => self.bytes.push(b'e'),
+            Record::EndModule => self.bytes.push(b'e'),
         }
     }
 

@@ -11,7 +11,7 @@ pub use difference::Difference;
 
 use crate::{Item, Netlist, Text};
 use encoder::Encoder;
-use parts::{Part, parts, parts_after_header};
+use parts::{Record, parts, parts_after_header};
 use std::fmt;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -57,13 +57,13 @@ impl Netlist {
     pub fn module_digests(&self) -> Vec<Digest> {
         let mut encoder = Encoder::new(self);
         let parts = |module| {
-            [Part::Item(Item::Module(module))].into_iter().chain(parts_after_header(module))
+            [Record::Item(Item::Module(module))].into_iter().chain(parts_after_header(module))
         };
         self.modules().map(|module| digest_of(parts(module), &mut encoder)).collect()
     }
 }
 
-fn digest_of<'a>(parts: impl Iterator<Item = Part<'a>>, encoder: &mut Encoder<'a>) -> Digest {
+fn digest_of<'a>(parts: impl Iterator<Item = Record<'a>>, encoder: &mut Encoder<'a>) -> Digest {
     let mut hasher = Xxh3::new();
     parts.for_each(|part| {
         encoder.part(part);

@@ -4,8 +4,8 @@ use super::editor::Editor;
 use super::error::{Edit, EditError};
 use super::removal::{Removed, Wires};
 use super::sketch::AssignmentSketch;
-use super::text::Names;
-use super::value::{Part, Value};
+use super::text::Nameable;
+use super::value::{Value, ValueNode};
 use crate::diagnostic::quoted;
 use crate::index::{Change, User};
 use crate::model::segment::Form;
@@ -19,7 +19,7 @@ impl Editor<'_> {
         target: impl AsRef<[u8]>,
         value: impl AsRef<[u8]>,
     ) -> Edit {
-        let read = |text| self.value(module, text, Names::NetsAndParameters);
+        let read = |text| self.value(module, text, Nameable::NetsAndParameters);
         let (left, right) = (read(target.as_ref())?, read(value.as_ref())?);
         let home = self.module(module)?;
         if !is_assignable(home, &left) {
@@ -41,7 +41,7 @@ impl Editor<'_> {
     /// Each `assign` whose target is spelled like this.
     pub fn assigns_to(&self, module: ModuleId, target: &[u8]) -> Edit<Vec<EntryId>> {
         let (home, wanted) =
-            (self.module(module)?, self.value(module, target, Names::NetsAndParameters)?);
+            (self.module(module)?, self.value(module, target, Nameable::NetsAndParameters)?);
         let (net, bit) =
             (wanted.nets().find_map(|id| home.entry.scope.net(id)), wanted.first_index());
         let mut found: Vec<_> = (net.into_iter().flat_map(|net| home.uses_of(net, bit)))
@@ -80,8 +80,12 @@ impl Editor<'_> {
 impl Value {
     /// The plain number that selects from the net that it starts with.
     fn first_index(&self) -> Option<i64> {
-        let [Part::Scoped(_), Part::Word(_, digits), Part::Branch(Form::Index, _), ..] =
-            &self.0[..]
+        let [
+            ValueNode::Scoped(_),
+            ValueNode::Word(_, digits),
+            ValueNode::Branch(Form::Index, _),
+            ..,
+        ] = &self.0[..]
         else {
             return None;
         };
@@ -93,14 +97,14 @@ impl Value {
 pub(super) fn is_assignable(module: Module<'_>, target: &Value) -> bool {
     use Form::{Index, PartSelect, PartSelectDown, PartSelectUp};
     match target.0[..] {
-        [.., Part::Branch(Form::Concatenation, _)] => {
+        [.., ValueNode::Branch(Form::Concatenation, _)] => {
             target.children().iter().all(|part| is_assignable(module, part))
         }
-        [Part::Scoped(net)]
+        [ValueNode::Scoped(net)]
         | [
-            Part::Scoped(net),
+            ValueNode::Scoped(net),
             ..,
-            Part::Branch(Index | PartSelect | PartSelectUp | PartSelectDown, _),
+            ValueNode::Branch(Index | PartSelect | PartSelectUp | PartSelectDown, _),
         ] => module.entry.scope.net(net).is_some_and(|net| {
             module.declarations_of(net).all(|it| it.data_type() != Some(DataType::Reg))
         }),

@@ -6,12 +6,23 @@ use super::error::{Edit, EditError};
 use super::key::PinKey;
 use super::removal::{Removed, Wires};
 use super::sketch::AssignmentSketch;
-use super::value::{Part, Value};
+use super::value::{Value, ValueNode};
 use crate::index::{BUS, Change, INITIALISED, PORT, READ, SPECIAL, User, for_each_use};
 use crate::model::link::Target;
 use crate::model::segment::{Form, Leaf, Node, Tree};
 use crate::model::user_table::UserEntry;
 use crate::{Declaration, Expr, InstanceId, Module, ModuleId, Netlist};
+
+/// A buffer, with what a caller that knows its cell has found out.
+#[derive(Clone, Copy)]
+pub struct Buffer<'p> {
+    /// Its input and its output.
+    pub pins: [PinKey<'p>; 2],
+    /// How many copies of the input make up the output, if that was measured.
+    pub copies: Option<u64>,
+    /// Whether the output's net has another driver, which an `assign` must keep from the input's net.
+    pub is_shared: bool,
+}
 
 impl Editor<'_> {
     /// Removes an instance, and joins what its `output` drove to what its `input` took.
@@ -20,26 +31,18 @@ impl Editor<'_> {
     /// Where neither can, as between two ports, an `assign` joins them. No net gives way to one that is
     /// declared only after a statement that names it.
     pub fn bypass(&mut self, id: InstanceId, input: PinKey<'_>, output: PinKey<'_>) -> Edit {
-        self.bypass_copies(id, [input, output], None, false)
+        self.bypass_buffer(id, Buffer { pins: [input, output], copies: None, is_shared: false })
     }
 
-    /// [`Self::bypass`], for a caller that has measured how many `copies` of the input make up the output.
-    /// If the output's net `is_shared` with another driver, an `assign` keeps that from the input's net.
     #[doc(hidden)]
-    pub fn bypass_copies(
-        &mut self,
-        id: InstanceId,
-        pins: [PinKey<'_>; 2],
-        copies: Option<u64>,
-        is_shared: bool,
-    ) -> Edit {
-        let [from, to] = self.sides(id, pins, copies)?;
+    pub fn bypass_buffer(&mut self, id: InstanceId, buffer: Buffer<'_>) -> Edit {
+        let [from, to] = self.sides(id, buffer)?;
         let loosened = self.netlist.remove_instances(&[id], Wires::Keep)?.loosened_nets;
         if let Some((from, to)) = from.zip(to).filter(|(from, to)| from != to) {
             let module = self.module(id.module)?;
             let forwards = yielding_net(module, &to, &from).map(|net| (net, &from));
             let backwards = || yielding_net(module, &from, &to).map(|net| (net, &to));
-            match forwards.or_else(backwards).filter(|_| !is_shared) {
+            match forwards.or_else(backwards).filter(|_| !buffer.is_shared) {
                 Some((net, other)) => self.netlist.substitute(id.module, net, other),
                 None => AssignmentSketch::assign(to, from).append_to(self.netlist, id.module),
             }
@@ -49,23 +52,14 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Refuses what [`Self::bypass_copies`] would.
+    /// Refuses what [`Self::bypass_buffer`] would, and changes nothing.
     #[doc(hidden)]
-    pub fn check_bypass_copies(
-        &self,
-        id: InstanceId,
-        pins: [PinKey<'_>; 2],
-        copies: Option<u64>,
-    ) -> Edit {
-        self.sides(id, pins, copies).map(drop)
+    pub fn check_bypass(&self, id: InstanceId, buffer: Buffer<'_>) -> Edit {
+        self.sides(id, buffer).map(drop)
     }
 
-    fn sides(
-        &self,
-        id: InstanceId,
-        [input, output]: [PinKey<'_>; 2],
-        copies: Option<u64>,
-    ) -> Edit<[Option<Value>; 2]> {
+    fn sides(&self, id: InstanceId, buffer: Buffer<'_>) -> Edit<[Option<Value>; 2]> {
+        let Buffer { pins: [input, output], copies, .. } = buffer;
         let (instance, module) = (self.instance(id)?, self.module(id.module)?);
         let refuse =
             |cause: &str| EditError::of_instance(instance, format!("cannot bypass it: {cause}"));
@@ -85,8 +79,7 @@ impl Editor<'_> {
             ));
         }
         // The `assign` that keeps such a net would stand outside the buffer's own branch.
-        let mut outputs =
-            instance.connections().nth(positions[1]).into_iter().flat_map(|it| it.nets());
+        let mut outputs = instance.connection(positions[1]).nets();
         if module.may_be_conditional(instance.name())
             && outputs.any(|net| module.has_untaken_word(net.name()))
         {
@@ -105,7 +98,8 @@ impl Editor<'_> {
 
 /// The bus that `side` is, if `other` is a bus with the same range and sign.
 fn twin_bus(module: Module<'_>, side: &Value, other: &Value) -> Option<[u32; 2]> {
-    let (&[Part::Scoped(net)], &[Part::Scoped(other)]) = (&side.0[..], &other.0[..]) else {
+    let (&[ValueNode::Scoped(net)], &[ValueNode::Scoped(other)]) = (&side.0[..], &other.0[..])
+    else {
         return None;
     };
     let form = |net| {
@@ -123,17 +117,19 @@ fn twin_bus(module: Module<'_>, side: &Value, other: &Value) -> Option<[u32; 2]>
 /// The net that `side` is, if `other` can stand wherever it does.
 fn yielding_net(module: Module<'_>, side: &Value, other: &Value) -> Option<u32> {
     let (facts, scope) = (module.net_facts(), &module.entry.scope);
-    let [Part::Scoped(net)] = side.0[..] else { return None };
+    let [ValueNode::Scoped(net)] = side.0[..] else { return None };
     let is_signed = |net| module.declarations_of(net).any(Declaration::is_signed);
     let is_array = |net| module.declarations_of(net).any(|it| it.dimensions().next().is_some());
     let is_scalar = |net| !facts.knows(net, BUS) && !scope.net(net).is_some_and(is_signed);
     let (source, fits) = match other.0[..] {
-        [Part::Scoped(source)] => {
+        [ValueNode::Scoped(source)] => {
             (source, is_scalar(net) && is_scalar(source) || twin_bus(module, side, other).is_some())
         }
-        [Part::Scoped(bus), Part::Word(Leaf::Number, _), Part::Branch(Form::Index, _)] => {
-            (bus, is_scalar(net) && !is_array(scope.net(bus)?))
-        }
+        [
+            ValueNode::Scoped(bus),
+            ValueNode::Word(Leaf::Number, _),
+            ValueNode::Branch(Form::Index, _),
+        ] => (bus, is_scalar(net) && !is_array(scope.net(bus)?)),
         _ => return None,
     };
     let is_plain = !facts.knows(net, PORT | INITIALISED | SPECIAL)

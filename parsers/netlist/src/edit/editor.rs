@@ -32,10 +32,10 @@ impl Netlist {
     #[doc(hidden)]
     pub fn editable(&self, id: ModuleId) -> Edit<Module<'_>> {
         let module = self.module(id).ok_or_else(|| EditError::removed("module"))?;
-        match module.is_library() {
-            true => Err(EditError::in_module(module, "a library file is never edited".into())),
-            false => Ok(module),
+        if module.is_library() {
+            return Err(EditError::in_module(module, "a library file is never edited"));
         }
+        Ok(module)
     }
 
     #[doc(hidden)]
@@ -66,8 +66,7 @@ impl Editor<'_> {
     pub(super) fn check_new_name(&self, module: ModuleId, name: &[u8]) -> Edit {
         let module = self.module(module)?;
         check_spelling(name)?;
-        let refuse = |cause| Err(EditError::in_module(module, cause));
-        module.clash(name).map_or(Ok(()), refuse)
+        module.clash(name).map_or(Ok(()), |cause| Err(EditError::in_module(module, cause)))
     }
 }
 

@@ -37,16 +37,16 @@ impl EditError {
     }
 
     #[doc(hidden)]
-    pub fn in_module(module: Module<'_>, cause: String) -> Self {
-        Self::new(format!("{cause} (module {})", quoted(module.name())))
-            .at(module.file(), module.line())
+    pub fn in_module(module: Module<'_>, cause: impl fmt::Display) -> Self {
+        let message = format!("{cause} (module {})", quoted(module.name()));
+        Self::new(message).at(module.file(), module.line())
     }
 
     #[doc(hidden)]
-    pub fn of_instance(instance: Instance<'_>, cause: String) -> Self {
+    pub fn of_instance(instance: Instance<'_>, cause: impl fmt::Display) -> Self {
         let (name, module) = (quoted(instance.name()), quoted(instance.module().name()));
-        Self::new(format!("{cause} (instance {name}, module {module})"))
-            .at(instance.file(), instance.line())
+        let message = format!("{cause} (instance {name}, module {module})");
+        Self::new(message).at(instance.file(), instance.line())
     }
 
     /// What an edit added has line 0.

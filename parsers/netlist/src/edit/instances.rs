@@ -3,10 +3,11 @@
 use super::editor::{Editor, check_spelling};
 use super::error::{Edit, EditError};
 use super::key::PinKey;
+use super::pins::untaken_pin;
 use super::removal::{Removed, Wires};
 use super::sketch::{InstanceSketch, ListEntry};
 use crate::diagnostic::quoted;
-use crate::index::{User, has_wildcard};
+use crate::index::User;
 use crate::{BStr, DeclarationKind, Instance, InstanceId, Module, ModuleId, TextKind};
 use hashbrown::HashSet;
 
@@ -77,11 +78,6 @@ impl Editor<'_> {
         self.set_cell_and_pins(id, cell.as_ref(), None)
     }
 
-    /// Refuses what [`Self::set_cell`] would, and changes nothing.
-    pub fn check_set_cell(&self, id: InstanceId, cell: impl AsRef<[u8]>) -> Edit {
-        self.check_set_cell_and_pins(id, cell.as_ref(), None)
-    }
-
     /// [`Self::set_cell`], where `pins` gives each connection its new name, or none to remove it.
     pub fn set_cell_and_pins(
         &mut self,
@@ -130,14 +126,10 @@ impl Editor<'_> {
         }
         sketch.cell = cell.into();
         if let Some(pins) = pins {
-            let changed = instance.shape().pins().zip(pins).filter(|(old, new)| old != *new);
-            if let Some(pin) =
-                changed.filter_map(|(old, _)| old).find(|it| holder.has_untaken_pin(it))
-            {
-                let pin = quoted(pin);
-                return Err(refuse(format!(
-                    "an `ifdef branch that is not taken may connect {pin}"
-                )));
+            let pairs = instance.shape().pins().zip(pins);
+            let mut changed = pairs.filter(|(old, new)| old != *new).filter_map(|(old, _)| old);
+            if let Some(pin) = changed.find(|it| holder.has_untaken_pin(it)) {
+                return Err(untaken_pin(instance, pin));
             }
             let renamed = |(pin, name): (ListEntry, &Option<&BStr>)| {
                 Some(ListEntry { name: Some((*name)?.to_vec().into()), ..pin })
@@ -145,10 +137,8 @@ impl Editor<'_> {
             sketch.pins = sketch.pins.into_iter().zip(pins).filter_map(renamed).collect();
         }
         let [old, new] = [instance.cell(), cell].map(|cell| self.netlist.find_module(cell));
-        let has_same_ports = old.zip(new).is_some_and(|(old, new)| {
-            old.ports().map(|port| port.port_name()).eq(new.ports().map(|port| port.port_name()))
-        });
-        if has_wildcard(&instance) && !has_same_ports {
+        let has_same_ports = old.zip(new).is_some_and(|(old, new)| old.has_same_ports(new));
+        if instance.has_wildcard() && !has_same_ports {
             return Err(refuse("its '.*' might connect other pins of another cell".into()));
         }
         if old.zip(new).is_none_or(|(old, new)| old.original() != new.original()) {
@@ -163,12 +153,13 @@ impl Editor<'_> {
 }
 
 fn check_not_recursive(parent: Module<'_>, child: Module<'_>) -> Result<(), String> {
-    match !child.is_library() && child.contains(parent.id()) {
-        true => {
-            Err(format!("with {} in it, the module would contain itself", quoted(child.name())))
-        }
-        false => Ok(()),
+    if !child.is_library() && child.contains(parent.id()) {
+        return Err(format!(
+            "with {} in it, the module would contain itself",
+            quoted(child.name())
+        ));
     }
+    Ok(())
 }
 
 /// Only a module of the netlist has pins that are known here.

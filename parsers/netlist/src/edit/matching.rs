@@ -2,7 +2,7 @@
 
 use super::glob::Patterns;
 use super::removal::{Removed, Wires};
-use crate::{Instance, InstanceId, Module, Netlist};
+use crate::{InstanceId, Module, Netlist};
 use bstr::BString;
 
 /// A choice of instances: those that match any of the patterns, each a [`Glob`](crate::Glob).
@@ -61,23 +61,17 @@ impl Netlist {
         let [mut cells, mut names] =
             [&removal.cells, &removal.instances].map(|all| Patterns::new(all));
         let (mut verdicts, mut instances) = (vec![None; self.shapes().len()], Vec::new());
-        let is_wanted = |module: &Module<'_>| {
-            !module.is_library() && removal.cells.len() + removal.instances.len() > 0
-        };
-        self.modules().filter(is_wanted).flat_map(Module::instances).for_each(
-            |it: Instance<'_>| {
-                let verdict = &mut verdicts[it.shape().index()];
-                if *verdict.get_or_insert_with(|| cells.try_on(it.cell()))
-                    | (!removal.instances.is_empty() && names.try_on(it.name()))
-                {
-                    instances.push(it.id());
-                }
-            },
-        );
-        Matches {
-            instances,
-            unmatched_cells: cells.unmatched(),
-            unmatched_instances: names.unmatched(),
-        }
+        let has_patterns = removal.cells.len() + removal.instances.len() > 0;
+        let modules = self.modules().filter(|module| has_patterns && !module.is_library());
+        modules.flat_map(Module::instances).for_each(|it| {
+            let by_cell =
+                *verdicts[it.shape().index()].get_or_insert_with(|| cells.try_on(it.cell()));
+            let by_name = !removal.instances.is_empty() && names.try_on(it.name());
+            if by_cell || by_name {
+                instances.push(it.id());
+            }
+        });
+        let (unmatched_cells, unmatched_instances) = (cells.unmatched(), names.unmatched());
+        Matches { instances, unmatched_cells, unmatched_instances }
     }
 }

@@ -18,6 +18,7 @@ mod sketch;
 mod text;
 mod value;
 
+pub use bypass::Buffer;
 pub use editor::Editor;
 pub use error::EditError;
 pub use glob::Glob;

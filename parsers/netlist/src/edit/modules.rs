@@ -40,13 +40,11 @@ impl Editor<'_> {
     /// Refuses what [`Self::copy_module`] would under any name, and changes nothing.
     pub fn check_copy(&self, id: ModuleId) -> Edit {
         let module = self.module(id)?;
-        match self.paths_from(module)?.iter().all(|path| path.0.module == id) {
-            true => Ok(()),
-            false => {
-                let cause = "cannot copy it: a defparam in another module starts with its name";
-                Err(EditError::in_module(module, cause.into()))
-            }
+        if self.paths_from(module)?.iter().any(|path| path.0.module != id) {
+            let cause = "cannot copy it: a defparam in another module starts with its name";
+            return Err(EditError::in_module(module, cause));
         }
+        Ok(())
     }
 
     /// Renames a module, also in its instances and in the `defparam`s that start with its name.
@@ -89,14 +87,14 @@ impl Editor<'_> {
             let is_linked = self.netlist.find_module(module.name()).map(Module::id) == Some(id);
             if is_linked && self.netlist.is_step(module.name()) {
                 let cause = "cannot remove it: a hierarchical name may start with its name";
-                return Err(EditError::in_module(module, cause.into()));
+                return Err(EditError::in_module(module, cause));
             }
             let holders = module.instantiations().map(|instance| instance.module());
             let hidden = module.hidden_holders().filter(|_| is_linked);
             let mut users = holders.map(Some).chain(hidden);
             if let Some(user) = users.find(|it| it.is_none_or(|it| !going.contains(&it.id()))) {
-                let user = user
-                    .map_or("an `ifdef branch that is not taken".into(), |it| quoted(it.name()));
+                let untaken = "an `ifdef branch that is not taken".into();
+                let user = user.map_or(untaken, |it| quoted(it.name()));
                 return Err(EditError::in_module(
                     module,
                     format!("cannot remove it: {user} uses it"),
@@ -122,8 +120,10 @@ impl Editor<'_> {
     /// The `defparam`s that start with the module's name. No edit can follow other such names.
     fn paths_from(&self, module: Module<'_>) -> Edit<Vec<(EntryId, usize)>> {
         if self.netlist.is_step(module.name()) {
-            let cause = "a hierarchical name may start with its name".into();
-            return Err(EditError::in_module(module, cause));
+            return Err(EditError::in_module(
+                module,
+                "a hierarchical name may start with its name",
+            ));
         }
         let starts =
             |it: &Defparam<'_>| it.step == 0 && starts_with_module(it.assignment, module.name());
@@ -144,8 +144,7 @@ impl Editor<'_> {
         if self.netlist.is_primitive(name) {
             return Err(EditError::new(format!("{} is the name of a primitive", quoted(name))));
         }
-        let refuse =
-            |other| EditError::in_module(other, "there is already a module of that name".into());
+        let refuse = |other| EditError::in_module(other, "there is already a module of that name");
         self.netlist.find_module(name).map(refuse).map_or(Ok(()), Err)
     }
 }

@@ -4,8 +4,8 @@ use super::editor::{Editor, check_spelling};
 use super::error::{Edit, EditError};
 use super::key::PinKey;
 use super::sketch::{AssignmentSketch, InstanceSketch, ListEntry};
-use super::text::Names;
-use super::value::{Part, Value};
+use super::text::Nameable;
+use super::value::{Value, ValueNode};
 use crate::diagnostic::quoted;
 use crate::model::EntryId;
 use crate::model::segment::Form;
@@ -21,7 +21,7 @@ impl Editor<'_> {
     ) -> Edit {
         let instance = self.instance(id)?;
         let refuse = |cause: String| EditError::of_instance(instance, cause);
-        let value = self.value(id.module, text.as_ref(), Names::Parameters)?;
+        let value = self.value(id.module, text.as_ref(), Nameable::Parameters)?;
         if let PinKey::Name(name) = parameter {
             check_spelling(name)?;
             if instance.is_primitive() {
@@ -38,10 +38,8 @@ impl Editor<'_> {
                 && !module.is_leaf()
                 && !module.parameters().any(|parameter| parameter.name() == name)
             {
-                return Err(refuse(format!(
-                    "{} has no parameter {parameter}",
-                    quoted(module.name())
-                )));
+                let module = quoted(module.name());
+                return Err(refuse(format!("{module} has no parameter {parameter}")));
             }
         }
         let mut sketch = InstanceSketch::of(instance);
@@ -95,7 +93,7 @@ impl Editor<'_> {
             let missing = || EditError::new(format!("there is no attribute {}", quoted(name)));
             return remove_entry(list, Form::Attributes, name).then_some(()).ok_or_else(missing);
         };
-        let value = (!text.is_empty()).then(|| self.value(module, text, Names::Parameters));
+        let value = (!text.is_empty()).then(|| self.value(module, text, Nameable::Parameters));
         set_entry(list, Form::Attributes, PinKey::Name(name), value.transpose()?)
             .map_err(EditError::new)
     }
@@ -133,10 +131,11 @@ impl Netlist {
     pub(super) fn rename_steps(&mut self, steps: &[(EntryId, usize)], name: &[u8]) {
         for &(id, step) in steps {
             self.change_defparam(id, |[path, _]| {
-                let ends_member =
-                    |at: &usize| path.0.get(at + 1) == Some(&Part::Branch(Form::Member, at + 1));
+                let ends_member = |at: &usize| {
+                    path.0.get(at + 1) == Some(&ValueNode::Branch(Form::Member, at + 1))
+                };
                 let at = (0..path.0.len()).filter(|at| *at == 0 || ends_member(at)).nth(step);
-                if let Some(Part::Word(_, old)) = at.map(|at| &mut path.0[at]) {
+                if let Some(ValueNode::Word(_, old)) = at.map(|at| &mut path.0[at]) {
                     *old = name.into();
                 }
             });
@@ -146,7 +145,7 @@ impl Netlist {
 
 fn entries_of(list: &Option<Value>) -> Vec<ListEntry> {
     let entry = |value: Value| match &value.0[..] {
-        [Part::Word(_, name), .., Part::Branch(Form::Named, _)] => {
+        [ValueNode::Word(_, name), .., ValueNode::Branch(Form::Named, _)] => {
             ListEntry::new(PinKey::Name(name), value.children().into_iter().nth(1))
         }
         _ => ListEntry { value: Some(value), ..ListEntry::default() },

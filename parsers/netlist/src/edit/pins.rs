@@ -9,7 +9,7 @@ use super::removal::{Removed, Wires};
 use super::sketch::{InstanceSketch, ListEntry};
 use super::value::Value;
 use crate::diagnostic::quoted;
-use crate::index::{Change, User, has_wildcard};
+use crate::index::{Change, User};
 use crate::model::changes::NewInstance;
 use crate::model::link::{Target, WideLink};
 use crate::model::segment::InstanceDetail;
@@ -41,7 +41,10 @@ impl Editor<'_> {
         }
         if let PinKey::Name(name) = pin {
             check_spelling(name)?;
-            check_taken_only(instance, name)?;
+            // A pin that both kinds of branch connected would stand twice.
+            if instance.line() > 0 && home.has_untaken_pin(name) {
+                return Err(untaken_pin(instance, name));
+            }
         }
         let module = self.netlist.find_module(instance.cell()).filter(|_| !instance.is_primitive());
         module.map(|module| module.check_port(pin)).transpose().map_err(refuse)?;
@@ -52,7 +55,7 @@ impl Editor<'_> {
     /// Leaves a pin open, as `.A()`.
     pub fn disconnect(&mut self, id: InstanceId, pin: PinKey<'_>) -> Edit {
         let instance = self.instance(id)?;
-        if !has_wildcard(&instance) {
+        if !instance.has_wildcard() {
             instance.listed_pin(pin)?;
         }
         self.connect(id, pin, "")
@@ -65,13 +68,15 @@ impl Editor<'_> {
         let positions = pins.iter().map(|&pin| instance.listed_pin(pin));
         let mut positions = positions.collect::<Edit<Vec<_>>>()?;
         if instance.is_primitive() && !pins.is_empty() {
-            let cause = "a gate primitive needs all its terminals".into();
-            return Err(EditError::of_instance(instance, cause));
+            return Err(EditError::of_instance(
+                instance,
+                "a gate primitive needs all its terminals",
+            ));
         }
         positions.sort_unstable();
         positions.dedup();
         let nets = positions.iter().flat_map(|&position| nets_on(instance, position)).collect();
-        if matches!(pins, [PinKey::Position(_), ..]) || has_wildcard(&instance) {
+        if matches!(pins, [PinKey::Position(_), ..]) || instance.has_wildcard() {
             positions.into_iter().for_each(|position| self.netlist.set_pin(id, position, None));
         } else {
             self.netlist.take_pins(id, &positions);
@@ -81,13 +86,9 @@ impl Editor<'_> {
     }
 }
 
-/// A pin that both kinds of branch connected would stand twice.
-fn check_taken_only(instance: Instance<'_>, pin: &[u8]) -> Edit {
-    let cause = || format!("an `ifdef branch that is not taken may connect {}", quoted(pin));
-    match instance.line() > 0 && instance.module().has_untaken_pin(pin) {
-        true => Err(EditError::of_instance(instance, cause())),
-        false => Ok(()),
-    }
+pub(super) fn untaken_pin(instance: Instance<'_>, pin: &[u8]) -> EditError {
+    let cause = format!("an `ifdef branch that is not taken may connect {}", quoted(pin));
+    EditError::of_instance(instance, cause)
 }
 
 pub(super) fn nets_on(instance: Instance<'_>, position: usize) -> impl Iterator<Item = u32> {

@@ -6,7 +6,7 @@ use super::pins::nets_on;
 use super::removal::{Removed, Wires};
 use super::sketch::{ListEntry, NetSketch};
 use crate::diagnostic::quoted;
-use crate::index::{Change, PORT, User, WIRE, has_wildcard};
+use crate::index::{Change, PORT, User, WIRE};
 use crate::model::link::Target;
 use crate::{
     DataType, Declaration, DeclarationKind, Direction, Instance, Module, ModuleId, NetId, Site,
@@ -27,11 +27,10 @@ impl Editor<'_> {
         let mut by_position = Vec::new();
         if module.has_unnamed_connections() {
             let is_full = |it: &Instance<'_>| {
-                it.connections().len() == module.ports().len()
-                    && it.shape().pins().next() == Some(None)
+                it.is_positional() && it.connections().len() == module.ports().len()
             };
-            by_position
-                .extend(instances_of(module, name)?.into_iter().filter(is_full).map(Instance::id));
+            by_position =
+                instances_of(module, name)?.into_iter().filter(is_full).map(Instance::id).collect();
         }
         let (is_ansi, needs_type) =
             (module.is_ansi(), module.implicit_type() != Some(DataType::Wire));
@@ -53,10 +52,8 @@ impl Editor<'_> {
     pub fn remove_port(&mut self, id: ModuleId, name: impl AsRef<[u8]>) -> Edit {
         let (module, name) = (self.module(id)?, name.as_ref());
         let refuse = |cause: &str| {
-            EditError::in_module(
-                module,
-                format!("cannot remove the port {}: {cause}", quoted(name)),
-            )
+            let cause = format!("cannot remove the port {}: {cause}", quoted(name));
+            EditError::in_module(module, cause)
         };
         let position = module.find_port(name).ok_or_else(|| refuse("there is none"))?;
         let ports_on =
@@ -67,19 +64,17 @@ impl Editor<'_> {
             _ => return Err(refuse("it is not the whole of a net of its own")),
         };
         use DataType::{Integer, Real, Realtime, Time};
-        let mut types =
-            net.into_iter().flat_map(|net| module.declarations_of(net)).map(Declaration::data_type);
-        if types.any(|it| matches!(it, Some(Integer | Real | Realtime | Time))) {
+        let is_variable =
+            |it: Declaration<'_>| matches!(it.data_type(), Some(Integer | Real | Realtime | Time));
+        if net.is_some_and(|net| module.declarations_of(net).any(is_variable)) {
             return Err(refuse("it is a variable, and no wire could take its place"));
         }
-        drop(types);
         if module.has_untaken_word(name) {
             return Err(refuse("an `ifdef branch that is not taken mentions it"));
         }
         let pin_of = |instance: Instance<'_>| {
-            let is_positional = instance.shape().pins().next() == Some(None);
             let own = Some(position).filter(|&at| at < instance.connections().len());
-            let at = if is_positional { own } else { instance.find_pin(name) }?;
+            let at = if instance.is_positional() { own } else { instance.find_pin(name) }?;
             Some((instance.id(), at, nets_on(instance, at).collect()))
         };
         let pins: Vec<_> = instances_of(module, name)?.into_iter().filter_map(pin_of).collect();
@@ -126,30 +121,26 @@ impl Editor<'_> {
 }
 
 fn check_port_name(module: Module<'_>, name: &[u8]) -> Edit {
-    match module.find_port(name).filter(|&position| module.port(position).pin().is_some()) {
-        Some(_) => {
-            let cause = format!("there is already a port named {}", quoted(name));
-            Err(EditError::in_module(module, cause))
-        }
-        None => Ok(()),
+    if module.find_port(name).is_some_and(|position| module.port(position).pin().is_some()) {
+        let cause = format!("there is already a port named {}", quoted(name));
+        return Err(EditError::in_module(module, cause));
     }
+    Ok(())
 }
 
 /// All instances of a module, unless an edit of this port could not reach them all.
 fn instances_of<'a>(module: Module<'a>, port: &[u8]) -> Edit<Vec<Instance<'a>>> {
     let instances: Vec<_> = module.instantiations().collect();
     let obstacle = |instance: &Instance<'_>| match instance.module() {
-        _ if has_wildcard(instance) => Some("an instance connects them by '.*'"),
+        _ if instance.has_wildcard() => Some("an instance connects them by '.*'"),
         holder if holder.is_library() => Some("a library file has an instance of it"),
         holder if holder.has_untaken_pin(port) => {
             Some("an `ifdef branch that is not taken may connect it")
         }
         _ => None,
     };
-    match module.hidden_instance().or_else(|| instances.iter().find_map(obstacle)) {
-        Some(cause) => {
-            Err(EditError::in_module(module, format!("cannot change its ports: {cause}")))
-        }
-        None => Ok(instances),
+    if let Some(cause) = module.hidden_instance().or_else(|| instances.iter().find_map(obstacle)) {
+        return Err(EditError::in_module(module, format!("cannot change its ports: {cause}")));
     }
+    Ok(instances)
 }

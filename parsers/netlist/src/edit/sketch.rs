@@ -7,7 +7,7 @@ use crate::index::{Change, User};
 use crate::model::changes::NewInstance;
 use crate::model::link::WideLink;
 use crate::model::segment::{
-    AssignmentEntry, DeclarationDetail, InstanceDetail, Modifiers, RunKind, Segment, Tree,
+    AssignmentEntry, DeclarationDetail, Form, InstanceDetail, Modifiers, RunKind, Segment, Tree,
 };
 use crate::model::shapes::ShapeKey;
 use crate::model::{Context, EntryId};
@@ -162,17 +162,12 @@ impl InstanceSketch {
 impl AssignmentSketch {
     /// `assign target = value;`
     pub fn assign(target: Value, value: Value) -> Self {
-        Self {
-            kind: RunKind::Assigns,
-            modifiers: ModifierValues::default(),
-            sides: [target, value],
-        }
+        Self { kind: RunKind::Assigns, modifiers: Default::default(), sides: [target, value] }
     }
 
     /// `defparam instance.name = value;`
     pub fn defparam(instance: &[u8], name: &[u8], value: Value) -> Self {
-        let path =
-            Value::branch(crate::model::segment::Form::Member, [instance, name].map(Value::name));
+        let path = Value::branch(Form::Member, [instance, name].map(Value::name));
         Self { kind: RunKind::Defparams, ..Self::assign(path, value) }
     }
 
@@ -253,10 +248,8 @@ impl NetSketch {
     pub fn take_initialiser(&mut self, net: NetId) -> Option<AssignmentSketch> {
         let [_, strength, _, delay, _, value] = &mut self.trees;
         // That of a variable is only its first value.
-        if matches!(
-            self.detail.head.data_type,
-            Some(DataType::Reg | DataType::Logic | DataType::Var)
-        ) {
+        use DataType::{Logic, Reg, Var};
+        if matches!(self.detail.head.data_type, Some(Reg | Logic | Var)) {
             return None;
         }
         let mut assign = AssignmentSketch::assign(Value::net(net), value.take()?);

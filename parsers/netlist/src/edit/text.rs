@@ -2,7 +2,7 @@
 
 use super::editor::Editor;
 use super::error::{Edit, EditError};
-use super::value::{Part, Value};
+use super::value::{Value, ValueNode};
 use crate::backend::read_in_chunks;
 use crate::diagnostic::quoted;
 use crate::index::{BUS, words};
@@ -14,14 +14,14 @@ use bstr::ByteSlice;
 
 /// What a value may name.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Names {
+pub(super) enum Nameable {
     NetsAndParameters,
     Parameters,
 }
 
 impl Editor<'_> {
     /// The expression that `text` spells in `module`.
-    pub(super) fn value(&self, module: ModuleId, text: &[u8], names: Names) -> Edit<Value> {
+    pub(super) fn value(&self, module: ModuleId, text: &[u8], names: Nameable) -> Edit<Value> {
         let module = self.module(module)?;
         let resolved = |mut value: Value| {
             value.0.iter_mut().try_for_each(|part| resolve(part, module, names)).map(|()| value)
@@ -29,7 +29,7 @@ impl Editor<'_> {
         let common = common_value(text.trim_ascii()).map(resolved);
         // A plain name, such as `a/b` or `a[3]`, is that net unless it is a number or a bit of a bus.
         let is_meant = |value: &Value| value.nets().all(|net| module.net_facts().knows(net, BUS));
-        if let Some(net) = module.find_net(text).filter(|_| names == Names::NetsAndParameters)
+        if let Some(net) = module.find_net(text).filter(|_| names == Nameable::NetsAndParameters)
             && !matches!(&common, Some(Ok(value)) if is_meant(value))
         {
             return Ok(Value::net(net.id()));
@@ -51,24 +51,24 @@ impl Editor<'_> {
     /// Empty text leaves a pin open.
     pub(super) fn connection(&self, module: ModuleId, text: &[u8]) -> Edit<Option<Value>> {
         let is_open = text.trim_ascii().is_empty();
-        (!is_open).then(|| self.value(module, text, Names::NetsAndParameters)).transpose()
+        (!is_open).then(|| self.value(module, text, Nameable::NetsAndParameters)).transpose()
     }
 }
 
-fn resolve(part: &mut Part, module: Module<'_>, names: Names) -> Edit {
+fn resolve(part: &mut ValueNode, module: Module<'_>, names: Nameable) -> Edit {
     let scope = &module.entry.scope;
     let cause = match part {
-        Part::Branch(Form::Member, _) => "an edit cannot bring in a hierarchical name".into(),
-        Part::Word(Leaf::Name, name) => match (scope.find(name), names) {
-            (Some(id), Names::NetsAndParameters) => {
-                *part = Part::Scoped(id);
+        ValueNode::Branch(Form::Member, _) => "an edit cannot bring in a hierarchical name".into(),
+        ValueNode::Word(Leaf::Name, name) => match (scope.find(name), names) {
+            (Some(id), Nameable::NetsAndParameters) => {
+                *part = ValueNode::Scoped(id);
                 return Ok(());
             }
-            (Some(id), Names::Parameters) if scope.net(id).is_none() => return Ok(()),
-            (None, Names::NetsAndParameters) => {
+            (Some(id), Nameable::Parameters) if scope.net(id).is_none() => return Ok(()),
+            (None, Nameable::NetsAndParameters) => {
                 format!("there is no net {}; add it first", quoted(name))
             }
-            (_, Names::Parameters) => format!("there is no parameter {}", quoted(name)),
+            (_, Nameable::Parameters) => format!("there is no parameter {}", quoted(name)),
         },
         _ => return Ok(()),
     };
@@ -133,8 +133,8 @@ fn parsed_value(parser: &dyn Backend, text: &[u8]) -> Result<Value, String> {
     let mut value =
         Value::of_target(connection.context, connection.wide.target).ok_or("it is empty")?;
     for part in &mut value.0 {
-        if let Part::Scoped(id) = *part {
-            *part = Part::Word(Leaf::Name, connection.context.scope.names.get(id).into());
+        if let ValueNode::Scoped(id) = *part {
+            *part = ValueNode::Word(Leaf::Name, connection.context.scope.names.get(id).into());
         }
     }
     Ok(value)

@@ -9,10 +9,10 @@ use bstr::ByteSlice;
 
 /// An expression or a list, as the nodes of its tree in postfix order.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Value(pub(super) Vec<Part>);
+pub struct Value(pub(super) Vec<ValueNode>);
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum ValueNode {
     /// An id in the module's scope.
     Scoped(u32),
     Word(Leaf, Box<[u8]>),
@@ -26,7 +26,7 @@ pub(super) type Rewrite<'r, 'a> = &'r mut dyn FnMut(Expr<'a>) -> Option<Value>;
 impl Value {
     /// A whole net.
     pub fn net(id: NetId) -> Self {
-        Self(vec![Part::Scoped(id.index)])
+        Self(vec![ValueNode::Scoped(id.index)])
     }
 
     /// A name that is no net.
@@ -48,12 +48,10 @@ impl Value {
     /// `self[left]`, or `self[left:right]` if the two differ.
     #[must_use]
     pub fn select(self, left: i64, right: i64) -> Self {
-        match left == right {
-            true => Self::branch(Form::Index, [self, Self::integer(left)]),
-            false => {
-                Self::branch(Form::PartSelect, [self, Self::integer(left), Self::integer(right)])
-            }
+        if left == right {
+            return Self::branch(Form::Index, [self, Self::integer(left)]);
         }
+        Self::branch(Form::PartSelect, [self, Self::integer(left), Self::integer(right)])
     }
 
     /// `{parts}`, or the only one.
@@ -75,7 +73,7 @@ impl Value {
         let (context, part) = (expr.context, |stored| Expr { stored, ..expr });
         match expr.stored {
             Stored::Tree(tree) => Self::rewritten_tree(context, tree, rewrite),
-            Stored::Scoped(id) => rewrite(expr).unwrap_or(Self(vec![Part::Scoped(id)])),
+            Stored::Scoped(id) => rewrite(expr).unwrap_or(Self(vec![ValueNode::Scoped(id)])),
             Stored::Bit(id, bit) => rewrite(expr).unwrap_or_else(|| {
                 Self::rewritten(part(Stored::Scoped(id)), rewrite).select(bit.into(), bit.into())
             }),
@@ -95,7 +93,8 @@ impl Value {
             (Vec::new(), Vec::<(usize, usize)>::new(), tree.index());
         loop {
             let is_label = open.last().is_some_and(|&(branch, start)| {
-                start == at && matches!(parts[branch], Part::Branch(Form::Named | Form::Call, _))
+                start == at
+                    && matches!(parts[branch], ValueNode::Branch(Form::Named | Form::Call, _))
             });
             let new = match nodes[at] {
                 Node::Leaf(Leaf::Moved, _) => {
@@ -114,18 +113,18 @@ impl Value {
                     parts.extend(new.0.into_iter().rev());
                     at = Tree::at(at).start(nodes);
                 }
-                (_, Node::Leaf(Leaf::Scoped, id)) => parts.push(Part::Scoped(id)),
+                (_, Node::Leaf(Leaf::Scoped, id)) => parts.push(ValueNode::Scoped(id)),
                 (_, Node::Leaf(leaf, symbol)) => {
-                    parts.push(Part::Word(leaf, symbols.get(symbol).into()))
+                    parts.push(ValueNode::Word(leaf, symbols.get(symbol).into()))
                 }
                 (_, Node::Branch(form, start)) => {
                     open.push((parts.len(), start as usize));
-                    parts.push(Part::Branch(form, 0));
+                    parts.push(ValueNode::Branch(form, 0));
                 }
             }
             while let Some((branch, _)) = open.pop_if(|(_, start)| *start == at) {
                 let below = parts.len() - branch - 1;
-                if let Part::Branch(_, size) = &mut parts[branch] {
+                if let ValueNode::Branch(_, size) = &mut parts[branch] {
                     *size = below;
                 }
             }
@@ -142,12 +141,12 @@ impl Value {
     }
 
     pub(super) fn word(leaf: Leaf, text: &[u8]) -> Self {
-        Self(vec![Part::Word(leaf, text.into())])
+        Self(vec![ValueNode::Word(leaf, text.into())])
     }
 
     pub(super) fn branch(form: Form, children: impl IntoIterator<Item = Self>) -> Self {
-        let mut parts: Vec<Part> = children.into_iter().flat_map(|child| child.0).collect();
-        parts.push(Part::Branch(form, parts.len()));
+        let mut parts: Vec<ValueNode> = children.into_iter().flat_map(|child| child.0).collect();
+        parts.push(ValueNode::Branch(form, parts.len()));
         Self(parts)
     }
 
@@ -161,7 +160,7 @@ impl Value {
     }
 
     pub(super) fn of_target(context: Context<'_>, target: Target) -> Option<Self> {
-        let net = |id| Self(vec![Part::Scoped(id)]);
+        let net = |id| Self(vec![ValueNode::Scoped(id)]);
         Some(match target {
             Target::Open => return None,
             Target::Net(id) => net(id),
@@ -175,11 +174,11 @@ impl Value {
     pub(super) fn store(&self, segment: &mut Segment) -> Tree {
         for part in &self.0 {
             let node = match part {
-                Part::Scoped(id) => Node::Leaf(Leaf::Scoped, *id),
-                Part::Word(leaf, text) => {
+                ValueNode::Scoped(id) => Node::Leaf(Leaf::Scoped, *id),
+                ValueNode::Word(leaf, text) => {
                     Node::Leaf(*leaf, segment.symbols.push(Name::of(text), text))
                 }
-                Part::Branch(form, size) => {
+                ValueNode::Branch(form, size) => {
                     Node::Branch(*form, (segment.nodes.len() - size) as u32)
                 }
             };
@@ -196,8 +195,12 @@ impl Value {
 
     pub(super) fn as_net_or_bit(&self) -> Option<Target> {
         match &self.0[..] {
-            [Part::Scoped(net)] => Some(Target::Net(*net)),
-            [Part::Scoped(net), Part::Word(Leaf::Number, digits), Part::Branch(Form::Index, _)] => {
+            [ValueNode::Scoped(net)] => Some(Target::Net(*net)),
+            [
+                ValueNode::Scoped(net),
+                ValueNode::Word(Leaf::Number, digits),
+                ValueNode::Branch(Form::Index, _),
+            ] => {
                 let bit = digits.to_str().ok()?.parse().ok().filter(|&bit| bit < Target::BITS)?;
                 (bit_digits(bit) == &**digits).then_some(Target::Bit(*net, bit))
             }
@@ -206,14 +209,16 @@ impl Value {
     }
 
     pub(super) fn nets(&self) -> impl Iterator<Item = u32> {
-        self.0.iter().filter_map(|part| if let Part::Scoped(id) = part { Some(*id) } else { None })
+        self.0
+            .iter()
+            .filter_map(|part| if let ValueNode::Scoped(id) = part { Some(*id) } else { None })
     }
 
     /// The children of its root, from the first to the last.
     pub(super) fn children(&self) -> Vec<Self> {
         let (mut rest, mut children) = (&self.0[..self.0.len() - 1], Vec::new());
         while let Some(last) = rest.last() {
-            let size = if let Part::Branch(_, below) = last { below + 1 } else { 1 };
+            let size = if let ValueNode::Branch(_, below) = last { below + 1 } else { 1 };
             children.push(Self(rest[rest.len() - size..].to_vec()));
             rest = &rest[..rest.len() - size];
         }

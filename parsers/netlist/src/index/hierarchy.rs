@@ -173,10 +173,8 @@ impl<'a> Module<'a> {
     /// Whether `inner` is this module or stands somewhere below it.
     pub(crate) fn contains(self, inner: ModuleId) -> bool {
         let (all, outer) = (self.netlist.hierarchy(), self.id());
-        all.depth(outer) <= all.depth(inner)
-            && all
-                .both_ways(outer, inner)
-                .any(|[below, above]| below == Some(inner) || above == Some(outer))
+        let meets = |[below, above]: [_; 2]| below == Some(inner) || above == Some(outer);
+        all.depth(outer) <= all.depth(inner) && all.both_ways(outer, inner).any(meets)
     }
 }
 

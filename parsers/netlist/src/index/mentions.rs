@@ -14,10 +14,6 @@ pub(super) fn unescaped(word: &[u8]) -> &[u8] {
     word.strip_prefix(b"\\").unwrap_or(word)
 }
 
-pub(crate) fn has_wildcard(instance: &Instance<'_>) -> bool {
-    instance.find_pin(b"").is_some()
-}
-
 /// The word before each dot of a hierarchical name, without its selects, and the word after it.
 pub(super) fn dotted<'w>(words: &[&'w [u8]]) -> impl Iterator<Item = [&'w [u8]; 2]> {
     let (mut before, mut bases) = (&b"("[..], Vec::new());
@@ -111,6 +107,11 @@ impl Netlist {
         self.references().primitives.get(cell) == Some(&true)
     }
 
+    /// Whether a hierarchical name outside a `defparam` has this as one of its parts.
+    pub fn is_step(&self, name: &[u8]) -> bool {
+        self.references().steps.contains(name) || self.has_untaken_step(name)
+    }
+
     /// The parts of all hierarchical names, but for the targets of `defparam`s outside kept text.
     #[doc(hidden)]
     pub fn hierarchical_names(&self) -> impl Iterator<Item = &[u8]> {
@@ -136,7 +137,7 @@ impl Mentions {
         }
         if module.netlist.references().has_wildcards {
             let mut cells = HashSet::new();
-            for instance in module.instances().filter(has_wildcard) {
+            for instance in module.instances().filter(|it| it.has_wildcard()) {
                 all.wildcards.push(instance.id());
                 match module.netlist.find_module(instance.cell()) {
                     Some(child) if cells.insert(child.id()) => {
@@ -160,11 +161,6 @@ impl<'a> Module<'a> {
     /// Whether kept text other than timing may read or drive the net of this name.
     pub fn text_reaches(self, net: &[u8]) -> bool {
         self.mentions().reaches_all || self.mentions().kept_words.get(net) == Some(&true)
-    }
-
-    /// Whether a hierarchical name may end in the net of this name.
-    fn is_reached_from_afar(self, net: &[u8]) -> bool {
-        self.netlist.references().members.contains(net)
     }
 
     /// Its instances that connect by `.*`.
@@ -197,19 +193,18 @@ impl<'a> Module<'a> {
 
     /// What may name this net, apart from the ports, instances and assignments of the module.
     pub fn hidden_user_of_net(self, name: &[u8]) -> Option<&'static str> {
-        let mentions = self.mentions();
-        self.hidden_word(name).or_else(|| {
-            Some(match name {
-                _ if mentions.reaches_all => "kept or encrypted text may mention it",
-                _ if mentions.implies_unknown_nets || mentions.implied_nets.contains(name) => {
-                    "a '.*' may connect it"
-                }
-                _ if self.is_reached_from_afar(name) || self.netlist.has_untaken_step(name) => {
-                    "a hierarchical name may mention it"
-                }
-                _ => return None,
-            })
-        })
+        let (mentions, netlist) = (self.mentions(), self.netlist);
+        if let Some(cause) = self.hidden_word(name) {
+            Some(cause)
+        } else if mentions.reaches_all {
+            Some("kept or encrypted text may mention it")
+        } else if mentions.implies_unknown_nets || mentions.implied_nets.contains(name) {
+            Some("a '.*' may connect it")
+        } else {
+            let is_member = netlist.references().members.contains(name);
+            (is_member || netlist.has_untaken_step(name))
+                .then_some("a hierarchical name may mention it")
+        }
     }
 
     /// What may name this instance, apart from `defparam`s and encrypted text.
@@ -224,12 +219,5 @@ impl<'a> Module<'a> {
     pub(crate) fn hidden_instance(self) -> Option<&'static str> {
         let cause = "kept text, or an `ifdef branch that is not taken, may hold an instance of it";
         self.hidden_holders().next().map(|_| cause)
-    }
-}
-
-impl Netlist {
-    /// Whether a hierarchical name outside a `defparam` has this as one of its parts.
-    pub fn is_step(&self, name: &[u8]) -> bool {
-        self.references().steps.contains(name) || self.has_untaken_step(name)
     }
 }

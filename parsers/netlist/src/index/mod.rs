@@ -15,7 +15,7 @@ mod untaken;
 mod users;
 
 pub(crate) use defparams::Defparam;
-pub(crate) use mentions::{has_wildcard, words};
+pub(crate) use mentions::words;
 pub(crate) use nets::{BUS, DECLARED, INITIALISED, PORT, READ, SPECIAL, WIRE};
 pub(crate) use users::{Change, User, for_each_use};
 pub use users::{NetUse, Site};

@@ -1,10 +1,25 @@
 //! Pins and ports by name, however many there are.
 
 use crate::model::shapes::MANY_PINS;
-use crate::{BStr, Connection, Instance, Module};
+use crate::{BStr, Connection, Instance, Module, Net};
 use std::sync::PoisonError;
 
 impl Instance<'_> {
+    /// Whether it is a built-in or user-defined primitive.
+    pub(super) fn is_gate(self) -> bool {
+        self.is_primitive() || self.context.netlist.is_primitive(self.cell())
+    }
+
+    /// Whether it has connections, and they go by position.
+    pub fn is_positional(self) -> bool {
+        self.shape().pins().next() == Some(None)
+    }
+
+    /// Whether it has a `.*`.
+    pub fn has_wildcard(self) -> bool {
+        self.find_pin(b"").is_some()
+    }
+
     /// The position of the connection with this name. That of `.*` is empty.
     pub fn find_pin(self, name: &[u8]) -> Option<usize> {
         let shape = self.shape();
@@ -24,16 +39,26 @@ impl Instance<'_> {
 }
 
 impl<'a> Connection<'a> {
+    /// The net, if all of one net is connected and nothing else.
+    #[inline]
+    pub fn whole_net(self) -> Option<Net<'a>> {
+        self.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net)
+    }
+
     /// For a port, the name by which instances connect it, if it has one.
     pub fn port_name(self) -> Option<&'a BStr> {
-        let net = || self.as_net().filter(|(_, bit)| bit.is_none()).map(|(net, _)| net.name());
-        self.pin().or_else(net)
+        self.pin().or_else(|| self.whole_net().map(Net::name))
     }
 }
 
 impl<'a> Module<'a> {
     pub(super) fn name_of_port(self, serial: u32) -> &'a [u8] {
         self.port_by_serial(serial).and_then(Connection::port_name).map_or(&[], |name| name)
+    }
+
+    /// Whether instances connect the ports of both by the same names, in the same order.
+    pub fn has_same_ports(self, other: Module<'_>) -> bool {
+        self.ports().map(Connection::port_name).eq(other.ports().map(Connection::port_name))
     }
 
     /// The position of the first port that instances connect by this name.

@@ -14,11 +14,16 @@ use xxhash_rust::xxh3::xxh3_64;
 const GUARD: u16 = 1 << 15;
 
 impl<'a> Module<'a> {
+    /// What its header declares, and then its [`Self::items`].
+    #[inline]
+    pub fn all_items(self) -> impl Iterator<Item = Item<'a>> {
+        self.header_declarations().map(Item::Declaration).chain(self.items())
+    }
+
     pub(crate) fn summary(self) -> &'a Summary {
         self.indexes().summary.get_or_init(|| {
             let (mut summary, mut parameters) = (Summary::default(), Vec::new());
-            let items = self.header_declarations().map(Item::Declaration).chain(self.items());
-            items.for_each(|item| match item {
+            self.all_items().for_each(|item| match item {
                 Item::Instance(_) | Item::Assign(_) => summary.statements += 1,
                 Item::Declaration(it) if it.detail().value.is_none() => {}
                 Item::Declaration(it) if it.kind().is_parameter() => parameters.push(it.id()),
@@ -35,10 +40,8 @@ impl<'a> Module<'a> {
             if self.body_pragmas().any(|pragmas| pragmas.last_guard().is_some()) {
                 summary.text_kinds |= GUARD;
             }
-            let is_gate =
-                |it: Instance<'_>| it.is_primitive() || self.netlist.is_primitive(it.cell());
             summary.is_model = self.is_library()
-                && (self.directives().in_cell_define || self.instances().all(is_gate));
+                && (self.directives().in_cell_define || self.instances().all(Instance::is_gate));
             Summary { parameters: parameters.into(), ..summary }
         })
     }
@@ -113,15 +116,13 @@ impl<'a> Module<'a> {
     /// What would be lost, or mean something else, if its statements were moved into `other`.
     pub fn immovable_part(self, other: Self) -> Option<&'static str> {
         let has_delay = |item| match item {
-            Item::Instance(it) => {
-                (it.is_primitive() || self.netlist.is_primitive(it.cell()))
-                    && it.parameters().next().is_some()
-            }
+            Item::Instance(it) => it.is_gate() && it.parameters().next().is_some(),
             Item::Assign(it) => it.delays().next().is_some(),
             Item::Declaration(it) => it.delays().next().is_some(),
             _ => false,
         };
         let directives = self.directives();
+        let is_timed_apart = directives.timescale != other.directives().timescale;
         Some(match self.summary().text_kinds & !(GUARD | 1 << TextKind::Directive as u16) {
             1.. => "text that is kept unparsed",
             _ if self.has_untaken_branch() => "an `ifdef branch that is not taken",
@@ -129,11 +130,7 @@ impl<'a> Module<'a> {
             _ if self.body_pragmas().next().is_some() => "a comment that tools act on",
             _ if self.has_far_defparams() => "a defparam with a longer path",
             _ if directives.pulls_open_inputs => "`unconnected_drive",
-            _ if directives.timescale != other.directives().timescale
-                && self.items().any(has_delay) =>
-            {
-                "delays in another `timescale"
-            }
+            _ if is_timed_apart && self.items().any(has_delay) => "delays in another `timescale",
             _ => return None,
         })
     }
@@ -158,24 +155,19 @@ fn directives(netlist: &Netlist) -> Vec<Directives> {
     let initial = Directives { implicit_type: Some(DataType::Wire), ..Directives::default() };
     let (mut in_force, mut all) = (initial, Vec::new());
     for item in netlist.items_as_read() {
-        match item {
-            Item::Module(_) => all.push(in_force),
-            Item::Text(text) if text.kind() == TextKind::Directive => {
-                match words(text.text()).collect::<Vec<_>>()[..] {
-                    [_, b"resetall"] => in_force = initial,
-                    [_, b"celldefine"] => in_force.in_cell_define = true,
-                    [_, b"endcelldefine"] => in_force.in_cell_define = false,
-                    [_, b"unconnected_drive", _] => in_force.pulls_open_inputs = true,
-                    [_, b"nounconnected_drive"] => in_force.pulls_open_inputs = false,
-                    [_, b"timescale", ref units @ ..] => {
-                        in_force.timescale = xxh3_64(&units.concat())
-                    }
-                    [_, b"default_nettype", name] => {
-                        in_force.implicit_type = DataType::from_keyword(name)
-                    }
-                    _ => {}
-                }
-            }
+        let directive: Vec<_> = match item {
+            Item::Text(text) if text.kind() == TextKind::Directive => words(text.text()).collect(),
+            _ => Vec::new(),
+        };
+        all.extend(matches!(item, Item::Module(_)).then_some(in_force));
+        match directive[..] {
+            [_, b"resetall"] => in_force = initial,
+            [_, b"celldefine"] => in_force.in_cell_define = true,
+            [_, b"endcelldefine"] => in_force.in_cell_define = false,
+            [_, b"unconnected_drive", _] => in_force.pulls_open_inputs = true,
+            [_, b"nounconnected_drive"] => in_force.pulls_open_inputs = false,
+            [_, b"timescale", ref units @ ..] => in_force.timescale = xxh3_64(&units.concat()),
+            [_, b"default_nettype", name] => in_force.implicit_type = DataType::from_keyword(name),
             _ => {}
         }
     }

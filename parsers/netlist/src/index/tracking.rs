@@ -74,7 +74,9 @@ impl Netlist {
             }
         });
         if let User::Instance(id) = user {
-            self.track_cell(id, change);
+            self.update_hierarchy(|netlist, hierarchy| {
+                netlist.instance(id).into_iter().for_each(|it| hierarchy.count(netlist, it, change))
+            });
         }
         if may_turn_leaf {
             self.review_root(user.module());
@@ -95,13 +97,6 @@ impl Netlist {
         if all.is_some_and(|all| all.holders.contains(&original)) && goes(self) {
             self.indexes.references.take();
         }
-    }
-
-    /// Only what the hierarchy knows of an instance.
-    pub(crate) fn track_cell(&mut self, id: InstanceId, change: Change) {
-        self.update_hierarchy(|netlist, hierarchy| {
-            netlist.instance(id).into_iter().for_each(|it| hierarchy.count(netlist, it, change))
-        });
     }
 
     /// Only one connection of an instance.

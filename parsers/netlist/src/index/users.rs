@@ -146,10 +146,9 @@ fn select(number: Option<i64>) -> u32 {
 
 impl Netlist {
     pub(crate) fn for_each_use_by(&self, user: User, visit: &mut impl FnMut(UserEntry)) {
-        let mut in_sides = |context, sides: [Target; 2]| {
-            (0..)
-                .zip(sides)
-                .for_each(|(side, it)| for_each_use(context, it, user.entry(side), visit))
+        let mut in_sides = |context, [target, value]: [Target; 2]| {
+            for_each_use(context, target, user.entry(0), visit);
+            for_each_use(context, value, user.entry(1), visit);
         };
         match user {
             User::Instance(id) => self.instance(id).into_iter().for_each(|it| on_pins(it, visit)),
@@ -191,7 +190,7 @@ impl<'a> Module<'a> {
             let port = User::Port(self.id(), self.port_serial(position));
             self.netlist.for_each_use_by(port, &mut visit);
         }
-        self.header_declarations().map(Item::Declaration).chain(self.items()).for_each(|item| {
+        self.all_items().for_each(|item| {
             match item {
                 Item::Instance(instance) => return on_pins(instance, &mut visit),
                 Item::Assign(it) => self.netlist.for_each_use_by(User::Assign(it.id()), &mut visit),

@@ -219,16 +219,7 @@ impl Pragmas {
 
     fn new(run: u32, entries: Range<u32>, location: Location) -> Self {
         let (before, closing, after) = Default::default();
-        Self {
-            run,
-            entries,
-            before,
-            closing,
-            after,
-            verbatim: None,
-            inner_count: 0,
-            count: 0,
-            location,
-        }
+        let (verbatim, inner_count, count) = (None, 0, 0);
+        Self { run, entries, before, closing, after, verbatim, inner_count, count, location }
     }
 }

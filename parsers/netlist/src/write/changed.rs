@@ -26,15 +26,12 @@ pub(super) fn has_changed(context: Context<'_>, kind: RunKind, mut entries: Rang
     let names_one = |expr: Expr<'_>| renamed.is_some() && expr.nets().any(|net| is_renamed(net.id));
     match kind {
         RunKind::Header => edits.is_some_and(|edits| {
+            let ports = context.module().ports().filter_map(|port| port.expr());
+            let values = context.module().header_declarations().filter_map(Declaration::value);
             edits.ports.is_some()
                 || edits.name.is_some()
                 || edits.attributes.is_some()
-                || context.module().ports().filter_map(|port| port.expr()).any(names_one)
-                || context
-                    .module()
-                    .header_declarations()
-                    .filter_map(Declaration::value)
-                    .any(names_one)
+                || ports.chain(values).any(names_one)
         }),
         RunKind::Instances => entries.any(|index| {
             Instance::live(context, index).is_none_or(|instance| {

@@ -11,9 +11,8 @@ impl<'a> Printer<'a> {
     pub fn header(&mut self) {
         let module = self.context.module();
         let declarators: Vec<_> = module.header_declarations().collect();
-        let is_port = |entry: &Declaration<'_>| matches!(entry.kind(), DeclarationKind::Port(_));
         let (parameters, ports) =
-            declarators.split_at(declarators.partition_point(|entry| !is_port(entry)));
+            declarators.split_at(declarators.partition_point(|entry| !entry.kind().is_port()));
 
         self.either("", "\n\n");
         self.module_attributes();
@@ -89,10 +88,9 @@ impl<'a> Printer<'a> {
                     self.put(if is_same_line { "" } else { "  " });
                     let head_start = self.out.len();
                     // Most statements have the head of the one before.
-                    match last_head
-                        .clone()
-                        .filter(|(detail, _)| std::ptr::eq(*detail, declarator.detail()))
-                    {
+                    let is_same =
+                        |last: &(&DeclarationDetail, _)| std::ptr::eq(last.0, declarator.detail());
+                    match last_head.clone().filter(is_same) {
                         Some((_, head)) => self.out.extend_from_within(head),
                         None => self.head(&declarator.detail().head),
                     }

@@ -44,13 +44,8 @@ impl Netlist {
         let threads = crate::memory::usable_threads(threads);
         let scopes = self.modules.iter().map(|_| Mutex::default()).collect();
         let segments = self.segments.partition_point(|segment| segment.source.is_some());
-        let job = WriteJob {
-            netlist: self,
-            style,
-            segments,
-            shapes: Spellings::of_shapes(self, style),
-            scopes,
-        };
+        let shapes = Spellings::of_shapes(self, style);
+        let job = WriteJob { netlist: self, style, segments, shapes, scopes };
         match threads.min(segments) {
             0 | 1 => job.write_here(out),
             threads => job.write_in_parallel(out, threads),

@@ -17,14 +17,9 @@ impl<'a> Printer<'a> {
     #[cold]
     pub fn run_with_pragmas(&mut self, run: &Run, all: &[Pragmas]) {
         let mut next = run.places().start;
-        let is_copy = self.context.scope.module.index() < self.context.netlist.modules.len()
-            && self
-                .context
-                .module()
-                .entry
-                .edits
-                .as_ref()
-                .is_some_and(|edits| edits.original.is_some());
+        let entry = self.context.netlist.modules.get(self.context.scope.module.index());
+        let edits = entry.and_then(|entry| entry.edits.as_ref());
+        let is_copy = edits.is_some_and(|edits| edits.original.is_some());
         for pragmas in all {
             self.entries(run.kind, next..pragmas.entries.start);
             // What stands before a module has been printed before its original.
@@ -48,11 +43,8 @@ impl<'a> Printer<'a> {
             }
             _ => {
                 self.entries(kind, entries);
-                if let Some(semicolon) = self.out[start..].rfind_byte(b';') {
-                    self.out.splice(
-                        start + semicolon..start + semicolon,
-                        pragmas.closing.iter().copied(),
-                    );
+                if let Some(at) = self.out[start..].rfind_byte(b';').map(|at| start + at) {
+                    self.out.splice(at..at, pragmas.closing.iter().copied());
                 }
             }
         }
@@ -98,10 +90,7 @@ fn inside_changed(module: Module<'_>) -> impl Iterator<Item = (&Pragmas, u32)> {
                 && (kind == RunKind::Header
                     || entries.any(|at| Item::new(context, kind, at).is_some()))
         };
-        context
-            .pragmas(number)
-            .iter()
-            .filter(is_dropped)
-            .map(|pragmas| (pragmas, pragmas.inner_count))
+        let dropped = context.pragmas(number).iter().filter(is_dropped);
+        dropped.map(|pragmas| (pragmas, pragmas.inner_count))
     })
 }

@@ -59,10 +59,9 @@ impl<'a> Printer<'a> {
         match (run.kind, entry) {
             (RunKind::Header, Some(entry)) if !entry.is_removed() => self.added_runs(true),
             (RunKind::EndModule, Some(entry)) => {
-                let copies = entry.edits.iter().flat_map(|edits| &edits.copies);
-                copies
-                    .filter_map(|&id| self.context.netlist.module(id))
-                    .for_each(|copy| self.module(copy));
+                let ids = entry.edits.iter().flat_map(|edits| &edits.copies);
+                let netlist = self.context.netlist;
+                ids.filter_map(|&id| netlist.module(id)).for_each(|copy| self.module(copy));
             }
             _ => {}
         }

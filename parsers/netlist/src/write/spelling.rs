@@ -48,12 +48,8 @@ fn are_word_bytes(block: &[u8; BLOCK], length: usize) -> bool {
 #[inline]
 fn is_keyword(name: &[u8]) -> bool {
     static KEYWORDS: LazyLock<HashSet<&[u8]>> = LazyLock::new(|| {
-        let words = RESERVED_WORDS.iter().copied().chain(
-            [CONFIGURATION_WORDS, SYSTEMVERILOG_WORDS]
-                .into_iter()
-                .flat_map(|words| words.split(' ')),
-        );
-        words.map(str::as_bytes).collect()
+        let others = CONFIGURATION_WORDS.split(' ').chain(SYSTEMVERILOG_WORDS.split(' '));
+        RESERVED_WORDS.iter().copied().chain(others).map(str::as_bytes).collect()
     });
     // No keyword has a digit before its last byte.
     matches!(name, [b'a'..=b'z', b'a'..=b'z' | b'_', ..])

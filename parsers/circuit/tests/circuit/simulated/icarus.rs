@@ -1,7 +1,6 @@
 //! Simulates many pairs of designs at once with Icarus Verilog.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -20,18 +19,13 @@ pub fn differing(pairs: &[[String; 2]], name: &str) -> BTreeSet<usize> {
         let [old, new] = [0, 1].map(|side| {
             let id = format!("_{index}_{side}");
             let design = pair[side].replace("@ ", &format!("{id} "));
-            writeln!(designs, "`resetall\n`timescale 1ns / 10ps\n{design}").unwrap();
-            writeln!(bench, "wire [3:0] a{id} = in[3:0]; wire s{id} = in[4], e{id} = in[5];")
-                .unwrap();
-            writeln!(bench, "wire [7:0] y{id}; top{id} u{id} (a{id}, s{id}, e{id}, y{id});")
-                .unwrap();
+            designs += &format!("`resetall\n`timescale 1ns / 10ps\n{design}\n");
+            bench += &format!("wire [3:0] a{id} = in[3:0]; wire s{id} = in[4], e{id} = in[5];\n");
+            bench += &format!("wire [7:0] y{id}; top{id} u{id} (a{id}, s{id}, e{id}, y{id});\n");
             format!("{{a{id}, y{id}}}")
         });
-        writeln!(
-            bench,
-            "initial begin @(look); while ({old} === {new}) @(look); $display(\"{index}\"); end"
-        )
-        .unwrap();
+        let wait = format!("@(look); while ({old} === {new}) @(look);");
+        bench += &format!("initial begin {wait} $display(\"{index}\"); end\n");
     }
     let stem = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let [source, program] = ["v", "vvp"].map(|ending| stem.with_extension(ending));

@@ -49,15 +49,15 @@ fn no_mutant_with_other_waves_is_called_the_same() {
             if is_same([old, new], &[]) {
                 same += 1;
                 let seed = start + index as u64;
-                wrong.extend(
-                    simulated.contains(&index).then(|| format!("seed {seed}:\n{old}\n{new}")),
-                );
+                if simulated.contains(&index) {
+                    wrong.push(format!("seed {seed}:\n{old}\n{new}"));
+                }
             }
         }
     }
+    let wrongly = wrong.len();
     println!(
-        "{count} pairs: {differing} with other waves, {same} called the same, {} wrongly",
-        wrong.len()
+        "{count} pairs: {differing} with other waves, {same} called the same, {wrongly} wrongly"
     );
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
     assert!(same.min(differing) > count / 10, "the pairs test too little");

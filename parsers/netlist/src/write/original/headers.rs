@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::planner::{Planned, Planner, directives};
-use super::splicer::{Change, Patch, comment_end, is_blank, is_line_end, line_end_length};
+use super::splicer::{Patch, PatchKind, comment_end, is_blank, is_line_end, line_end_length};
 use crate::backend::lexical::{end_of, skip_trivia};
 use crate::model::Context;
 use crate::model::segment::RunKind;
@@ -80,14 +80,11 @@ impl<'a> Planner<'a, '_> {
         let mut declared = module
             .header_declarations()
             .filter(|entry| entry.context.segment.number != context.segment.number);
-        let added: Vec<Vec<u8>> = rest
-            .map(|port| match declared.next() {
-                Some(entry) => {
-                    Printer::fragment(entry.context, |printer| printer.header_declaration(entry))
-                }
-                None => Printer::fragment(context, |printer| printer.connection(port)),
-            })
-            .collect();
+        let print = |port| match declared.next() {
+            Some(entry) => Printer::fragment(entry.context, |it| it.header_declaration(entry)),
+            None => Printer::fragment(context, |it| it.connection(port)),
+        };
+        let added: Vec<Vec<u8>> = rest.map(print).collect();
         let Some(list) = list else {
             let all = [b" (", &bstr::join(", ", &added)[..], b")"].concat();
             return if added.is_empty() { Ok(()) } else { self.insert(head_end, &all) };
@@ -97,9 +94,9 @@ impl<'a> Planner<'a, '_> {
             let Some(&declarator) = declarators.get(index) else {
                 // `.name(net)` is no function.
                 let inner = atoms(text, entry.clone()).nth(2).filter(|_| text[entry.start] == b'.');
-                kept[index]
-                    .then(|| self.rename_in(context, &inner.unwrap_or(entry.clone())))
-                    .transpose()?;
+                if kept[index] {
+                    self.rename_in(context, inner.as_ref().unwrap_or(entry))?;
+                }
                 continue;
             };
             let name = declared_name(text, entry);
@@ -107,10 +104,8 @@ impl<'a> Planner<'a, '_> {
                 || (name.start > entry.start && !kept[index]);
             if let Some(port) = Declaration::live(context, declarator).filter(|_| kept[index]) {
                 if std::mem::take(&mut has_lost_head) {
-                    self.insert(
-                        name.start,
-                        &Printer::fragment(context, |printer| printer.head(&port.detail().head)),
-                    )?;
+                    let head = Printer::fragment(context, |it| it.head(&port.detail().head));
+                    self.insert(name.start, &head)?;
                 }
                 self.rename_declarator(context, entry)?;
             }
@@ -143,10 +138,8 @@ impl<'a> Planner<'a, '_> {
                     .find(is_code)
                     .filter(|line| !line.trim_ascii_start().starts_with(b"endmodule"));
                 let indent = first.map_or(&b"  "[..], |line| &line[..end_of(line, 0, is_blank)]);
-                self.insert_at(
-                    header_end + (line_end + length) as u64,
-                    self.joined(lines, indent, b"\n"),
-                );
+                let text = self.joined(lines, indent, b"\n");
+                self.insert_at(header_end + (line_end + length) as u64, text);
             }
             None => self.insert_at(header_end + at as u64, self.joined(lines, b" ", b"")),
         }
@@ -154,7 +147,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn insert_at(&mut self, position: u64, text: Vec<u8>) {
-        self.patches.push(Patch { range: position..position, change: Change::Replace(text) });
+        self.patches.push(Patch { range: position..position, change: PatchKind::Replace(text) });
     }
 
     /// Each line between `before` and `after`, with the file's own line ends.

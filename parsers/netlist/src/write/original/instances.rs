@@ -2,7 +2,7 @@
 
 use super::layout::PinLayout;
 use super::planner::{Planned, Planner};
-use super::splicer::Change;
+use super::splicer::PatchKind;
 use crate::model::Context;
 use crate::outline::{InstanceParts, List, Span, atoms};
 use crate::write::printer::Printer;
@@ -20,19 +20,14 @@ struct PrintedEntry<'a> {
 }
 
 fn entry<'a>(name: Option<&'a crate::BStr>, value: Option<Expr<'a>>) -> PrintedEntry<'a> {
-    PrintedEntry {
-        name: name.map(|name| &**name),
-        value: value.map(Expr::to_verilog).unwrap_or_default(),
-        attributes: Vec::new(),
-    }
+    let value = value.map(Expr::to_verilog).unwrap_or_default();
+    PrintedEntry { name: name.map(|name| &**name), value, attributes: Vec::new() }
 }
 
 fn pins<'a>(instance: Instance<'a>) -> Vec<PrintedEntry<'a>> {
-    let of_pin = |pin: Connection<'a>| PrintedEntry {
-        attributes: Printer::fragment(pin.context, |printer| {
-            printer.attributes(pin.wide.attributes)
-        }),
-        ..entry(pin.pin(), pin.expr())
+    let of_pin = |pin: Connection<'a>| {
+        let attributes = Printer::fragment(pin.context, |it| it.attributes(pin.wide.attributes));
+        PrintedEntry { attributes, ..entry(pin.pin(), pin.expr()) }
     };
     instance.connections().map(of_pin).collect()
 }
@@ -49,7 +44,7 @@ impl<'a> Planner<'a, '_> {
         indices: Range<u32>,
     ) -> Planned {
         if indices.clone().all(|index| Instance::live(context, index).is_none()) {
-            return self.delete(span, Change::DeleteStatement);
+            return self.delete(span, PatchKind::DeleteStatement);
         }
         let live: Vec<_> = indices.clone().map(|index| Instance::live(context, index)).collect();
         let read: Vec<_> = indices.map(|index| Instance::as_read(context, index)).collect();
@@ -62,13 +57,10 @@ impl<'a> Planner<'a, '_> {
         let kept: Vec<bool> = live.iter().map(Option::is_some).collect();
         self.edit_list(&list, &kept, &[])?;
 
-        let head = |instance: Instance<'_>| {
-            Printer::fragment(instance.context, |printer| printer.instance_head(instance))
-        };
+        let head = |it: Instance<'_>| Printer::fragment(it.context, |out| out.instance_head(it));
         let mut previous: Option<(usize, Instance<'a>)> = None;
-        for (index, new) in
-            live.into_iter().enumerate().filter_map(|(index, new)| Some((index, new?)))
-        {
+        for (index, new) in live.into_iter().enumerate() {
+            let Some(new) = new else { continue };
             let InstanceParts { name, connections, .. } = &parts[index];
             match previous.replace((index, new)) {
                 None => self.head(context, span.start, &parts[0], read[0], new)?,
@@ -97,9 +89,7 @@ impl<'a> Planner<'a, '_> {
     ) -> Planned {
         let cell = parts.cell.as_ref().expect("the first entry has the cell");
         let [old_attributes, new_attributes] = [read, new].map(|it| {
-            Printer::fragment(it.context, |printer| {
-                printer.attributes(it.detail().modifiers.attributes)
-            })
+            Printer::fragment(it.context, |out| out.attributes(it.detail().modifiers.attributes))
         });
         self.replace_attributes(start..cell.start, &old_attributes, &new_attributes)?;
         if new.cell() != read.cell() {
@@ -108,20 +98,16 @@ impl<'a> Planner<'a, '_> {
         let (old_values, new_values) = (parameters(read), parameters(new));
         let group = parts.parameters.clone().and_then(|all| atoms(self.text, all).nth(1));
         let whole = || {
-            Printer::fragment(new.context, |printer| {
-                printer.parameters(new.detail().modifiers.parameters)
-            })
+            Printer::fragment(new.context, |out| out.parameters(new.detail().modifiers.parameters))
         };
         match (&parts.parameters, group.filter(|group| self.text[group.start] == b'(')) {
             _ if old_values == new_values => Ok(()),
-            (Some(all), _) if new_values.is_empty() => self.delete(all, Change::Delete),
+            (Some(all), _) if new_values.is_empty() => self.delete(all, PatchKind::Delete),
             (_, Some(group)) => self.entries(context, &group, &old_values, &new_values, false),
             (Some(all), None) => self.replace(all, whole().trim_ascii_start()),
             (None, _) => {
-                let head_end = atoms(self.text, cell.start..parts.name.start)
-                    .last()
-                    .map_or(cell.end, |last| last.end);
-                self.insert(head_end, &whole())
+                let last = atoms(self.text, cell.start..parts.name.start).last();
+                self.insert(last.map_or(cell.end, |last| last.end), &whole())
             }
         }
     }
@@ -142,7 +128,7 @@ impl<'a> Planner<'a, '_> {
         };
         let (mut known, mut rest, mut kept) = (None, new, Vec::new());
         for (span, old_entry) in list.entries.iter().zip(old) {
-            let is_heir = |next: &&PrintedEntry<'_>| match (old_entry.name, next.name) {
+            let is_successor = |next: &&PrintedEntry<'_>| match (old_entry.name, next.name) {
                 _ if old_entry.attributes != next.attributes => false,
                 (was, is) if was == is => true,
                 (Some(was), Some(is)) => {
@@ -151,10 +137,10 @@ impl<'a> Planner<'a, '_> {
                 }
                 _ => false,
             };
-            let heir = rest.first().filter(is_heir);
-            kept.push(heir.is_some());
-            if let Some(heir) = heir {
-                self.entry(context, span, old_entry, heir, has_nets)?;
+            let successor = rest.first().filter(is_successor);
+            kept.push(successor.is_some());
+            if let Some(successor) = successor {
+                self.entry(context, span, old_entry, successor, has_nets)?;
                 rest = &rest[1..];
             }
         }

@@ -3,14 +3,13 @@
 use super::splicer::is_blank;
 use crate::backend::lexical::end_of;
 use crate::model::Context;
-use crate::model::segment::RunKind;
+use crate::model::segment::{Run, RunKind};
 use crate::outline::{InstanceParts, List, Span, atoms};
 use crate::write::printer::Printer;
 use crate::write::spelling::spelled;
 use crate::{Instance, ModuleId, Netlist};
 use bstr::ByteSlice;
 use hashbrown::HashMap;
-use std::ops::Range;
 
 /// The white space of one instance statement.
 pub(super) struct Layout {
@@ -51,10 +50,11 @@ impl Layouts {
         Self(samples.collect())
     }
 
-    /// The index of the module's sample, if it is among these instances.
-    pub fn sample_in(&self, context: Context<'_>, instances: &Range<u32>) -> Option<u32> {
-        let ((segment, index), _) = self.0.get(&context.scope.module)?;
-        (*segment == context.segment.number && instances.contains(index)).then_some(*index)
+    /// The index of the module's sample, if it is in this run.
+    pub fn sample_in(&self, context: Context<'_>, run: &Run) -> Option<u32> {
+        let ((segment, index), _) =
+            self.0.get(&context.scope.module).filter(|_| run.kind == RunKind::Instances)?;
+        (*segment == context.segment.number && run.entries.contains(index)).then_some(*index)
     }
 
     pub fn learn(&mut self, context: Context<'_>, text: &[u8], statement: &Span) {
@@ -71,20 +71,14 @@ impl Layouts {
         let after = |span: Option<&Span>, end: usize| {
             span.map(|span| gap(text, span, end)).unwrap_or_default()
         };
+        let own_gap = Some(after(parts.cell.as_ref(), parts.name.start)).filter(|_| is_plain);
+        let before_list = has_name.then(|| gap(text, &parts.name, parts.connections.start));
+        let first_entry = list.entries.first().map_or(list.inside.start, |first| first.start);
         *layout = Some(Layout {
             indent: indent.into(),
-            before_name: Some(after(parts.cell.as_ref(), parts.name.start))
-                .filter(|gap| is_plain && !gap.is_empty())
-                .unwrap_or(b" ".into()),
-            before_list: if has_name {
-                gap(text, &parts.name, parts.connections.start)
-            } else {
-                b" ".into()
-            },
-            after_opening: white(
-                &text[list.inside.start
-                    ..list.entries.first().map_or(list.inside.start, |first| first.start)],
-            ),
+            before_name: own_gap.filter(|gap| !gap.is_empty()).unwrap_or(b" ".into()),
+            before_list: before_list.unwrap_or(b" ".into()),
+            after_opening: white(&text[list.inside.start..first_entry]),
             separator: separator(text, &list),
             before_closing: after(list.entries.last(), list.inside.end),
             pin: PinLayout::of(text, &list),
@@ -106,11 +100,8 @@ fn white(gap: &[u8]) -> Vec<u8> {
 /// The gap after a token, without the space that ends an escaped name.
 fn gap(text: &[u8], token: &Span, end: usize) -> Vec<u8> {
     let gap = &text[token.end..end];
-    white(if text[token.clone()].starts_with(b"\\") && gap.starts_with(b"  ") {
-        &gap[1..]
-    } else {
-        gap
-    })
+    let ends_name = text[token.clone()].starts_with(b"\\") && gap.starts_with(b"  ");
+    white(&gap[usize::from(ends_name)..])
 }
 
 /// A comma and its white space, as most of the list's first few have it.
@@ -153,17 +144,8 @@ impl PinLayout {
         if name.is_empty() {
             return b".*".into();
         }
-        [
-            b".",
-            &spelled(name)[..],
-            &self.before_value,
-            b"(",
-            &self.padding,
-            value,
-            &self.padding,
-            b")",
-        ]
-        .concat()
+        let Self { before_value, padding } = self;
+        [b".", &spelled(name)[..], before_value, b"(", padding, value, padding, b")"].concat()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Patches for lists: entries that go, entries that come, and the commas between them.
 
 use super::planner::{Planned, Planner, directives};
-use super::splicer::{Change, comment_end};
+use super::splicer::{PatchKind, comment_end};
 use crate::backend::lexical::end_of;
 use crate::keywords::is_space;
 use crate::outline::pragmas::is_guard;
@@ -37,21 +37,19 @@ impl Planner<'_, '_> {
                     Some(span) if self.is_white(span.end..piece.start) => span.end = piece.end,
                     _ => open
                         .replace(piece)
-                        .map_or(Ok(()), |span| self.delete(&span, Change::Delete))?,
+                        .map_or(Ok(()), |span| self.delete(&span, PatchKind::Delete))?,
                 }
             }
         }
-        open.map_or(Ok(()), |span| self.delete(&span, Change::Delete))?;
+        open.map_or(Ok(()), |span| self.delete(&span, PatchKind::Delete))?;
         if added.is_empty() {
             return Ok(());
         }
         let separator = super::layout::separator(self.text, list);
         let added = bstr::join(&separator, added);
+        let start = list.entries.first().map_or(list.inside.start, |first| first.start);
         match last_kept {
-            None => self.insert(
-                list.entries.first().map_or(list.inside.start, |first| first.start),
-                &added,
-            ),
+            None => self.insert(start, &added),
             Some(last) if last + 1 < kept.len() => {
                 self.insert(list.entries[last].end, &[separator, added].concat())
             }

@@ -57,9 +57,8 @@ fn failure(error: Diagnostic) -> io::Error {
 fn changed(place: Location) -> io::Error {
     let message =
         "the source has changed since it was read, so the original style cannot be written";
-    failure(
-        Diagnostic::error(place, message).with_hint("read it again, or write the compact style"),
-    )
+    let hint = "read it again, or write the compact style";
+    failure(Diagnostic::error(place, message).with_hint(hint))
 }
 
 impl<'a> Original<'a> {
@@ -149,11 +148,8 @@ impl<'a> Original<'a> {
             let open =
                 modules.get(modules.partition_point(|entry| entry.end.segment as usize <= last));
             let whole = open.filter(|entry| {
-                entry.header.segment as usize <= last
-                    && entry
-                        .edits
-                        .as_ref()
-                        .is_some_and(|edits| edits.is_removed || !edits.copies.is_empty())
+                let is_copied = entry.edits.as_ref().is_some_and(|edits| !edits.copies.is_empty());
+                entry.header.segment as usize <= last && (entry.is_removed() || is_copied)
             });
             last = match whole {
                 Some(entry) => entry.end.segment as usize,
@@ -197,7 +193,6 @@ impl<'a> Original<'a> {
         let is_frame = matches!(run.kind, RunKind::Header | RunKind::EndModule);
         may_have_changed(context, run.kind)
             && (is_frame || has_changed(context, run.kind, run.entries.clone()))
-            || run.kind == RunKind::Instances
-                && self.memory.layouts.sample_in(context, &run.entries).is_some()
+            || self.memory.layouts.sample_in(context, run).is_some()
     }
 }

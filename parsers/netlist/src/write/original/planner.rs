@@ -1,7 +1,7 @@
 //! Walks the statements of some segments, and gathers the patches that their changes call for.
 
 use super::layout::Layouts;
-use super::splicer::{Change, Patch, Splicer, ends_in_escaped_name};
+use super::splicer::{Patch, PatchKind, Splicer, ends_in_escaped_name};
 use super::window::Window;
 use crate::backend::lexical::tokens;
 use crate::keywords::is_space;
@@ -50,11 +50,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             let (segment, run) = (context.segment, &context.segment.runs[number]);
             let is_touched = may_have_changed(context, run.kind);
             let is_removed = is_touched && context.module().entry.is_removed();
-            let sample = self
-                .memory
-                .layouts
-                .sample_in(context, &run.entries)
-                .filter(|_| run.kind == RunKind::Instances);
+            let sample = self.memory.layouts.sample_in(context, run);
             let mut first = run.places().start;
             while first < run.places().end {
                 if run.kind == RunKind::Declarations && segment.declarators.continues(first) {
@@ -104,10 +100,12 @@ impl<'a, 'w> Planner<'a, 'w> {
             self.copy(copy, &span, &mut copies)?;
         }
         match (edits.is_removed, copies.is_empty()) {
-            (true, true) => self.delete(&span, Change::DeleteStatement),
-            (true, false) => self.patch(&span, Change::Replace(copies.trim_ascii_start().into())),
+            (true, true) => self.delete(&span, PatchKind::DeleteStatement),
+            (true, false) => {
+                self.patch(&span, PatchKind::Replace(copies.trim_ascii_start().into()))
+            }
             (false, true) => Ok(()),
-            (false, false) => self.patch(&(span.end..span.end), Change::Replace(copies)),
+            (false, false) => self.patch(&(span.end..span.end), PatchKind::Replace(copies)),
         }
     }
 
@@ -124,7 +122,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         Ok(())
     }
 
-    pub fn delete(&mut self, span: &Span, change: Change) -> Planned {
+    pub fn delete(&mut self, span: &Span, change: PatchKind) -> Planned {
         if span.is_empty() { Ok(()) } else { self.patch(span, change) }
     }
 
@@ -155,7 +153,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         {
             range.end += 1;
         }
-        self.patches.push(Patch { range, change: Change::Replace(text) });
+        self.patches.push(Patch { range, change: PatchKind::Replace(text) });
         Ok(())
     }
 
@@ -163,17 +161,17 @@ impl<'a, 'w> Planner<'a, 'w> {
     pub fn replace_attributes(&mut self, span: Span, old: &[u8], new: &[u8]) -> Planned {
         match atoms(self.text, span.clone()).last() {
             _ if old == new => Ok(()),
-            Some(last) if new.is_empty() => self.delete(&(span.start..last.end), Change::Delete),
+            Some(last) if new.is_empty() => self.delete(&(span.start..last.end), PatchKind::Delete),
             Some(last) => self.replace(&(span.start..last.end), new.trim_ascii_end()),
             None => {
                 let at = self.window.positions(&(span.end..span.end + 1))?.start;
-                self.patches.push(Patch { range: at..at, change: Change::Replace(new.into()) });
+                self.patches.push(Patch { range: at..at, change: PatchKind::Replace(new.into()) });
                 Ok(())
             }
         }
     }
 
-    fn patch(&mut self, span: &Span, change: Change) -> Planned {
+    fn patch(&mut self, span: &Span, change: PatchKind) -> Planned {
         let range = self.window.positions(span)?;
         self.check_directives(span, &range, true)?;
         self.patches.push(Patch { range, change });
@@ -194,22 +192,17 @@ impl<'a, 'w> Planner<'a, 'w> {
             b"define" | b"undef" | b"undefineall" => !goes,
             _ => true,
         });
-        match is_sound && depth == 0 {
-            true => Ok(()),
-            false => Err(self
-                .window
-                .refusal(span.start, "that takes a `define or a part of an `ifdef with it")),
-        }
+        let refusal = || {
+            self.window.refusal(span.start, "that takes a `define or a part of an `ifdef with it")
+        };
+        if is_sound && depth == 0 { Ok(()) } else { Err(refusal()) }
     }
 
     /// The file's own bytes between two tokens, where it has such.
     pub fn gap(&self, span: &Span) -> Option<&'w [u8]> {
         let [start, end] = [span.start, span.end].map(|at| self.window.positions(&(at..at)).ok());
-        let end = if span.end < self.text.len() {
-            self.window.positions(&(span.end..span.end + 1)).ok().or(end)
-        } else {
-            end
-        };
+        let next = (span.end < self.text.len()).then(|| span.end..span.end + 1);
+        let end = next.and_then(|next| self.window.positions(&next).ok()).or(end);
         Some(self.window.raw().get(start?.start..end?.start))
     }
 

@@ -13,10 +13,10 @@ const DIRECT_BYTES: usize = 32 << 10;
 
 pub(super) struct Patch {
     pub range: Range<u64>,
-    pub change: Change,
+    pub change: PatchKind,
 }
 
-pub(super) enum Change {
+pub(super) enum PatchKind {
     Replace(Vec<u8>),
     /// A line that is left empty goes too.
     Delete,
@@ -73,14 +73,8 @@ fn without_last_blanks(text: &[u8]) -> usize {
 impl<'a> Splicer<'a> {
     /// A byte order mark has no place in the middle of a file, which is what `drops_mark` is for.
     pub fn new(out: &'a mut dyn Write, drops_mark: bool) -> Self {
-        Self {
-            out,
-            pending: Vec::new(),
-            position: 0,
-            drops_mark,
-            is_in_name: false,
-            is_at_patch: false,
-        }
+        let (is_in_name, is_at_patch) = (false, false);
+        Self { out, pending: Vec::new(), position: 0, drops_mark, is_in_name, is_at_patch }
     }
 
     pub fn starting_at(out: &'a mut dyn Write, position: u64) -> Self {
@@ -124,14 +118,14 @@ impl<'a> Splicer<'a> {
             self.copy_to(raw, range.start)?;
             self.position = self.position.max(range.end);
             match change {
-                Change::Replace(text) => {
+                PatchKind::Replace(text) => {
                     self.is_at_patch = true;
                     self.keep_apart_from(&text);
                     self.is_in_name |= ends_in_escaped_name(&text);
                     self.put(&text)?;
                 }
-                Change::Delete => self.close_gap(raw),
-                Change::DeleteStatement => {
+                PatchKind::Delete => self.close_gap(raw),
+                PatchKind::DeleteStatement => {
                     self.skip_pragmas(raw);
                     self.close_gap(raw);
                 }

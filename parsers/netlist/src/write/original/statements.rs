@@ -1,7 +1,7 @@
 //! Patches for declarations, `assign`s and `defparam`s.
 
 use super::planner::{Planned, Planner};
-use super::splicer::Change;
+use super::splicer::PatchKind;
 use crate::model::Context;
 use crate::model::segment::RunKind;
 use crate::outline::{List, Span, atoms, declared_name, sides};
@@ -41,7 +41,7 @@ impl<'a> Planner<'a, '_> {
             indices.map(move |index| Declaration::live(context, index).is_some())
         };
         if !pieces().flat_map(live).any(|stays| stays) {
-            return self.delete(span, Change::DeleteStatement);
+            return self.delete(span, PatchKind::DeleteStatement);
         }
         let kept: Vec<bool> = pieces().flat_map(live).collect();
         let mut list = List::of_statement(self.text, span);
@@ -71,7 +71,7 @@ impl<'a> Planner<'a, '_> {
     ) -> Planned {
         let live: Vec<_> = indices.map(|index| Assignment::live(context, index)).collect();
         if live.iter().all(Option::is_none) {
-            return self.delete(span, Change::DeleteStatement);
+            return self.delete(span, PatchKind::DeleteStatement);
         }
         let mut list = List::of_statement(self.text, span);
         list.entries[0].start = sides(self.text, &list.entries[0])[0].start;

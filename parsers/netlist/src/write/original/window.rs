@@ -53,17 +53,8 @@ const LOOKBEHIND: u64 = 256;
 
 impl<'a> Window<'a> {
     pub fn new(source: &'a Source, start: u64) -> Self {
-        let (text, anchors, raw) = Default::default();
-        Self {
-            source,
-            text,
-            start,
-            anchors,
-            starts_in_macro: false,
-            raw,
-            raw_start: 0,
-            line_end: None,
-        }
+        let (text, anchors, starts_in_macro, raw) = Default::default();
+        Self { source, text, start, anchors, starts_in_macro, raw, raw_start: 0, line_end: None }
     }
 
     /// Reads on, and says whether the source has ended.
@@ -220,11 +211,9 @@ impl<'a> Window<'a> {
     }
 
     pub fn refusal(&self, offset: usize, place: &str) -> Diagnostic {
-        Diagnostic::error(
-            self.location(offset),
-            format!("the original style cannot write an edit {place}"),
-        )
-        .with_excerpt(&self.text, offset)
-        .with_hint("the compact style can, since it writes the text after preprocessing")
+        let message = format!("the original style cannot write an edit {place}");
+        Diagnostic::error(self.location(offset), message)
+            .with_excerpt(&self.text, offset)
+            .with_hint("the compact style can, since it writes the text after preprocessing")
     }
 }

@@ -4,19 +4,19 @@ use crate::Operator;
 use crate::model::segment::{Form, Node, Tree};
 
 /// How tightly a form binds. Binary operators lie between `CONDITIONAL` and `UNARY`.
-pub(super) type Binding = u8;
-pub(super) const MIN_TYP_MAX: Binding = 0;
-pub(super) const CONDITIONAL: Binding = 1;
-const EQUALITY: Binding = 7;
-const SHIFT: Binding = 9;
-const UNARY: Binding = 13;
-const PRIMARY: Binding = 14;
+pub(super) type Precedence = u8;
+pub(super) const MIN_TYP_MAX: Precedence = 0;
+pub(super) const CONDITIONAL: Precedence = 1;
+const EQUALITY: Precedence = 7;
+const SHIFT: Precedence = 9;
+const UNARY: Precedence = 13;
+const PRIMARY: Precedence = 14;
 
 /// Where an expression stands.
 #[derive(Clone, Copy)]
 pub struct Place {
     /// What binds less tightly than this needs parentheses.
-    needs: Binding,
+    needs: Precedence,
     /// Whether pyverilog puts any operator here in parentheses.
     wraps: bool,
     /// Whether pyverilog leaves out the spaces, as it does in ranges.
@@ -29,7 +29,7 @@ impl Place {
         Self { needs: MIN_TYP_MAX, wraps: false, tight: false, in_attributes: false };
     pub const EXPRESSION: Self = Self { needs: CONDITIONAL, ..Self::VALUE };
 
-    fn inner(self, needs: Binding) -> Self {
+    fn inner(self, needs: Precedence) -> Self {
         Self { needs, wraps: false, in_attributes: false, ..self }
     }
 }
@@ -75,11 +75,8 @@ impl TreePlanner<'_> {
             Form::Unary(operator) => {
                 // The standard wants a primary here, though most readers take `- -a` too.
                 let needs = if self.fewest_parentheses { UNARY } else { PRIMARY };
-                self.prepend(&[
-                    Step::Prefix(operator),
-                    attributes,
-                    Step::Tree(last, place.inner(needs)),
-                ]);
+                let operand = Step::Tree(last, place.inner(needs));
+                self.prepend(&[Step::Prefix(operator), attributes, operand]);
             }
             Form::Binary(operator) => {
                 let space = Text(if self.pyverilog && place.tight { "" } else { " " });
@@ -99,19 +96,15 @@ impl TreePlanner<'_> {
                 if self.pyverilog {
                     self.prepend(&[Open("("), expression(condition), Close(")? ")]);
                 } else {
-                    self.prepend(&[
-                        Step::Tree(condition, place.inner(CONDITIONAL + 1)),
-                        Text(" ? "),
-                    ]);
+                    let condition = Step::Tree(condition, place.inner(CONDITIONAL + 1));
+                    self.prepend(&[condition, Text(" ? ")]);
                 }
             }
             Form::MinTypMax => self.separated(operands().map(expression), ":"),
             Form::Concatenation | Form::Replication => {
                 self.prepend(&[Close(if self.pyverilog { " }" } else { "}" })]);
-                self.separated(
-                    operands().map(expression),
-                    if form == Form::Replication { "" } else { ", " },
-                );
+                let separator = if form == Form::Replication { "" } else { ", " };
+                self.separated(operands().map(expression), separator);
                 self.prepend(&[Open(if self.pyverilog { "{ " } else { "{" })]);
             }
             Form::Index => {
@@ -131,10 +124,8 @@ impl TreePlanner<'_> {
                 let arguments = operands().count() - 1;
                 let wrapped = Place { wraps: true, ..place.inner(CONDITIONAL) };
                 self.prepend(&[Close(")")]);
-                self.separated(
-                    operands().take(arguments).map(|tree| Step::Tree(tree, wrapped)),
-                    ", ",
-                );
+                let steps = operands().take(arguments).map(|tree| Step::Tree(tree, wrapped));
+                self.separated(steps, ", ");
                 self.prepend(&[expression(operand(arguments)), attributes, Open("(")]);
             }
             Form::Named if place.in_attributes => self.separated(operands().map(expression), " = "),
@@ -174,7 +165,7 @@ impl TreePlanner<'_> {
     }
 }
 
-fn binding(form: Form) -> Binding {
+fn binding(form: Form) -> Precedence {
     use Operator::*;
     match form {
         Form::MinTypMax => MIN_TYP_MAX,

@@ -36,10 +36,9 @@ pub fn check<'a>(
             (LogicKind::Vague, Item::Declaration(it)) => {
                 it.value().map(|value| (value, false)).into_iter().collect()
             }
-            (LogicKind::Vague, Item::Instance(instance)) => instance
-                .connections()
-                .filter_map(|connection| Some((connection.expr()?, true)))
-                .collect(),
+            (LogicKind::Vague, Item::Instance(it)) => {
+                it.connections().filter_map(|pin| Some((pin.expr()?, true))).collect()
+            }
             _ => continue,
         };
         for (expr, may_drive) in exprs {
@@ -52,7 +51,7 @@ pub fn check<'a>(
                     && path.len() == length.max(2)
                 {
                     let message = format!("leads nowhere: {holder} has no {}", path[length - 1]);
-                    notes.add(Undeclared, &bstr::join(".", &path), logic.item, message);
+                    notes.add(Undeclared, &bstr::join(".", &path), logic.item, &message);
                 }
             }
         }
@@ -80,15 +79,12 @@ fn steps(mut expr: Expr<'_>) -> Option<Vec<&BStr>> {
 /// The length of the shortest start of `path` that names nothing, and the module that lacks it.
 fn dead_end<'a>(circuit: &Circuit<'a>, start: usize, path: &[&BStr]) -> Option<(usize, &'a BStr)> {
     let may_declare = |definition: &Definition<'a>, name: &BStr| {
+        let mut texts = definition.texts.iter().chain(&definition.timing);
         definition.module.find_instance(name).is_some()
             || definition.module.find_net(name).is_some()
             || definition.parameters.iter().any(|parameter| parameter.name() == name)
             || definition.generating_texts().next().is_some()
-            || definition
-                .texts
-                .iter()
-                .chain(&definition.timing)
-                .any(|text| words(text.text()).any(|word| word == name))
+            || texts.any(|text| words(text.text()).any(|word| word == name))
     };
     let mut definition = &circuit.definitions[start];
     for (step, &name) in path.iter().enumerate() {
