@@ -9,11 +9,16 @@ PACKAGE = Path(__file__).resolve().parent.parent
 
 def run(script, *arguments):
     path = PACKAGE / "examples" / script
-    assert path.read_text() in (PACKAGE / "../../docs/guide/edit.md").read_text()
     command = [sys.executable, "-W", "error", path, "chip.v", "cells.lib", *arguments]
     return subprocess.run(
         command, check=True, stdout=subprocess.PIPE, text=True
     ).stdout.splitlines()
+
+
+def test_the_guide_shows_or_links_each_example():
+    guide = (PACKAGE / "../../docs/guide/edit.md").read_text()
+    for path in (PACKAGE / "examples").glob("*.py"):
+        assert path.read_text() in guide or f"examples/{path.name})" in guide
 
 
 def test_remove_block():
