@@ -4,13 +4,13 @@ import sys
 import time
 
 
-def three_quarters() -> None:
+def three_quarters(length: int) -> None:
     for _ in range(3):
-        sum(range(100_000))  # hottest
+        sum(range(length))  # hottest
 
 
-def one_quarter() -> None:
-    sum(range(100_000))
+def one_quarter(length: int) -> None:
+    sum(range(length))
 
 
 def freed_earlier() -> None:
@@ -29,9 +29,12 @@ def twenty() -> list[bytes]:
 def main() -> None:
     if sys.argv[1] == "time":
         end = time.monotonic() + 4.5
+        # Rounds of one length could keep step with the samples.
+        length = 1
         while time.monotonic() < end:
-            three_quarters()
-            one_quarter()
+            length = length * 48_271 % 99_991
+            three_quarters(length)
+            one_quarter(length)
     else:
         freed_earlier()
         blocks = sixty(), twenty()

@@ -103,7 +103,7 @@ fn a_venv_gives_flamegraphs_and_heaps() {
     commit_package(&scratch, "time.kept = b'x' * 50_000_000; sum(range(30_000_000))");
     scratch.tool(&format!(
         "command = ['{{python}}', '-c', {:?}, '{{input}}']\nvenv = true\nbuild = ['{{python}}', '-c', {INSTALL:?}]",
-        "import io, sys, netparse; stdout(&sys) = io.StringIO(); netparse.parse(sys.argv[1])"
+        "import io, sys, netparse; sys.stdout = io.StringIO(); netparse.parse(sys.argv[1])"
     ));
     // The shared cache has py-spy and memray.
     let line = "compare HEAD~ HEAD --repo repo --config mine.toml --corpus top.v --out out";
