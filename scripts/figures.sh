@@ -38,8 +38,10 @@ step_reference() { reference $quick,slang,opensta,python-regex,yosys,yosys-syste
 step_pyverilog() { reference $quick,slang,opensta,python-regex,yosys,yosys-system,pyverilog; }
 
 # Its memory limit leaves room for pyverilog in the other lane.
-real() { resume real run "${real[@]}" --timeout 120 --memory-limit 12GB --budget 0.5 --give-up --no-profile --tools "$1"; }
-step_real() { real $quick; }
+real() { resume real run "${real[@]}" --timeout 120 --memory-limit 12GB --give-up --no-profile --tools "$1" "${2:---budget=0.5}"; }
+# The closest rivals go first, alone and often. A virtual machine takes back memory that lies unused for
+# a few seconds, and a peer that needs much would then pay to get it again.
+step_real() { real hand,hand@all,hand-python,sverilogparse --runs=21 && real $quick; }
 peers=slang,opensta,python-regex,najaeda,yosys,pyverilog
 step_real-peers() { real $quick,$peers; }
 # After real-peers, and in no group: its pins are slow to check.
