@@ -41,7 +41,14 @@ step_pyverilog() { reference $quick,slang,opensta,python-regex,yosys,yosys-syste
 real() { resume real run "${real[@]}" --timeout 120 --memory-limit 12GB --give-up --no-profile --tools "$1" "${2:---budget=0.5}"; }
 # The closest rivals go first, alone and often. A virtual machine takes back memory that lies unused for
 # a few seconds, and a peer that needs much would then pay to get it again.
-step_real() { real hand,hand@all,hand-python,sverilogparse --runs=21 && real $quick; }
+step_real() {
+    # A run cannot be resumed with fewer tools than it has.
+    if [ ! -e "$work/rivals-$size" ]; then
+        real hand,hand@all,hand-python,sverilogparse --runs=21
+        touch "$work/rivals-$size"
+    fi
+    real $quick
+}
 peers=slang,opensta,python-regex,najaeda,yosys,pyverilog
 step_real-peers() { real $quick,$peers; }
 # After real-peers, and in no group: its pins are slow to check.
